@@ -1,0 +1,5 @@
+"""Home."""
+
+from kcdash.ui import shell
+
+shell.frame("home")

@@ -1,0 +1,3 @@
+from kcdash.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""From raw KCs to clusters, names and map coordinates."""

@@ -1,0 +1,1 @@
+"""Questions and their media, and how they match items."""

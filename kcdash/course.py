@@ -1,0 +1,128 @@
+"""The public API, which the pages, the command line and notebooks all call.
+
+Each step is imported on first use, so that opening a course does not wait for NumPy or torch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kcdash.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from kcdash.domain.kc_model import KCModel
+    from kcdash.steps.clusters import Clusters
+    from kcdash.steps.content import Content
+    from kcdash.steps.exports import Exports
+    from kcdash.steps.extraction import Extraction
+    from kcdash.steps.importing import ImportReport
+    from kcdash.steps.review import Review
+    from kcdash.steps.scores import Scores
+    from kcdash.steps.studio import Studio
+    from kcdash.store.kc_models import ModelSummary
+
+
+class Course:
+    """One dataset with all the work done on it, kept in one DuckDB file."""
+
+    def __init__(self, path: str | Path, *, create: bool = False) -> None:
+        from kcdash.store.database import Store
+
+        self.store = Store.at(Path(path), create=create)
+        self.path = self.store.path
+        self.name = self.path.stem
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the students are the sample's simulated ones."""
+        from kcdash.store import settings
+
+        return settings.load(self.store, "simulated", False)
+
+    def import_files(
+        self,
+        files: Sequence[str | Path],
+        *,
+        columns: Mapping[str, str] | None = None,
+        progress: Progress = silent,
+    ) -> ImportReport:
+        """Add any mix of supported files, all or nothing. `columns` describes a plain response table."""
+        from kcdash.steps.importing import import_files
+
+        return import_files(self.store, [Path(file) for file in files], columns=columns, progress=progress)
+
+    def info(self) -> dict[str, Any]:
+        """Counts of students, items, responses, questions and matched items, and each model's KCs."""
+        from kcdash.store.summary import info
+
+        return info(self.store)
+
+    def items(self) -> pd.DataFrame:
+        """One row for each item, indexed by item id."""
+        from kcdash.store import items
+
+        return items.load(self.store)
+
+    def models(self) -> list[ModelSummary]:
+        from kcdash.store import kc_models
+
+        return kc_models.summaries(self.store)
+
+    def model(self, name: str) -> KCModel:
+        from kcdash.store import kc_models
+
+        return kc_models.load(self.store, name)
+
+    @cached_property
+    def content(self) -> Content:
+        from kcdash.steps.content import Content
+
+        return Content(self.store)
+
+    @cached_property
+    def extraction(self) -> Extraction:
+        from kcdash.steps.extraction import Extraction
+
+        return Extraction(self.store)
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        from kcdash.steps.clusters import Clusters
+
+        return Clusters(self.store)
+
+    @cached_property
+    def scores(self) -> Scores:
+        from kcdash.steps.scores import Scores
+
+        return Scores(self.store)
+
+    @cached_property
+    def exports(self) -> Exports:
+        from kcdash.steps.exports import Exports
+
+        return Exports(self.store)
+
+    def studio(self, model: str) -> Studio:
+        """Edit a KC model."""
+        from kcdash.steps.studio import Studio
+
+        return Studio(self.store, model)
+
+    def review(self, model: str) -> Review:
+        """What to look at in a KC model, and what to change."""
+        from kcdash.steps.review import Review
+
+        return Review(self.store, model)
+
+    def close(self) -> None:
+        """Release the file at once. It is released anyway a moment after each use."""
+        self.store.close()
+
+    def delete(self) -> None:
+        self.store.delete()

@@ -1,0 +1,1 @@
+"""Edits to a KC model, and advice on which to make."""

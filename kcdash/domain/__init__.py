@@ -1,0 +1,1 @@
+"""The plain, immutable types that every other package speaks in."""

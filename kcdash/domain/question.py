@@ -1,0 +1,68 @@
+"""What a student saw, and the raw KCs extracted from it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from kcdash.digest import digest
+
+
+@dataclass(frozen=True)
+class Part:
+    """A run of plain text, a picture or a recording, in the place where it stood."""
+
+    kind: Literal["text", "image", "audio"]
+    text: str  # the words, an image's alt text or a recording's transcript; formulas are LaTeX
+    media: str | None = None  # key of the stored bytes; None for text and for a missing file
+    source: str = ""  # the file name or address as written, which is never fetched
+
+
+Passage = tuple[Part, ...]
+
+
+def plain_text(passage: Passage) -> str:
+    return "\n".join(part.text for part in passage if part.text)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One thing to answer. A prompt with several inputs gives one question for each."""
+
+    id: str  # unique in a course; the id of a raw-KC line
+    stem: Passage
+    problem: str = ""
+    step: str = ""  # empty when the question serves every step of its problem
+    shared: Passage = ()  # a scenario that several questions have in common
+    focus: str = ""  # which input is meant, when the stem has several
+    options: tuple[Passage, ...] = ()
+    answer: str = ""
+    hint: str = ""
+    feedback: str = ""
+    names_only: bool = False  # stands in for missing content, made from the problem and step names
+    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # people's KCs; never an input
+
+    def parts(self) -> Iterator[Part]:
+        for passage in (self.shared, self.stem, *self.options):
+            yield from passage
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for questions that show the same thing, wherever they are used."""
+        passages = [
+            [(part.kind, part.text, part.media) for part in passage]
+            for passage in (self.shared, self.stem, *self.options)
+        ]
+        return digest(passages, self.focus, self.answer, self.hint, self.feedback)
+
+
+@dataclass(frozen=True)
+class RawKC:
+    question: str  # Question.id
+    name: str
+    description: str
+
+    @cached_property
+    def id(self) -> int:
+        """The same for as long as the content is, and small enough for JavaScript to hold."""
+        return int(digest(self.question, self.name, self.description)[:13], 16)

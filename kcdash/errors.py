@@ -1,0 +1,20 @@
+"""Failures that are explained to the user in place of a traceback."""
+
+
+class KcdashError(Exception):
+    """The message names the cause in a sentence and, where there is one, the fix."""
+
+
+class Cancelled(KcdashError):
+    """Raised by a progress callback to stop the work that called it."""
+
+
+def explain(error: Exception) -> str:
+    """One message for any failure, expected or not."""
+    if isinstance(error, KcdashError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
+    if isinstance(error, MemoryError):
+        return "This machine ran out of memory. Close other programs and try again."
+    return f"kcdash hit an unexpected error ({type(error).__name__}: {error})."

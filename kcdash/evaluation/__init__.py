@@ -1,0 +1,1 @@
+"""Folds, scores, verdicts and learning curves."""

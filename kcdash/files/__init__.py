@@ -1,0 +1,1 @@
+"""Uploads, archives and tables, as people really save them."""

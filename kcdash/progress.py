@@ -1,0 +1,15 @@
+"""How long work reports on itself."""
+
+from collections.abc import Callable
+
+# Takes the share done, from 0 to 1, and what is happening now. It may raise Cancelled.
+Progress = Callable[[float, str], None]
+
+
+def silent(done: float, activity: str) -> None:
+    """Report to nobody."""
+
+
+def portion(progress: Progress, start: float, end: float) -> Progress:
+    """Let one stage report 0 to 1 while it fills only its part of the whole."""
+    return lambda done, activity: progress(start + (end - start) * done, activity)

@@ -1,0 +1,1 @@
+"""One DuckDB file a course: its schema, migrations and queries."""

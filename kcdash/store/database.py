@@ -1,0 +1,234 @@
+"""Brief, shared access to a course's file.
+
+DuckDB shuts every other process out of a file that one has open, so the file is let go as soon as
+it is idle, and a process that finds it taken waits its turn.
+"""
+
+import atexit
+import threading
+import time
+import uuid
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import duckdb
+
+from kcdash.errors import KcdashError
+from kcdash.store.migrations import migrate
+
+Connection = duckdb.DuckDBPyConnection
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "memory_limit": "1GB",
+}
+WAIT_SECONDS = 30.0
+# One click makes many small reads. Staying open between them saves reopening the file for each.
+LINGER_SECONDS = 0.1
+LONGEST_TURN_SECONDS = 2.0
+RETRY_SECONDS = 0.02
+MEMO_ENTRIES = 8
+
+
+class Store:
+    """A course's file. Use `Store.at`, which gives every thread the same one."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._state = threading.Lock()
+        self._writer = threading.RLock()
+        self._thread = threading.local()
+        self._database: Connection | None = None
+        self._users = 0
+        self._opened_at = 0.0
+        self._closer: threading.Timer | None = None
+        self._memos: dict[object, OrderedDict[Hashable, tuple[Hashable, Any]]] = {}
+
+    @staticmethod
+    def at(path: Path, *, create: bool = False) -> "Store":
+        path = path.expanduser().resolve()
+        store = _STORES.setdefault(path, Store(path))
+        if create:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        store._acquire(create=create)
+        store._release()
+        return store
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A connection for this thread. Inside `write` it sees that transaction's changes."""
+        if (current := getattr(self._thread, "cursor", None)) is not None:
+            yield current
+            return
+        cursor = self._acquire().cursor()
+        self._thread.cursor = cursor
+        try:
+            yield cursor
+        except (
+            duckdb.IOException,
+            duckdb.FatalException,
+            duckdb.SerializationException,
+            duckdb.TransactionException,
+        ) as error:
+            raise self._explained(error) from error
+        finally:
+            self._thread.cursor = None
+            cursor.close()
+            self._release()
+
+    @contextmanager
+    def write(self, *topics: str) -> Iterator[Connection]:
+        """One transaction, which a nested `write` joins. `topics` name what it changes."""
+        with self._writer, self.read() as db:
+            outermost = not self.writing
+            if outermost:
+                db.begin()
+                self._thread.writing = True
+            try:
+                yield db
+                for topic in topics:
+                    db.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", [topic, uuid.uuid4().hex])
+                if outermost:
+                    db.commit()
+            except BaseException:
+                if outermost:
+                    # A failed commit has already rolled back.
+                    with suppress(duckdb.Error):
+                        db.rollback()
+                raise
+            finally:
+                self._thread.writing = not outermost
+
+    @property
+    def writing(self) -> bool:
+        return getattr(self._thread, "writing", False)
+
+    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        with self.read() as db:
+            return db.execute(sql, parameters).fetchall()
+
+    def revision(self, *topics: str) -> tuple[str | None, ...]:
+        """A value that changes whenever any process writes to one of the topics."""
+        tokens = dict(self.rows("SELECT topic, token FROM revisions"))
+        return tuple(tokens.get(topic) for topic in topics)
+
+    def close(self) -> None:
+        """Let go of the file now, unless a thread is using it."""
+        with self._state:
+            self._close_if_idle()
+
+    def delete(self) -> None:
+        with self._writer, self._state:
+            self._close_if_idle()
+            if self._database is not None:
+                raise KcdashError(f"{self.path.name} is in use. Try again when its work has finished.")
+            self.path.unlink(missing_ok=True)
+            Path(f"{self.path}.wal").unlink(missing_ok=True)
+            self._memos.clear()
+
+    def _acquire(self, *, create: bool = False) -> Connection:
+        with self._state:
+            if self._database is None:
+                self._database = self._open(create=create)
+                self._opened_at = time.monotonic()
+            self._users += 1
+            return self._database
+
+    def _release(self) -> None:
+        with self._state:
+            self._users -= 1
+            if self._users:
+                return
+            if self._closer:
+                self._closer.cancel()
+            if time.monotonic() - self._opened_at > LONGEST_TURN_SECONDS:
+                self._close_if_idle()
+                time.sleep(2 * RETRY_SECONDS)  # long enough for a waiting process to get in
+            else:
+                self._closer = threading.Timer(LINGER_SECONDS, self.close)
+                self._closer.daemon = True
+                self._closer.start()
+
+    def _close_if_idle(self) -> None:
+        if self._database is not None and not self._users:
+            database, self._database = self._database, None
+            database.close()
+
+    def _open(self, *, create: bool) -> Connection:
+        if not create and not self.path.is_file():
+            raise KcdashError(f"There is no course at {self.path}. Import some files to create it.")
+        deadline = time.monotonic() + WAIT_SECONDS
+        while True:
+            try:
+                # The prefix stops DuckDB from opening a CSV or JSON file as a database in memory.
+                database = duckdb.connect(f"duckdb:{self.path}", config=CONFIG)
+                break
+            except duckdb.Error as error:
+                if not _is_locked(error) or time.monotonic() > deadline:
+                    raise self._explained(error) from error
+                time.sleep(RETRY_SECONDS)
+        try:
+            migrate(database, self.path.name)
+        except BaseException as error:
+            database.close()
+            if isinstance(error, duckdb.Error):
+                raise self._explained(error) from error
+            raise
+        return database
+
+    def _explained(self, error: duckdb.Error) -> KcdashError:
+        name, reason = self.path.name, str(error).splitlines()[0]
+        if _is_locked(error):
+            return KcdashError(f"Another program is using {name}. Try again when it has finished.")
+        if any(sign in reason for sign in ("No space left", "not enough space", "File too large")):
+            return KcdashError(f"The disk is full, so {name} was not changed. Free some space and try again.")
+        if "Permission denied" in reason or "Read-only file system" in reason:
+            return KcdashError(f"{name} cannot be written to. Check the permissions of its folder.")
+        return KcdashError(f"{name} is damaged or is not a kcdash course ({reason}).")
+
+
+def _is_locked(error: duckdb.Error) -> bool:
+    return "Could not set lock" in str(error) or "used by another process" in str(error)
+
+
+def derived(
+    *topics: str,
+) -> Callable[[Callable[Concatenate[Store, P], T]], Callable[Concatenate[Store, P], T]]:
+    """Remember a function of a store and hashable arguments until one of the topics is written to.
+
+    Callers share the result, so they must not change it.
+    """
+
+    def decorate(function: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
+        @wraps(function)
+        def remembered(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            if store.writing:
+                return function(store, *args, **kwargs)
+            memo = store._memos.setdefault(function, OrderedDict())
+            key, revision = (args, tuple(kwargs.items())), store.revision(*topics)
+            entry = memo.get(key)
+            if entry is None or entry[0] != revision:
+                entry = memo[key] = (revision, function(store, *args, **kwargs))
+                if len(memo) > MEMO_ENTRIES:
+                    memo.popitem(last=False)
+            return entry[1]
+
+        return remembered
+
+    return decorate
+
+
+_STORES: dict[Path, Store] = {}
+
+
+@atexit.register
+def _close_all() -> None:
+    for store in list(_STORES.values()):
+        store.close()

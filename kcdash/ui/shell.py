@@ -1,0 +1,118 @@
+"""What every page has around it. Any page can be a process's first request, so each sets itself up."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+import streamlit as st
+
+from kcdash import library
+from kcdash.course import Course
+from kcdash.errors import KcdashError, explain
+from kcdash.ui.text import literal
+
+
+class Page(NamedTuple):
+    script: str
+    title: str
+    icon: str
+
+
+PAGES = {
+    "home": Page("app.py", "Courses", ":material/home:"),
+    "data": Page("pages/data.py", "Data", ":material/upload_file:"),
+    "extract": Page("pages/extract.py", "Extract", ":material/auto_awesome:"),
+    "items": Page("pages/items.py", "Items", ":material/quiz:"),
+    "clusters": Page("pages/clusters.py", "Clusters", ":material/bubble_chart:"),
+    "review": Page("pages/review.py", "Review", ":material/edit_note:"),
+    "compare": Page("pages/compare.py", "Compare", ":material/leaderboard:"),
+    "export": Page("pages/export.py", "Export", ":material/download:"),
+}
+
+
+def frame(page: str) -> None:
+    """The tab's title and the navigation."""
+    st.set_page_config(page_title=f"{PAGES[page].title} · kcdash", layout="wide")
+    with st.sidebar:
+        st.markdown("### kcdash")
+        for entry in PAGES.values():
+            st.page_link(entry.script, label=entry.title, icon=entry.icon)
+
+
+def run(page: str, body: Callable[[Course], None]) -> None:
+    """Draw a page of the open course. A failure shows as a sentence."""
+    frame(page)
+    st.title(PAGES[page].title)
+    with plain_errors():
+        path = _open_path()
+        if path is None:
+            dead_end("No course is open yet.", "home", "Upload a course or try the sample")
+        st.sidebar.caption("Open course")
+        st.sidebar.text(path.stem)
+        course = Course(path)
+        if course.simulated:
+            st.caption(
+                "The students of this sample course are simulated. Its scores are no evidence of quality."
+            )
+        body(course)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Show an expected failure in place, and carry on after the block."""
+    try:
+        yield
+    except (KcdashError, OSError) as error:
+        st.error(literal(explain(error)), icon=":material/error:")
+
+
+def dead_end(reason: str, page: str, action: str) -> NoReturn:
+    """End a page that has nothing to show yet by saying what to do first."""
+    st.info(reason, icon=":material/info:")
+    next_step(page, action)
+    st.stop()
+
+
+def next_step(page: str, action: str) -> None:
+    if st.button(action, type="primary", icon=":material/arrow_forward:", key=f"go-{page}-{action}"):
+        st.switch_page(PAGES[page].script)
+
+
+def open_course(path: Path, page: str) -> NoReturn:
+    """Make a course the open one, with none of the last one's choices, and go to a page."""
+    st.session_state.clear()
+    st.session_state["course"] = path.stem
+    st.switch_page(PAGES[page].script)
+
+
+def choose_model(course: Course, label: str = "KC model") -> str | None:
+    """A picker whose choice follows the user from page to page. None if the course has no model."""
+    models = course.models()
+    names = [model.name for model in models]
+    if not names:
+        return None
+    if st.session_state.get("model") not in names:
+        own = [model.name for model in models if model.origin != "human"]
+        st.session_state["model"] = own[-1] if own else names[0]
+    st.session_state["model-picker"] = st.session_state["model"]
+    st.selectbox(
+        label, names, key="model-picker", on_change=lambda: use_model(st.session_state["model-picker"])
+    )
+    return st.session_state["model"]
+
+
+def use_model(name: str) -> None:
+    st.session_state["model"] = name
+
+
+def _open_path() -> Path | None:
+    paths = {path.stem: path for path in library.course_paths()}
+    name = st.session_state.get("course") or st.query_params.get("course") or next(iter(paths), None)
+    if name not in paths:
+        return None
+    # In the address too, so that a reload or a bookmark comes back to the same course.
+    st.session_state["course"] = name
+    if st.query_params.get("course") != name:
+        st.query_params["course"] = name
+    return paths[name]

@@ -1,0 +1,3 @@
+from kcdash.ui import shell
+
+shell.run("clusters", lambda course: None)

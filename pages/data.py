@@ -1,0 +1,3 @@
+from kcdash.ui import shell
+
+shell.run("data", lambda course: None)

@@ -1,0 +1,75 @@
+"""The real app in a real Chromium, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = os.environ.get("KCDASH_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+TIMEOUT_MS = 180_000
+
+
+@contextmanager
+def running_app(home, command=(sys.executable, "-m", "kcdash"), cwd=None, env=None):
+    """Yield the address of an app that lists the courses in `home`, and its process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    server = subprocess.Popen(
+        [*command, "--port", str(port), "--no-browser"],
+        env={**os.environ, "KCDASH_HOME": str(home), **(env or {})},
+        cwd=cwd,
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        _wait_for_port(port, server)
+        yield f"http://127.0.0.1:{port}", server
+    finally:
+        server.kill()
+        server.wait()
+
+
+def _wait_for_port(port, server):
+    deadline = time.monotonic() + 60
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    raise RuntimeError("the app did not start")
+
+
+@contextmanager
+def browser_page(*, dark=False, height=900):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET_FLAGS)
+        context = browser.new_context(
+            viewport={"width": 1366, "height": height}, color_scheme="dark" if dark else "light"
+        )
+        context.set_default_timeout(TIMEOUT_MS)
+        try:
+            yield context.new_page()
+        finally:
+            browser.close()
+
+
+def settle(page):
+    """Wait until the script has run and no background job shows."""
+    page.wait_for_selector("h1")
+    for _ in range(2):
+        page.wait_for_timeout(400)
+        page.wait_for_function(
+            """() => document.querySelector('[data-test-script-state="notRunning"]')
+                && !document.querySelector('[data-testid="stProgress"], [data-testid="stSkeleton"]')"""
+        )
