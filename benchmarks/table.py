@@ -1,0 +1,51 @@
+"""What every benchmark returns, and the few things they all need."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Table:
+    title: str
+    method: str  # a few sentences: the input, the peer and what is measured
+    header: Sequence[str]
+    rows: list[Sequence[object]] = field(default_factory=list)
+
+    def markdown(self) -> str:
+        lines = [self.header, ["---"] * len(self.header), *self.rows]
+        body = "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+        return f"## {self.title}\n\n{self.method}\n\n{body}\n"
+
+
+def against(target: str, met: bool) -> str:
+    return f"{target}: {'met' if met else '**missed**'}"
+
+
+def seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
+    """The best wall-clock time of several runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def reference_data() -> Path:
+    folder = os.environ.get("KCDASH_REFERENCE_DATA")
+    if not folder:
+        raise SystemExit("This benchmark needs real courses: set KCDASH_REFERENCE_DATA to their folder.")
+    return Path(folder).resolve()
+
+
+def tables(run: Callable[[], Table | list[Table]]) -> list[Table]:
+    result = run()
+    return [result] if isinstance(result, Table) else result
+
+
+def main(run: Callable[[], Table | list[Table]]) -> None:
+    for table in tables(run):
+        print(table.markdown())
