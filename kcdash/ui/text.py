@@ -4,6 +4,10 @@ import html
 import re
 import textwrap
 
+from kcdash.words import count, shorten
+
+__all__ = ["chart_text", "count", "literal"]
+
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds links, icons and emoji after escapes are undone, so their markers are broken too.
 _LATE_MARKERS = re.compile(r"(:(?=\S)|@|(?<=www)(?=\.))", re.IGNORECASE)
@@ -17,12 +21,6 @@ def literal(text: object) -> str:
 
 def chart_text(text: object, *, longest: int = 200, wrap: int | None = None) -> str:
     """For Plotly labels and hovers, which read HTML tags and `$` formulas."""
-    line = " ".join(str(text).split())
-    if len(line) > longest:
-        line = line[: longest - 1].rstrip() + "…"
+    line = shorten(str(text), longest)
     lines = textwrap.wrap(line, wrap) if wrap else [line]
     return "<br>".join(html.escape(part, quote=False).replace("$", "&#36;") for part in lines)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

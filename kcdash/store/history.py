@@ -1,0 +1,62 @@
+"""The edits made to each model, for undo and redo."""
+
+import json
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from kcdash.domain.kc_model import KCModel
+from kcdash.domain.patch import Patch
+from kcdash.store.database import Store
+from kcdash.store.kc_models import kc_from_json, kc_to_json
+
+
+class Entry(NamedTuple):
+    number: int
+    summary: str
+    made_at: datetime
+    undone: bool
+
+
+def entries(store: Store, model: str) -> list[Entry]:
+    """Oldest first."""
+    rows = store.rows(
+        "SELECT number, summary, made_at, undone FROM edits WHERE model = ? ORDER BY number", model
+    )
+    return [Entry(*row) for row in rows]
+
+
+def record(store: Store, before: KCModel, after: KCModel, summary: str) -> None:
+    """Add an edit of `after.name`, in place of any that were waiting to be redone."""
+    forward, backward = _to_json(Patch.between(before, after)), _to_json(Patch.between(after, before))
+    with store.write("models") as db:
+        db.execute("DELETE FROM edits WHERE model = ? AND undone", [after.name])
+        db.execute(
+            "INSERT INTO edits SELECT $1, count(*) + 1, $2, $3, false, $4, $5 FROM edits WHERE model = $1",
+            [after.name, summary, datetime.now(), forward, backward],
+        )
+
+
+def patch(store: Store, model: str, number: int, direction: Literal["forward", "backward"]) -> Patch:
+    [(stored,)] = store.rows(f"SELECT {direction} FROM edits WHERE model = ? AND number = ?", model, number)
+    fields = json.loads(stored)
+    return Patch(
+        kcs={int(kc_id): kc and kc_from_json(kc) for kc_id, kc in fields["kcs"].items()},
+        tags={int(item): kcs and tuple(kcs) for item, kcs in fields["tags"].items()},
+        tuned=fields["tuned"],
+        recipe=fields["recipe"],
+    )
+
+
+def mark(store: Store, model: str, number: int, *, undone: bool) -> None:
+    with store.write("models") as db:
+        db.execute("UPDATE edits SET undone = ? WHERE model = ? AND number = ?", [undone, model, number])
+
+
+def delete(store: Store, model: str) -> None:
+    with store.write("models") as db:
+        db.execute("DELETE FROM edits WHERE model = ?", [model])
+
+
+def _to_json(change: Patch) -> str:
+    kcs = {kc_id: kc and kc_to_json(kc) for kc_id, kc in change.kcs.items()}
+    return json.dumps({**vars(change), "kcs": kcs})
