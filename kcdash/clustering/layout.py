@@ -1,0 +1,100 @@
+"""Where each raw KC lies on the map."""
+
+import io
+import math
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+
+from kcdash.clustering import umap_child
+from kcdash.clustering.vectors import Indices, Vectors, first_of_each
+from kcdash.errors import KcdashError
+from kcdash.progress import Progress, portion, silent
+
+NEIGHBOURS = 15
+FEWEST_FOR_UMAP = 30
+NEIGHBOUR_DIMENSIONS = 100
+ROWS_A_BLOCK = 500
+USUAL_UMAP_SECONDS = 20
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+def pca_layout(vectors: Vectors) -> Vectors:
+    return _placed(vectors, lambda distinct: _principal_components(distinct, 2))
+
+
+def umap_layout(vectors: Vectors, progress: Progress = silent) -> Vectors:
+    """Starts from the PCA map, so that topics stay on the same side. Too few points keep that map."""
+
+    def project(distinct: Vectors) -> Vectors:
+        reduced = _principal_components(distinct, NEIGHBOUR_DIMENSIONS)
+        if len(distinct) < FEWEST_FOR_UMAP:
+            return reduced[:, :2]
+        neighbours, gaps = _nearest(reduced, portion(progress, 0, 0.1))
+        arrays = {"vectors": reduced, "neighbours": neighbours, "gaps": gaps, "start": reduced[:, :2]}
+        return _run_child(arrays, portion(progress, 0.1, 1))
+
+    return _placed(vectors, project)
+
+
+def _placed(vectors: Vectors, project: Callable[[Vectors], Vectors]) -> Vectors:
+    """Project the distinct points to within -1 and 1, then fan out copies so that each can be seen."""
+    firsts, original = np.unique(first_of_each(vectors), return_inverse=True)
+    places = project(vectors[firsts])
+    places = places - places.mean(axis=0)
+    places = places[original] / max(np.abs(places).max(), 1e-9)
+    order = np.argsort(original, kind="stable")
+    copy = np.empty(len(order))
+    copy[order] = np.arange(len(order)) - np.searchsorted(original[order], original[order])
+    offset = min(0.015, 0.2 / math.sqrt(len(vectors))) * np.sqrt(copy) * np.exp(1j * GOLDEN_ANGLE * copy)
+    return (places + np.column_stack([offset.real, offset.imag])).astype(np.float32)
+
+
+def _principal_components(vectors: Vectors, count: int) -> Vectors:
+    centred = vectors - vectors.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1]
+    return centred @ np.ascontiguousarray(axes[:, ::-1][:, :count])
+
+
+def _nearest(vectors: Vectors, progress: Progress) -> tuple[Indices, Vectors]:
+    """Exact neighbours, each point first among its own. UMAP's search takes longer just to compile."""
+    lengths = (vectors**2).sum(axis=1)
+    neighbours, gaps = [], []
+    for start in range(0, len(vectors), ROWS_A_BLOCK):
+        progress(start / len(vectors), "Finding neighbours for the map")
+        rows = np.arange(start, min(start + ROWS_A_BLOCK, len(vectors)))
+        squared = lengths[rows, None] + lengths - 2 * vectors[rows] @ vectors.T
+        squared[rows - start, rows] = -np.inf
+        near = np.argpartition(squared, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
+        near = np.take_along_axis(near, np.take_along_axis(squared, near, 1).argsort(axis=1), 1)
+        neighbours.append(near.astype(np.int32))
+        gaps.append(np.sqrt(np.maximum(np.take_along_axis(squared, near, 1), 0)))
+    return np.concatenate(neighbours), np.concatenate(gaps)
+
+
+def _run_child(arrays: dict[str, np.ndarray], progress: Progress) -> Vectors:
+    # Not multiprocessing, whose children would run Streamlit's current page as their main module.
+    command = [sys.executable, "-P", umap_child.__file__]
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as answer:
+        np.savez(given, allow_pickle=False, **arrays)
+        given.seek(0)
+        started, said = time.monotonic(), b""
+        with subprocess.Popen(command, stdin=given, stdout=answer, stderr=subprocess.PIPE) as child:
+            try:
+                while chunk := cast(io.BufferedReader, child.stderr).read1():
+                    said += chunk.replace(umap_child.PULSE, b"")
+                    waited = time.monotonic() - started
+                    progress(waited / (waited + USUAL_UMAP_SECONDS), "Arranging the map")
+            except BaseException:
+                child.kill()
+                raise
+        if child.returncode:
+            reason = said.decode(errors="replace").strip().rpartition("\n")[2] or "its process was stopped"
+            raise KcdashError(f"UMAP could not arrange the map ({reason}).")
+        answer.seek(0)
+        return np.frombuffer(answer.read(), np.float32).reshape(-1, 2)
