@@ -1,0 +1,101 @@
+"""Simulated students, who learn the planted skills as the additive factors model says they would.
+
+Every draw comes from `random.random`, whose sequence Python promises to keep across versions.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from hashlib import md5
+from statistics import NormalDist, fmean
+
+from data.sample_source.syllabus import Problem, Skill
+
+STUDENTS = 150
+SEED = 1
+TERM_START = datetime(2026, 9, 7, 9)
+DAYS_PER_UNIT = 14
+DROP_OUT = 0.03  # chance after each unit
+BREAK = 0.08  # chance after each problem
+RETRY = 0.1  # chance of coming back to a missed problem at the end of its unit
+ASK_FOR_HINT = 0.15  # chance when the student does not know the answer
+SECOND_SKILL_COST = 0.3  # in log odds
+
+
+@dataclass(frozen=True)
+class Step:
+    student: str
+    problem: Problem
+    view: int
+    start: datetime
+    first_attempt_time: datetime
+    end: datetime
+    first_attempt: str
+    incorrects: int
+    hints: int
+
+    @property
+    def seconds(self) -> int:
+        return (self.end - self.start).seconds
+
+
+def simulate(units: Sequence[Sequence[Problem]]) -> list[Step]:
+    """Every step, by student and then by time."""
+    names = sorted(f"Stu_{md5(f'simulated {number}'.encode()).hexdigest()}" for number in range(STUDENTS))
+    return [step for name in names for step in _Student(name).take_course(units)]
+
+
+def _normal(chance: random.Random, spread: float) -> float:
+    return NormalDist(0, spread).inv_cdf(chance.random())
+
+
+class _Student:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.chance = random.Random(f"{SEED} {name}")
+        self.ability = _normal(self.chance, 0.8)
+        self.diligence = 1 - 0.3 * self.chance.random() ** 3
+        self.practice: Counter[Skill] = Counter()
+        self.clock = TERM_START
+
+    def take_course(self, units: Sequence[Sequence[Problem]]) -> Iterator[Step]:
+        for number, problems in enumerate(units):
+            day = timedelta(days=number * DAYS_PER_UNIT + int(6 * self.chance.random()))
+            self.clock = max(self.clock, TERM_START + day) + self._about(4 * 3600)
+            places = {problem.name: place + _normal(self.chance, 3) for place, problem in enumerate(problems)}
+            order = sorted(problems, key=lambda problem: places[problem.name])
+            steps = [self._answer(problem, 1) for problem in order if self._happens(self.diligence)]
+            yield from steps
+            for step in steps:
+                if step.first_attempt != "correct" and self._happens(RETRY):
+                    yield self._answer(step.problem, 2)
+            if self._happens(DROP_OUT):
+                return
+
+    def _answer(self, problem: Problem, view: int) -> Step:
+        start = self.clock
+        first = start + self._about(35)
+        outcome, incorrects, hints = "correct", 0, 0
+        if not self._happens(self._chance_of_knowing(problem)):
+            outcome = "hint" if self._happens(ASK_FOR_HINT) else "incorrect"
+            incorrects = (outcome == "incorrect") + self._happens(0.3)
+            hints = int(outcome == "hint" or self._happens(0.25))
+        end = first + (incorrects + hints) * self._about(15)
+        self.clock = end + self._about(20 * 3600 if self._happens(BREAK) else 4)
+        self.practice.update(problem.skills)
+        return Step(self.name, problem, view, start, first, end, outcome, incorrects, hints)
+
+    def _chance_of_knowing(self, problem: Problem) -> float:
+        mastery = fmean(skill.ease + skill.learning_rate * self.practice[skill] for skill in problem.skills)
+        quirk = _normal(random.Random(f"{SEED} {problem.name}"), 0.25)
+        logit = self.ability + mastery + quirk - SECOND_SKILL_COST * (len(problem.skills) - 1)
+        return 1 / (1 + math.exp(-logit))
+
+    def _happens(self, probability: float) -> bool:
+        return self.chance.random() < probability
+
+    def _about(self, seconds: float) -> timedelta:
+        return timedelta(seconds=math.ceil(seconds * math.exp(_normal(self.chance, 0.5))))
