@@ -1,0 +1,48 @@
+"""Seeded folds, which every model of a course shares, and a way to fit them side by side."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcdash.progress import Progress, silent
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+FOLDS = 3
+REPEATS = 3
+# Below this, fits are mostly Python, and threads only wait for each other.
+FEWEST_ROWS_FOR_THREADS = 30_000
+# Each thread holds a copy of its training rows.
+MOST_ROWS_IN_FLIGHT = 7_000_000
+
+
+def deal(units: NDArray, *, folds: int = FOLDS, repeats: int = REPEATS, seed: int = 0) -> NDArray[np.int8]:
+    """Each row's fold in each repeat. Rows of one unit, such as a student, stay together."""
+    present = np.flatnonzero(np.bincount(units))
+    random = np.random.default_rng(seed)
+    fold_of = np.zeros((repeats, units.max(initial=0) + 1), np.int8)
+    for repeat in fold_of:
+        repeat[present] = random.permutation(len(present)) % folds
+    return fold_of.take(units, axis=1)
+
+
+def side_by_side(
+    work: Callable[[Task], Result], tasks: Iterable[Task], *, rows: int, progress: Progress = silent
+) -> list[Result]:
+    """`work` on every task, in as many threads as pay off for that many rows."""
+    queue = list(tasks)
+    threads = min(os.cpu_count() or 1, MOST_ROWS_IN_FLIGHT // rows) if rows >= FEWEST_ROWS_FOR_THREADS else 1
+    pool = ThreadPoolExecutor(max(threads, 1))
+    results: list[Result] = []
+    try:
+        for result in pool.map(work, queue):
+            results.append(result)
+            progress(len(results) / len(queue), "Predicting held-out responses")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results

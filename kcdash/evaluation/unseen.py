@@ -1,0 +1,144 @@
+"""How well a KC model predicts responses to questions that took no part in the fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcdash.domain.responses import Responses
+from kcdash.domain.tagging import Tagging
+from kcdash.errors import KcdashError
+from kcdash.evaluation.folds import FOLDS, REPEATS, deal, side_by_side
+from kcdash.learners import afm
+from kcdash.learners.afm_design import Design, Mask, Vector
+from kcdash.progress import Progress, portion, silent
+
+STRENGTHS = (10_000.0, 1_000.0, 100.0, 10.0)  # strongest first: it wins ties, and is the easiest to fit
+# The last step squares the remaining error, so these leave held-out RMSE right to about six digits.
+TOLERANCE = 0.05
+INNER_TOLERANCE = 1.0
+
+Split = tuple[int, int]  # repeat, test fold
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutErrors:
+    squared: Vector  # by question group: the sum over its responses, averaged over the repeats
+    counts: NDArray[np.int64]  # by question group: its responses
+    strengths: tuple[float, ...] = ()  # lambda in each split
+    fits: tuple[afm.Fit, ...] = ()  # of each split, to start similar models from
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(self.squared.sum() / self.counts.sum()))
+
+    @property
+    def strength(self) -> float:
+        """The lambda that most splits used."""
+        return max(self.strengths, key=self.strengths.count)
+
+
+class UnseenItems:
+    """Item-blocked cross-validation of afm-shrunk. Items of one group always share a fold."""
+
+    def __init__(
+        self,
+        responses: Responses,
+        groups: NDArray[np.int32],
+        *,
+        folds: int = FOLDS,
+        repeats: int = REPEATS,
+        seed: int = 0,
+    ) -> None:
+        self.responses = responses
+        self.groups = groups
+        self.folds, self.repeats = folds, repeats
+        self._group_of_row = groups[responses.item]
+        self._n_groups = int(groups.max(initial=0)) + 1
+        self._fold_of_row = deal(self._group_of_row, folds=folds, repeats=repeats, seed=seed)
+        self._splits = list(product(range(repeats), range(folds)))
+
+    def splits(self) -> Iterator[Mask]:
+        """The test rows of each fold, repeat after repeat."""
+        return (self._fold_of_row[repeat] == fold for repeat, fold in self._splits)
+
+    def errors(
+        self,
+        tagging: Tagging,
+        *,
+        rows: Mask | None = None,
+        strength: float | None = None,
+        like: HeldOutErrors | None = None,
+        progress: Progress = silent,
+    ) -> HeldOutErrors:
+        """Score the `rows`, by default those with a KC. Other rows count only as practice.
+
+        Without a strength, each split chooses its own inside its training rows. `like`, a similar model's
+        result on these folds, is several times faster: it gives the strengths and the fits to start from.
+        """
+        taking_part = tagging.covered if rows is None else rows
+        if not taking_part.any():
+            raise KcdashError("This KC model covers no responses, so it cannot be scored.")
+        design = Design.of(self.responses, tagging, trend=True)
+        starts: list[afm.Fit | None] = [None] * len(self._splits)
+        if like is not None and like.fits:
+            starts = list(like.fits)
+        if strength is not None:
+            strengths = [strength] * len(self._splits)
+        elif like is not None:
+            strengths = list(like.strengths)
+        else:
+            strengths, starts = self._choose_strengths(design, taking_part, portion(progress, 0, 0.6))
+            progress = portion(progress, 0.6, 1)
+        group = self._group_of_row.take(design.rows)
+
+        def score(index: int) -> tuple[afm.Fit, Vector]:
+            repeat, fold = self._splits[index]
+            test = self._fold_of_row[repeat] == fold
+            training = design.only(taking_part & ~test)
+            fit = afm.fit(training, strength=strengths[index], start=starts[index], tolerance=TOLERANCE)
+            places = np.flatnonzero((taking_part & test).take(design.rows))
+            missed = afm.sigmoid(fit.logits(design).take(places)) - design.correct.take(places)
+            return fit, np.bincount(group.take(places), missed**2, self._n_groups)
+
+        scored = side_by_side(score, range(len(self._splits)), rows=len(design.rows), progress=progress)
+        fits, squared = zip(*scored, strict=True)
+        counts = np.bincount(self._group_of_row[taking_part], minlength=self._n_groups)
+        return HeldOutErrors(np.sum(squared, axis=0) / self.repeats, counts, tuple(strengths), fits)
+
+    def _choose_strengths(
+        self, design: Design, rows: Mask, progress: Progress
+    ) -> tuple[list[float], list[afm.Fit | None]]:
+        """Each split's best lambda, and a fit with it that has seen only that split's training rows.
+
+        The inner folds are the split's own training folds. So a fit that leaves out folds a and b serves
+        twice: tested on a it advises split b, and tested on b it advises split a.
+        """
+
+        def path(task: tuple[int, tuple[int, int]]) -> tuple[list[afm.Fit], list[list[float]]]:
+            repeat, (a, b) = task
+            in_a, in_b = self._fold_of_row[repeat] == a, self._fold_of_row[repeat] == b
+            training = design.only(rows & ~in_a & ~in_b)
+            fits: list[afm.Fit] = []
+            for strength in STRENGTHS:
+                start = fits[-1] if fits else None
+                fits.append(afm.fit(training, strength=strength, start=start, tolerance=INNER_TOLERANCE))
+            tests = design.only(rows & in_b), design.only(rows & in_a)
+            return fits, [[squared_error(fit.chance_correct(test), test) for fit in fits] for test in tests]
+
+        tasks = list(product(range(self.repeats), combinations(range(self.folds), 2)))
+        errors = {split: np.zeros(len(STRENGTHS)) for split in self._splits}
+        paths: dict[Split, list[afm.Fit]] = {}
+        results = side_by_side(path, tasks, rows=len(design.rows), progress=progress)
+        for (repeat, pair), (fits, advice) in zip(tasks, results, strict=True):
+            for fold, by_strength in zip(pair, advice, strict=True):
+                errors[repeat, fold] += by_strength
+                paths[repeat, fold] = fits
+        best = {split: int(errors[split].argmin()) for split in self._splits}
+        return [STRENGTHS[index] for index in best.values()], [paths[s][index] for s, index in best.items()]
+
+
+def squared_error(chance_correct: Vector, design: Design) -> float:
+    return float(np.square(chance_correct - design.correct).sum())

@@ -1,0 +1,117 @@
+"""The Additive Factors Model: DataShop's, and the shrunk one that verdicts rest on.
+
+    afm         logit = theta[student] + sum over the row's KCs of (beta[k] + gamma[k] * T[k])
+    afm-shrunk  the same + mu + delta * ln(1 + N)
+
+T counts the student's earlier opportunities on the KC and N all their earlier responses. gamma is never
+negative. Both penalise theta; only afm-shrunk penalises beta and gamma.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcdash.domain.responses import Responses
+from kcdash.domain.tagging import Tagging
+from kcdash.learners import afm_kernels as kernels
+from kcdash.learners.afm_design import Design, Mask, Vector
+from kcdash.learners.afm_newton import Expansion, minimise
+
+SLOPE_PENALTY = 30  # times the intercepts'
+TOLERANCE = 1e-4  # in log likelihood
+# Up to here, overlapping KCs repay a dense factorisation at every step. A penalty makes it less needed.
+MOST_JOINT_KCS = 800
+MOST_JOINT_PENALISED_KCS = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    theta: Vector
+    beta: Vector  # by column of the tagging, at the first opportunity
+    gamma: Vector
+    mu: float
+    delta: float
+    kc_ids: NDArray[np.int64]
+    log_likelihood: float  # less the penalty, as DataShop reports it
+
+    @classmethod
+    def unpack(cls, design: Design, parameters: Vector, log_likelihood: float) -> "Fit":
+        theta, pairs = np.split(parameters, [design.n_students])
+        beta, gamma = pairs[: 2 * len(design.kc_ids)].reshape(-1, 2).T
+        mu, delta = pairs[-2:].tolist() if design.trend else (0.0, 0.0)
+        return cls(theta, beta, gamma, mu, delta, design.kc_ids, log_likelihood)
+
+    def parameters(self, design: Design) -> Vector:
+        """Laid out for a design, which may be another model's: KCs are matched by id, and new ones get 0."""
+        pairs = np.zeros((len(design.kc_ids) + design.trend, 2))
+        _, mine, theirs = np.intersect1d(self.kc_ids, design.kc_ids, assume_unique=True, return_indices=True)
+        pairs[theirs, 0], pairs[theirs, 1] = self.beta[mine], self.gamma[mine]
+        if design.trend:
+            pairs[-1] = self.mu, self.delta
+        return np.concatenate([self.theta, pairs.ravel()])
+
+    def logits(self, design: Design) -> Vector:
+        """For the responses `design.rows`, in that order."""
+        return design.times(self.parameters(design))
+
+    def chance_correct(self, design: Design) -> Vector:
+        return sigmoid(self.logits(design))
+
+
+def fit(
+    design: Design, *, strength: float = 0, start: Fit | None = None, tolerance: float = TOLERANCE
+) -> Fit:
+    """Fit on every row of the design; `design.only(mask)` picks some.
+
+    The defaults give DataShop's AFM. afm-shrunk is a design with a trend, and lambda as the strength.
+    """
+    penalty, bounded = constraints(design, strength)
+    joint = needs_joint_steps(design, strength)
+
+    def expand(parameters: Vector) -> Expansion:
+        residual = design.times(parameters)
+        weight = np.copysign(residual, -1)
+        value = kernels.logistic_terms(residual, np.exp(weight, out=weight), design.correct)
+
+        def curvature(direction: Vector) -> Vector:
+            change = design.times(direction)
+            change *= weight
+            return design.transposed_times(change)
+
+        gradient = partial(design.transposed_times, residual)
+        return Expansion(value, gradient, curvature, partial(design.preconditioner, weight, joint=joint))
+
+    first = np.zeros(design.n_parameters) if start is None else start.parameters(design)
+    parameters, loss = minimise(expand, first, penalty=penalty, bounded=bounded, tolerance=tolerance)
+    return Fit.unpack(design, parameters, -loss)
+
+
+def predict_in_sample(responses: Responses, tagging: Tagging) -> Vector:
+    """DataShop's Predicted Error Rate for each row, and NaN for a row without a KC."""
+    error_rate = np.full(len(responses), np.nan)
+    if tagging.covered.any():
+        design = Design.of(responses, tagging).only(tagging.covered)
+        error_rate[design.rows] = 1 - fit(design).chance_correct(design)
+    return error_rate
+
+
+def constraints(design: Design, strength: float) -> tuple[Vector, Mask]:
+    """Each parameter's penalty, and which ones may not be negative."""
+    first, end = design.n_students, design.n_students + 2 * len(design.kc_ids)
+    penalty, bounded = np.zeros(design.n_parameters), np.zeros(design.n_parameters, bool)
+    penalty[:first] = 1
+    penalty[first:end:2] = strength
+    penalty[first + 1 : end : 2] = SLOPE_PENALTY * strength
+    bounded[first + 1 : end : 2] = True
+    return penalty, bounded
+
+
+def needs_joint_steps(design: Design, strength: float) -> bool:
+    most = MOST_JOINT_PENALISED_KCS if strength else MOST_JOINT_KCS
+    return np.diff(design.starts).max() > 1 and len(design.kc_ids) <= most
+
+
+def sigmoid(logits: Vector) -> Vector:
+    return 0.5 + 0.5 * np.tanh(logits / 2)

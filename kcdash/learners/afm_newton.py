@@ -1,0 +1,79 @@
+"""Newton's method for a loss with a ridge penalty, where some parameters may not be negative.
+
+Steps come from conjugate gradients, so no Hessian is ever formed.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from kcdash.learners.afm_design import Mask, Vector
+
+Operator = Callable[[Vector], Vector]
+
+# Keeps steps finite along directions that the data leaves open, such as two KCs that always occur together.
+DAMPING = 1e-6
+MOST_STEPS = 200
+MOST_INNER_STEPS = 200
+MOST_HALVINGS = 40
+INNER_REDUCTION = 1e-2  # of the squared residual; a rough step is enough far from the minimum
+
+
+class Expansion(NamedTuple):
+    """A loss near one point."""
+
+    value: float
+    gradient: Callable[[], Vector]
+    curvature: Operator
+    preconditioner: Callable[[Vector, Mask], Operator]  # given the ridge and the free parameters
+
+
+def minimise(
+    expand: Callable[[Vector], Expansion], x: Vector, *, penalty: Vector, bounded: Mask, tolerance: float
+) -> tuple[Vector, float]:
+    """The minimum of loss + sum(penalty * x^2) / 2, and its value.
+
+    It stops after a step that promised to gain less than `tolerance`.
+    """
+    loss = expand(x)
+    value = loss.value + penalty @ x**2 / 2
+    for _ in range(MOST_STEPS):
+        gradient = loss.gradient() + penalty * x
+        free = ~(bounded & (x <= 0) & (gradient >= 0))
+        step = _step(loss, gradient, penalty + DAMPING, free, tolerance)
+        promised = -(gradient @ step) / 2
+        for _ in range(MOST_HALVINGS):
+            trial = np.where(bounded, np.maximum(x + step, 0), x + step)
+            loss = expand(trial)
+            trial_value = loss.value + penalty @ trial**2 / 2
+            if trial_value <= value:
+                break
+            step /= 2
+        else:
+            break
+        x, value = trial, trial_value
+        if promised < tolerance:
+            break
+    return x, float(value)
+
+
+def _step(loss: Expansion, gradient: Vector, ridge: Vector, free: Mask, tolerance: float) -> Vector:
+    precondition = loss.preconditioner(ridge, free)
+    step, residual = np.zeros_like(gradient), -gradient * free
+    direction = precondition(residual)
+    size = residual @ direction
+    enough = max(size * INNER_REDUCTION, tolerance * 1e-3)
+    for _ in range(MOST_INNER_STEPS):
+        if size <= 0:
+            break
+        bent = (loss.curvature(direction) + ridge * direction) * free
+        length = size / (direction @ bent)
+        step += length * direction
+        residual -= length * bent
+        towards = precondition(residual)
+        previous, size = size, residual @ towards
+        if size < enough:
+            break
+        direction = towards + size / previous * direction
+    return step

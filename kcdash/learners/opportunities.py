@@ -1,0 +1,45 @@
+"""How often a student had met each KC of a row before that row."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from kcdash.domain.responses import Responses
+from kcdash.domain.tagging import Tagging
+
+
+class Opportunities(NamedTuple):
+    """One entry for each row and each of its KCs, in the order of the rows and then of their KCs."""
+
+    row: NDArray[np.int32]
+    column: NDArray[np.int32]
+    earlier: NDArray[np.int32]  # DataShop's Opportunity is one more
+
+
+def opportunities(responses: Responses, tagging: Tagging) -> Opportunities:
+    return Opportunities(
+        *_count(responses.student, tagging.row_set, tagging.starts, tagging.columns, tagging.n_kcs)
+    )
+
+
+@njit(cache=True, nogil=True)
+def _count(
+    student: NDArray, row_set: NDArray, starts: NDArray, columns: NDArray, n_kcs: int
+) -> tuple[NDArray, NDArray, NDArray]:
+    size = 0
+    for kc_set in row_set:
+        size += starts[kc_set + 1] - starts[kc_set]
+    rows, kcs, earlier = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    met, last_student = np.empty(n_kcs, np.int32), np.empty(n_kcs, np.int32)
+    last_student[:] = -1
+    entry = 0
+    for row, kc_set in enumerate(row_set):
+        for place in range(starts[kc_set], starts[kc_set + 1]):
+            kc = columns[place]
+            met[kc] = met[kc] + 1 if last_student[kc] == student[row] else 0
+            last_student[kc] = student[row]
+            rows[entry], kcs[entry], earlier[entry] = row, kc, met[kc]
+            entry += 1
+    return rows, kcs, earlier

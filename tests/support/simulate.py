@@ -1,0 +1,79 @@
+"""A seeded simulated course, as arrays, whose students learn by a planted KC model."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kcdash.domain.kc_model import KC, KCModel
+from kcdash.domain.responses import Responses
+from kcdash.domain.tagging import Tagging
+from kcdash.learners.opportunities import opportunities
+
+
+@dataclass
+class Simulated:
+    responses: Responses
+    groups: np.ndarray  # each item's question
+    model: KCModel
+
+    def tagging(self, model=None):
+        return Tagging.of(model or self.model, self.responses)
+
+
+def simulate(
+    *,
+    students=60,
+    questions=60,
+    kcs=8,
+    kcs_per_item=1,
+    items_per_question=1,
+    answered=0.8,
+    kc_spread=0.8,
+    question_spread=0.4,
+    seed=0,
+):
+    """Each student answers the share `answered` of the items, roughly in order.
+
+    The spreads are standard deviations of difficulty in logits. Items of a question share its KCs and its
+    own difficulty, which no KC model can explain.
+    """
+    random = np.random.default_rng(seed)
+    n_items = questions * items_per_question
+    groups = np.repeat(np.arange(questions, dtype=np.int32), items_per_question)
+    main = random.permutation(questions) % kcs
+    offsets = [[0, *(1 + random.choice(kcs - 1, kcs_per_item - 1, replace=False))] for _ in main]
+    tags = {
+        item: tuple(int(main[q] + offset) % kcs for offset in offsets[q]) for item, q in enumerate(groups)
+    }
+    model = KCModel("Planted", "human", {kc: KC(f"Skill {kc + 1}") for kc in range(kcs)}, tags)
+
+    each = max(round(answered * n_items), 1)
+    picked = np.array([random.choice(n_items, each, replace=False) for _ in range(students)], np.int32)
+    order = np.argsort(picked + random.normal(0, n_items / 10, picked.shape), axis=1)
+    item = np.take_along_axis(picked, order, axis=1).ravel()
+    student = np.repeat(np.arange(students, dtype=np.int32), each)
+    responses = Responses(student, item, np.zeros(len(item), np.int8), students, n_items)
+
+    counted = opportunities(responses, Tagging.of(model, responses))
+    beta = random.normal(0, kc_spread / np.sqrt(kcs_per_item), kcs)
+    gamma = random.uniform(0.5, 1.5, kcs) * kcs / (each * kcs_per_item**2)
+    logit = np.bincount(counted.row, beta[counted.column] + gamma[counted.column] * counted.earlier)
+    logit += (
+        random.normal(0, 0.8, students)[student] + random.normal(0, question_spread, questions)[groups[item]]
+    )
+    correct = random.random(len(item)) < 1 / (1 + np.exp(-logit))
+    return Simulated(replace(responses, correct=correct.astype(np.int8)), groups, model)
+
+
+def corrupt(course, share, *, seed):
+    """The planted model, with that share of the questions given the KCs of another drawn at random."""
+    random = np.random.default_rng(seed)
+    questions, first_item = np.unique(course.groups, return_index=True)
+    spoiled = random.choice(questions, round(share * len(questions)), replace=False)
+    donor = dict(zip(spoiled.tolist(), random.choice(first_item, len(spoiled)).tolist(), strict=True))
+    tags = course.model.tags
+    return replace(
+        course.model,
+        name="Corrupted",
+        tags={item: tags[donor.get(question, item)] for item, question in enumerate(course.groups.tolist())},
+    )
