@@ -1,0 +1,168 @@
+"""Tables in any of the spellings that DataShop, Excel and R give them."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from kcdash.errors import KcdashError
+from kcdash.files import dialect, workbook
+from kcdash.files.dialect import header_key
+from kcdash.files.sources import MAX_IN_MEMORY_MB, Source
+from kcdash.files.spreadsheet import unguard
+from kcdash.files.text import decode, encoding_of
+
+BLOCK_BYTES = 1 << 23
+HEAD_BYTES = 1 << 18
+LONGEST_ROW_MB = 64
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+class Columns:
+    header: list[str]
+
+    def column(self, *names: str) -> int | None:
+        """The first column with one of these names, whatever its case, spaces and dots."""
+        keys = [header_key(name) for name in self.header]
+        return next((keys.index(key) for key in map(header_key, names) if key in keys), None)
+
+
+@dataclass
+class Table(Columns):
+    header: list[str]
+    rows: list[list[str]]  # as long as the header; empty rows are left out
+
+
+def read_small_table(source: Source) -> Table:
+    if source.size > MAX_IN_MEMORY_MB * 10**6:
+        raise KcdashError(
+            f"{source.name} is over the limit of {MAX_IN_MEMORY_MB} MB for a table of its kind."
+        )
+    file = TableFile(source)
+    rows = (row for line, block in file.body() for row in file.parse(line, block))
+    kept = (row for row in rows if "".join(row).strip() and row != file.header)
+    return Table(file.header, [[unguard(cell) for cell in row] for row in kept])
+
+
+def is_binary(source: Source) -> bool:
+    head = decode(source.head(2048))
+    return len(_CONTROL_CHARACTERS.findall(head)) > len(head) / 100
+
+
+class TableFile(Columns):
+    """A table's header, and its rows as blocks of UTF-8. Opening one reads only the file's beginning."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.name = source.name
+        self._sheet = _sheet_as_csv(source) if workbook.is_workbook(source) else None
+        if self._sheet is None and is_binary(source):
+            raise KcdashError(f"{self.name} is not a table: it holds a picture or other binary data.")
+        self.size = source.size if self._sheet is None else len(self._sheet)
+        head = decode(self._sheet[:HEAD_BYTES] if self._sheet is not None else source.head(HEAD_BYTES))
+        self.delimiter = dialect.find_delimiter(head) if self._sheet is None else ","
+        rows = dialect.sample(head, self.delimiter, quoted=True)
+        self._titles = dialect.header_row(rows)
+        header, *self.preview = rows[self._titles :] or [[]]
+        self._wraps_header = bool(re.search(r'(?m)^"', head)) and f'"{"".join(header[-1:])}"' in head
+        # R's write.table leaves the row names without a header.
+        named_rows = self.preview[:-1] or self.preview
+        if (
+            self._wraps_header
+            and named_rows
+            and all(len(row) == len(header) + 1 and row[0].isdigit() for row in named_rows)
+        ):
+            header = ["", *header]
+        self.header = [name.strip() for name in header]
+
+    @cached_property
+    def quoted(self) -> bool:
+        return (
+            self.delimiter != "\t" or self._wraps_header or dialect.tabs_are_quoted(self._blocks(paired=True))
+        )
+
+    def body(self) -> Iterator[tuple[int, bytes]]:
+        """Blocks of whole rows, each with the number of its first line."""
+        escaped = self._wraps_header and dialect.escapes_quotes(self._blocks(paired=True))
+        line = 1
+        for block in self._blocks(paired=self.quoted):
+            if line == 1:
+                lines = block.splitlines(keepends=True)
+                reader = dialect.records(block.decode(errors="replace"), self.delimiter, quoted=self.quoted)
+                list(islice(reader, self._titles + 1))
+                block, line = b"".join(lines[reader.line_num :]), reader.line_num + 1
+            yield line, block.replace(b'\\"', b'""') if escaped else block
+            line += block.count(b"\n") or block.count(b"\r")
+
+    def parse(self, line: int, block: bytes) -> Iterator[list[str]]:
+        """A block's rows, padded to the header's length."""
+        width = len(self.header)
+        reader = dialect.records(self.text(block), self.delimiter, quoted=self.quoted, strict=True)
+        start = line
+        try:
+            for row in reader:
+                if "".join(row[width:]).strip():
+                    raise KcdashError(
+                        f"Line {start:,} of {self.name} has {len(row)} cells, but the header has {width}."
+                    )
+                yield row[:width] + [""] * (width - len(row))
+                start = line + reader.line_num
+        except csv.Error as error:
+            raise KcdashError(
+                f"Line {start:,} of {self.name} has a quotation mark that is not closed."
+            ) from error
+
+    def text(self, data: bytes) -> str:
+        try:
+            return data.decode()
+        except UnicodeError as error:
+            raise self._mixed_encodings() from error
+
+    def _mixed_encodings(self) -> KcdashError:
+        return KcdashError(f"{self.name} mixes text encodings or was cut short. Save it again as UTF-8.")
+
+    @cached_property
+    def _encoding(self) -> str:
+        with self.source.open() as stream:
+            return encoding_of(stream)
+
+    def _blocks(self, *, paired: bool) -> Iterator[bytes]:
+        """Cut at line ends. With `paired`, at one outside quotes, if there is one nearby."""
+        rest = b""
+        for chunk in self._chunks():
+            rest += chunk
+            cut = max(rest.rfind(b"\n"), rest.rfind(b"\r", 0, -1)) + 1
+            if paired and b'"' in rest and rest.count(b'"', 0, cut) % 2 and len(rest) < 3 * BLOCK_BYTES:
+                continue
+            if cut:
+                yield rest[:cut]
+                rest = rest[cut:]
+            elif len(rest) > LONGEST_ROW_MB * 10**6:
+                raise KcdashError(f"{self.name} has a line longer than the limit of {LONGEST_ROW_MB} MB.")
+        if rest:
+            yield rest
+
+    def _chunks(self) -> Iterator[bytes]:
+        if self._sheet is not None:
+            yield self._sheet
+            return
+        with self.source.open() as stream:
+            chunks: Iterator[bytes] = iter(lambda: stream.read(BLOCK_BYTES), b"")
+            if self._encoding != "utf-8":
+                chunks = (text.encode() for text in codecs.iterdecode(chunks, self._encoding))
+            try:
+                yield next(chunks, b"").removeprefix(codecs.BOM_UTF8)
+                yield from chunks
+            except UnicodeError as error:
+                raise self._mixed_encodings() from error
+
+
+def _sheet_as_csv(source: Source) -> bytes:
+    rows = max(workbook.read_sheets(source), key=lambda sheet: dialect.table_likeness(sheet)[:2], default=[])
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(rows)
+    return buffer.getvalue().encode()

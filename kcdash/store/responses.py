@@ -1,0 +1,89 @@
+"""Students' responses, and the KCs that were logged with them."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from kcdash.datashop.outcomes import Outcome
+from kcdash.domain.kc_model import KCModel
+from kcdash.domain.responses import Responses
+from kcdash.domain.tagging import Tagging
+from kcdash.store.database import Store, derived
+
+_KNOWN = f"FROM responses WHERE outcome <> {Outcome.UNKNOWN}"
+
+
+@derived("responses", "items")
+def load(store: Store) -> Responses:
+    """The responses with a known outcome. Rows are stored in order, and DuckDB keeps that order."""
+    with store.read() as db:
+        columns = db.execute(
+            f"SELECT student, item, outcome, attempt_position, epoch(first_time) AS time {_KNOWN}"
+        ).fetchnumpy()
+    student, attempts, time = columns["student"], columns["attempt_position"], columns["time"]
+    student = np.cumsum(np.diff(student, prepend=student[:1]) > 0, dtype=np.int32)
+    in_order = (np.diff(attempts) > 0).all()
+    return Responses(
+        student=student,
+        item=columns["item"],
+        correct=(columns["outcome"] == Outcome.CORRECT).astype(np.int8),
+        n_students=int(student.max(initial=-1)) + 1,
+        n_items=n_items(store),
+        attempt_order=None if in_order else np.argsort(attempts, kind="stable").astype(np.int32),
+        time=np.asarray(time) if len(time) and not np.ma.is_masked(time) else None,
+    )
+
+
+def n_items(store: Store) -> int:
+    return store.rows("SELECT count(*) FROM all_items")[0][0]
+
+
+def tagging(store: Store, model: KCModel) -> Tagging:
+    """The model over the responses: as logged, if students differ on an item."""
+    logged = logged_tags(store, model)
+    if logged is None:
+        return Tagging.of(model, load(store))
+    return Tagging.from_sets(_combinations(store), logged)
+
+
+def logged_tags(store: Store, model: KCModel) -> list[list[int]] | None:
+    """The KC ids of each value of `responses.tags`, or None if the model's own tags hold for everyone."""
+    rows = model.origin == "human" and store.rows("SELECT names FROM logged_tags WHERE model = ?", model.name)
+    if not rows:
+        return None
+    ids = {kc.name: kc_id for kc_id, kc in model.kcs.items()}
+    return [[ids[name] for name in names if name in ids] for names in json.loads(rows[0][0])]
+
+
+@derived("responses")
+def _combinations(store: Store) -> NDArray[np.int32]:
+    with store.read() as db:
+        return db.execute(f"SELECT tags {_KNOWN}").fetchnumpy()["tags"]
+
+
+def replace(store: Store, rows: pa.Table, students: Sequence[str], conditions: Sequence[str]) -> None:
+    with store.write("responses") as db:
+        db.execute("DELETE FROM responses; DELETE FROM logged_tags")
+        db.register("incoming", rows)
+        db.execute("INSERT INTO responses BY NAME FROM incoming")
+        for table, names in (("students", students), ("conditions", conditions)):
+            db.register(
+                "incoming", pa.table({"id": np.arange(len(names)), "name": pa.array(names, pa.string())})
+            )
+            db.execute(f"DELETE FROM {table}; INSERT INTO {table} FROM incoming")
+        db.unregister("incoming")
+
+
+def save_logged_tags(store: Store, by_model: Mapping[str, Sequence[Sequence[str]] | None]) -> None:
+    """None forgets a model's logged tags."""
+    stored = dict(store.rows("SELECT model, names FROM logged_tags"))
+    for model, names in by_model.items():
+        document = None if names is None else json.dumps(names)
+        if document != stored.get(model):
+            with store.write("responses") as db:
+                db.execute("DELETE FROM logged_tags WHERE model = ?", [model])
+                if document is not None:
+                    db.execute("INSERT INTO logged_tags VALUES (?, ?)", [model, document])

@@ -1,0 +1,22 @@
+"""A course in a few numbers. Nothing here may import NumPy or pandas: `kcdash info` must be instant."""
+
+from typing import Any
+
+from kcdash.datashop.outcomes import Outcome
+from kcdash.store import kc_models
+from kcdash.store.database import Store, derived
+
+
+@derived("responses", "items", "questions", "links", "models")
+def info(store: Store) -> dict[str, Any]:
+    """Responses without a known outcome, and questions made from names alone, are not counted."""
+    (counts,) = store.rows(
+        f"""SELECT count(DISTINCT student), (SELECT count(*) FROM items), count(*),
+            (SELECT count(*) FROM questions WHERE NOT names_only),
+            (SELECT count(*) FROM links JOIN questions ON questions.id = links.question
+                WHERE NOT names_only AND item IN (SELECT id FROM items))
+        FROM responses WHERE outcome <> {Outcome.UNKNOWN}"""
+    )
+    names = ("students", "items", "responses", "questions", "matched_items")
+    models = {model.name: model.kcs for model in kc_models.summaries(store)}
+    return {**dict(zip(names, counts, strict=True)), "models": models}
