@@ -1,7 +1,7 @@
 """What a student saw, and the raw KCs extracted from it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -16,6 +16,12 @@ class Part:
     text: str  # the words, an image's alt text or a recording's transcript; formulas are LaTeX
     media: str | None = None  # key of the stored bytes; None for text and for a missing file
     source: str = ""  # the file name or address as written, which is never fetched
+    # Of text. A table has a line for each row, " | " between cells and a backslash before any other bar.
+    layout: Literal["prose", "code", "table"] = "prose"
+
+    @property
+    def missing(self) -> bool:
+        return self.kind != "text" and self.media is None
 
 
 Passage = tuple[Part, ...]
@@ -23,6 +29,17 @@ Passage = tuple[Part, ...]
 
 def plain_text(passage: Passage) -> str:
     return "\n".join(part.text for part in passage if part.text)
+
+
+@dataclass(frozen=True)
+class OliInput:
+    """The ids from which OLI builds the step names of one input."""
+
+    question: str
+    id: str = ""
+    referenced_as: str = ""  # what its part or responses call it
+    part: str = ""
+    position: str = ""  # "i2" for the second input, when it has no id
 
 
 @dataclass(frozen=True)
@@ -41,16 +58,32 @@ class Question:
     feedback: str = ""
     names_only: bool = False  # stands in for missing content, made from the problem and step names
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # people's KCs; never an input
+    oli: OliInput | None = None
+    step_names: tuple[str, ...] = ()  # steps that it serves under any problem
+    prompt: str = ""  # equal for the inputs of one prompt; empty when there is only one
 
     def parts(self) -> Iterator[Part]:
         for passage in (self.shared, self.stem, *self.options):
             yield from passage
 
+    @property
+    def opening(self) -> str:
+        """Its first words, for a list."""
+        return " ".join(plain_text(self.stem)[:100].split())
+
+    def with_parts(self, change: Callable[[Part], Passage]) -> "Question":
+        """A copy in which each part is replaced by whatever `change` gives for it."""
+        shared, stem, *options = (
+            tuple(new for part in passage for new in change(part))
+            for passage in (self.shared, self.stem, *self.options)
+        )
+        return replace(self, shared=shared, stem=stem, options=tuple(options))
+
     @cached_property
     def digest(self) -> str:
         """Equal for questions that show the same thing, wherever they are used."""
         passages = [
-            [(part.kind, part.text, part.media) for part in passage]
+            [(part.kind, part.text, part.media or part.source) for part in passage]
             for passage in (self.shared, self.stem, *self.options)
         ]
         return digest(passages, self.focus, self.answer, self.hint, self.feedback)

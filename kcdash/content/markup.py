@@ -1,0 +1,196 @@
+"""From HTML or OLI's XML to a passage: plain words, tables, code, formulas and media, in order."""
+
+import re
+import textwrap
+from collections.abc import Callable, Mapping
+
+from kcdash.content.formulas import delimited, formula_in_link, mathml_to_latex
+from kcdash.content.media import Kind
+from kcdash.content.xml import Element, tag_of
+from kcdash.domain.question import Part, Passage
+
+FindMedia = Callable[[Kind, str, str], Passage]  # takes the kind, the link and the alt text
+
+BLOCKS = frozenset(
+    ["p", "div", "center", "section", "article", "figure", "figcaption", "caption", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "ul", "ol", "dl", "dt", "dd", "tr", "title", "example", "definition", "quote"]
+)
+UNSEEN = frozenset(["", "head", "style", "script", "param", "params", "map", "skillref", "noscript"])
+AUDIO_FILE = re.compile(r"\.(mp3|wav|ogg|oga|opus|flac|aiff?|m4a)([?#].*)?$", re.IGNORECASE)
+_SMALL_DIGITS = {
+    "sub": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
+    "sup": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
+}
+
+
+def passage(
+    element: Element,
+    find_media: FindMedia,
+    *,
+    stand_ins: Mapping[Element, str] | None = None,
+    keep_lines: bool = False,
+) -> Passage:
+    """What is inside an element. `stand_ins` are shown in place of some descendants."""
+    writer = _Writer(find_media, stand_ins or {}, keep_lines)
+    writer.inside(element)
+    return writer.finish()
+
+
+def words(parts: Passage) -> str:
+    """A passage as one text, for fields that hold no media."""
+    return "\n".join(part.text or f"[{part.kind}]" for part in parts)
+
+
+class _Writer:
+    def __init__(self, find_media: FindMedia, stand_ins: Mapping[Element, str], keep_lines: bool) -> None:
+        self._find_media = find_media
+        self._stand_ins = stand_ins
+        self._keep_lines = keep_lines
+        self._parts: list[Part] = []
+        self._pieces: list[str] = []
+
+    def finish(self) -> Passage:
+        self._add(())
+        return tuple(self._parts)
+
+    def inside(self, element: Element) -> None:
+        self._text(element.text)
+        for child in element:
+            self._element(child)
+            self._text(child.tail)
+
+    def _element(self, element: Element) -> None:
+        tag = tag_of(element)
+        if element in self._stand_ins:
+            self._text(self._stand_ins[element])
+        elif tag == "script" and element.get("type", "").startswith("math/tex"):
+            self._text(delimited(element.text or ""))
+        elif tag == "math":
+            self._text(delimited(mathml_to_latex(element)))
+        elif tag in ("img", "image"):
+            self._image(element)
+        elif tag in ("object", "embed", "flash", "audio", "pronunciation", "video", "youtube", "iframe"):
+            self._player(element)
+        elif tag == "a" and AUDIO_FILE.search(element.get("href", "")):
+            self.inside(element)
+            self._add(self._find_media("audio", element.get("href"), ""))
+        elif tag in ("pre", "textarea", "codeblock", "code_block"):
+            self._code(element)
+        elif tag == "table":
+            self._table(element)
+        elif tag in _SMALL_DIGITS:
+            self._script(tag, self._alone(element))
+        elif tag == "br":
+            self._pieces.append("\n")
+        elif tag == "li":
+            self._new_line()
+            self._text(_bullet(element))
+            self.inside(element)
+            self._new_line()
+        elif tag in BLOCKS:
+            self._new_line()
+            self.inside(element)
+            self._new_line()
+        elif tag not in UNSEEN:
+            self.inside(element)
+
+    def _text(self, text: str | None) -> None:
+        if text and not self._keep_lines:
+            # DataShop's indentation parts punctuation from the inline element before it.
+            text = re.sub(r"[ \t\r\n]+", " ", re.sub(r"^[ \t\r]*\n\s*(?=[.,)](\s|$))", "", text))
+            if not self._pieces or self._pieces[-1][-1] in " \n":
+                text = text.lstrip(" ")
+        if text:
+            self._pieces.append(text)
+
+    def _new_line(self) -> None:
+        if self._pieces and not re.fullmatch(r".*\n|(•|\d+\.) ", self._pieces[-1], re.DOTALL):
+            self._pieces.append("\n")
+
+    def _add(self, parts: Passage) -> None:
+        lines = "\n".join(line.rstrip() for line in "".join(self._pieces).splitlines())
+        if text := re.sub(r"\n{3,}", "\n\n", lines).strip():
+            self._parts.append(Part("text", text))
+        self._pieces.clear()
+        self._parts += parts
+
+    def _alone(self, element: Element) -> Passage:
+        return passage(element, self._find_media, stand_ins=self._stand_ins)
+
+    def _script(self, tag: str, content: Passage) -> None:
+        if not (text := words(content)):
+            return
+        if self._pieces and (last := self._pieces.pop().rstrip(" ")):
+            self._pieces.append(last)
+        if re.fullmatch(r"[0-9+-]+", text):
+            self._pieces.append(text.translate(_SMALL_DIGITS[tag]))
+        else:
+            self._pieces.append(("_" if tag == "sub" else "^") + (text if text.isalnum() else f"({text})"))
+
+    def _image(self, element: Element) -> None:
+        link, alt = element.get("src", ""), " ".join((element.get("alt") or element.get("title", "")).split())
+        if latex := formula_in_link(link):
+            self._text(delimited(latex))
+        elif link or alt:
+            self._add(self._find_media("image", link, alt))
+        self.inside(element)
+
+    def _player(self, element: Element) -> None:
+        tag = tag_of(element)
+        links = [
+            link
+            for node in element.iter()
+            for link in (node.get("data"), node.get("src"), node.get("href"), node.get("value"), node.text)
+            if tag_of(node) and link
+        ]
+        # A Flash object with a sound file is only its player. `flashvars` lists files as name=value&...
+        named = [piece.strip() for link in links for piece in re.split(r"(?:^|&)\w+=", link)]
+        sounds = [link for link in named if AUDIO_FILE.search(link)]
+        if tag in ("audio", "pronunciation") and not sounds:
+            sounds = [node.get("src") for node in element.iter() if node.get("src")]
+        if sounds:
+            self._add(self._find_media("audio", sounds[0], ""))
+        elif tag in ("object", "embed", "flash") and links:
+            self._add(self._find_media("image", element.get("data") or links[0], element.get("title", "")))
+        else:
+            self._text(f" [{element.get('title') or ('embedded page' if tag == 'iframe' else 'video')}] ")
+        if tag == "pronunciation":
+            self.inside(element)
+
+    def _code(self, element: Element) -> None:
+        writer = _Writer(self._find_media, self._stand_ins, keep_lines=True)
+        writer.inside(element)
+        code = textwrap.dedent("".join(writer._pieces)).strip("\n").rstrip()
+        self._add((*writer._parts, *([Part("text", code, layout="code")] if code else [])))
+
+    def _table(self, table: Element) -> None:
+        rows: list[list[Passage]] = []
+        for child in table:
+            if tag_of(child) in ("tr", "thead", "tbody", "tfoot"):
+                rows += [self._cells(row) for row in ([child] if tag_of(child) == "tr" else child)]
+            else:
+                self._element(child)
+        rows = [row for row in rows if any(row)]
+        parts = [part for row in rows for cell in row for part in cell]
+        if all(part.kind == "text" and part.layout == "prose" for part in parts):
+            cells = [[" ".join(words(cell).split()).replace("|", r"\|") for cell in row] for row in rows]
+            self._add((Part("text", "\n".join(map(" | ".join, cells)), layout="table"),) if rows else ())
+        else:  # it only arranges pictures, code or other tables
+            self._add(tuple(parts))
+
+    def _cells(self, row: Element) -> list[Passage]:
+        cells: list[Passage] = []
+        for cell in row:
+            if tag_of(cell):
+                span = cell.get("colspan", "")
+                cells += [
+                    self._alone(cell),
+                    *[()] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) else 0),
+                ]
+        return cells
+
+
+def _bullet(item: Element) -> str:
+    parent = item.getparent()
+    return (
+        f"{1 + len(list(item.itersiblings(item.tag, preceding=True)))}. " if tag_of(parent) == "ol" else "• "
+    )

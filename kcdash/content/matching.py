@@ -1,0 +1,86 @@
+"""Which questions an item's problem and step names point to."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from kcdash.domain.question import OliInput, Question
+
+_TORUS = re.compile(r"Activity (\S+), part (\S+)")
+# Unlike `1`, `p3` or `first`, such an id is not used again by chance.
+_GENERATED_ID = re.compile(r"[0-9a-f-]{24,}")
+SLUG_LENGTH = 30  # how much of a legacy question id a Torus activity's slug keeps
+
+
+class Matcher:
+    def __init__(self, questions: Iterable[Question]) -> None:
+        self._exact: dict[tuple[str, str], list[Question]] = defaultdict(list)
+        self._loose: dict[tuple[str, str], list[Question]] = defaultdict(list)
+        self._by_step: dict[str, list[Question]] = defaultdict(list)
+        self._oli: dict[tuple[str, str], list[tuple[OliInput, Question]]] = defaultdict(list)
+        self._by_part: dict[str, list[tuple[str, Question]]] = defaultdict(list)
+        for question in questions:
+            problem = question.problem or question.id
+            if question.oli:
+                self._oli[problem, question.oli.question].append((question.oli, question))
+                self._by_part[question.oli.part].append((question.oli.question, question))
+            else:
+                self._exact[problem, question.step].append(question)
+                self._loose[_loosely(problem), _loosely(question.step)].append(question)
+            for step in question.step_names:
+                self._by_step[step].append(question)
+                for question_id, part in _cuts(step.partition(" ")[0]):
+                    self._by_part[part].append((question_id, question))
+
+    def candidates(self, problem: str, step: str) -> list[Question]:
+        """The differing questions that fit best. Only a single one is a match."""
+        best = next(filter(None, self._from_best_to_worst(problem.strip(), step.strip())), [])
+        if len(best) < 2:
+            return best
+        return list({question.digest: question for question in reversed(best)}.values())[::-1]
+
+    def _from_best_to_worst(self, problem: str, step: str) -> Iterator[list[Question] | None]:
+        key = step.partition(" ")[0]
+        yield self._exact.get((problem, step))
+        yield self._loose.get((_loosely(problem), _loosely(step)))
+        yield self._legacy(problem, key)
+        yield self._by_step.get(step) or self._by_step.get(key)
+        yield self._exact.get((problem, ""))
+        yield self._loose.get((_loosely(problem), ""))
+        yield self._torus(problem)
+
+    def _legacy(self, problem: str, key: str) -> list[Question]:
+        """`<question id>_<input or part id>`, where both ids may hold underscores."""
+        for question_id, rest in _cuts(key):
+            if inputs := self._oli.get((problem, question_id)):
+                for field in ("id", "referenced_as", "part", "position"):
+                    if found := [question for ids, question in inputs if getattr(ids, field) == rest]:
+                        return found
+                return [question for _, question in inputs]
+        return []
+
+    def _torus(self, problem: str) -> list[Question]:
+        """A course moved to Torus keeps its part ids, and the start of each question's id in a slug."""
+        named = _TORUS.fullmatch(problem)
+        if not named:
+            return []
+        slug, part = named.groups()
+        sharing = self._by_part.get(part, [])
+        # The slug is `[course_]<question id, cut short>_<random letters>`.
+        title = slug.rpartition("_")[0]
+        titles = {title, title.partition("_")[2]}
+        in_slug = [
+            question for question_id, question in sharing if question_id.lower()[:SLUG_LENGTH] in titles
+        ]
+        return in_slug or [question for _, question in sharing if _GENERATED_ID.fullmatch(part)]
+
+
+def _cuts(key: str) -> Iterator[tuple[str, str]]:
+    """Every way to part a name at an underscore, the longest front first."""
+    for underscore in reversed(list(re.finditer("_", key))):
+        yield key[: underscore.start()], key[underscore.end() :]
+
+
+def _loosely(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -1,0 +1,152 @@
+"""Questions, their media and transcripts, and their links to items."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from kcdash.domain.question import OliInput, Part, Passage, Question
+from kcdash.errors import KcdashError
+from kcdash.store import settings
+from kcdash.store.database import Connection, Store, derived
+
+INSTRUCTOR = "instructor"
+DEFAULT_SPEECH_MODEL = "openai/whisper-base"
+
+
+@derived("questions")
+def load(store: Store) -> dict[str, Question]:
+    """Every question by id, in the order of upload, with its transcripts."""
+    heard = transcripts(store)
+
+    def transcribed(part: Part) -> Passage:
+        return (replace(part, text=heard[part.media]) if part.media in heard else part,)
+
+    return {
+        question.id: question.with_parts(transcribed) if recordings([question]) else question
+        for question in as_uploaded(store).values()
+    }
+
+
+@derived("questions")
+def as_uploaded(store: Store) -> dict[str, Question]:
+    rows = store.rows("SELECT id, document FROM questions ORDER BY position")
+    return {question_id: _from_json(json.loads(document)) for question_id, document in rows}
+
+
+def replace_all(store: Store, questions: Sequence[Question], new_media: Mapping[str, bytes]) -> None:
+    """Store exactly these questions, and keep only the media that they show."""
+    rows = [
+        (question.id, position, question.names_only, json.dumps(question, default=_fields))
+        for position, question in enumerate(questions)
+    ]
+    shown = {part.media for question in questions for part in question.parts() if part.media}
+    with store.write("questions") as db:
+        _refill(db, "questions", rows)
+        stored = {key for (key,) in db.execute("SELECT key FROM media").fetchall()}
+        db.execute("DELETE FROM media WHERE key IN (SELECT unnest(?::VARCHAR[]))", [list(stored - shown)])
+        _insert(db, "media", [(key, new_media[key]) for key in sorted(shown - stored)])
+
+
+def media(store: Store, key: str) -> bytes:
+    rows = store.rows("SELECT data FROM media WHERE key = ?", key)
+    if not rows:
+        raise KcdashError("A picture or recording was replaced by a newer upload. Try again.")
+    return rows[0][0]
+
+
+def recordings(questions: Iterable[Question]) -> list[str]:
+    """The media keys of the questions' audio, each once."""
+    parts = (part for question in questions for part in question.parts())
+    return list(dict.fromkeys(part.media for part in parts if part.kind == "audio" and part.media))
+
+
+def speech_model(store: Store) -> str:
+    return settings.load(store, "speech_model", DEFAULT_SPEECH_MODEL)
+
+
+def set_speech_model(store: Store, model: str) -> None:
+    with store.write("questions"):
+        settings.save(store, "speech_model", model)
+
+
+def transcripts(store: Store) -> dict[str, str]:
+    """Each recording's best words: a correction, else the chosen model's, else another model's."""
+    return dict(
+        store.rows(
+            "SELECT media, text FROM transcripts ORDER BY author = ?, author = ?, author",
+            INSTRUCTOR,
+            speech_model(store),
+        )
+    )
+
+
+def transcribed_by(store: Store, *authors: str) -> set[str]:
+    return {key for key, author in store.rows("SELECT media, author FROM transcripts") if author in authors}
+
+
+def save_transcript(store: Store, key: str, author: str, text: str) -> None:
+    with store.write("questions") as db:
+        db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?)", [key, author, text])
+
+
+@derived("links")
+def links(store: Store) -> dict[int, str]:
+    """Each linked item's question id."""
+    return dict(store.rows("SELECT item, question FROM links ORDER BY item"))
+
+
+def save_links(store: Store, rows: Sequence[tuple[int, str, str]]) -> None:
+    """Replace the links with rows of item, question and prompt, in item order."""
+    if store.rows("SELECT item, question, prompt FROM links ORDER BY item") != list(rows):
+        with store.write("links") as db:
+            _refill(db, "links", rows)
+
+
+def hand_links(store: Store) -> dict[int, str]:
+    return dict(store.rows("SELECT item, question FROM hand_links"))
+
+
+def save_hand_link(store: Store, item: int, question: str | None) -> None:
+    with store.write("links") as db:
+        db.execute("DELETE FROM hand_links WHERE item = ?", [item])
+        if question is not None:
+            db.execute("INSERT INTO hand_links VALUES (?, ?)", [item, question])
+
+
+def _refill(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    db.execute(f"DELETE FROM {table}")
+    _insert(db, table, rows)
+
+
+def _insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    if rows:
+        db.from_df(pd.DataFrame(rows)).insert_into(table)
+
+
+def _fields(value: Question | Part | OliInput) -> dict[str, Any]:
+    """Only what differs from the defaults, which halves the time to load a large course."""
+    return {
+        name: field
+        for name, field in vars(value).items()
+        if name in value.__dataclass_fields__ and field != value.__dataclass_fields__[name].default
+    }
+
+
+def _from_json(fields: dict[str, Any]) -> Question:
+    def passage(parts: Iterable[dict[str, Any]]) -> Passage:
+        return tuple(Part(**part) for part in parts)
+
+    return Question(
+        **{
+            **fields,
+            "stem": passage(fields["stem"]),
+            "shared": passage(fields.get("shared", ())),
+            "options": tuple(map(passage, fields.get("options", ()))),
+            "labels": {model: tuple(names) for model, names in fields["labels"].items()},
+            "oli": OliInput(**fields["oli"]) if "oli" in fields else None,
+            "step_names": tuple(fields.get("step_names", ())),
+        }
+    )
