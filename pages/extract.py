@@ -1,3 +1,45 @@
-from kcdash.ui import shell
+"""Extract: get raw KCs for the course's questions."""
 
-shell.run("extract", lambda course: None)
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.steps import embeddings
+from kcdash.ui import background, shell
+from kcdash.ui.embedding_choice import choose_embedding
+from kcdash.ui.endpoint import has_configured_key
+from kcdash.ui.extract.language_model import show_language_model
+from kcdash.ui.extract.overview import show_overview
+from kcdash.ui.extract.sources import JOB, show_builtin, show_file
+
+BUILTIN, MODEL, FILE = "Built-in, no key needed", "Language model", "From a file"
+
+
+def body(course: Course) -> None:
+    status = course.extraction.status()
+    if not status.questions:
+        shell.dead_end(
+            "Raw KCs come from questions, and this course has none yet.", "data", "Add the questions"
+        )
+    with st.container():
+        show_overview(course, status)
+    st.subheader("Get raw KCs another way" if status.raw_kcs and not status.missing else "Get raw KCs")
+    paying = (
+        has_configured_key() or course.extraction.usage().input_tokens or course.extraction.batch_addresses()
+    )
+    st.session_state.setdefault("extract-way", MODEL if paying else BUILTIN)
+    way = st.segmented_control(
+        "Way", [BUILTIN, MODEL, FILE], key="extract-way", required=True, label_visibility="collapsed"
+    )
+    with st.container(border=True):
+        if way == MODEL:
+            show_language_model(course)
+        elif way == FILE:
+            show_file(course)
+        else:
+            show_builtin(course, status)
+        background.show(course, JOB)
+    with st.expander("Embedding model", expanded=not embeddings.approved(course.store)):
+        choose_embedding(course)
+
+
+shell.run("extract", body)

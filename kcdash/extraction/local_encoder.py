@@ -1,34 +1,40 @@
 """Embeddings from a sentence-transformers model on this machine."""
 
+import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from kcdash.errors import KcdashError
 
-Encoder = Callable[[Sequence[str]], np.ndarray]
+# Tokenizers cannot be shared between threads, and two jobs must not load one model twice.
+_turn = threading.Lock()
 
-_loading = threading.Lock()
 
-
-def local_encoder(name: str) -> Encoder:
-    with _loading:
-        return _load(name)
+def encode(name: str, texts: Sequence[str]) -> np.ndarray:
+    with _turn:
+        return _load(name).encode(list(texts), batch_size=16 if len(texts[-1]) > 200 else 128)
 
 
 @lru_cache(maxsize=2)
-def _load(name: str) -> Encoder:
+def _load(name: str) -> Any:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
-    try:
-        model = SentenceTransformer(name, local_files_only=True)
-    except OSError:
+    # Locally first: otherwise the hub is asked for a newer version every time.
+    for local in (True, False):
         try:
-            model = SentenceTransformer(name)
-        except (OSError, ValueError) as error:
-            raise KcdashError(f"The embedding model {name} could not be downloaded.") from error
-    return lambda texts: model.encode(list(texts), show_progress_bar=False)
+            return SentenceTransformer(name, local_files_only=local)
+        except (OSError, ValueError, RuntimeError) as error:
+            if Path(name).is_dir():
+                raise KcdashError(f"The folder {name} holds no sentence-transformers model.") from error
+    raise KcdashError(
+        f"The embedding model {name} is not on this computer and could not be downloaded. "
+        "Check its name and the internet connection, or choose a folder that holds the model."
+    )

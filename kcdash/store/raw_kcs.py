@@ -56,8 +56,15 @@ def load(store: Store) -> dict[str, tuple[RawKC, ...]]:
     return {question: entry.raw_kcs for question, entry in in_use(store).items()}
 
 
-def save(store: Store, recipe: Mapping[str, Any], lines: Lines, made_for: Mapping[str, Question]) -> None:
-    """Put these in use, in place of what the same extractor said before."""
+def save(
+    store: Store,
+    recipe: Mapping[str, Any],
+    lines: Lines,
+    made_for: Mapping[str, Question],
+    *,
+    in_front: bool = True,
+) -> None:
+    """Replace what the same extractor said before. Unless in front, they serve only where no others do."""
     source, filled = recipe["extractor"], {question: kcs for question, kcs in lines.items() if kcs}
     if not filled:
         return
@@ -75,7 +82,7 @@ def save(store: Store, recipe: Mapping[str, Any], lines: Lines, made_for: Mappin
         db.register("new_raw_kcs", new)
         db.execute(
             "INSERT OR REPLACE INTO raw_kcs SELECT ?, question, content, ?, ?, components FROM new_raw_kcs",
-            [source, _next_turn(store), json.dumps(recipe)],
+            [source, _next_turn(store) if in_front else 0, json.dumps(recipe)],
         )
 
 

@@ -11,15 +11,15 @@ CREATE TABLE raw_kcs (
 
 CREATE TABLE embeddings (model VARCHAR NOT NULL, text VARCHAR NOT NULL, vector BLOB NOT NULL);
 
--- Paid replies, under a hash of the request.
+-- Every paid call, under a hash of its request. A request that was tried again has several rows.
 CREATE TABLE replies (
-    request VARCHAR PRIMARY KEY,
-    content VARCHAR NOT NULL,
-    failure VARCHAR NOT NULL, -- empty for a usable reply
-    input_tokens BIGINT NOT NULL, -- this and the next two add up over all tries
+    request VARCHAR NOT NULL,
+    kcs JSON NOT NULL,
+    failure VARCHAR NOT NULL,
+    input_tokens BIGINT NOT NULL,
     output_tokens BIGINT NOT NULL,
     dollars DOUBLE -- NULL when the price is unknown
 );
 
 -- Batches that have not been collected yet.
-CREATE TABLE batches (tag VARCHAR PRIMARY KEY, document JSON NOT NULL);
+CREATE TABLE batches (file_id VARCHAR PRIMARY KEY, document JSON NOT NULL);

@@ -1,0 +1,69 @@
+"""What a run of a language model would send, and what earlier runs have brought."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from kcdash.domain.question import Question
+from kcdash.extraction.endpoint import Endpoint, Usage
+from kcdash.extraction.prompts import pictures
+from kcdash.extraction.requests import Reply, Request, estimate
+
+TRIAL_SIZE = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Where extraction stands, with one question standing for all that have the same content."""
+
+    endpoint: Endpoint
+    questions: dict[str, Question]  # by request key
+    replies: dict[str, Reply]
+    in_batches: int
+    to_send: list[Request]
+
+    @property
+    def answered(self) -> int:
+        return sum(not reply.failure for reply in self.replies.values())
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The reason, by question id."""
+        return {self.questions[key].id: reply.failure for key, reply in self.replies.items() if reply.failure}
+
+    @property
+    def only_retries(self) -> bool:
+        return bool(self.to_send) and all(request.key in self.replies for request in self.to_send)
+
+    @property
+    def images(self) -> int:
+        return sum(request.images for request in self.to_send)
+
+    @property
+    def trial(self) -> list[str]:
+        """The keys of five questions from across the course, one with a picture if there is any."""
+        keys = list(self.questions)
+        spread = [keys[len(keys) * place // TRIAL_SIZE] for place in range(TRIAL_SIZE) if keys]
+        pictured = (key for key in keys if pictures(self.questions[key]))
+        return list(dict.fromkeys([*islice(pictured, 1), *spread]))[:TRIAL_SIZE]
+
+    @property
+    def trial_is_due(self) -> bool:
+        return len(self.to_send) > TRIAL_SIZE and not self.in_batches and len(self.tried) < len(self.trial)
+
+    @property
+    def tried(self) -> list[tuple[Question, Reply]]:
+        return [(self.questions[key], self.replies[key]) for key in self.trial if key in self.replies]
+
+    def sentence(self, *, batch: bool = False) -> str:
+        """What will be sent, to whom, and at what cost."""
+        if not self.to_send:
+            return "There is nothing left to send."
+        where = self.endpoint.host + (" on this computer" if self.endpoint.on_this_machine else "")
+        return (
+            f"To send to {self.endpoint.model} at {where}: question content and nothing about students "
+            f"(questions: {len(self.to_send):,}, pictures: {self.images:,}). "
+            f"Estimate: {self.estimate(batch=batch)}."
+        )
+
+    def estimate(self, *, batch: bool = False) -> Usage:
+        return estimate(self.to_send, self.endpoint, batch=batch)

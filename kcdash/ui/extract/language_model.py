@@ -1,0 +1,108 @@
+"""Extraction by a language model: see what it costs, try it, then run it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from kcdash import jobs
+from kcdash.course import Course
+from kcdash.domain.question import Question
+from kcdash.extraction.endpoint import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, HIGHEST_CONCURRENCY, Endpoint
+from kcdash.extraction.plan import Plan
+from kcdash.extraction.prompts import as_sent
+from kcdash.steps.language_model import LanguageModel
+from kcdash.ui import background
+from kcdash.ui.endpoint import choose_endpoint
+from kcdash.ui.extract.sources import JOB, job_button
+from kcdash.ui.question import show_question
+from kcdash.ui.text import count, literal
+
+
+def show_language_model(course: Course) -> None:
+    st.markdown("A language model reads each question with its pictures, and names the skills that it needs.")
+    endpoint = choose_endpoint(course)
+    for address in course.extraction.batch_addresses() - {endpoint and endpoint.base_url}:
+        st.info(f"A batch is waiting at {literal(address)}. Choose that endpoint to collect it.")
+    if endpoint is None:
+        return
+    endpoint, batch = _settings(course, endpoint)
+    model = course.extraction.language_model(endpoint)
+    plan = model.plan()
+    if endpoint.base_url in course.extraction.batch_addresses():
+        _show_batches(course, model)
+    if plan.to_send:
+        _show_offer(course, model, plan, batch=batch)
+    elif plan.answered and model.unused():
+        job_button(course, "Use this model's stored answers (free)", model.run, primary=True)
+    if plan.failures:
+        st.warning(f"{count(len(plan.failures), 'question')} failed.", icon=":material/warning:")
+        st.dataframe(
+            {"Question": list(plan.failures), "Reason": list(plan.failures.values())}, hide_index=True
+        )
+    if plan.tried:
+        with st.expander("The trial's answers", expanded=bool(plan.to_send) and not plan.only_retries):
+            _show_trial(course, plan)
+    if (usage := course.extraction.usage()).input_tokens:
+        st.caption(literal(f"Used for this course so far: {usage}."))
+
+
+def _settings(course: Course, endpoint: Endpoint) -> tuple[Endpoint, bool]:
+    prompt = course.extraction.prompt
+    with st.expander("Prompt and speed"):
+        about = st.text_input(
+            "About the course", prompt.course, placeholder="First-year statics for mechanical engineers"
+        )
+        task = st.text_area("Prompt", prompt.task, height=170, help="Empty it to get the default back.")
+        left, right = st.columns(2)
+        at_once = left.number_input("Requests at a time", 1, HIGHEST_CONCURRENCY, DEFAULT_CONCURRENCY)
+        timeout = right.number_input("Seconds to wait for a reply", 5, 3600, DEFAULT_TIMEOUT)
+        batch = st.checkbox("Send as a batch: half the price, answered within a day (OpenAI's Batch API)")
+    if (task.strip(), about.strip()) != prompt:
+        course.extraction.set_prompt(task, about)
+    return replace(endpoint, concurrency=at_once, timeout=timeout), batch
+
+
+def _show_offer(course: Course, model: LanguageModel, plan: Plan, *, batch: bool) -> None:
+    st.info(literal(plan.sentence(batch=batch)), icon=":material/outbox:")
+    with st.expander("See exactly what is sent for one question"):
+        _show_request(model, plan.questions[plan.to_send[0].key])
+    questions = count(len(plan.to_send), "question")
+    with st.container(horizontal=True):
+        if plan.trial_is_due:
+            job_button(course, "Try it on five questions", model.try_five, primary=True)
+        job_button(
+            course,
+            f"{'Retry' if plan.only_retries else 'Extract'} {questions}{' as a batch' if batch else ''}",
+            model.send_batch if batch else model.run,
+            primary=not plan.trial_is_due,
+        )
+
+
+def _show_request(model: LanguageModel, question: Question) -> None:
+    st.code(model.prompt.instructions, language=None, wrap_lines=True)
+    texts = [part.text if part.kind == "text" else "(the picture goes here)" for part in as_sent(question)]
+    st.code("\n".join(texts), language=None, wrap_lines=True)
+
+
+def _show_trial(course: Course, plan: Plan) -> None:
+    for question, reply in plan.tried:
+        asked, answered = st.container(border=True).columns(2)
+        with asked:
+            show_question(course, question, compact=True)
+        for name, description in reply.kcs:
+            answered.markdown(f"**{literal(name)}**  \n{literal(description)}")
+        if reply.failure:
+            answered.warning(literal(reply.failure))
+
+
+def _show_batches(course: Course, model: LanguageModel) -> None:
+    if not st.session_state.get("batch-checked"):
+        st.session_state["batch-checked"] = True
+        background.start(course, JOB, "Checking the batch", lambda _: model.collect_batches())
+        st.rerun()
+    job = jobs.find(course.path, JOB)
+    so_far = " It has done {:,} of {:,}.".format(*job.result) if job and job.result else ""
+    st.info(f"A batch is under way.{so_far} You can close kcdash and come back.", icon=":material/schedule:")
+    with st.container(horizontal=True):
+        job_button(course, "Check the batch", lambda _: model.collect_batches(), primary=True)
+        job_button(course, "Cancel the batch", lambda _: model.collect_batches(cancel=True))
