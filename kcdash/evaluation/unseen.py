@@ -1,7 +1,7 @@
 """How well a KC model predicts responses to questions that took no part in the fit."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
 from itertools import combinations, product
 
 import numpy as np
@@ -39,6 +39,19 @@ class HeldOutErrors:
         """The lambda that most splits used."""
         return max(self.strengths, key=self.strengths.count)
 
+    def to_arrays(self) -> dict[str, NDArray]:
+        arrays = {"squared": self.squared, "counts": self.counts, "strengths": np.array(self.strengths)}
+        # Fits of several models, as when each split chose its own, are of no use to start from.
+        if len({fit.kc_ids.tobytes() for fit in self.fits}) == 1:
+            arrays |= {name: np.array([vars(fit)[name] for fit in self.fits]) for name in vars(self.fits[0])}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "HeldOutErrors":
+        columns = [arrays.get(field.name, ()) for field in fields(afm.Fit)]
+        fits = tuple(afm.Fit(*values) for values in zip(*columns, strict=True))
+        return cls(arrays["squared"], arrays["counts"], tuple(arrays["strengths"].tolist()), fits)
+
 
 class UnseenItems:
     """Item-blocked cross-validation of afm-shrunk. Items of one group always share a fold."""
@@ -57,12 +70,12 @@ class UnseenItems:
         self.folds, self.repeats = folds, repeats
         self._group_of_row = groups[responses.item]
         self._n_groups = int(groups.max(initial=0)) + 1
-        self._fold_of_row = deal(self._group_of_row, folds=folds, repeats=repeats, seed=seed)
+        self.fold_of_row = deal(self._group_of_row, folds=folds, repeats=repeats, seed=seed)
         self._splits = list(product(range(repeats), range(folds)))
 
     def splits(self) -> Iterator[Mask]:
         """The test rows of each fold, repeat after repeat."""
-        return (self._fold_of_row[repeat] == fold for repeat, fold in self._splits)
+        return (self.fold_of_row[repeat] == fold for repeat, fold in self._splits)
 
     def errors(
         self,
@@ -96,7 +109,7 @@ class UnseenItems:
 
         def score(index: int) -> tuple[afm.Fit, Vector]:
             repeat, fold = self._splits[index]
-            test = self._fold_of_row[repeat] == fold
+            test = self.fold_of_row[repeat] == fold
             training = design.only(taking_part & ~test)
             fit = afm.fit(training, strength=strengths[index], start=starts[index], tolerance=TOLERANCE)
             places = np.flatnonzero((taking_part & test).take(design.rows))
@@ -119,7 +132,7 @@ class UnseenItems:
 
         def path(task: tuple[int, tuple[int, int]]) -> tuple[list[afm.Fit], list[list[float]]]:
             repeat, (a, b) = task
-            in_a, in_b = self._fold_of_row[repeat] == a, self._fold_of_row[repeat] == b
+            in_a, in_b = self.fold_of_row[repeat] == a, self.fold_of_row[repeat] == b
             training = design.only(rows & ~in_a & ~in_b)
             fits: list[afm.Fit] = []
             for strength in STRENGTHS:

@@ -13,8 +13,8 @@ Outcome = Literal["better", "worse", "too close to tell"]
 CONFIDENCE = 0.95
 RESAMPLES = 1000
 # Resampling takes questions as independent. But two questions of a KC each train the other's prediction,
-# so a lucky pairing is counted twice, and the true variance is larger than the resampled one.
-VARIANCE_INFLATION = 1.5
+# so a lucky pairing counts twice, and the true variance is up to twice the resampled one.
+VARIANCE_INFLATION = 2
 SOLVER_PRECISION = 2e-6
 
 

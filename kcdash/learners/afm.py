@@ -88,13 +88,16 @@ def fit(
     return Fit.unpack(design, parameters, -loss)
 
 
+def fit_in_sample(responses: Responses, tagging: Tagging) -> tuple[Fit, Vector]:
+    """DataShop's AFM on a model's own rows, and its Predicted Error Rate for each: NaN without a KC."""
+    design = Design.of(responses, tagging).only(tagging.covered)
+    fitted, error_rate = fit(design), np.full(len(responses), np.nan)
+    error_rate[design.rows] = 1 - fitted.chance_correct(design)
+    return fitted, error_rate
+
+
 def predict_in_sample(responses: Responses, tagging: Tagging) -> Vector:
-    """DataShop's Predicted Error Rate for each row, and NaN for a row without a KC."""
-    error_rate = np.full(len(responses), np.nan)
-    if tagging.covered.any():
-        design = Design.of(responses, tagging).only(tagging.covered)
-        error_rate[design.rows] = 1 - fit(design).chance_correct(design)
-    return error_rate
+    return fit_in_sample(responses, tagging)[1]
 
 
 def constraints(design: Design, strength: float) -> tuple[Vector, Mask]:
@@ -110,7 +113,7 @@ def constraints(design: Design, strength: float) -> tuple[Vector, Mask]:
 
 def needs_joint_steps(design: Design, strength: float) -> bool:
     most = MOST_JOINT_PENALISED_KCS if strength else MOST_JOINT_KCS
-    return np.diff(design.starts).max() > 1 and len(design.kc_ids) <= most
+    return np.diff(design.starts).max(initial=0) > 1 and len(design.kc_ids) <= most
 
 
 def sigmoid(logits: Vector) -> Vector:

@@ -1,0 +1,81 @@
+"""`kcdash compare`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kcdash.cli.common import course_argument, json_option, terminal_progress
+
+FORMATS = {"kcs": ",", "rows": ",", "log_likelihood": ".2f", "aic": ".1f", "bic": ".1f"} | dict.fromkeys(
+    ("rmse_item", "rmse_student", "rmse_row", "auc"), ".4f"
+)
+
+
+@click.command()
+@course_argument
+@click.option("--models", metavar="A,B", help="Default: all that cover mostly the same responses.")
+@click.option(
+    "--learners",
+    default="afm,afm-shrunk",
+    show_default=True,
+    help="Any of afm, afm-shrunk, afm-slip, irt, pfa, das3h, best-lr, dkt, sakt and zero-shot.",
+)
+@json_option
+def compare(course_path: Path, models: str | None, learners: str, as_json: bool) -> None:
+    """Score KC models and three baselines on the responses that they all cover."""
+    from kcdash import Course
+    from kcdash.errors import KcdashError
+
+    course = Course(course_path)
+    saved = course.models()
+    known = [model.name for model in saved]
+    names = _split(models, known) if models else course.scores.default_models()
+    if not models and (left_out := [name for name in known if name not in names]):
+        click.echo(f"Left out for sharing few responses with the rest: {', '.join(left_out)}.", err=True)
+    with terminal_progress() as progress:
+        records = course.scores.compare(names, _split(learners.lower(), []), progress)
+    if as_json:
+        click.echo(json.dumps(records, indent=2))
+        return
+    click.echo(_table(records))
+    own = [model.name for model in saved if model.origin != "human" and model.name in names]
+    for name in own[-1:] or [name for name in names if name in known][:1]:
+        try:
+            with terminal_progress() as progress:
+                verdict = course.scores.verdict(name, progress=progress)
+            click.echo(f"\n{verdict.sentence}\n{verdict.baseline_sentence} {verdict.caveat}".rstrip())
+        except KcdashError as reason:
+            click.echo(f"\n{reason}")
+
+
+def _split(text: str, known: list[str]) -> list[str]:
+    """Names between commas. A known name may hold commas itself."""
+    pieces, names = text.split(","), []
+    while pieces:
+        length = next((n for n in range(len(pieces), 1, -1) if ",".join(pieces[:n]).strip() in known), 1)
+        names.append(",".join(pieces[:length]).strip())
+        del pieces[:length]
+    return [name for name in names if name]
+
+
+def _table(records: list[dict[str, Any]]) -> str:
+    names = ["model", "learner", *(name for name in FORMATS if any(name in record for record in records))]
+    lines = [names] + [
+        [format(record[name], FORMATS.get(name, "")) if name in record else "" for name in names]
+        for record in records
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    aligned = [
+        "  ".join(
+            cell.rjust(width) if name in FORMATS else cell.ljust(width)
+            for name, cell, width in zip(names, line, widths, strict=True)
+        ).rstrip()
+        for line in lines
+    ]
+    notes = dict.fromkeys(f"{record['model']}: {record['note']}" for record in records if "note" in record)
+    return "\n".join([*aligned, *notes])
+
+
+COMMANDS = [compare]

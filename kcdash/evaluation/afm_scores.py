@@ -1,0 +1,92 @@
+"""The paper's Table 3 for one KC model: an AFM's fit, and its error in three cross-validations."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.folds import FOLDS, REPEATS, deal, side_by_side
+from kcdash.evaluation.unseen import TOLERANCE, HeldOutErrors, UnseenItems, squared_error
+from kcdash.learners import afm, afm_slip
+from kcdash.learners.afm_design import Design, Mask
+from kcdash.progress import Progress, portion, silent
+
+Fitter = Callable[..., afm.Fit | afm_slip.SlipFit]
+
+# Past this, a second deal of students or rows moves RMSE only in its fourth digit.
+MOST_ROWS_TO_REPEAT = 50_000
+
+
+def unshrunk(
+    unseen: UnseenItems, tagging: Tagging, rows: Mask, *, slip: bool = False, progress: Progress = silent
+) -> dict[str, float]:
+    """Scores of DataShop's AFM, or of AFM+S."""
+    design = Design.of(unseen.responses, tagging, trend=slip).only(rows)
+    fit: Fitter = afm_slip.fit if slip else afm.fit
+    log_likelihood = fit(design).log_likelihood
+    kcs = len(kcs_on(tagging, rows))
+    parameters = np.count_nonzero(np.bincount(design.student)) + (3 * kcs + 2 if slip else 2 * kcs)
+    return {
+        "log_likelihood": log_likelihood,
+        "aic": float(-2 * log_likelihood + 2 * parameters),
+        "bic": float(-2 * log_likelihood + parameters * np.log(len(design.rows))),
+        **_cross_validate(fit, design, unseen, ("item", "student", "row"), progress),
+    }
+
+
+def shrunk(
+    unseen: UnseenItems, tagging: Tagging, rows: Mask, errors: HeldOutErrors, *, progress: Progress = silent
+) -> dict[str, float]:
+    """Scores of afm-shrunk, given its errors on unseen items, whose lambda the other figures use."""
+    design = Design.of(unseen.responses, tagging, trend=True).only(rows)
+    fit = partial(afm.fit, strength=errors.strength)
+    return {
+        "log_likelihood": fit(design).log_likelihood,
+        **({"rmse_item": errors.rmse} if np.count_nonzero(errors.counts) >= FOLDS else {}),
+        **_cross_validate(fit, design, unseen, ("student", "row"), portion(progress, 0.2, 1)),
+        "lambda": errors.strength,
+    }
+
+
+def _cross_validate(
+    fit: Fitter, design: Design, unseen: UnseenItems, kinds: tuple[str, ...], progress: Progress
+) -> dict[str, float]:
+    """RMSE for each kind of fold that the rows have enough units for.
+
+    Every fit starts from zero, so a student or KC that is absent from training keeps DataShop's 0.
+    """
+    responses = unseen.responses
+    units = {
+        "item": unseen.groups[responses.item],
+        "student": responses.student,
+        "row": np.arange(len(responses)),
+    }
+    repeats = REPEATS if len(responses) <= MOST_ROWS_TO_REPEAT else 1
+    dealt = {
+        kind: unseen.fold_of_row if kind == "item" else deal(units[kind], repeats=repeats)
+        for kind in kinds
+        if np.count_nonzero(np.bincount(units[kind][design.rows])) >= FOLDS
+    }
+
+    def held_out(task: tuple[str, NDArray[np.int8], int]) -> float:
+        _, fold_of_row, fold = task
+        fitted = fit(design.only(fold_of_row != fold), tolerance=TOLERANCE)
+        test = design.only(fold_of_row == fold)
+        return squared_error(fitted.chance_correct(test), test)
+
+    tasks = [(kind, *split) for kind in dealt for split in product(dealt[kind], range(FOLDS))]
+    squared = dict.fromkeys(dealt, 0.0)
+    for (kind, _, _), error in zip(
+        tasks, side_by_side(held_out, tasks, rows=len(design.rows), progress=progress), strict=True
+    ):
+        squared[kind] += error / len(dealt[kind])
+    return {f"rmse_{kind}": float(np.sqrt(total / len(design.rows))) for kind, total in squared.items()}
+
+
+def kcs_on(tagging: Tagging, rows: Mask) -> NDArray[np.int32]:
+    """The KC columns that occur on some of the rows."""
+    occurs = np.bincount(tagging.row_set[rows], minlength=len(tagging.starts) - 1) > 0
+    return np.unique(tagging.columns[np.repeat(occurs, np.diff(tagging.starts))])
