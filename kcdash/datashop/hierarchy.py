@@ -8,10 +8,8 @@ Levels = Sequence[tuple[str, str]]  # (title, name), outermost first
 
 _BRACKETED_TITLE = re.compile(r"(?:^|, )\(([^()]+)\) ")
 # In `unit A, module B` a comma may also be part of a name, so only usual titles start a level.
-_USUAL_TITLE = re.compile(
-    r"(?:^(\S+)|, ((?:sub)?(?:sequence|course|unit|module|section|chapter|lesson|topic|container|page|level)\d*)) ",
-    re.IGNORECASE,
-)
+_TITLES = "sequence|course|unit|module|section|chapter|lesson|topic|container|page|level"
+_USUAL_TITLE = re.compile(rf"(?:^(\S+)|, ((?:sub)?(?:{_TITLES})\d*)) ", re.IGNORECASE)
 ENOUGH_UNITS = 4
 
 

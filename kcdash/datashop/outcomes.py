@@ -2,6 +2,9 @@
 
 from enum import IntEnum
 
+_RIGHT = {"correct", "ok", "1", "true", "t", "yes", "y", "right"}
+_WRONG = {"incorrect", "error", "bug", "0", "false", "f", "no", "n", "wrong"}
+
 
 class Outcome(IntEnum):
     INCORRECT = 0
@@ -11,10 +14,8 @@ class Outcome(IntEnum):
 
     @classmethod
     def of(cls, text: str) -> "Outcome":
-        """DataShop's classes."""
+        """DataShop's classes, and the words that other tools use for them."""
         word = text.casefold()
         if "hint" in word or "help" in word:
             return cls.HINT
-        if word in ("correct", "ok"):
-            return cls.CORRECT
-        return cls.INCORRECT if word in ("incorrect", "error", "bug") else cls.UNKNOWN
+        return cls.CORRECT if word in _RIGHT else cls.INCORRECT if word in _WRONG else cls.UNKNOWN

@@ -43,9 +43,9 @@ def read_small_table(source: Source) -> Table:
             f"{source.name} is over the limit of {MAX_IN_MEMORY_MB} MB for a table of its kind."
         )
     file = TableFile(source)
-    rows = (row for line, block in file.body() for row in file.parse(line, block))
+    rows = (row for line, block in file.body() for _, row in file.parse(line, block))
     kept = (row for row in rows if "".join(row).strip() and row != file.header)
-    return Table(file.header, [[unguard(cell) for cell in row] for row in kept])
+    return Table(file.header, [[*map(unguard, row), *[""] * (len(file.header) - len(row))] for row in kept])
 
 
 def is_binary(source: Source) -> bool:
@@ -68,7 +68,8 @@ class TableFile(Columns):
         rows = dialect.sample(head, self.delimiter, quoted=True)
         self._titles = dialect.header_row(rows)
         header, *self.preview = rows[self._titles :] or [[]]
-        self._wraps_header = bool(re.search(r'(?m)^"', head)) and f'"{"".join(header[-1:])}"' in head
+        as_written = dialect.sample(head, self.delimiter, quoted=False)[self._titles : self._titles + 1]
+        self._wraps_header = any(name.startswith('"') for row in as_written for name in row)
         # R's write.table leaves the row names without a header.
         named_rows = self.preview[:-1] or self.preview
         if (
@@ -98,8 +99,8 @@ class TableFile(Columns):
             yield line, block.replace(b'\\"', b'""') if escaped else block
             line += block.count(b"\n") or block.count(b"\r")
 
-    def parse(self, line: int, block: bytes) -> Iterator[list[str]]:
-        """A block's rows, padded to the header's length."""
+    def parse(self, line: int, block: bytes) -> Iterator[tuple[int, list[str]]]:
+        """A block's rows with their line numbers. A row may be shorter than the header, but not longer."""
         width = len(self.header)
         reader = dialect.records(self.text(block), self.delimiter, quoted=self.quoted, strict=True)
         start = line
@@ -109,7 +110,7 @@ class TableFile(Columns):
                     raise KcdashError(
                         f"Line {start:,} of {self.name} has {len(row)} cells, but the header has {width}."
                     )
-                yield row[:width] + [""] * (width - len(row))
+                yield start, row[:width]
                 start = line + reader.line_num
         except csv.Error as error:
             raise KcdashError(

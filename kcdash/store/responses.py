@@ -1,16 +1,18 @@
 """Students' responses, and the KCs that were logged with them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from kcdash.datashop.outcomes import Outcome
+from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.store import settings
 from kcdash.store.database import Store, derived
 
 _KNOWN = f"FROM responses WHERE outcome <> {Outcome.UNKNOWN}"
@@ -64,26 +66,40 @@ def _combinations(store: Store) -> NDArray[np.int32]:
         return db.execute(f"SELECT tags {_KNOWN}").fetchnumpy()["tags"]
 
 
-def replace(store: Store, rows: pa.Table, students: Sequence[str], conditions: Sequence[str]) -> None:
-    with store.write("responses") as db:
-        db.execute("DELETE FROM responses; DELETE FROM logged_tags")
+def replace(
+    store: Store, rows: pa.Table, students: Sequence[str], conditions: Sequence[str], tags: object
+) -> bool:
+    """Whether they differ from the stored ones. `tags` is what the numbers in the column `tags` stand for."""
+    with store.write() as db:
         db.register("incoming", rows)
-        db.execute("INSERT INTO responses BY NAME FROM incoming")
+        # Each row holds its position, so the sum depends on their order too.
+        [(checksum,)] = db.execute("SELECT sum(hash(*COLUMNS(*))) FROM incoming").fetchall()
+        fingerprint = digest(checksum, students, conditions, tags)
+        changed = fingerprint != settings.load(store, "responses")
+        if changed:
+            _replace(store, students, conditions)
+            settings.save(store, "responses", fingerprint)
+        db.unregister("incoming")
+    return changed
+
+
+def _replace(store: Store, students: Sequence[str], conditions: Sequence[str]) -> None:
+    with store.write("responses") as db:
+        db.execute(
+            "DELETE FROM responses; DELETE FROM logged_tags; INSERT INTO responses BY NAME FROM incoming"
+        )
         for table, names in (("students", students), ("conditions", conditions)):
             db.register(
-                "incoming", pa.table({"id": np.arange(len(names)), "name": pa.array(names, pa.string())})
+                "names", pa.table({"id": np.arange(len(names)), "name": pa.array(names, pa.string())})
             )
-            db.execute(f"DELETE FROM {table}; INSERT INTO {table} FROM incoming")
-        db.unregister("incoming")
+            db.execute(f"DELETE FROM {table}; INSERT INTO {table} FROM names")
 
 
-def save_logged_tags(store: Store, by_model: Mapping[str, Sequence[Sequence[str]] | None]) -> None:
-    """None forgets a model's logged tags."""
-    stored = dict(store.rows("SELECT model, names FROM logged_tags"))
-    for model, names in by_model.items():
-        document = None if names is None else json.dumps(names)
-        if document != stored.get(model):
-            with store.write("responses") as db:
-                db.execute("DELETE FROM logged_tags WHERE model = ?", [model])
-                if document is not None:
-                    db.execute("INSERT INTO logged_tags VALUES (?, ?)", [model, document])
+def save_logged_tags(store: Store, model: str, names: Sequence[Sequence[str]] | None) -> None:
+    """None forgets them, so that the model's own tags hold for everyone."""
+    stored = [] if names is None else [(json.dumps(names),)]
+    if stored != store.rows("SELECT names FROM logged_tags WHERE model = ?", model):
+        with store.write("responses") as db:
+            db.execute("DELETE FROM logged_tags WHERE model = ?", [model])
+            if stored:
+                db.execute("INSERT INTO logged_tags VALUES (?, ?)", [model, *stored[0]])

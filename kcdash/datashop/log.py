@@ -1,0 +1,192 @@
+"""A file of responses, read: what transaction exports, student-step exports and plain tables all become."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kcdash.datashop.headers import kc_names
+from kcdash.datashop.hierarchy import Step
+from kcdash.datashop.outcomes import Outcome
+from kcdash.errors import KcdashError
+from kcdash.files.scan import Coded, Scan, Wanted, scan
+from kcdash.files.tables import TableFile
+from kcdash.files.values import read_times
+from kcdash.progress import Progress, portion
+
+Names = tuple[str, ...]
+ALL_DATA = "All Data"
+# Past this share, rows without a student are a fault of the file, and not a total or a footnote.
+MOST_UNANCHORED = 0.05
+
+
+@dataclass
+class Log:
+    students: list[str]
+    steps: list[Step]
+    conditions: list[str]
+    models: dict[str, list[Names]]  # for each model, the KC names of each value of the `tags` column
+    rows: pa.Table  # the columns of the table `responses`, with `item` indexing `steps`
+    notes: list[str]
+
+    def combinations(self) -> list[tuple[int, int]]:
+        """Each (item, tags) that occurs."""
+        pairs = self.rows.group_by(["item", "tags"], use_threads=False).aggregate([])
+        return list(zip(pairs["item"].to_pylist(), pairs["tags"].to_pylist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where one kind of file keeps things, and how its cells are read."""
+
+    student: int
+    step: Sequence[int | None]
+    as_step: Callable[[Names], Step | None]  # None for a row that is no step
+    outcome: int
+    as_outcome: Callable[[str], Outcome]
+    models: Mapping[str, Sequence[int]]
+    times: Mapping[str, int | None]
+    numbers: Mapping[str, int | None]
+    roll_up: Callable[[pa.Table, Progress], pa.Table]
+    sample: int | None = None
+    conditions: Sequence[int | None] = ()
+    as_condition: Callable[[Names], str] = "".join
+    one_row_each: bool = True  # whether a row is a response, and not one of its attempts
+
+
+def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
+    text = {
+        "student": [layout.student],
+        "step": layout.step,
+        "outcome": [layout.outcome],
+        "tags": [column for columns in layout.models.values() for column in columns],
+        "sample": [layout.sample],
+        "condition": layout.conditions,
+    }
+    found = scan(file, Wanted(layout.student, text, layout.times, layout.numbers), portion(progress, 0, 0.65))
+    notes = _irregularities(file.name, found)
+    times = read_times(found.times, found.lines, file.name)
+    steps = found.text["step"].map(layout.as_step)
+    kept = _kept_rows(file.name, found, steps, notes)
+
+    students = sorted(name for (name,) in found.text["student"].values)
+    student_numbers = {name: number for number, name in enumerate(students)}
+    conditions = found.text["condition"].map(layout.as_condition)
+    log = pa.table(
+        {
+            "student": found.text["student"].per_row(lambda cells: student_numbers[cells[0]]),
+            "item": steps.codes,
+            "problem": steps.map(lambda step: step and step[:2]).codes,
+            "outcome": found.text["outcome"].per_row(lambda cells: layout.as_outcome(cells[0]), np.int8),
+            "tags": found.text["tags"].codes,
+            "condition": conditions.codes,
+            "line": found.lines,
+            **times.columns,
+            **found.numbers,
+        }
+    )
+    tags, example = found.text["tags"].values, found.text["outcome"].values[0][0]
+    notes += times.notes
+    real_times = times.real
+    del found, times  # so that filtering frees the unfiltered columns
+    log = log.filter(kept) if not kept.all() else log
+    rows = layout.roll_up(log, portion(progress, 0.65, 1))
+    if layout.one_row_each and (repeats := len(log) - len(rows)):
+        notes.append(
+            f"{file.name}: merged {_rows(repeats)} that only repeated a response or added a KC to it."
+        )
+    notes += _unknown_outcomes(file.name, rows, example)
+    if not real_times:
+        rows = _replace(rows, "first_time", pa.nulls(len(rows), rows["first_time"].type))
+
+    rows, models = _with_united_tags(rows, tags, layout.models)
+    used, items = np.unique(rows["item"].to_numpy(), return_inverse=True)
+    rows = _replace(rows, "item", pa.array(items, pa.int32()))
+    return Log(
+        students,
+        [step for item in used if (step := steps.values[item])],
+        conditions.values,
+        models,
+        rows,
+        notes,
+    )
+
+
+def _irregularities(file: str, found: Scan) -> list[str]:
+    if len(found.unanchored) > max(3, MOST_UNANCHORED * len(found.lines)):
+        raise KcdashError(f"{file} names no student in {_lines(found.unanchored)}.")
+    if not len(found.lines):
+        raise KcdashError(f"{file} has a header, but no rows with a student.")
+    notes = []
+    if found.unanchored:
+        notes.append(f"{file}: left out {_lines(found.unanchored)} without a student.")
+    if found.short:
+        notes.append(f"{file}: took the cells missing at the end of {_lines(found.short)} as empty.")
+    return notes
+
+
+def _kept_rows(file: str, found: Scan, steps: Coded[Step | None], notes: list[str]) -> np.ndarray:
+    kept = steps.per_row(bool, bool)
+    if not kept.any():
+        raise KcdashError(f"No row of {file} names a problem and a step.")
+    if stepless := int((~kept).sum()):
+        notes.append(f"{file}: left out {_rows(stepless)} without a step name, such as page views.")
+    # Samples overlap, and All Data holds them all.
+    samples = found.text["sample"]
+    others = samples.per_row(lambda cells: cells[0] not in (ALL_DATA, ""), bool) & kept
+    if (ALL_DATA,) in samples.values and 0 < others.sum() < kept.sum():
+        notes.append(f"{file}: left out {_rows(others.sum())} of other samples than {ALL_DATA}.")
+        kept &= ~others
+    return kept
+
+
+def _unknown_outcomes(file: str, rows: pa.Table, example: str) -> list[str]:
+    unknown = pc.sum(pc.equal(rows["outcome"], Outcome.UNKNOWN.value)).as_py()
+    if unknown == len(rows):
+        raise KcdashError(
+            f'No response in {file} is marked correct, incorrect or hint: the first says "{example[:40]}".'
+        )
+    if not unknown:
+        return []
+    return [
+        f"{file}: the outcome of {unknown:,} of {len(rows):,} first attempts is unknown, so scores leave them out."
+    ]
+
+
+def _with_united_tags(
+    rows: pa.Table, combinations: list[Names], columns: Mapping[str, Sequence[int]]
+) -> tuple[pa.Table, dict[str, list[Names]]]:
+    """Give each mix of KC combinations a number of its own."""
+    mixed = (
+        pc.binary_join(rows["mixed"].cast(pa.list_(pa.string())), " ").combine_chunks().dictionary_encode()
+    )
+    mixes = [[number] for number in range(len(combinations))]
+    mixes += [list(map(int, mix.split())) for mix in mixed.dictionary.to_pylist()]
+    tags = pc.coalesce(pc.add(mixed.indices, len(combinations)).cast(pa.int32()), rows["tags"])
+    spans = pairwise([0, *accumulate(map(len, columns.values()))])
+    models = {
+        model: [
+            kc_names([cell for number in mix for cell in combinations[number][start:end]]) for mix in mixes
+        ]
+        for model, (start, end) in zip(columns, spans, strict=True)
+    }
+    return _replace(rows.drop_columns("mixed"), "tags", tags), models
+
+
+def _replace(table: pa.Table, name: str, column: pa.Array) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, column)
+
+
+def _rows(number: int) -> str:
+    return f"{number:,} row{'' if number == 1 else 's'}"
+
+
+def _lines(numbers: Sequence[int]) -> str:
+    return (
+        f"line {numbers[0]:,}"
+        if len(numbers) == 1
+        else f"{len(numbers):,} rows (the first is line {numbers[0]:,})"
+    )

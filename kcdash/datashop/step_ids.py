@@ -1,0 +1,20 @@
+"""DataShop's Step IDs. They hash three fields that no export shows, so a computed one is a guess."""
+
+import hashlib
+from collections.abc import Iterator
+
+from kcdash.datashop.hierarchy import Step, bracketed
+
+FLAGS = ("null", "tutor", "test", "pre-test", "post-test", "other")
+
+
+def step_id(step: Step, *, flag: str = "null", description: str = "null") -> str:
+    text = f"null{bracketed(step.split())}{step.problem}{description}{flag}{step.name}"
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def candidates(step: Step) -> Iterator[str]:
+    """Every ID that the step has been seen to get."""
+    for flag in FLAGS:
+        for description in ("null", step.problem):
+            yield step_id(step, flag=flag, description=description)

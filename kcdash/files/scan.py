@@ -1,0 +1,184 @@
+"""One pass over a table of any size, keeping only the wanted columns, with text as integer codes."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from kcdash.errors import KcdashError
+from kcdash.files.tables import TableFile
+from kcdash.files.values import as_numbers, as_timestamps_if_iso
+from kcdash.progress import Progress, silent
+
+T = TypeVar("T", bound=Hashable)
+U = TypeVar("U", bound=Hashable)
+THREADS = min(os.cpu_count() or 1, 8)
+
+
+@dataclass(frozen=True)
+class Coded(Generic[T]):
+    """Row r holds `values[codes[r]]`."""
+
+    codes: NDArray[np.int32]
+    values: list[T]
+
+    def map(self, convert: Callable[[T], U]) -> "Coded[U]":
+        """Convert each distinct value once. Values that become equal share a code."""
+        index: dict[U, int] = {}
+        codes = [index.setdefault(convert(value), len(index)) for value in self.values]
+        return Coded(np.array(codes, np.int32)[self.codes], list(index))
+
+    def per_row(self, convert: Callable[[T], int], dtype: type = np.int32) -> np.ndarray:
+        return np.array([convert(value) for value in self.values], dtype)[self.codes]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Column numbers by role. None stands for a column that the file lacks."""
+
+    anchor: int  # rows that leave it empty, or repeat its header, are passed over
+    text: Mapping[str, Sequence[int | None]]  # each group of columns is coded as one
+    times: Mapping[str, int | None]
+    numbers: Mapping[str, int | None] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[int]:
+        text = (column for group in self.text.values() for column in group)
+        return sorted(
+            {c for c in (self.anchor, *text, *self.times.values(), *self.numbers.values()) if c is not None}
+        )
+
+
+@dataclass
+class Scan:
+    lines: NDArray[np.int32]
+    text: dict[str, Coded[tuple[str, ...]]]
+    times: dict[str, list[pa.Array]]  # block by block: timestamps, or text still to be made out
+    numbers: dict[str, pa.ChunkedArray]
+    unanchored: list[int]  # lines that hold something, but not the anchor
+    short: list[int]  # lines with fewer cells than the header
+
+
+@dataclass
+class _Block:
+    lines: NDArray[np.int32]
+    arrays: dict[str, pa.Array]
+    unanchored: list[int]
+    short: list[int]
+
+
+def scan(file: TableFile, wanted: Wanted, progress: Progress = silent) -> Scan:
+    indexes: dict[str, dict[str, int]] = {name: {} for name in wanted.text}
+    blocks = []
+    for block in _read_blocks(file, wanted, progress):
+        for name, index in indexes.items():
+            local = block.arrays[name]
+            codes = [index.setdefault(value, len(index)) for value in local.dictionary.to_pylist()]
+            block.arrays[name] = np.array(codes, np.int32)[local.indices.to_numpy()]
+        blocks.append(block)
+
+    def gather(name: str) -> list[pa.Array]:
+        return [block.arrays.pop(name) for block in blocks]
+
+    return Scan(
+        lines=np.concatenate([block.lines for block in blocks]),
+        text={
+            name: Coded(np.concatenate(gather(name)), list(index)).map(_cells)
+            for name, index in indexes.items()
+        },
+        times={name: gather(name) for name in wanted.times},
+        numbers={name: pa.chunked_array(gather(name)) for name in wanted.numbers},
+        unanchored=[line for block in blocks for line in block.unanchored],
+        short=[line for block in blocks for line in block.short],
+    )
+
+
+def _cells(joined: str) -> tuple[str, ...]:
+    return tuple(map(str.strip, joined.split("\0")))
+
+
+def _read_blocks(file: TableFile, wanted: Wanted, progress: Progress) -> Iterator[_Block]:
+    pending: deque[Future[_Block]] = deque()
+    read = 0
+    with ThreadPoolExecutor(THREADS) as pool:
+        for line, block in file.body():
+            progress(min(read / file.size, 1), f"Reading {file.name}")
+            read += len(block)
+            pending.append(pool.submit(_read_block, file, wanted, line, block))
+            if len(pending) > THREADS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _read_block(file: TableFile, wanted: Wanted, line: int, block: bytes) -> _Block:
+    if b"\0" in block:
+        raise KcdashError(f"{file.name} is damaged: it holds binary data after line {line:,}.")
+    table, short = _parse_regular(file, wanted.columns, line, block), list[int]()
+    if table is None:
+        table, short = _parse_irregular(file, wanted.columns, line, block)
+    anchor = pc.utf8_trim_whitespace(table[str(wanted.anchor)])
+    passed_over = pc.is_in(anchor, pa.array(["", file.header[wanted.anchor]]))
+    unanchored = []
+    if pc.any(passed_over).as_py():
+        bare = table.filter(pc.equal(anchor, ""))
+        filled = pc.match_substring_regex(pc.binary_join_element_wise(*bare.columns[:-1], ""), r"\S")
+        unanchored = bare["line"].filter(filled).to_pylist()
+        table = table.filter(pc.invert(passed_over))
+    lines = table["line"].to_numpy()
+
+    def column(number: int | None) -> pa.Array:
+        return pa.repeat("", len(table)) if number is None else table[str(number)].combine_chunks()
+
+    arrays = {name: as_timestamps_if_iso(column(number)) for name, number in wanted.times.items()}
+    for name, number in wanted.numbers.items():
+        arrays[name] = as_numbers(column(number), lines, file.name)
+    for name, group in wanted.text.items():
+        arrays[name] = pc.binary_join_element_wise(*map(column, group or [None]), "\0").dictionary_encode()
+    return _Block(lines, arrays, unanchored, sorted(set(short) - set(unanchored)))
+
+
+def _parse_regular(file: TableFile, columns: list[int], line: int, block: bytes) -> pa.Table | None:
+    """The fast way, good only for a block in which each line is one whole row."""
+    quoted = file.quoted and b'"' in block
+    if quoted and re.search(re.escape(file.delimiter.encode()) + b' +"', block):
+        return None
+    names = [str(column) for column in columns]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(block),
+            pyarrow.csv.ReadOptions(
+                column_names=[str(n) for n in range(len(file.header))],
+                use_threads=False,
+                block_size=len(block) + 1,
+            ),
+            pyarrow.csv.ParseOptions(
+                file.delimiter, quote_char='"' if quoted else False, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if quoted and (len(table) != len(block.splitlines()) or block.count(b'"') % 2):
+        return None
+    return table.append_column("line", pa.array(np.arange(line, line + len(table), dtype=np.int32)))
+
+
+def _parse_irregular(
+    file: TableFile, columns: list[int], line: int, block: bytes
+) -> tuple[pa.Table, list[int]]:
+    rows = [(number, row) for number, row in file.parse(line, block) if any(row)]
+    table = {
+        str(column): pa.array([row[column] if column < len(row) else "" for _, row in rows], pa.string())
+        for column in columns
+    }
+    table["line"] = pa.array([number for number, _ in rows], pa.int32())
+    return pa.table(table), [number for number, row in rows if len(row) < len(file.header)]
