@@ -8,84 +8,81 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kcdash.domain.question import Question, RawKC, plain_text
-from kcdash.extraction.formulas import FORMULA, kind_of
+from kcdash.domain.question import Question, RawKC
+from kcdash.extraction.formulas import GAP, kind_of, without_formulas
 from kcdash.extraction.phrases import Key, Term, find_terms, singular
-from kcdash.extraction.vocabulary import OPERATIONS
+from kcdash.extraction.sentences import weighed_sentences
+from kcdash.extraction.vocabulary import EVERYDAY, FUNCTION_WORDS, OPERATIONS, SCHOLARLY
 from kcdash.extraction.wording import own_words, question_text
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 
 MOST_KCS = 3
 CANDIDATES = 8  # terms embedded for one question
-NEAR_THE_BEST = 0.6  # a further term needs this share of the first one's score
-BOILERPLATE_SHARE = 0.3
+NEAR_THE_BEST = 0.55  # a further term needs this share of the first one's score
+CONVINCING = 0.07  # below this score, a question is named in some other way if possible
+ALIKE = 0.55  # the cosine from which a question may take another's topic
 QUOTE_LENGTH = 160
-# How much a term's place says about what the question tests.
-OWN, EXPLANATION, ASIDE = 1.0, 0.85, 0.6
-_SENTENCE_END = re.compile(r"(?<=[^\W\d][.?!])\s+|(?<=[.?!])\s+(?=[A-Z])|(?<=:)\s+|\s*\n\s*")
-_BLANK = re.compile(r"_{3,}")
-_GAP = "…"  # stands where a formula stood
+_COMMAND = re.compile(rf"(?:^|[.:,?] |\n|and )({'|'.join(OPERATIONS)})\b", re.IGNORECASE)
+_BRANCHING = re.compile(r"\A(?=.*\b(?:return|print)s?\b)(?:.*?\b(?:if|unless|otherwise)\b){2}", re.I | re.S)
+_QUANTITY_ASKED = re.compile(
+    r"\A\D*\d\D*\d.*\b(?:how (?:many|much|far|long|fast|old)|find|what)\b", re.I | re.S
+)
 
 
 def extract(questions: Sequence[Question], embed: Embed) -> dict[str, list[RawKC]]:
-    sentences = _without_boilerplate([_sentences(question) for question in questions])
-    terms = find_terms(sentences)
-    candidates = _candidates(terms, len(questions))
-    names = {key: terms[key].name for found in candidates for key in found}
-    vectors = embed([*map(question_text, questions), *names.values()])
-    vector_of = dict(zip(names, vectors[len(questions) :], strict=True))
+    sentences = weighed_sentences(questions)
+    vectors, ranked = _rank_terms(questions, find_terms(sentences), embed)
+    topics = [
+        _topics(question, [name for name, score in terms if score >= CONVINCING])
+        for question, terms in zip(questions, ranked, strict=True)
+    ]
+    # "Fraction" from the words and "Fractions" from a formula are one topic.
+    spelling = {_stems(name): name for name in sorted({name for found in topics for name in found})}
+    clear = np.flatnonzero([bool(found) for found in topics])
+    clear_vectors = vectors[clear]
     raw_kcs = {}
-    for question, own, found, vector in zip(questions, sentences, candidates, vectors, strict=False):
-        scores = {key: prior * max(float(vector_of[key] @ vector), 0.01) for key, prior in found.items()}
-        kcs = {names[key]: _quote(own, key) for key in _best(scores)}
-        if task := _task(question):
-            kcs = {
-                task: "",
-                **{name: quote for name, quote in kcs.items() if name.lower() not in task.lower()},
-            }
-        kcs = kcs or {_last_resort(question): ""}
+    for row, question in enumerate(questions):
+        found = topics[row]
+        if not found and len(clear) and (likeness := clear_vectors @ vectors[row]).max() >= ALIKE:
+            found = topics[clear[likeness.argmax()]][:1]
+        names = [spelling[_stems(name)] for name in found]
         raw_kcs[question.id] = [
-            RawKC(question.id, name, _describe(name, quote)) for name, quote in list(kcs.items())[:MOST_KCS]
+            RawKC(question.id, name, _describe(name, sentences[row], question))
+            for name in names or [ranked[row][0][0] if ranked[row] else _last_resort(question)]
         ]
     return raw_kcs
 
 
-def _sentences(question: Question) -> dict[str, float]:
-    """A question's prose, sentence by sentence, each with the weight of its place."""
-    stem, scenario = own_words(question)
-    if len(_BLANK.findall(stem)) == 1 and question.answer:
-        stem = _BLANK.sub(lambda _: question.answer, stem)
-    places = [
-        (OWN, [stem, question.answer]),
-        (EXPLANATION, [question.feedback, question.hint]),
-        (ASIDE, [*map(plain_text, question.options), scenario]),
-    ]
-    sentences: dict[str, float] = {}
-    for weight, texts in places:
-        prose = re.sub(r"https?://\S+|\\[a-zA-Z]+(?:\{[^{}]*\})*", _GAP, FORMULA.sub(_GAP, "\n".join(texts)))
-        for sentence in filter(None, _SENTENCE_END.split(prose)):
-            sentences.setdefault(" ".join(sentence.split()), weight)
-    return sentences
+def _rank_terms(
+    questions: Sequence[Question], terms: dict[Key, Term], embed: Embed
+) -> tuple[np.ndarray, list[list[tuple[str, float]]]]:
+    """The questions' embeddings, and each question's best terms with their scores."""
+    priors = _priors(terms, len(questions))
+    names = {key: terms[key].name for prior in priors for key in prior}
+    vectors = embed([*map(question_text, questions), *names.values(), *SCHOLARLY, *EVERYDAY])
+    asked, named, scholarly, everyday = np.split(
+        vectors, np.cumsum([len(questions), len(names), len(SCHOLARLY)])
+    )
+    # A term of the subject lies nearer to the course as a whole, and to learned words, than to daily life.
+    lean = named @ (asked.mean(axis=0) + scholarly.mean(axis=0)) - (named @ everyday.T).max(axis=1)
+    topical = dict(zip(names, named / (1 + np.exp(-12 * (lean[:, None] - 0.03))), strict=True))
+    ranked = []
+    for prior, vector in zip(priors, asked, strict=True):
+        scores = {key: weight * float(topical[key] @ vector) for key, weight in prior.items()}
+        ranked.append([(names[key], scores[key]) for key in _best(scores)])
+    return asked, ranked
 
 
-def _without_boilerplate(questions: list[dict[str, float]]) -> list[dict[str, float]]:
-    uses = Counter(sentence for question in questions for sentence in question)
-    most = max(5, BOILERPLATE_SHARE * len(questions))
-    return [
-        {text: weight for text, weight in question.items() if uses[text] <= most} for question in questions
-    ]
-
-
-def _candidates(terms: dict[Key, Term], n_questions: int) -> list[dict[Key, float]]:
+def _priors(terms: dict[Key, Term], n_questions: int) -> list[dict[Key, float]]:
     """Each question's likeliest terms, judged by the course's statistics alone."""
     priors: list[dict[Key, float]] = [{} for _ in range(n_questions)]
     for key, term in terms.items():
         spread = len(term.weights)
-        recurs = 0.35 + 0.65 * min(1, math.log(min(spread, term.uses)) / math.log(4))
-        specific = 1 - 0.6 * spread / max(n_questions, 10)
+        recurs = 0.3 + 0.7 * min(1, math.log((spread + min(spread, term.uses)) / 2, 4))
+        specific = 1 - 0.9 * spread / max(n_questions, 10)
         intact = (term.whole / term.uses) ** 0.25
-        compound = 1.0 if len(key) > 1 else 0.75
+        compound = 1.0 if len(key) > 1 else 0.7
         for question, weight in term.weights.items():
             priors[question][key] = weight * recurs * specific * intact * compound
     return [dict(Counter(found).most_common(CANDIDATES)) for found in priors]
@@ -101,31 +98,40 @@ def _best(scores: dict[Key, float]) -> list[Key]:
     return chosen
 
 
-def _task(question: Question) -> str:
-    """For a question that puts a formula through an operation, a name such as "Factoring polynomials"."""
+def _topics(question: Question, terms: list[str]) -> list[str]:
+    """Its terms, led by a name such as "Factoring polynomials" where a formula is to be worked on."""
     stem = own_words(question)[0]
-    prose = FORMULA.sub(_GAP, stem).lower()
-    verbs = re.findall(rf"(?:^|[.:,?] |\n)({'|'.join(OPERATIONS)})\b", prose)
-    kind = kind_of(FORMULA.findall(stem))
-    return f"{OPERATIONS[verbs[0]]} {kind}" if verbs and kind else ""
+    prose, kind = without_formulas(stem), kind_of(stem)
+    command = _COMMAND.search(prose)
+    operation = command and OPERATIONS[command[1].lower()]
+    if operation and kind and (operation != "Solving" or kind.endswith(("equations", "inequalities"))):
+        task = f"{operation} {kind}"
+        terms = [task, *(term for term in terms if not _stems(term) <= _stems(task))]
+    elif _BRANCHING.search(prose):
+        terms = [*terms[: MOST_KCS - 1], "Conditional logic"]
+    elif not terms and len(prose.split()) > 12 and _QUANTITY_ASKED.search(stem):
+        terms = ["Word problems"]
+    elif not terms and kind and len(prose.split()) < 25:
+        terms = [kind.capitalize()]
+    return terms[:MOST_KCS]
 
 
 def _last_resort(question: Question) -> str:
-    stem = own_words(question)[0]
-    opening = textwrap.shorten(FORMULA.sub(_GAP, stem), 40, placeholder=_GAP)
-    return kind_of(FORMULA.findall(stem)).capitalize() or (
-        opening if re.search(r"\w", opening) else "No key phrase"
-    )
+    words = re.findall(r"[^\W\d_]{3,}", without_formulas(question.opening))
+    usable = 0 < len(words) < 5 and FUNCTION_WORDS.isdisjoint(map(str.lower, words))
+    return " ".join(words)[:40].capitalize() if usable else "No key phrase"
 
 
-def _quote(sentences: dict[str, float], key: Key) -> str:
-    """The question's sentence that says most about a term: a full one, with no formula cut out of it."""
-    holding = [text for text in sentences if set(key) <= set(map(singular, re.findall(r"[\w-]+", text)))]
-    full = [text for text in holding if len(text.split()) > len(key) + 2]
-    return max(full, key=lambda text: (_GAP not in text, sentences[text]), default="")
+def _describe(name: str, sentences: dict[str, float], question: Question) -> str:
+    """Quote the sentence that says most about the topic, or failing that the question itself."""
+    wanted = _stems(name)
+    holding = [text for text in sentences if len(text.split()) > len(wanted) + 2 and wanted <= _stems(text)]
+    quote = max(holding, key=lambda text: (GAP not in text, sentences[text]), default="")
+    quote = textwrap.shorten(quote or without_formulas(own_words(question)[0]), QUOTE_LENGTH, placeholder=GAP)
+    if len(re.findall(r"[^\W\d_]{2,}", quote)) > 2:
+        return f"{name}, as in “{quote}”"
+    return f"{name}, given in symbols or pictures with hardly any words."
 
 
-def _describe(name: str, quote: str) -> str:
-    return (
-        f"{name}, as in “{textwrap.shorten(quote, QUOTE_LENGTH, placeholder=_GAP)}”" if quote else f"{name}."
-    )
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(singular, re.findall(r"[\w-]+", text)))

@@ -21,9 +21,8 @@ _UNPRINTABLE = re.compile("[\x00-\x20\ud800-\udfff]+")
 
 def read_raw_kcs(source: Source) -> dict[str, list[RawKC]] | None:
     """Each question id's raw KCs, or None if this is another kind of file."""
-    with source.open() as stream:
-        if not _OPENING.match(stream.read(HEAD_BYTES).replace(b"\0", b"")):
-            return None
+    if not _OPENING.match(source.head(HEAD_BYTES).replace(b"\0", b"")):
+        return None
     if source.size > LARGEST_MEGABYTES << 20:
         raise KcdashError(f"{source.name} is over the limit of {LARGEST_MEGABYTES} MB for a raw-KC file.")
     text, decoder = decode(source.read_bytes()), json.JSONDecoder()
