@@ -16,24 +16,24 @@ ENOUGH_UNITS = 4
 class Step(NamedTuple):
     hierarchy: str  # unit A, module B
     problem: str
-    name: str
+    step: str
     levels: str | None = None  # (unit) A, (module) B, where the file marks the levels
 
     @classmethod
-    def from_levels(cls, levels: Levels, problem: str, name: str) -> "Step":
+    def from_levels(cls, levels: Levels, problem: str, step: str) -> "Step":
         used = [(title, level) for title, level in levels if level]
-        return cls(", ".join(map(" ".join, used)), problem, name, bracketed(used))
+        return cls(", ".join(map(" ".join, used)), problem, step, bracketed(used))
 
     @classmethod
-    def from_text(cls, hierarchy: str, problem: str, name: str) -> "Step":
+    def from_text(cls, hierarchy: str, problem: str, step: str) -> "Step":
         if _BRACKETED_TITLE.match(hierarchy):
-            return cls.from_levels(_split(_BRACKETED_TITLE, hierarchy), problem, name)
-        return cls(hierarchy, problem, name)
+            return cls.from_levels(_split(_BRACKETED_TITLE, hierarchy), problem, step)
+        return cls(hierarchy, problem, step)
 
     @property
     def key(self) -> tuple[str, str, str]:
         """Equal for one step in all three exports."""
-        return re.sub(r"[()]", "", self.hierarchy).casefold(), self.problem, self.name
+        return re.sub(r"[()]", "", self.hierarchy).casefold(), self.problem, self.step
 
     def split(self) -> Levels:
         if self.levels is not None:
@@ -49,7 +49,7 @@ def bracketed(levels: Levels) -> str:
 
 def unit_names(steps: Iterable[Step]) -> list[str]:
     """Each step's name at the outermost level that divides the course into several parts."""
-    places = [step._replace(problem="", name="") for step in steps]
+    places = [step._replace(problem="", step="") for step in steps]
     paths = {place: [_readable(*level) for level in place.split()] for place in set(places)}
     depths = range(1, max(map(len, paths.values()), default=0) + 1)
     depth = max(

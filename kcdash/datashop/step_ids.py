@@ -9,7 +9,7 @@ FLAGS = ("null", "tutor", "test", "pre-test", "post-test", "other")
 
 
 def step_id(step: Step, *, flag: str = "null", description: str = "null") -> str:
-    text = f"null{bracketed(step.split())}{step.problem}{description}{flag}{step.name}"
+    text = f"null{bracketed(step.split())}{step.problem}{description}{flag}{step.step}"
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 

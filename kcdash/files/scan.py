@@ -161,7 +161,7 @@ def _parse_regular(file: TableFile, columns: list[int], line: int, block: bytes)
                 block_size=len(block) + 1,
             ),
             pyarrow.csv.ParseOptions(
-                file.delimiter, quote_char='"' if quoted else False, ignore_empty_lines=False
+                delimiter=file.delimiter, quote_char='"' if quoted else False, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, pa.string())),
         )
