@@ -34,7 +34,7 @@ def score(
     seed: int = 0,
     progress: Progress = silent,
 ) -> TracingScore:
-    """Train on four fifths of the students and test on the rest. Rows outside `rows` serve only as history."""
+    """Train on four fifths of the students and test on the rest. Rows outside `rows` are only history."""
     history = History.of(responses, tagging)
     rows = rows.take(history.source_row)
     test = history.hold_out_students(rows, seed)
@@ -64,9 +64,9 @@ def predict(
 ) -> NDArray[np.float64]:
     """The chance of a right answer on each row of the history, learnt from the training rows."""
     if learner in NEURAL:
-        from kcdash.learners import neural
+        from kcdash.learners import neural, neural_networks
 
-        return neural.predict(history, neural.SETTINGS[learner], train, seed=seed, progress=progress)
+        return neural.predict(history, neural_networks.NETWORKS[learner], train, seed=seed, progress=progress)
     from kcdash.learners import logistic, logistic_features
 
     return logistic.predict(history, logistic_features.FEATURES[learner], train, progress=progress)
