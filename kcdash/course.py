@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from kcdash.domain.kc_model import KCModel
+    from kcdash.steps.atlas import Atlas
     from kcdash.steps.clusters import Clusters
     from kcdash.steps.content import Content
     from kcdash.steps.exports import Exports
     from kcdash.steps.extraction import Extraction
     from kcdash.steps.importing import ImportReport
+    from kcdash.steps.preview import Preview
     from kcdash.steps.review import Review
     from kcdash.steps.scores import Scores
     from kcdash.steps.studio import Studio
@@ -43,6 +45,12 @@ class Course:
         from kcdash.store import settings
 
         return settings.load(self.store, "simulated", False)
+
+    @property
+    def has_raw_kcs(self) -> bool:
+        return bool(
+            self.store.rows("SELECT 1 FROM raw_kcs WHERE question IN (SELECT id FROM questions) LIMIT 1")
+        )
 
     def import_files(
         self,
@@ -77,6 +85,12 @@ class Course:
         from kcdash.store import kc_models
 
         return kc_models.load(self.store, name)
+
+    def add_model(self, model: KCModel) -> KCModel:
+        """Save a KC model under a name that no other has."""
+        from kcdash.store import kc_models
+
+        return kc_models.add(self.store, model)
 
     @cached_property
     def content(self) -> Content:
@@ -114,11 +128,29 @@ class Course:
 
         return Studio(self.store, model)
 
-    def review(self, model: str) -> Review:
+    def review(self, model: str | KCModel) -> Review:
         """What to look at in a KC model, and what to change."""
         from kcdash.steps.review import Review
 
         return Review(self.store, model)
+
+    def preview(self, k: int, current: str | None = None) -> Preview:
+        """An unsaved model of k KCs, which keeps those approved or edited in the current model."""
+        from kcdash.steps.preview import Preview
+
+        return Preview(self.store, k, current)
+
+    def atlas(self) -> Atlas:
+        """The map of raw KCs."""
+        from kcdash.steps.atlas import atlas
+
+        return atlas(self.store)
+
+    def report(self, model: str, progress: Progress = silent) -> str:
+        """A self-contained HTML page about a model, without student ids."""
+        from kcdash.steps.report import report
+
+        return report(self.store, model, progress)
 
     def close(self) -> None:
         """Release the file at once. It is released anyway a moment after each use."""

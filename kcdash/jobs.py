@@ -17,6 +17,8 @@ from kcdash.progress import Progress
 Work = Callable[[Progress], Any]
 State = Literal["running", "done", "failed", "cancelled"]
 
+FINISHED_KEPT = 100
+
 logger = logging.getLogger(__name__)
 
 
@@ -81,7 +83,10 @@ def start(course: Path, key: str, title: str, work: Work) -> Job:
     with _lock:
         job = _jobs.get((course, key))
         if job is None or not job.running:
+            _jobs.pop((course, key), None)
             job = _jobs[course, key] = Job(title, work)
+            for finished in [place for place, other in _jobs.items() if not other.running][:-FINISHED_KEPT]:
+                del _jobs[finished]
         return job
 
 
@@ -97,3 +102,9 @@ def running(course: Path) -> list[Job]:
 def forget(course: Path, key: str) -> None:
     with _lock:
         _jobs.pop((course, key), None)
+
+
+def forget_all(course: Path) -> None:
+    with _lock:
+        for place in [place for place in _jobs if place[0] == course]:
+            del _jobs[place]

@@ -3,14 +3,18 @@
 import re
 from pathlib import Path
 
+from kcdash import jobs
 from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.locations import SAMPLE_FOLDER, courses_folder
 from kcdash.progress import Progress, silent
 from kcdash.store import settings
+from kcdash.store.database import Store
+from kcdash.words import unused
 
 SAMPLE_NAME = "Sample course (simulated students)"
 LONGEST_NAME = 80
+STOP_SECONDS = 10
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
@@ -26,6 +30,24 @@ def path_for(name: str) -> Path:
     if not stem or _WINDOWS_DEVICES.fullmatch(stem):
         raise KcdashError("Give the course a name with letters or digits, such as Statics 2026.")
     return (courses_folder() / f"{stem}.duckdb").resolve()
+
+
+def create(name: str) -> Course:
+    """A new, empty course. It is numbered if another has that name, in any letter case."""
+    taken = {path.stem.casefold() for path in course_paths()}
+    stem = path_for(name).stem
+    number = unused(stem.casefold(), taken).removeprefix(stem.casefold())
+    return Course(courses_folder() / f"{stem}{number}.duckdb", create=True)
+
+
+def delete(path: Path) -> None:
+    """Remove a course for good, even a damaged one."""
+    for job in jobs.running(path):
+        job.cancel()
+        if not job.wait(STOP_SECONDS):
+            raise KcdashError(f"{path.stem} is still stopping its work. Try again in a moment.")
+    Store.unopened(path).delete()
+    jobs.forget_all(path)
 
 
 def open_sample(progress: Progress = silent) -> Course:

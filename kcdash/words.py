@@ -1,4 +1,6 @@
-"""Small helpers for sentences."""
+"""Small helpers for names and sentences."""
+
+from collections.abc import Container
 
 
 def count(number: int, noun: str) -> str:
@@ -9,3 +11,12 @@ def shorten(text: str, longest: int) -> str:
     """The text on one line, ending in an ellipsis if it had to be cut."""
     line = " ".join(text.split())
     return line if len(line) <= longest else line[: longest - 1].rstrip() + "…"
+
+
+def unused(wanted: str, taken: Container[str]) -> str:
+    """`wanted`, numbered if it is taken."""
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted} {number}"
+    return name

@@ -1,3 +1,64 @@
-from kcdash.ui import shell
+"""Clusters: choose how fine the KCs are, see them on a map, and correct them there."""
 
-shell.run("clusters", lambda course: None)
+import streamlit as st
+
+from kcdash import jobs
+from kcdash.course import Course
+from kcdash.ui import background, editing, shell
+from kcdash.ui.clusters import k_choice
+from kcdash.ui.clusters.map_view import show_map, show_selection
+from kcdash.ui.clusters.options import method_choice, show_options
+
+
+def body(course: Course) -> None:
+    if not course.extraction.status().raw_kcs:
+        shell.dead_end("There are no raw KCs to cluster yet.", "extract", "Extract them from the questions")
+    clusters = course.clusters
+    if not clusters.ready():
+        job = background.ensure(
+            course, f"prepare-{clusters.key()}", "Clustering the raw KCs", clusters.prepare
+        )
+        if job.state != "done":
+            method_choice(course)
+            return
+    if (naming := background.show(course, "naming")) and naming.state == "done":
+        shell.use_model(naming.result.name)
+        jobs.forget(course.path, "naming")
+
+    head = st.container()
+    left, right = st.columns([7, 5], gap="medium")
+    saved = shell.current_model(course)
+    k = k_choice.previewed_k(course, course.model(saved) if saved else None)
+    if k is None and saved:
+        editor = editing.Editor.of(course, saved)
+        with head:
+            editing.toolbar(editor)
+    else:
+        preview = course.preview(k or 0, saved)
+        editor = editing.Editor(
+            course, preview.model, lambda: course.studio(preview.save(preview.usual_name).name)
+        )
+        with head:
+            editing.show_refusal()
+    atlas = course.atlas()
+    with left:
+        selection = show_map(editor, atlas)
+        if not atlas.is_umap:
+            st.caption("This is a quick sketch. A clearer UMAP map replaces it when it is ready.")
+            background.ensure(course, f"layout-{clusters.key()}", "Laying out the map", clusters.layout)
+    with right:
+        if len(selection.rows):
+            show_selection(editor, atlas, selection)
+        else:
+            k_choice.slider(course, k or len(editor.model.kcs))
+            if k is None:
+                with st.container(horizontal=True, vertical_alignment="bottom"):
+                    shell.choose_model(course, "On the map")
+                    shell.next_step("review", "Review")
+            else:
+                k_choice.save_form(preview, saved)
+            k_choice.charts(course)
+    show_options(course, atlas, saved if k is None else None)
+
+
+shell.run("clusters", body)

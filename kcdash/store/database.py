@@ -53,13 +53,17 @@ class Store:
 
     @staticmethod
     def at(path: Path, *, create: bool = False) -> "Store":
-        path = path.expanduser().resolve()
-        store = _STORES.setdefault(path, Store(path))
+        store = Store.unopened(path)
         if create:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            store.path.parent.mkdir(parents=True, exist_ok=True)
         store._acquire(create=create)
         store._release()
         return store
+
+    @staticmethod
+    def unopened(path: Path) -> "Store":
+        path = path.expanduser().resolve()
+        return _STORES.setdefault(path, Store(path))
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

@@ -1,11 +1,13 @@
 """Saved KC models."""
 
 import json
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kcdash.domain.kc_model import KC, KCModel, Origin
 from kcdash.errors import KcdashError
 from kcdash.store.database import Store, derived
+from kcdash.words import unused
 
 
 class ModelSummary(NamedTuple):
@@ -56,6 +58,28 @@ def save(store: Store, model: KCModel) -> None:
         )
 
 
+def add(store: Store, model: KCModel) -> KCModel:
+    """Store a model under a name that no other has."""
+    with store.write():
+        save(store, model := replace(model, name=check_free(store, model.name)))
+    return model
+
+
+def check_free(store: Store, wanted: str) -> str:
+    """The name as it would be stored."""
+    name = " ".join(wanted.split())
+    if not name:
+        raise KcdashError("Give the model a name.")
+    if unused_name(store, name) != name:
+        raise KcdashError(f"This course already has a model named “{name}”. Choose another name.")
+    return name
+
+
+def fingerprint(store: Store, name: str) -> list[tuple[str]]:
+    """Changes whenever the stored model does."""
+    return store.rows("SELECT md5(document) FROM kc_models WHERE name = ?", name)
+
+
 def delete(store: Store, name: str) -> None:
     with store.write("models") as db:
         db.execute("DELETE FROM kc_models WHERE name = ?", [name])
@@ -63,12 +87,7 @@ def delete(store: Store, name: str) -> None:
 
 def unused_name(store: Store, wanted: str) -> str:
     """`wanted`, numbered if a model already has that name."""
-    taken = {summary.name for summary in summaries(store)}
-    name, number = wanted, 1
-    while name in taken:
-        number += 1
-        name = f"{wanted} {number}"
-    return name
+    return unused(wanted, {summary.name for summary in summaries(store)})
 
 
 def kc_to_json(kc: KC) -> dict[str, Any]:

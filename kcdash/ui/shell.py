@@ -86,24 +86,30 @@ def open_course(path: Path, page: str) -> NoReturn:
     st.switch_page(PAGES[page].script)
 
 
-def choose_model(course: Course, label: str = "KC model") -> str | None:
-    """A picker whose choice follows the user from page to page. None if the course has no model."""
+def current_model(course: Course) -> str | None:
+    """The model that the user last chose, or else their newest. None if the course has no model."""
     models = course.models()
-    names = [model.name for model in models]
-    if not names:
-        return None
-    if st.session_state.get("model") not in names:
-        own = [model.name for model in models if model.origin != "human"]
-        st.session_state["model"] = own[-1] if own else names[0]
-    st.session_state["model-picker"] = st.session_state["model"]
-    st.selectbox(
-        label, names, key="model-picker", on_change=lambda: use_model(st.session_state["model-picker"])
-    )
-    return st.session_state["model"]
+    if st.session_state.get("model") in [model.name for model in models]:
+        return st.session_state["model"]
+    own = [model.name for model in models if model.origin != "human"]
+    return own[-1] if own else next((model.name for model in models), None)
+
+
+def choose_model(course: Course, label: str = "KC model") -> str | None:
+    """A picker whose choice follows the user from page to page."""
+    if name := current_model(course):
+        st.session_state["model-picker"] = name
+        names = [model.name for model in course.models()]
+        st.selectbox(
+            label, names, key="model-picker", on_change=lambda: use_model(st.session_state["model-picker"])
+        )
+    return name
 
 
 def use_model(name: str) -> None:
+    """Go on with this model on every page, in place of any preview on the map."""
     st.session_state["model"] = name
+    st.session_state.pop("preview-k", None)
 
 
 def _open_path() -> Path | None:

@@ -1,0 +1,60 @@
+"""What to draw on a map so that it stays readable: which dots, and where the names go."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from kcdash.words import shorten
+
+LONGEST_LABEL = 26
+CHARACTER_WIDTH, LINE_HEIGHT = 6.6, 17  # pixels, for 12-pixel type
+SHIFTS = (0, -1, 1)  # in lines, tried in turn
+
+
+class Label(NamedTuple):
+    group: int
+    text: str
+    x: float
+    y: float
+
+
+def to_unit_square(places: np.ndarray) -> np.ndarray:
+    low, span = places.min(axis=0), np.ptp(places, axis=0)
+    return np.where(span > 0, (places - low) / np.where(span > 0, span, 1), 0.5).astype(np.float32)
+
+
+def dots(places: np.ndarray, most: int) -> np.ndarray:
+    """For each point, the point whose dot stands for it. Neighbours share a dot once there are too many."""
+    standing_for = np.arange(len(places))
+    cells = 400
+    while len(np.unique(standing_for)) > most:
+        cell = (places * cells).astype(np.int64) @ [cells + 1, 1]
+        _, first, inverse = np.unique(cell, return_index=True, return_inverse=True)
+        standing_for, cells = first[inverse], int(cells * 0.9)
+    return standing_for
+
+
+def labels(
+    places: np.ndarray, groups: np.ndarray, names: Mapping[int, str], size: tuple[int, int]
+) -> list[Label]:
+    """Name the largest groups first, and leave out a name that would touch another. `size` is in pixels."""
+    order = np.argsort(groups, kind="stable")
+    found, starts = np.unique(groups[order], return_index=True)
+    members = dict(zip(found.tolist(), np.split(places[order] * size, starts[1:]), strict=True))
+    boxes: list[tuple[float, float, float]] = []
+    placed = []
+    for group in sorted(members.keys() & names.keys(), key=lambda group: -len(members[group])):
+        text = shorten(names[group], LONGEST_LABEL)
+        half = CHARACTER_WIDTH * len(text) / 2 + 3
+        points = members[group]
+        # On a member, since the middle of a scattered group can be empty space.
+        x, y = points[np.abs(points - points.mean(axis=0)).sum(axis=1).argmin()].tolist()
+        x = min(max(x, half), size[0] - half)
+        in_the_way = [box_y for box_x, box_y, box_half in boxes if abs(box_x - x) < half + box_half]
+        for row in (y + shift * LINE_HEIGHT for shift in SHIFTS):
+            if all(abs(row - other) >= LINE_HEIGHT for other in in_the_way):
+                boxes.append((x, row, half))
+                placed.append(Label(group, text, x / size[0], row / size[1]))
+                break
+    return placed

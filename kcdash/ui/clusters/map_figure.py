@@ -1,0 +1,122 @@
+"""The map of raw KCs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from kcdash import colors
+from kcdash.curation.map_marks import labels
+from kcdash.steps.atlas import MOST_DOTS, NO_KC, Atlas
+from kcdash.ui.text import chart_text
+
+SIZE = (600, 600)  # the least that the plot measures on a laptop, in pixels
+SYMBOLS = ("circle", "diamond", "square")
+UNGROUPED = "No KC"
+
+
+@dataclass(frozen=True)
+class Coloring:
+    groups: np.ndarray  # one for each point
+    names: Mapping[int, str]
+    by_error_rate: bool = False  # the groups then give only the labels
+
+
+def map_figure(atlas: Atlas, coloring: Coloring, *, found: np.ndarray | None, every_point: bool) -> go.Figure:
+    """Each dot's `customdata` is its row of `atlas.points`. `found` marks the points that a search matched."""
+    rows = np.arange(len(atlas.points)) if every_point else np.unique(atlas.dots)
+    groups = coloring.groups
+    traces = []
+    if found is not None:
+        lit = found if every_point else np.isin(np.arange(len(found)), atlas.dots[found])
+        traces.append(_dots(atlas, coloring, rows[~lit[rows]], color=colors.GREY, opacity=0.15))
+        rows = rows[lit[rows]]
+    if coloring.by_error_rate:
+        rates = atlas.points.error_rate.to_numpy()
+        unknown = np.isnan(rates[rows])
+        traces.append(_dots(atlas, coloring, rows[unknown], color=colors.GREY, symbol="x-thin-open"))
+        bar = {"title": {"text": "Wrong"}, "tickformat": ".0%", "thickness": 12, "len": 0.5}
+        known = rows[~unknown]
+        scale = [[0, colors.BLUE], [0.5, "#F0E442"], [1, colors.VERMILION]]
+        traces.append(
+            _dots(
+                atlas,
+                coloring,
+                known,
+                color=rates[known],
+                colorscale=scale,
+                colorbar=bar,
+                size=5 + 9 * rates[known],
+            )
+        )
+    else:
+        traces.append(
+            _dots(atlas, coloring, rows[groups[rows] == NO_KC], color=colors.GREY, symbol="x-thin-open")
+        )
+        rows = rows[groups[rows] != NO_KC]
+        # Colour and shape follow the group's id, so they stay put as k moves.
+        for number, color in enumerate(colors.CATEGORIES):
+            own = rows[groups[rows] % len(colors.CATEGORIES) == number]
+            symbols = [SYMBOLS[group % len(SYMBOLS)] for group in groups[own].tolist()]
+            traces.append(_dots(atlas, coloring, own, color=color, symbol=symbols))
+    named = np.ones(len(groups), bool) if found is None else found
+    traces.append(_names(atlas.places[named], groups[named], coloring.names))
+    hidden = {"visible": False, "range": [-0.03, 1.03]}
+    layout = {
+        "xaxis": hidden,
+        "yaxis": hidden,
+        "height": SIZE[1] + 40,
+        "margin": dict.fromkeys("lrtb", 0),
+        "showlegend": False,
+        "dragmode": "lasso",
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left"},
+        "clickmode": "event+select",
+        "template": "streamlit",
+    }
+    return go.Figure([trace for trace in traces if len(trace["x"])], layout)
+
+
+def _dots(atlas: Atlas, coloring: Coloring, rows: np.ndarray, **marker: Any) -> dict[str, Any]:
+    hovers, names = (
+        _hovers(atlas),
+        {group: chart_text(name, longest=60) for group, name in coloring.names.items()},
+    )
+    return {
+        "type": "scatter" if len(rows) <= MOST_DOTS else "scattergl",
+        "mode": "markers",
+        "x": atlas.places[rows, 0],
+        "y": atlas.places[rows, 1],
+        "customdata": rows.tolist(),
+        "hovertext": [
+            f"{hovers[row]}<br>In: {names.get(group, UNGROUPED)}"
+            for row, group in zip(rows.tolist(), coloring.groups[rows].tolist(), strict=True)
+        ],
+        "hoverinfo": "text",
+        "marker": {"size": 8 if len(atlas.points) <= MOST_DOTS else 6, "opacity": 0.8, **marker},
+    }
+
+
+def _names(places: np.ndarray, groups: np.ndarray, names: Mapping[int, str]) -> dict[str, Any]:
+    placed = labels(places, groups, names, SIZE) if len(places) else []
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": [label.x for label in placed],
+        "y": [label.y for label in placed],
+        "text": [chart_text(label.text) for label in placed],
+        "textfont": {"size": 12, "weight": 600, "shadow": "auto"},
+        "hoverinfo": "skip",
+    }
+
+
+@lru_cache(maxsize=2)
+def _hovers(atlas: Atlas) -> list[str]:
+    stems = {stem: chart_text(stem, longest=160, wrap=56) for stem in atlas.points.stem.unique()}
+    return [
+        f"<b>{chart_text(name, longest=60)}</b><br><i>{stems[stem]}</i>"
+        for name, stem in zip(atlas.points.name, atlas.points.stem, strict=True)
+    ]

@@ -1,0 +1,113 @@
+"""The map with its controls, and what can be done with a selection on it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from kcdash.curation import edits
+from kcdash.steps.atlas import MOST_DOTS, NO_KC, Atlas
+from kcdash.ui import editing
+from kcdash.ui.clusters.map_figure import Coloring, map_figure
+from kcdash.ui.kc_view import kc_view
+from kcdash.ui.question_list import question_list
+from kcdash.ui.text import count, literal
+
+CLUSTER, UNIT, ERROR_RATE = "Cluster", "Unit", "Error rate"
+HUMAN = "Human KC: "
+NAMES_LISTED = 4
+
+
+class Selection(NamedTuple):
+    rows: np.ndarray  # of `atlas.points`
+    clicked: int | None  # the KC of a single clicked dot
+
+
+def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
+    human = [f"{HUMAN}{model.name}" for model in editor.course.models() if model.origin == "human"]
+    choices = [CLUSTER, *human]
+    choices += [UNIT] * (atlas.points.unit.nunique() > 1) + [ERROR_RATE] * bool(
+        atlas.points.error_rate.notna().any()
+    )
+    search, color_by = st.columns(2)
+    words = search.text_input(
+        "Highlight", placeholder="Words in a raw KC or question", icon=":material/search:"
+    )
+    choice = color_by.selectbox("Colour by", choices)
+    found = atlas.matches(words) if words.strip() else None
+    kcs = atlas.kc_of_points(editor.model)
+    canvas = st.container(border=True)
+    every_point = len(atlas.points) <= MOST_DOTS or st.toggle(
+        f"Draw all {len(atlas.points):,} raw KCs (slower)",
+        help="Otherwise raw KCs that would overlap share a dot, and selecting the dot selects them all.",
+    )
+    event = canvas.plotly_chart(
+        map_figure(atlas, _coloring(editor, atlas, choice, kcs), found=found, every_point=every_point),
+        key=f"map-{editing.changes()}-{st.session_state.get('deselections', 0)}",
+        on_select="rerun",
+        config={"displaylogo": False, "modeBarButtonsToRemove": ["autoScale2d", "select2d"]},
+    )
+    matched = "" if found is None else f"{int(found.sum()):,} of {count(len(found), 'raw KC')} match. "
+    st.caption(
+        f"{matched}Each dot is a raw KC, and similar ones lie close. Click one, or draw around several."
+    )
+    dots = [point["customdata"] for point in event.selection.points if "customdata" in point]
+    rows = np.array(dots, int) if every_point else np.flatnonzero(np.isin(atlas.dots, dots))
+    was_click = len(dots) == 1 and not event.selection.lasso and kcs[dots[0]] != NO_KC
+    return Selection(rows, int(kcs[dots[0]]) if was_click else None)
+
+
+def show_selection(editor: editing.Editor, atlas: Atlas, selection: Selection) -> None:
+    def deselect() -> None:
+        st.session_state["deselections"] = st.session_state.get("deselections", 0) + 1
+
+    st.button("Close the selection", icon=":material/close:", type="tertiary", on_click=deselect)
+    if selection.clicked is not None:
+        kc_view(editor, selection.clicked)
+        return
+    chosen, items = atlas.points.iloc[selection.rows], atlas.items_of(selection.rows)
+    raw_kcs = tuple(chosen.raw_kc.tolist())
+    st.subheader(
+        f"{count(len(raw_kcs), 'raw KC')} from {count(chosen.question.nunique(), 'question')}", anchor=False
+    )
+    sizes = pd.Series(atlas.kc_of_points(editor.model)[selection.rows]).value_counts()
+    names = [
+        f"{literal(editor.model.kcs[kc].name) if kc != NO_KC else 'no KC'} ({size})"
+        for kc, size in sizes.head(NAMES_LISTED).items()
+    ]
+    st.caption(f"Now in {', '.join(names)}{' and more' * (len(sizes) > NAMES_LISTED)}")
+    by_raw_kc = any(kc.raw_kcs for kc in editor.model.kcs.values())
+
+    def move() -> None:
+        target = editor.picked("move-to")
+        editor.apply(edits.MoveRawKCs(raw_kcs, target) if by_raw_kc else edits.MoveItems(items, target))
+
+    with st.form("move-selection", border=False):
+        label = "Move these raw KCs to" if by_raw_kc else f"Move their {count(len(items), 'item')} to"
+        editor.kc_picker(label, editor.by_name(), "move-to", or_new=True)
+        st.form_submit_button("Move", type="primary", on_click=move)
+    questions, raw = st.tabs(["Questions", "Raw KCs"])
+    with questions:
+        question_list(editor.course, items, key="selected-items")
+    with raw:
+        st.dataframe(
+            chosen[["name", "description"]].rename(columns=str.capitalize), hide_index=True, height=260
+        )
+        tip = "They stay on the map, and new clusterings ignore them."
+        st.button(
+            "Set these aside", help=tip, on_click=editor.course.clusters.set_aside, args=(raw_kcs, True)
+        )
+
+
+def _coloring(editor: editing.Editor, atlas: Atlas, choice: str, kcs: np.ndarray) -> Coloring:
+    if choice == UNIT:
+        groups, units = pd.factorize(atlas.points.unit.replace("", None))
+        return Coloring(groups, dict(enumerate(units)))
+    model = editor.model
+    if choice.startswith(HUMAN):
+        model = editor.course.model(choice.removeprefix(HUMAN))
+        kcs = atlas.kc_of_points(model)
+    return Coloring(
+        kcs, {kc_id: kc.name for kc_id, kc in model.kcs.items()}, by_error_rate=choice == ERROR_RATE
+    )

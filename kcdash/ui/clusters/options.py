@@ -1,0 +1,62 @@
+"""The Clusters page's folded settings."""
+
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.steps.atlas import Atlas
+from kcdash.ui import background
+from kcdash.ui.endpoint import choose_endpoint
+from kcdash.ui.text import count
+
+METHODS = {"default": "kcdash: questions, raw KCs and course order", "paper": "The paper: k-means on raw KCs"}
+
+
+def method_choice(course: Course) -> None:
+    st.session_state["method"] = course.clusters.settings.method
+    st.radio(
+        "Method",
+        list(METHODS),
+        format_func=METHODS.__getitem__,
+        key="method",
+        on_change=lambda: course.clusters.configure(method=st.session_state["method"]),
+    )
+
+
+def show_options(course: Course, atlas: Atlas, saved: str | None) -> None:
+    aside = atlas.points[atlas.points.set_aside != ""]
+    if (
+        len(aside)
+        and (
+            panel := st.expander(f"{count(len(aside), 'raw KC')} set aside", key="aside", on_change="rerun")
+        ).open
+    ):
+        with panel:
+            st.caption("New clusterings ignore these. On the map they are grey crosses.")
+            table = aside[["name", "description", "set_aside"]].set_axis(
+                ["Name", "Description", "Why"], axis=1
+            )
+            ticked = st.dataframe(table, hide_index=True, on_select="rerun").selection.rows
+            chosen = (aside.iloc[ticked] if ticked else aside).raw_kc.tolist()
+            st.button(
+                f"Bring back {'the ticked ones' if ticked else 'all'}",
+                on_click=course.clusters.set_aside,
+                args=(chosen, False),
+            )
+    if (panel := st.expander("Method and naming", key="method-panel", on_change="rerun")).open:
+        with panel:
+            method_choice(course)
+            _naming(course, saved)
+
+
+def _naming(course: Course, saved: str | None) -> None:
+    st.markdown("**Names from a language model**")
+    if saved is None or not any(kc.raw_kcs for kc in course.model(saved).kcs.values()):
+        st.caption("Save a generated model first. A language model can then name and describe its KCs.")
+        return
+    st.caption("One short, paid request for each KC, holding its raw KCs. You can undo the new names.")
+    endpoint = choose_endpoint(course)
+    if st.button("Name the KCs", disabled=endpoint is None) and endpoint:
+        studio = course.studio(saved)
+        background.start(
+            course, "naming", "Naming the KCs", lambda progress: studio.name_with(endpoint, progress)
+        )

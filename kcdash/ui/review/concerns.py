@@ -1,0 +1,59 @@
+"""The review queue."""
+
+import streamlit as st
+
+from kcdash.curation.queue import Concern
+from kcdash.steps.review import Review
+from kcdash.ui import background
+from kcdash.ui.editing import Editor
+from kcdash.ui.question_list import question_list
+from kcdash.ui.text import count, literal
+
+SHOWN = 6
+
+
+def show_queue(editor: Editor, review: Review) -> None:
+    job = background.ensure(editor.course, f"queue-{review.key()}", "Checking the model", review.queue)
+    if job.state != "done":
+        return
+    queue: list[Concern] = job.result
+    if not queue:
+        st.success("Nothing in this model needs your attention.", icon=":material/check_circle:")
+    else:
+        lead = f"The first {SHOWN} of {len(queue):,}" if len(queue) > SHOWN else count(len(queue), "thing")
+        st.caption(f"{lead} to check, with those that affect most responses first.")
+    for number, concern in enumerate(queue[:SHOWN]):
+        with st.container(border=True):
+            _concern(editor, review, concern, f"{number}-{concern.key}")
+    if dismissed := len(review.dismissed()):
+        st.button(f"Bring back {dismissed:,} dismissed", type="tertiary", on_click=review.restore_dismissed)
+
+
+def _concern(editor: Editor, review: Review, concern: Concern, key: str) -> None:
+    def open_kc() -> None:
+        st.session_state.update({"review-tab": "KCs", "open-kc": concern.kc})
+
+    responses = review.responses_on(concern.items)
+    size = count(responses, "response") if responses else count(len(concern.items), "item")
+    words, actions = st.columns([3, 2], vertical_alignment="center")
+    words.markdown(
+        f":gray-badge[{concern.kind}] **{literal(concern.reason)}**  \n"
+        f":small[{literal(concern.evidence)} Affects {size}.]"
+    )
+    with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+        if concern.fix:
+            st.button(
+                literal(concern.action),
+                key=f"fix-{key}",
+                type="primary",
+                on_click=editor.apply,
+                args=concern.fix,
+            )
+        elif concern.kc is not None:
+            st.button("Open the KC", key=f"open-{key}", on_click=open_kc)
+        if (questions := st.popover("Questions", key=f"peek-{key}", on_change="rerun")).open:
+            with questions, st.container(width=560):
+                question_list(editor.course, concern.items, key=f"items-{key}")
+        st.button(
+            "Dismiss", key=f"dismiss-{key}", type="tertiary", on_click=review.dismiss, args=(concern.key,)
+        )

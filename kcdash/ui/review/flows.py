@@ -1,0 +1,127 @@
+"""How two models' KCs flow into each other."""
+
+from collections import Counter
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from kcdash import colors
+from kcdash.curation.structure import Flow
+from kcdash.domain.kc_model import KCModel
+from kcdash.steps.review import Review
+from kcdash.ui.editing import Editor
+from kcdash.ui.question_list import question_list
+from kcdash.ui.text import chart_text, count, literal
+
+FLOWS_DRAWN = 30
+GAP = 0.6  # between two KCs, in the width of an average flow
+FATES = {"kept": colors.GREEN, "split": colors.ORANGE, "merged": colors.BLUE, "regrouped": colors.GREY}
+
+
+def show_structure(editor: Editor, review: Review) -> None:
+    others = [model.name for model in editor.course.models() if model.name != editor.model.name]
+    if not others:
+        st.info("This course has only one KC model, so there is nothing to compare it with.")
+        return
+    other = editor.course.model(st.selectbox("Compared with", others, width=320))
+    structure = review.structure_against(other.name)
+    fates = ", ".join(f"{size:,} {fate}" for fate, size in structure.items_by_fate().items())
+    st.markdown(
+        f"The two models **agree {structure.agreement:.2f}** on a scale from 0 (chance) to 1 (the same grouping). "
+        f"Going from {literal(other.name)} to {literal(editor.model.name)}, the items' KCs were: {fates}."
+    )
+    chart, detail = st.columns([3, 2])
+    drawn = structure.flows[:FLOWS_DRAWN]
+    with chart:
+        event = st.plotly_chart(
+            flow_figure(drawn, other, editor.model),
+            on_select="rerun",
+            selection_mode="points",
+            config={"displayModeBar": False},
+        )
+        st.caption(
+            f"The {count(len(drawn), 'largest flow')} of {len(structure.flows):,}, by each item's main KC."
+        )
+    with detail:
+        names = [
+            f"{other.kcs[flow.source].name} → {editor.model.kcs[flow.target].name}"
+            for flow in structure.flows
+        ]
+        clicked = next((point["customdata"] for point in event.selection.points if "customdata" in point), 0)
+        number = st.selectbox("Click a band, or choose a flow", range(len(names)), clicked, names.__getitem__)
+        flow = structure.flows[number]
+        st.caption(f"{flow.fate.capitalize()}: {count(len(flow.items), 'item')}")
+        question_list(editor.course, flow.items, key=f"flow-{number}")
+
+
+def flow_figure(flows: list[Flow], first: KCModel, second: KCModel) -> go.Figure:
+    """Drawn as lines, since Streamlit reports no clicks on Plotly's own Sankey chart."""
+    table = pd.DataFrame({"source": [f.source for f in flows], "target": [f.target for f in flows]})
+    table["size"] = [len(flow.items) for flow in flows]
+    table["target_rank"] = pd.factorize(table.target)[0]
+    table["source_rank"] = (
+        table.groupby("source").target_rank.transform("first") * len(table) + pd.factorize(table.source)[0]
+    )
+    left = _stacked(table.sort_values(["source_rank", "target_rank"]), "source")
+    right = _stacked(table.sort_values(["target_rank", "source_rank"]), "target")
+    height = 80 + 22 * max(len(flows), 8)
+    steps = [step / 12 for step in range(13)]
+    figure, listed = go.Figure(), Counter[str]()
+    for number, flow in enumerate(flows):
+        start, end = left.middle[number], right.middle[number]
+        listed[flow.fate] += 1
+        figure.add_scatter(
+            x=steps,
+            y=[start + (end - start) * step**2 * (3 - 2 * step) for step in steps],
+            mode="lines+markers",
+            marker_opacity=0,
+            line={
+                "color": FATES[flow.fate],
+                "width": max((height - 80) * min(left.width[number], right.width[number]), 1.5),
+                "shape": "spline",
+            },
+            opacity=0.6,
+            name=flow.fate.capitalize(),
+            legendgroup=flow.fate,
+            showlegend=listed[flow.fate] == 1,
+            customdata=[number] * len(steps),
+            hovertext=f"{flow.fate.capitalize()}: {count(len(flow.items), 'item')}",
+            hoverinfo="text",
+        )
+    for x, side, column, model, position in (
+        (-0.02, left, "source", first, "left"),
+        (1.02, right, "target", second, "right"),
+    ):
+        middles = side.groupby(column).middle.mean()
+        names = [chart_text(model.kcs[kc].name, longest=26) for kc in middles.index]
+        figure.add_scatter(
+            x=[x] * len(names),
+            y=middles,
+            text=names,
+            mode="text",
+            textposition=f"middle {position}",
+            hoverinfo="skip",
+            showlegend=False,
+        )
+    return figure.update_layout(
+        height=height,
+        margin={"l": 0, "r": 0, "t": 30, "b": 0},
+        xaxis={"visible": False, "range": [-0.85, 1.85], "fixedrange": True},
+        yaxis={"visible": False, "range": [1.03, -0.03], "fixedrange": True},
+        legend={
+            "orientation": "h",
+            "x": 0.5,
+            "xanchor": "center",
+            "y": 1,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+        },
+    )
+
+
+def _stacked(flows: pd.DataFrame, side: str) -> pd.DataFrame:
+    """Each flow's middle and width on one side, as shares of the chart's height."""
+    gaps = (flows[side] != flows[side].shift()) * GAP * flows["size"].mean()
+    ends = (flows["size"] + gaps).cumsum()
+    return flows.assign(middle=(ends - flows["size"] / 2) / ends.max(), width=flows["size"] / ends.max())

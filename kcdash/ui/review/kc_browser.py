@@ -1,0 +1,47 @@
+"""Every KC of a model, one at a time."""
+
+import pandas as pd
+import streamlit as st
+
+from kcdash.curation import edits
+from kcdash.ui.editing import Editor, changes
+from kcdash.ui.kc_view import kc_view
+
+
+def show_kcs(editor: Editor) -> None:
+    listing, detail = st.columns([2, 3], gap="medium")
+    order = editor.by_name()
+    kcs = [editor.model.kcs[kc] for kc in order]
+    key = f"kc-table-{changes()}"
+
+    def choose() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            st.session_state["open-kc"] = order[row]
+
+    with listing:
+        table = {
+            "KC": [kc.name for kc in kcs],
+            "Items": [len(editor.model.items_of[kc]) for kc in order],
+            "Status": ["Approved" if kc.approved else "Edited" if kc.edited else "" for kc in kcs],
+        }
+        st.dataframe(
+            pd.DataFrame(table),
+            key=key,
+            hide_index=True,
+            on_select=choose,
+            selection_mode="single-cell",
+            height=460,
+        )
+        with (
+            st.form("create", clear_on_submit=True, border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            st.text_input("New KC", key="new-kc", placeholder="Its name")
+            st.form_submit_button(
+                "Create", on_click=lambda: editor.apply(edits.Create(st.session_state["new-kc"]))
+            )
+    if order:
+        if st.session_state.get("open-kc") not in order:
+            st.session_state["open-kc"] = order[0]
+        with detail:
+            kc_view(editor, st.session_state["open-kc"])

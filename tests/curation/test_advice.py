@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+
+from kcdash.curation import edits, map_marks
+from kcdash.curation.content_space import ContentSpace
+from kcdash.curation.queue import Facts, concerns
+from kcdash.curation.structure import compare_structure
+from kcdash.domain.kc_model import KC, KCModel
+
+
+def model_of(*names):
+    return KCModel.from_labels("M", {item: [name] for item, name in enumerate(names) if name})
+
+
+def queue(model, topics, **facts):
+    size = len(topics)
+    defaults = {
+        "items": {item: f"item {item}" for item in range(size)},
+        "groups": np.arange(size),
+        "responses": np.full(size, 100),
+        "error_rate": np.full(size, 0.3),
+        "predicted_error_rate": np.full(size, 0.3),
+        "format_kcs": (),
+        "flat_kcs": {},
+        "new_items": {},
+    }
+    return concerns(
+        Facts(ContentSpace(model, np.eye(5, dtype=np.float32)[list(topics)]), **{**defaults, **facts})
+    )
+
+
+def fixes(found):
+    return [(concern.kind, concern.fix) for concern in found]
+
+
+def test_a_sound_model_raises_nothing():
+    assert queue(model_of(*"aaabbbccc"), [0, 0, 0, 1, 1, 1, 2, 2, 2]) == []
+
+
+def test_a_stray_item_and_an_untagged_one_are_sent_home():
+    found = queue(model_of(*"aaaabbbccc", None), [0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2], responses=np.arange(11))
+    assert fixes(found) == [
+        ("No KC", (edits.Tag((10,), 2),)),
+        ("Far from its KC", (edits.MoveItems((3,), 1, 0),)),
+    ]
+
+
+def test_duplicates_by_content_and_by_name():
+    model = model_of(*"aaabb", "Box plots", "Box plots", "box_plot", "box_plot")
+    found = queue(model, [0, 0, 0, 0, 0, 1, 1, 2, 2])
+    assert [concern.fix for concern in found if concern.kind == "Near-duplicate"] == [
+        (edits.Merge((0, 1)),),
+        (edits.Merge((2, 3)),),
+    ]
+
+
+def test_a_lone_question_has_a_fix_only_if_content_supports_one():
+    found = queue(model_of(*"aaabbbc"), [0, 0, 0, 1, 1, 1, 2])
+    assert fixes(found) == [("One question", ())]
+
+
+def test_an_item_is_too_hard_only_with_enough_responses():
+    rates, responses = np.array([0.7, 0.7, 0.3, 0.3]), np.array([100, 4, 100, 100])
+    found = queue(model_of(*"aabb"), [0, 0, 1, 1], error_rate=rates, responses=responses)
+    assert [(concern.kind, concern.items) for concern in found] == [("Too hard", (0,))]
+
+
+def test_new_items_are_tagged_or_flagged():
+    found = queue(model_of(*"aabb", None, None), [0, 0, 1, 1, 0, 2], new_items={4: (0,), 5: ()})
+    assert [(concern.items, concern.fix) for concern in found] == [((4,), (edits.Tag((4,), 0),)), ((5,), ())]
+
+
+def test_an_approved_kc_is_left_in_peace():
+    model = KCModel(
+        "M", "edited", {0: KC("a", approved=True), 1: KC("b")}, {0: (0,), 1: (0,), 2: (1,), 3: (1,)}
+    )
+    found = queue(model, [0, 0, 1, 1], flat_kcs={0: "", 1: ""}, format_kcs=[0])
+    assert [(concern.kind, concern.kc) for concern in found] == [("No learning", 1)]
+
+
+def test_structure_tells_kept_from_split_and_merged():
+    structure = compare_structure(model_of(*"aabbbbccdd"), model_of(*"vvwwxxyyyy"))
+    assert {flow.items: flow.fate for flow in structure.flows} == {
+        (0, 1): "kept",
+        (2, 3): "split",
+        (4, 5): "split",
+        (6, 7): "merged",
+        (8, 9): "merged",
+    }
+    assert 0 < structure.agreement < 1
+    assert compare_structure(model_of(*"aabb"), model_of(*"yyxx")).agreement == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_labels_never_touch(seed):
+    random = np.random.default_rng(seed)
+    names = {group: "x" * int(random.integers(3, 40)) for group in range(150)}
+    placed = map_marks.labels(random.random((900, 2)), random.integers(150, size=900), names, (600, 500))
+    assert len(placed) > 30
+    for number, a in enumerate(placed):
+        for b in placed[:number]:
+            reach = map_marks.CHARACTER_WIDTH * (len(a.text) + len(b.text)) / 2
+            assert abs(a.x - b.x) * 600 >= reach or abs(a.y - b.y) * 500 >= 16
+
+
+def test_points_share_a_dot_only_with_close_neighbours():
+    places = np.random.default_rng(0).random((30_000, 2))
+    standing_for = map_marks.dots(places, 1000)
+    assert 700 < len(set(standing_for)) <= 1000
+    assert np.abs(places - places[standing_for]).max() < 0.04
+    assert (map_marks.dots(places[:50], 1000) == np.arange(50)).all()
