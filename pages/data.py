@@ -1,3 +1,32 @@
-from kcdash.ui import shell
+"""Data: add files to the course, and see what was understood."""
 
-shell.run("data", lambda course: None)
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.ui import shell
+from kcdash.ui.content_status import show_matching
+from kcdash.ui.data_view import show_contents, show_import, show_uploader
+
+
+def body(course: Course) -> None:
+    if show_import(course):
+        return
+    info = course.info()
+    if not info["items"]:
+        st.subheader("Start with your course's files", anchor=False)
+        show_uploader(course)
+        return
+
+    show_contents(info)
+    show_matching(course)
+    if course.has_raw_kcs:
+        shell.next_step("clusters", "See the clusters")
+    elif info["matched_items"] or course.content.uses_names:
+        shell.next_step("extract", "Extract raw KCs")
+
+    st.subheader("Add files", anchor=False)
+    st.caption("A newer export replaces the responses. Raw KCs and saved models are kept.")
+    show_uploader(course)
+
+
+shell.run("data", body)

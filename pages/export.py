@@ -1,3 +1,28 @@
-from kcdash.ui import shell
+"""Export: take a KC model to DataShop, a spreadsheet or a benchmark."""
 
-shell.run("export", lambda course: None)
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.ui import shell
+from kcdash.ui.export_view import choose_donor, choose_file, show_download
+
+
+def body(course: Course) -> None:
+    if not course.info()["items"]:
+        shell.dead_end("There is nothing to export until the course has data.", "data", "Upload files")
+    if not course.models() and not course.has_raw_kcs:
+        shell.dead_end("There is no KC model to export yet.", "extract", "Extract raw KCs")
+
+    choices, result = st.columns([2, 3], gap="large")
+    with choices:
+        model = shell.choose_model(course)
+        if model is None:
+            st.info("There is no KC model yet, only raw KCs.", icon=":material/info:")
+            shell.next_step("clusters", "Cluster them")
+        donor = choose_donor(course, model) if model else None
+        file_format = choose_file() if model else "raw-kcs"
+    with result, st.container(border=True):
+        show_download(course, model or "", file_format, donor)
+
+
+shell.run("export", body)

@@ -35,6 +35,10 @@ class Step(NamedTuple):
         """Equal for one step in all three exports."""
         return re.sub(r"[()]", "", self.hierarchy).casefold(), self.problem, self.step
 
+    def uploadable(self) -> "Step":
+        """With the level and the step name that DataShop demands of every step."""
+        return Step.from_levels(self.split() or [("Unit", "All")], self.problem, self.step or "answer")
+
     def split(self) -> Levels:
         if self.levels is not None:
             return _split(_BRACKETED_TITLE, self.levels)

@@ -82,7 +82,7 @@ class ColumnsNeeded(KcdashError):
         self.header = [name for name in dict.fromkeys(file.header) if name]
         self.suggested = suggest_columns(file)
         self.preview = [dict(zip(file.header, row, strict=False)) for row in file.preview[:PREVIEW_ROWS]]
-        missing = [role for role in REQUIRED if role not in self.suggested]
+        self.missing = missing = [role for role in REQUIRED if role not in self.suggested]
         plain = f"{file.name} is a plain table of responses, so its columns need confirming"
         super().__init__(f"{self.lacking(missing[0]) if missing else plain}.")
 
@@ -100,10 +100,7 @@ def suggest_columns(file: TableFile) -> dict[str, str]:
 def layout(file: TableFile, columns: Mapping[str, str]) -> Layout:
     """`columns` maps a role to a column's name."""
     at = {role: _find(file, role, name) for role, name in columns.items()}
-    if missing := [role for role in REQUIRED if role not in at]:
-        raise KcdashError(f"Say which column of {file.name} is the {missing[0]} column.")
-    if len(set(at.values())) < len(at):
-        raise KcdashError(f"One column of {file.name} was chosen twice: each needs a role of its own.")
+    check_roles(at)
     models = headers.kc_columns(file.header)
     if "skill" in at and not any(at["skill"] in group for group in models.values()):
         models[file.header[at["skill"]]] = [at["skill"]]
@@ -118,6 +115,13 @@ def layout(file: TableFile, columns: Mapping[str, str]) -> Layout:
         numbers=dict.fromkeys(STEP_NUMBERS),
         roll_up=order_steps,
     )
+
+
+def check_roles(columns: Mapping[str, object]) -> None:
+    if missing := [role for role in REQUIRED if role not in columns]:
+        raise KcdashError(f"Say which column is the {missing[0]} column.")
+    if len(set(columns.values())) < len(columns):
+        raise KcdashError("One column was chosen twice: each can have only one role.")
 
 
 def _find(file: TableFile, role: str, name: str) -> int:

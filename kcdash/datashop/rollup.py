@@ -104,17 +104,17 @@ def merge_skills(steps: pa.Table, progress: Progress) -> pa.Table:
 def _run(steps: str, log: pa.Table, progress: Progress) -> pa.Table:
     parts, read, made = [], 0, 0
     with duckdb.connect() as db:
-        for batch in _whole_students(log):
+        for batch in whole_students(log):
             progress(read / len(log), "Putting responses in order")
             db.register("log", batch)
-            part = db.execute(_IN_ORDER.format(steps=steps)).to_arrow_table()
+            part = db.sql(_IN_ORDER.format(steps=steps)).to_arrow_table()
             attempts = pa.array(part[0].to_numpy() + np.int32(made - 1))
             parts.append(part.set_column(0, "attempt_position", attempts))
             read, made = read + len(batch), made + len(part)
     return pa.concat_tables(parts).append_column("position", pa.array(np.arange(made, dtype=np.int32)))
 
 
-def _whole_students(log: pa.Table) -> Iterator[pa.Table]:
+def whole_students(log: pa.Table) -> Iterator[pa.Table]:
     """No rule reaches across students, so taking some at a time bounds memory."""
     student = log["student"].to_numpy()
     order = np.argsort(student, kind="stable")

@@ -4,11 +4,12 @@ import re
 import unicodedata
 
 from kcdash.datashop.headers import PLACEHOLDER
+from kcdash.datashop.rules import LONGEST
+from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.files.spreadsheet import looks_like_formula
 from kcdash.words import unused
 
-LONGEST_MODEL_NAME = 50
 LONGEST_KC_NAME = 20_000  # letters of three bytes each, in a column of 65,535 bytes
 _LINE_BREAKING = re.compile("[\x00-\x1f\x85\u2028\u2029]+")
 _PAST_THREE_BYTES = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
@@ -23,7 +24,7 @@ def plain_name(name: str, longest: int) -> str:
 
 
 def model_name(name: str) -> str:
-    plain = plain_name(name, LONGEST_MODEL_NAME)
+    plain = plain_name(name, LONGEST["Model"])
     return (
         plain
         if re.search(r"[A-Za-z0-9]", plain) and plain.casefold() != PLACEHOLDER.casefold()
@@ -47,13 +48,18 @@ def exported_labels(model: KCModel) -> dict[int, tuple[str, ...]]:
     return {item: tuple(names[kc] for kc in kcs) for item, kcs in model.tags.items()}
 
 
+def fitted(name: str, longest: int) -> str:
+    """A name that is too long ends in a hash of the whole, so that names stay apart."""
+    return name if len(name) <= longest else f"{name[: longest - 11]}...{digest(name)[:8]}"
+
+
 def cell(text: str) -> str:
-    """A leading space keeps Excel from running a formula or joining rows at a quote, and DataShop trims it."""
+    """DataShop trims a leading space, which stops Excel running a formula or joining rows at a quote."""
     line = _LINE_BREAKING.sub(" ", text).strip()
     return f" {line}" if looks_like_formula(line) or line.startswith('"') else line
 
 
-def kc_list(names: tuple[str, ...] | list[str]) -> str:
+def kc_list(names: tuple[str, ...]) -> str:
     """Spaces keep a name's own tilde apart from the separator."""
     return cell("~~".join(re.sub(r"~$", "~ ", re.sub(r"^~", " ~", name)) for name in names))
 

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Iterator
 
-from kcdash.datashop.hierarchy import Step, bracketed
+from kcdash.datashop.hierarchy import Step
 
 FLAGS = ("null", "tutor", "test", "pre-test", "post-test", "other")
 
 
 def step_id(step: Step, *, flag: str = "null", description: str = "null") -> str:
-    text = f"null{bracketed(step.split())}{step.problem}{description}{flag}{step.step}"
+    step = step.uploadable()
+    text = f"null{step.levels}{step.problem}{description}{flag}{step.step}"
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 

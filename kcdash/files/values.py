@@ -142,7 +142,7 @@ def _from_dates(texts: pa.Array, dates: tuple[str, ...]) -> pa.Array:
     with duckdb.connect() as db:
         db.register("texts", pa.table({"text": texts}))
         db.execute("SET TimeZone = 'UTC'")
-        return db.execute(_READ_DATES, {"formats": formats}).to_arrow_table()[0].combine_chunks()
+        return db.sql(_READ_DATES, params={"formats": formats}).to_arrow_table()[0].combine_chunks()
 
 
 def _jumps(columns: Mapping[str, pa.ChunkedArray]) -> float:

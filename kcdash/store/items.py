@@ -56,6 +56,13 @@ def steps(store: Store) -> dict[int, Step]:
     return {item: Step(*names) for item, *names in rows}
 
 
+def every_step(store: Store) -> list[Step]:
+    """By id, with those that the course no longer has."""
+    return [
+        Step(*row) for row in store.rows("SELECT hierarchy, problem, step, levels FROM all_items ORDER BY id")
+    ]
+
+
 def step_ids(store: Store) -> dict[int, list[str]]:
     """The Step IDs that a KC export gave."""
     rows = store.rows("SELECT id, step_id FROM items WHERE step_id IS NOT NULL")
@@ -79,8 +86,7 @@ def set_provisional(store: Store, names: Sequence[tuple[str, str]]) -> None:
 
 def register(store: Store, new: Sequence[Step]) -> list[int]:
     """The id of each step. Steps that the course has never had are added, without a role."""
-    rows = store.rows("SELECT id, hierarchy, problem, step, levels FROM all_items ORDER BY id")
-    known = {item: Step(*names) for item, *names in rows}
+    known = dict(enumerate(every_step(store)))
     ids = {step[:3]: item for item, step in known.items()}
     claimed = {ids[step[:3]] for step in new if step[:3] in ids}
     # Exports differ in the case of level titles, but two steps of one file are never the same step.

@@ -66,6 +66,16 @@ def _combinations(store: Store) -> NDArray[np.int32]:
         return db.execute(f"SELECT tags {_KNOWN}").fetchnumpy()["tags"]
 
 
+def table(store: Store) -> tuple[pa.Table, list[str], list[str]]:
+    """Every stored row, with the names of the students and of the conditions."""
+    with store.read() as db:
+        students, conditions = (
+            [name for (name,) in store.rows(f"SELECT name FROM {names} ORDER BY id")]
+            for names in ("students", "conditions")
+        )
+        return db.sql("FROM responses").to_arrow_table(), students, conditions
+
+
 def replace(
     store: Store, rows: pa.Table, students: Sequence[str], conditions: Sequence[str], tags: object
 ) -> bool:
