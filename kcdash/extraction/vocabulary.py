@@ -31,9 +31,9 @@ FUNCTION_WORDS = ARTICLES | PREPOSITIONS | SUBJECTS | AFTER_NOUNS | _words("""
     uses versus very via vs well what whatever when whenever where whereas whether while whom whose why
     within without yes yet yourself zero one two three four five six seven eight nine ten second third
     true false correct incorrect right wrong possible appropriate different good bad certain particular
-    previous specific various assume choose consider suppose select determine find write identify explain describe
+    previous specific various assume choose consider suppose select determine find write identify
     decide enter click check get gets give gives make makes made take takes want wants know say says see
-    show shows help helps mean means note try
+    show shows help helps note try explain describe
     au aux avec ce ces cet cette comme comment dans elle elles est et être il ils je leur mais mon ne nous
     ou où par pas plus pour qu que quel quelle quelles quels qui quoi sa se ses sont suivant suivante
     suivantes suivants sur tu votre vous vrai faux choisissez complétez écoutez
@@ -48,7 +48,8 @@ VAGUE_NOUNS = _words("""
     place point problem process purpose reason result role sentence situation step student term text thing
     time topic total type unit value version way word work year example exercise answer response task
     expression solution input output times general nearest tenth hundredth hundred thousand percent
-    inch foot feet mile meter centimeter ounce pound gallon degree hour minute dollar cent gram liter
+    inch foot feet mile meter centimeter ounce pound gallon degree hour minute
+    dollar cent gram liter
 """)
 # A term that holds one of these is about the test, not the subject.
 TEST_WORDS = _words("question statement option choice blank figure picture hint quiz scenario")
