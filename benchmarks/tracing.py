@@ -1,0 +1,98 @@
+"""The tracing learners' AUC beside that of Gervet et al. (2020), and the logistic ones' speed."""
+
+import time
+import warnings
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.gervet_split import read_split
+from benchmarks.table import Table, against, main, reference_data, seconds
+from kcdash.domain.responses import Responses
+from kcdash.domain.tagging import Tagging
+from kcdash.evaluation import tracing
+from kcdash.learners.history import History, Mask
+from kcdash.learners.logistic_features import FEATURES, INTERCEPT, Encoding, encode
+
+FROM_ITS_CODE = {"pfa": 0.6933, "das3h": 0.8190}
+PUBLISHED = {"irt": 0.79, "best-lr": 0.82, "dkt": 0.83, "sakt": 0.81}
+
+
+def run() -> list[Table]:
+    split = read_split(reference_data() / "statics" / "gervet_split.zip")
+    speed = logistic_speed(*split)  # first, so that compiling is not counted in the other table
+    return [quality(*split), speed]
+
+
+def quality(responses: Responses, tagging: Tagging, train: Mask) -> Table:
+    table = Table(
+        "Knowledge tracing: test AUC",
+        "Statics 2011, on the 57 test students of the benchmark of Gervet et al. (2020). The figures for "
+        "PFA and DAS3H come from running that benchmark's code, and the others are the ones it published. "
+        "The settings of DKT and SAKT were chosen on validation students drawn from the training side of "
+        "this and two other courses.",
+        ["Learner", "AUC", "Time", "Target"],
+    )
+    for learner, figure in (FROM_ITS_CODE | PUBLISHED).items():
+        start = time.perf_counter()
+        found = held_out_auc(learner, responses, tagging, train)
+        if learner in FROM_ITS_CODE:
+            target = against(f"within 0.003 of {figure:.4f}", abs(found - figure) <= 0.003)
+        else:
+            target = against(f"at least {figure}", round(found, 2) >= figure)
+        table.rows.append([learner, f"{found:.4f}", f"{time.perf_counter() - start:.2f} s", target])
+    return table
+
+
+def logistic_speed(responses: Responses, tagging: Tagging, train: Mask) -> Table:
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    table = Table(
+        "PFA and DAS3H: speed",
+        "The same split. kcdash's time covers features, fit and predictions. scikit-learn's covers only "
+        "its lbfgs fit (C = 1, at most 1,000 iterations) on the same features, ready made. Statics has no "
+        "times, so the last line gives it simulated ones to exercise the five time windows.",
+        ["Learner", "kcdash", "lbfgs", "Ratio", "AUC, kcdash", "AUC, lbfgs"],
+    )
+    timed = replace(responses, time=np.random.default_rng(0).lognormal(4, 3, len(responses)).cumsum())
+    for name, learner, course in (
+        ("pfa", "pfa", responses),
+        ("das3h", "das3h", responses),
+        ("das3h, simulated times", "das3h", timed),
+    ):
+        work = partial(held_out_auc, learner, course, tagging, train)
+        ours = seconds(work, repeats=5)
+        matrix = _sparse_features(encode(History.of(course, tagging), FEATURES[learner], train))
+        peer = LogisticRegression(max_iter=1000)
+        theirs = seconds(partial(peer.fit, matrix[train], course.correct[train]), repeats=2)
+        their_auc = tracing.auc(course.correct[~train], peer.decision_function(matrix[~train]))
+        ratio = f"{theirs / ours:.1f}x ({against('3x', theirs >= 3 * ours)})"
+        table.rows.append(
+            [name, f"{ours:.3f} s", f"{theirs:.3f} s", ratio, f"{work():.4f}", f"{their_auc:.4f}"]
+        )
+    return table
+
+
+def held_out_auc(learner: str, responses: Responses, tagging: Tagging, train: Mask) -> float:
+    chance = tracing.predict(learner, History.of(responses, tagging), train)
+    return tracing.auc(responses.correct[~train], chance[~train])
+
+
+def _sparse_features(encoding: Encoding) -> sparse.csr_matrix:
+    blocks = encoding.blocks
+    rows, columns = [], []
+    for block in range(len(blocks.bounds) - 1):
+        places = np.arange(blocks.bounds[block], blocks.bounds[block + 1])
+        used = blocks.columns[blocks.starts[block] : blocks.starts[block + 1]]
+        rows.append(np.tile(places, len(used)))
+        columns.append(np.repeat(used, len(places)))
+    matrix = sparse.csr_matrix((blocks.values.astype(float), (np.concatenate(rows), np.concatenate(columns))))
+    matrix.eliminate_zeros()
+    return matrix[encoding.place][:, np.arange(encoding.n_columns) != INTERCEPT]
+
+
+if __name__ == "__main__":
+    main(run)
