@@ -28,7 +28,7 @@ def unshrunk(
     fit: Fitter = afm_slip.fit if slip else afm.fit
     log_likelihood = fit(design).log_likelihood
     kcs = len(kcs_on(tagging, rows))
-    parameters = np.count_nonzero(np.bincount(design.student)) + (3 * kcs + 2 if slip else 2 * kcs)
+    parameters = np.count_nonzero(np.bincount(design.layout.student)) + (3 * kcs + 2 if slip else 2 * kcs)
     return {
         "log_likelihood": log_likelihood,
         "aic": float(-2 * log_likelihood + 2 * parameters),

@@ -18,12 +18,10 @@ from kcdash.domain.tagging import Tagging
 from kcdash.learners import afm_kernels as kernels
 from kcdash.learners.afm_design import Design, Mask, Vector
 from kcdash.learners.afm_newton import Expansion, minimise
+from kcdash.learners.afm_preconditioner import preconditioner
 
 SLOPE_PENALTY = 30  # times the intercepts'
 TOLERANCE = 1e-4  # in log likelihood
-# Up to here, overlapping KCs repay a dense factorisation at every step. A penalty makes it less needed.
-MOST_JOINT_KCS = 800
-MOST_JOINT_PENALISED_KCS = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,20 +66,16 @@ def fit(
     The defaults give DataShop's AFM. afm-shrunk is a design with a trend, and lambda as the strength.
     """
     penalty, bounded = constraints(design, strength)
-    joint = needs_joint_steps(design, strength)
+    weight, scratch = np.empty(len(design.rows)), np.empty(np.diff(design.layout.bounds).max(initial=0))
 
     def expand(parameters: Vector) -> Expansion:
-        residual = design.times(parameters)
-        weight = np.copysign(residual, -1)
-        value = kernels.logistic_terms(residual, np.exp(weight, out=weight), design.correct)
-
-        def curvature(direction: Vector) -> Vector:
-            change = design.times(direction)
-            change *= weight
-            return design.transposed_times(change)
-
-        gradient = partial(design.transposed_times, residual)
-        return Expansion(value, gradient, curvature, partial(design.preconditioner, weight, joint=joint))
+        loss, gradient = kernels.logistic_loss(design.layout, design.correct, parameters, weight, scratch)
+        return Expansion(
+            loss,
+            lambda: gradient,
+            lambda direction: kernels.hessian_times(design.layout, weight, direction, scratch),
+            partial(preconditioner, design, weight, penalised=strength > 0),
+        )
 
     first = np.zeros(design.n_parameters) if start is None else start.parameters(design)
     parameters, loss = minimise(expand, first, penalty=penalty, bounded=bounded, tolerance=tolerance)
@@ -109,11 +103,6 @@ def constraints(design: Design, strength: float) -> tuple[Vector, Mask]:
     penalty[first + 1 : end : 2] = SLOPE_PENALTY * strength
     bounded[first + 1 : end : 2] = True
     return penalty, bounded
-
-
-def needs_joint_steps(design: Design, strength: float) -> bool:
-    most = MOST_JOINT_PENALISED_KCS if strength else MOST_JOINT_KCS
-    return np.diff(design.starts).max(initial=0) > 1 and len(design.kc_ids) <= most
 
 
 def sigmoid(logits: Vector) -> Vector:

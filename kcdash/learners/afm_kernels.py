@@ -1,187 +1,185 @@
 """The compiled loops of AFM.
 
 Rows lie in blocks that share a set of KCs, and a block's opportunities lie KC after KC. So every inner
-loop runs over neighbouring numbers and compiles to vector instructions. Indices are unsigned because
-numba would otherwise test each one for being negative.
+loop runs over neighbouring numbers and compiles to vector instructions, and a block is finished while it
+is in the cache. Indices are unsigned because numba would otherwise test each one for being negative.
 
 A parameter vector holds the students' thetas and then an intercept and a slope for each KC.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz", "arcp"}, error_model="numpy")
+_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
+kernel = njit(cache=True, **_OPTIONS)
+inlined = njit(inline="always", **_OPTIONS)
+
+
+class Layout(NamedTuple):
+    student: NDArray[np.uint32]  # of each row
+    bounds: NDArray[np.uint64]  # block b has the rows bounds[b]:bounds[b + 1]
+    starts: NDArray[np.int32]  # and the KCs at[starts[b]:starts[b + 1]]
+    at: NDArray[np.int64]  # where a KC's intercept is in the parameter vector
+    earlier: NDArray[np.float32]
 
 
 @kernel
-def arrange(row_set: NDArray, bounds: NDArray, starts: NDArray, values: NDArray) -> tuple[NDArray, ...]:
-    """Sort rows into blocks. Gives each place's row, the values rearranged, and the place of each."""
-    first_value = np.zeros(len(bounds), np.int64)
+def arrange(row_set: NDArray, bounds: NDArray, starts: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
+    """Sort rows into blocks. Gives the row at each place, and the rows' values in block order."""
+    next_place, next_value = np.empty(len(bounds), np.int64), np.zeros(len(bounds), np.int64)
     for block in range(len(bounds) - 1):
         size = np.int64(bounds[block + 1] - bounds[block])
-        first_value[block + 1] = first_value[block] + size * (starts[block + 1] - starts[block])
-    order, filled = np.empty(len(row_set), np.int32), np.zeros(len(bounds), np.int64)
-    arranged, place_of = np.empty(len(values), np.float32), np.empty(len(values), np.int32)
+        next_place[block] = bounds[block]
+        next_value[block + 1] = next_value[block] + size * (starts[block + 1] - starts[block])
+    order, arranged = np.empty(len(row_set), np.int32), np.empty(len(values), np.float32)
     entry = 0
     for row, block in enumerate(row_set):
-        size, place = np.int64(bounds[block + 1] - bounds[block]), np.int64(bounds[block]) + filled[block]
-        order[place] = row
+        size = np.int64(bounds[block + 1] - bounds[block])
+        order[next_place[block]] = row
         for slot in range(starts[block + 1] - starts[block]):
-            target = first_value[block] + slot * size + filled[block]
-            arranged[target], place_of[target] = values[entry], place
+            arranged[next_value[block] + slot * size] = values[entry]
             entry += 1
-        filled[block] += 1
-    return order, arranged, place_of
+        next_place[block] += 1
+        next_value[block] += 1
+    return order, arranged
 
 
 @kernel
-def multiply(
-    student: NDArray, bounds: NDArray, starts: NDArray, at: NDArray, earlier: NDArray, x: NDArray
-) -> NDArray:
-    """The design matrix times x. `at` is the index in x of each KC's intercept."""
-    product = np.empty(len(student))
-    cursor = np.uint64(0)
+def select(layout: Layout, keep: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """The kept places, with their blocks' bounds and their opportunities."""
+    _, bounds, starts, _, earlier = layout
+    places, kept_bounds = np.empty(len(keep) + 1, np.uint32), np.zeros(len(bounds), np.uint64)
+    found = n_values = np.uint64(0)
     for block in range(len(bounds) - 1):
-        low, size = bounds[block], bounds[block + 1] - bounds[block]
-        for i in range(size):
-            product[low + i] = x[student[low + i]]
-        for slot in range(starts[block], starts[block + 1]):
-            intercept, slope = x[at[slot]], x[at[slot] + 1]
+        for place in range(bounds[block], bounds[block + 1]):
+            places[found] = place
+            found += np.uint64(keep[place])
+        kept_bounds[block + 1] = found
+        n_values += (found - kept_bounds[block]) * np.uint64(starts[block + 1] - starts[block])
+    values = np.empty(n_values, np.float32)
+    cursor = filled = np.uint64(0)
+    for block in range(len(bounds) - 1):
+        low, size = kept_bounds[block], kept_bounds[block + 1] - kept_bounds[block]
+        for _ in range(starts[block], starts[block + 1]):
             for i in range(size):
-                product[low + i] += intercept + slope * earlier[cursor + i]
-            cursor += size
+                values[filled + i] = earlier[cursor + places[low + i] - bounds[block]]
+            filled += size
+            cursor += bounds[block + 1] - bounds[block]
+    return places[:found], kept_bounds, values
+
+
+@inlined
+def _forward(
+    layout: Layout, block: int, cursor: np.uint64, x: NDArray, out: NDArray, first: np.uint64
+) -> np.uint64:
+    """Write one block of the design matrix times x to out[first:]. Gives the next block's cursor."""
+    student, bounds, starts, at, earlier = layout
+    low, size = bounds[block], bounds[block + 1] - bounds[block]
+    for i in range(size):
+        out[first + i] = x[student[low + i]]
+    for slot in range(starts[block], starts[block + 1]):
+        intercept, slope = x[at[slot]], x[at[slot] + 1]
+        for i in range(size):
+            out[first + i] += intercept + slope * earlier[cursor + i]
+        cursor += size
+    return cursor
+
+
+@inlined
+def _back(
+    layout: Layout, block: int, cursor: np.uint64, y: NDArray, first: np.uint64, out: NDArray
+) -> np.uint64:
+    """Add one block's transpose times y[first:] to out. Gives the next block's cursor."""
+    student, bounds, starts, at, earlier = layout
+    low, size = bounds[block], bounds[block + 1] - bounds[block]
+    total = 0.0
+    for i in range(size):
+        total += y[first + i]
+    for i in range(size):
+        out[student[low + i]] += y[first + i]
+    for slot in range(starts[block], starts[block + 1]):
+        moment = 0.0
+        for i in range(size):
+            moment += y[first + i] * earlier[cursor + i]
+        out[at[slot]] += total
+        out[at[slot] + 1] += moment
+        cursor += size
+    return cursor
+
+
+@inlined
+def _exp(x: float) -> float:
+    """exp for x <= 0, to ten digits down to exp(-40). Unlike the library's, it is vectorised."""
+    y = max(x, -40.0) / 256
+    y = 1 + y * (
+        1 + y / 2 * (1 + y / 3 * (1 + y / 4 * (1 + y / 5 * (1 + y / 6 * (1 + y / 7 * (1 + y / 8))))))
+    )
+    for _ in range(8):
+        y *= y
+    return y
+
+
+@kernel
+def multiply(layout: Layout, x: NDArray) -> NDArray:
+    product, cursor = np.empty(len(layout.student)), np.uint64(0)
+    for block in range(len(layout.bounds) - 1):
+        cursor = _forward(layout, block, cursor, x, product, layout.bounds[block])
     return product
 
 
 @kernel
-def multiply_transposed(
-    student: NDArray, bounds: NDArray, starts: NDArray, at: NDArray, earlier: NDArray, y: NDArray, n: int
-) -> NDArray:
-    """The design matrix's transpose times y."""
-    product = np.zeros(n)
-    cursor = np.uint64(0)
-    for block in range(len(bounds) - 1):
-        low, size = bounds[block], bounds[block + 1] - bounds[block]
-        total = 0.0
-        for i in range(size):
-            product[student[low + i]] += y[low + i]
-            total += y[low + i]
-        for slot in range(starts[block], starts[block + 1]):
-            moment = 0.0
-            for i in range(size):
-                moment += y[low + i] * earlier[cursor + i]
-            product[at[slot]] += total
-            product[at[slot] + 1] += moment
-            cursor += size
+def multiply_transposed(layout: Layout, y: NDArray, n_parameters: int) -> NDArray:
+    product, cursor = np.zeros(n_parameters), np.uint64(0)
+    for block in range(len(layout.bounds) - 1):
+        cursor = _back(layout, block, cursor, y, layout.bounds[block], product)
     return product
 
 
 @kernel
-def add_curvature(
-    student: NDArray,
-    bounds: NDArray,
-    starts: NDArray,
-    at: NDArray,
-    earlier: NDArray,
-    weight: NDArray,
-    diagonal: NDArray,
-    panels: NDArray,
-) -> None:
-    """Add the Hessian's diagonal for students, and its square panels along the diagonal for KCs."""
-    width = panels.shape[1]
-    moments = np.empty(len(at))
-    cursor = np.uint64(0)
+def hessian_times(layout: Layout, weight: NDArray, x: NDArray, scratch: NDArray) -> NDArray:
+    """`scratch` has room for the largest block."""
+    product, bounds = np.zeros(len(x)), layout.bounds
+    cursor = zero = np.uint64(0)
+    for block in range(len(bounds) - 1):
+        low = bounds[block]
+        _forward(layout, block, cursor, x, scratch, zero)
+        for i in range(bounds[block + 1] - low):
+            scratch[i] *= weight[low + i]
+        cursor = _back(layout, block, cursor, scratch, zero, product)
+    return product
+
+
+@kernel
+def logistic_loss(
+    layout: Layout, correct: NDArray, x: NDArray, weight: NDArray, scratch: NDArray
+) -> tuple[float, NDArray]:
+    """The negative log likelihood and its gradient. Each row's second derivative goes into `weight`."""
+    loss, gradient, bounds = 0.0, np.zeros(len(x)), layout.bounds
+    cursor = zero = np.uint64(0)
     for block in range(len(bounds) - 1):
         low, size = bounds[block], bounds[block + 1] - bounds[block]
-        total = 0.0
-        for i in range(size):
-            diagonal[student[low + i]] += weight[low + i]
-            total += weight[low + i]
-        first = cursor
-        for slot in range(starts[block], starts[block + 1] if size else 0):
-            moment = 0.0
-            for i in range(size):
-                moment += weight[low + i] * earlier[cursor + i]
-            moments[slot] = moment
-            panel, a = divmod(at[slot] - len(diagonal), width)
-            other_cursor = first
-            for other in range(starts[block], slot + 1):
-                b = at[other] - len(diagonal) - panel * width
-                if 0 <= b < width:
-                    cross = 0.0
-                    for i in range(size):
-                        cross += weight[low + i] * earlier[cursor + i] * earlier[other_cursor + i]
-                    for down, across, value in (
-                        (a, b, total),
-                        (a + 1, b, moment),
-                        (a, b + 1, moments[other]),
-                        (a + 1, b + 1, cross),
-                    ):
-                        panels[panel, down, across] += value
-                        if other != slot:
-                            panels[panel, across, down] += value
-                other_cursor += size
-            cursor += size
+        _forward(layout, block, cursor, x, scratch, zero)
+        loss += logistic_terms(scratch[:size], weight[low:], correct[low:])
+        cursor = _back(layout, block, cursor, scratch, zero, gradient)
+    return loss, gradient
 
 
 @kernel
-def factorise(panels: NDArray, ridge: NDArray, free: NDArray) -> None:
-    """Cholesky in place, with `ridge` added to the diagonal and the parameters that are not free left out.
-
-    The diagonal is stored inverted. LAPACK would start threads of its own inside ours.
-    """
-    width = panels.shape[1]
-    for panel in range(len(panels)):
-        for i in range(width):
-            for j in range(i + 1):
-                value = 0.0
-                if free[panel * width + i] and free[panel * width + j]:
-                    for k in range(j):
-                        value -= panels[panel, i, k] * panels[panel, j, k]
-                    value += panels[panel, i, j]
-                if j < i:
-                    panels[panel, i, j] = value * panels[panel, j, j]
-                else:
-                    panels[panel, i, i] = 1 / np.sqrt(max(value, 0.0) + ridge[panel * width + i])
-
-
-@kernel
-def solve(diagonal: NDArray, panels: NDArray, right: NDArray) -> NDArray:
-    """Divide by the students' diagonal and by the factorised panels."""
-    x = right.copy()
-    for i in range(len(diagonal)):
-        x[i] /= diagonal[i]
-    width = panels.shape[1]
-    for panel in range(len(panels)):
-        part = x[len(diagonal) + panel * width :]
-        for i in range(width):
-            known = 0.0
-            for k in range(i):
-                known += panels[panel, i, k] * part[k]
-            part[i] = (part[i] - known) * panels[panel, i, i]
-        for i in range(width - 1, -1, -1):
-            part[i] = found = part[i] * panels[panel, i, i]
-            for k in range(i):
-                part[k] -= panels[panel, i, k] * found
-    return x
-
-
-@kernel
-def logistic_terms(logit: NDArray, odds: NDArray, correct: NDArray) -> float:
-    """The negative log likelihood, given the odds of the less likely outcome.
-
-    Overwrites `logit` with its first derivative and `odds` with its second.
-    """
+def logistic_terms(logit: NDArray, weight: NDArray, correct: NDArray) -> float:
+    """The negative log likelihood. Writes its first derivative over `logit` and its second into `weight`."""
     loss = 0.0
     # One logarithm serves many rows. Each factor is at most 2, so their product cannot overflow.
     for low in range(0, len(logit), 1000):
         product = 1.0
         for i in range(np.uint64(low), np.uint64(min(low + 1000, len(logit)))):
-            likelier = 1 / (1 + odds[i])
-            product *= 1 + odds[i]
+            odds = _exp(-abs(logit[i]))
+            likelier = 1 / (1 + odds)
+            product *= 1 + odds
             loss += max(logit[i], 0.0) - correct[i] * logit[i]
-            logit[i] = (likelier if logit[i] > 0 else odds[i] * likelier) - correct[i]
-            odds[i] *= likelier * likelier
+            logit[i] = (likelier if logit[i] > 0 else odds * likelier) - correct[i]
+            weight[i] = odds * likelier * likelier
         loss += np.log(product)
     return loss

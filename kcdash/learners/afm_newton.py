@@ -21,7 +21,7 @@ INNER_REDUCTION = 1e-2  # of the squared residual; a rough step is enough far fr
 
 
 class Expansion(NamedTuple):
-    """A loss near one point."""
+    """A loss near one point. Its operators need only work until the next point is expanded."""
 
     value: float
     gradient: Callable[[], Vector]
@@ -36,17 +36,20 @@ def minimise(
 
     It stops after a step that promised to gain less than `tolerance`.
     """
-    loss = expand(x)
-    value = loss.value + penalty @ x**2 / 2
+
+    def visit(point: Vector) -> tuple[Vector, Expansion, float]:
+        point = np.where(bounded, np.maximum(point, 0), point)
+        loss = expand(point)
+        return point, loss, float(loss.value + penalty @ point**2 / 2)
+
+    x, loss, value = visit(x)
     for _ in range(MOST_STEPS):
         gradient = loss.gradient() + penalty * x
         free = ~(bounded & (x <= 0) & (gradient >= 0))
         step = _step(loss, gradient, penalty + DAMPING, free, tolerance)
         promised = -(gradient @ step) / 2
         for _ in range(MOST_HALVINGS):
-            trial = np.where(bounded, np.maximum(x + step, 0), x + step)
-            loss = expand(trial)
-            trial_value = loss.value + penalty @ trial**2 / 2
+            trial, loss, trial_value = visit(x + step)
             if trial_value <= value:
                 break
             step /= 2
@@ -55,7 +58,7 @@ def minimise(
         x, value = trial, trial_value
         if promised < tolerance:
             break
-    return x, float(value)
+    return x, value
 
 
 def _step(loss: Expansion, gradient: Vector, ridge: Vector, free: Mask, tolerance: float) -> Vector:
@@ -63,7 +66,7 @@ def _step(loss: Expansion, gradient: Vector, ridge: Vector, free: Mask, toleranc
     step, residual = np.zeros_like(gradient), -gradient * free
     direction = precondition(residual)
     size = residual @ direction
-    enough = max(size * INNER_REDUCTION, tolerance * 1e-3)
+    enough = max(size * min(INNER_REDUCTION, size), tolerance * 1e-4)
     for _ in range(MOST_INNER_STEPS):
         if size <= 0:
             break

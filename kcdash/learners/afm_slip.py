@@ -12,6 +12,7 @@ import numpy as np
 from kcdash.learners import afm
 from kcdash.learners.afm_design import Design, Mask, Vector
 from kcdash.learners.afm_newton import Expansion, Operator, minimise
+from kcdash.learners.afm_preconditioner import preconditioner
 
 TOLERANCE = 1e-3
 FIRST_S0 = 2.0  # about one slip in eight
@@ -68,11 +69,10 @@ def _expand(design: Design, parameters: Vector) -> Expansion:
         knowing, steady = _logits(design, direction)
         return spread(odds * (unknown * knowing + slip * steady))
 
-    def preconditioner(ridge: Vector, free: Mask) -> Operator:
-        joint = afm.needs_joint_steps(design, 0)
-        solve = design.preconditioner(odds * unknown**2, ridge[:split], free[:split], joint=joint)
+    def solver(ridge: Vector, free: Mask) -> Operator:
+        solve = preconditioner(design, odds * unknown**2, ridge[:split], free[:split])
         diagonal = by_kc(odds * slip**2) + ridge[split:]
         return lambda right: np.concatenate([solve(right[:split]), right[split:] / diagonal])
 
     value = -np.log(np.where(correct, right, wrong)).sum()
-    return Expansion(value, lambda: spread(np.where(correct, -1, odds)), curvature, preconditioner)
+    return Expansion(value, lambda: spread(np.where(correct, -1, odds)), curvature, solver)

@@ -19,27 +19,31 @@ class Opportunities(NamedTuple):
 
 
 def opportunities(responses: Responses, tagging: Tagging) -> Opportunities:
-    return Opportunities(
-        *_count(responses.student, tagging.row_set, tagging.starts, tagging.columns, tagging.n_kcs)
-    )
+    sizes = np.diff(tagging.starts)[tagging.row_set]
+    row = np.repeat(np.arange(len(responses), dtype=np.int32), sizes)
+    shift = tagging.starts[tagging.row_set] - (np.cumsum(sizes) - sizes)
+    column = tagging.columns[np.arange(len(row)) + shift[row]]
+    return Opportunities(row, column, earlier_opportunities(responses, tagging).astype(np.int32))
+
+
+def earlier_opportunities(responses: Responses, tagging: Tagging) -> NDArray[np.float32]:
+    """Just the counts, in the type that a design holds them in."""
+    return _count(responses.student, tagging.row_set, tagging.starts, tagging.columns, tagging.n_kcs)
 
 
 @njit(cache=True, nogil=True)
-def _count(
-    student: NDArray, row_set: NDArray, starts: NDArray, columns: NDArray, n_kcs: int
-) -> tuple[NDArray, NDArray, NDArray]:
+def _count(student: NDArray, row_set: NDArray, starts: NDArray, columns: NDArray, n_kcs: int) -> NDArray:
     size = 0
     for kc_set in row_set:
         size += starts[kc_set + 1] - starts[kc_set]
-    rows, kcs, earlier = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    earlier = np.empty(size, np.float32)
     met, last_student = np.empty(n_kcs, np.int32), np.empty(n_kcs, np.int32)
     last_student[:] = -1
     entry = 0
     for row, kc_set in enumerate(row_set):
         for place in range(starts[kc_set], starts[kc_set + 1]):
             kc = columns[place]
-            met[kc] = met[kc] + 1 if last_student[kc] == student[row] else 0
+            earlier[entry] = met[kc] = met[kc] + 1 if last_student[kc] == student[row] else 0
             last_student[kc] = student[row]
-            rows[entry], kcs[entry], earlier[entry] = row, kc, met[kc]
             entry += 1
-    return rows, kcs, earlier
+    return earlier

@@ -77,14 +77,19 @@ class Scores:
         lead = next((entry for entry in entries if entry.name == first), None)
         return [entry.name for entry in compatible(entries, lead)] if entries else []
 
-    def default_rival(self, model: str) -> str:
-        """The human model that shares most responses with this one, or else Course-order."""
-        rival = best_rival(_entry(self.store, model), self._saved())
-        return rival.name if rival else self._lineup([model]).entries[-1].name
+    def rivals(self, model: str) -> list[str]:
+        """What a model can be judged against.
+
+        The first is the default: the human model that shares most responses with it, or else Course-order.
+        """
+        entry, *baseline_entries = self._lineup([model]).entries
+        best = best_rival(entry, self._saved()) or baseline_entries[-1]
+        names = [other.name for other in (best, *self._saved(), *baseline_entries)]
+        return [name for name in dict.fromkeys(names) if name != model]
 
     def verdict(self, model: str, rival: str | None = None, progress: Progress = silent) -> Judgement:
         """Whether a model predicts unseen questions better than a rival, and than each baseline."""
-        rival = rival or self.default_rival(model)
+        rival = rival or self.rivals(model)[0]
         if rival == model:
             raise KcdashError(f"{model} cannot be compared with itself. Choose another rival.")
         entry, *others = self._lineup([model]).entries

@@ -77,3 +77,22 @@ def corrupt(course, share, *, seed):
         name="Corrupted",
         tags={item: tags[donor.get(question, item)] for item, question in enumerate(course.groups.tolist())},
     )
+
+
+def write_student_step(path, responses, models):
+    """Responses and KC models as a DataShop student-step export."""
+    labels = [model.labels() for model in models]
+    header = [
+        "Anon Student Id",
+        "Problem Hierarchy",
+        "Problem Name",
+        "Problem View",
+        "Step Name",
+        "First Attempt",
+    ]
+    lines = [header + [f"KC ({model.name})" for model in models]]
+    for student, item, correct in zip(responses.student, responses.item, responses.correct, strict=True):
+        step = [f"Stu_{student}", "Unit 1", f"q{item}", "1", "answer", "correct" if correct else "incorrect"]
+        lines.append(step + ["~~".join(names.get(item, ())) for names in labels])
+    path.write_text("".join("\t".join(line) + "\n" for line in lines), encoding="utf-8")
+    return path

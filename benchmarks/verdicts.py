@@ -1,0 +1,52 @@
+"""How often the verdict finds a real difference, and how often it claims one that is not there."""
+
+from benchmarks.table import Table, against, main
+from kcdash.evaluation import baselines, verdict
+from kcdash.evaluation.unseen import UnseenItems
+from tests.support.simulate import corrupt, simulate
+
+RUNS = 200
+SPOILED = 0.3
+# A true rate of 1 in 20 gives more than this in 200 runs less than one time in 20.
+MOST_FALSE_WINNERS = 15
+COURSES = {
+    "120 questions, 8 KCs": {},
+    "120 questions, 40 KCs": {"kcs": 40},
+    "3 items per question": {"items_per_question": 3},
+    "2 of 15 KCs per item": {"kcs": 15, "kcs_per_item": 2},
+    "30 questions, 6 KCs": {"questions": 30, "kcs": 6},
+}
+
+
+def run() -> Table:
+    table = Table(
+        "Verdicts on simulated courses",
+        f"{RUNS} simulated courses for each row, with 60 students and, unless stated, 120 questions and 8 "
+        "KCs. The planted model is judged against its shuffle. Then two copies of it, each with its own "
+        f"{SPOILED:.0%} of questions mislabelled, are judged against each other, where any winner is false. "
+        f"The target of about 1 in 20 is taken as {MOST_FALSE_WINNERS} or fewer.",
+        ["Course", "Planted wins", "Shuffled wins", "False winners"],
+    )
+    for number, (name, shape) in enumerate(COURSES.items(), start=1):
+        real, false = zip(*(_outcomes(shape, 10_000 * number + 3 * run) for run in range(RUNS)), strict=True)
+        winners = RUNS - false.count("too close to tell")
+        met = against("about 1 in 20", winners <= MOST_FALSE_WINNERS)
+        table.rows.append([name, real.count("better"), real.count("worse"), f"{winners} ({met})"])
+    return table
+
+
+def _outcomes(shape: dict[str, int], seed: int) -> tuple[str, str]:
+    course = simulate(**{"questions": 120, **shape}, seed=seed)
+    models = [
+        course.model,
+        baselines.shuffled(course.model, course.responses, seed=seed + 1),
+        corrupt(course, SPOILED, seed=seed + 1),
+        corrupt(course, SPOILED, seed=seed + 2),
+    ]
+    unseen = UnseenItems(course.responses, course.groups)
+    planted, shuffled, one, other = (unseen.errors(course.tagging(model)) for model in models)
+    return verdict.compare(planted, shuffled).outcome, verdict.compare(one, other).outcome
+
+
+if __name__ == "__main__":
+    main(run)

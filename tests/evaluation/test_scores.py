@@ -1,0 +1,237 @@
+"""Scores through the public API, from imported files."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from kcdash.cli import kcdash
+from kcdash.domain.kc_model import KCModel
+from kcdash.errors import KcdashError
+from kcdash.evaluation.unseen import UnseenItems
+from kcdash.learners import afm
+from kcdash.learners.afm_design import Design
+from kcdash.steps.clusters import Clusters
+from kcdash.steps.scores import AFMS
+from kcdash.store import kc_models, responses
+from tests.support.simulate import corrupt, simulate, write_student_step
+
+BASELINES = ["Single-KC", "Shuffled", "Course-order"]
+
+
+@pytest.fixture
+def load(course, tmp_path):
+    def load(simulated, *models):
+        course.import_files([write_student_step(tmp_path / "steps.txt", simulated.responses, models)])
+        return course.scores
+
+    return load
+
+
+def part_of(model, name, keep):
+    return replace(model, name=name, tags={item: kcs for item, kcs in model.tags.items() if keep(item)})
+
+
+@pytest.mark.parametrize(
+    ("file", "model", "rows", "log_likelihood", "aic", "bic"),
+    [
+        ("databases/student_step.zip", "Instructors", 158_916, -73788.61, 150477.2, 164942.6),
+        ("java/student_step.zip", "Experts", 24_032, -12261.35, 25606.7, 29989.9),
+        ("statics/student_step.zip", "F2011", 111_468, -51694.45, 104390.9, 109211.3),
+        ("statics/student_step.zip", "GPT-4o", 185_388, -95114.65, 191071.3, 195336.1),
+        ("datashop/ds96_student_step.txt", "Default", 951, -507.0335, 1108.0669, 1336.3701),
+        ("datashop/ds96_student_step.txt", "Single-KC", 951, -547.7983, 1113.5967, 1157.3143),
+    ],
+)
+def test_afm_gives_datashops_figures(course, reference, file, model, rows, log_likelihood, aic, bic):
+    course.import_files([reference / file])
+    found = course.scores.compare([model], ["afm"])[0]
+    assert (found["model"], found["rows"]) == (model, rows)
+    assert found["log_likelihood"] == pytest.approx(log_likelihood, abs=0.01)
+    assert (found["aic"], found["bic"]) == pytest.approx((aic, bic), abs=0.05)
+
+
+@pytest.mark.parametrize("model", ["Default", "Single-KC"])
+def test_afm_gives_datashops_predictions(course, reference, model):
+    file = reference / "datashop/ds96_student_step.txt"
+    course.import_files([file])
+    tagging = responses.tagging(course.store, course.model(model))
+    predicted = afm.predict_in_sample(responses.load(course.store), tagging)
+    theirs = pd.read_csv(file, sep="\t", dtype=str)[f"Predicted Error Rate ({model})"].dropna()
+    expected = theirs.str.split("~~").str[0].astype(float)
+    assert np.sort(predicted[tagging.covered]) == pytest.approx(np.sort(expected), abs=1e-4)
+
+
+def test_afm_shrunk_gives_the_known_optimum(course, reference):
+    course.import_files([reference / "databases/student_step.zip"])
+    tagging = responses.tagging(course.store, course.model("Instructors"))
+    design = Design.of(responses.load(course.store), tagging, trend=True)
+    assert afm.fit(design, strength=100).log_likelihood == pytest.approx(-75570.27, abs=0.01)
+
+
+def test_a_table_uses_the_rows_that_its_models_share(load):
+    simulated = simulate()
+    scores = load(simulated, simulated.model, part_of(simulated.model, "Most", lambda item: item >= 10))
+    shared = (simulated.responses.item >= 10).sum()
+    records = scores.compare(learners=["afm"])
+    assert [(r["model"], r["rows"]) for r in records] == [
+        (name, shared) for name in ["Planted", "Most", *BASELINES]
+    ]
+    # Planted's opportunities still count the practice on items that only it tags.
+    assert records[0]["log_likelihood"] != pytest.approx(records[1]["log_likelihood"], abs=0.01)
+    assert scores.compare(["Planted"], ["afm"])[0]["rows"] == len(simulated.responses)
+    verdict = scores.verdict("Planted")
+    assert (verdict.rival, verdict.rows) == ("Most", shared)
+    assert [(b.rival, b.rows) for b in verdict.baselines] == [
+        (name, len(simulated.responses)) for name in BASELINES
+    ]
+
+
+def test_a_model_with_few_rows_stays_out_of_the_default_table(load):
+    simulated = simulate()
+    start, rest = (
+        part_of(simulated.model, *part)
+        for part in [("Start", lambda item: item < 9), ("Rest", lambda item: item >= 9)]
+    )
+    scores = load(simulated, start, rest)
+    assert scores.default_models() == ["Rest"]
+    assert scores.default_models("Start") == ["Start"]
+    assert scores.rivals("Start")[0] == "Course-order"
+    with pytest.raises(KcdashError, match="No response has a KC in each of Start, Rest"):
+        scores.compare(["Start", "Rest"])
+
+
+def test_a_files_own_model_may_have_a_baselines_name(load):
+    simulated = simulate()
+    single = KCModel.from_labels("Single-KC", {item: ["all"] for item in range(60)})
+    scores = load(simulated, single, replace(simulated.model, name="Shuffled"))
+    names = [record["model"] for record in scores.compare(learners=["afm"])]
+    assert names == ["Single-KC", "Shuffled", "Shuffled (baseline)", "Course-order"]
+    assert scores.verdict("Shuffled").rival == "Course-order"
+
+
+def test_the_verdict_in_words(load):
+    simulated = simulate(questions=120)
+    scores = load(simulated, simulated.model, corrupt(simulated, 0.8, seed=0))
+    verdict = scores.verdict("Planted")
+    assert verdict.sentence == "On questions it has not seen, Planted predicts better than Corrupted."
+    assert verdict.baseline_sentence.endswith("it beats Single-KC, Shuffled and Course-order.")
+    assert scores.verdict("Corrupted").low == pytest.approx(-verdict.high)
+
+
+def test_scores_are_stored_survive_a_rename_and_follow_an_edit(course, load, monkeypatch):
+    simulated = simulate()
+    scores = load(simulated, simulated.model)
+    first, verdict = scores.compare(), scores.verdict("Planted")
+    assert scores.stored() == first
+    with monkeypatch.context() as patched:
+        patched.delattr(afm, "fit")
+        assert (scores.compare(), scores.verdict("Planted")) == (first, verdict)
+        copy = replace(course.model("Planted"), name="Mine", origin="edited", tuned=True)
+        kc_models.save(course.store, copy)
+        mine = scores.compare(["Mine"])[0]
+        assert mine["aic"] == first[0]["aic"]
+        assert "Tuned" in mine["note"]
+    kc_models.save(course.store, replace(copy, tags={**copy.tags, 0: tuple(copy.kcs)[:2]}))
+    assert scores.compare(["Mine"])[0]["aic"] != first[0]["aic"]
+    assert scores.verdict("Mine").caveat
+
+
+def test_a_k_chosen_on_responses_is_scored_by_nested_folds(course, load, monkeypatch):
+    simulated = simulate()
+    scores = load(simulated, simulated.model)
+    plain = scores.held_out(course.model("Planted"))
+    nested = replace(plain, squared=plain.squared * 1.21)
+    monkeypatch.setattr(Clusters, "nested_errors", lambda *args, **kwargs: nested)
+    auto = replace(course.model("Planted"), name="Auto", origin="generated", recipe={"k_choice": "auto"})
+    kc_models.save(course.store, auto)
+    assert isinstance(scores.unseen(), UnseenItems)
+    assert scores.compare(["Auto"], ["afm-shrunk"])[0]["rmse_item"] == pytest.approx(1.1 * plain.rmse)
+    assert scores.verdict("Auto").outcome == "worse"
+
+
+def with_answers(simulated, correct):
+    return replace(simulated, responses=replace(simulated.responses, correct=correct.astype(np.int8)))
+
+
+def one_kc_always_right():
+    simulated = simulate(students=12, questions=12, kcs=3)
+    easy = np.isin(simulated.responses.item, simulated.model.items_of[0])
+    return with_answers(simulated, simulated.responses.correct | easy)
+
+
+def duplicate_kcs():
+    simulated = simulate(students=12, questions=12, kcs=3)
+    labels = {item: [name, f"{name} again"] for item, (name,) in simulated.model.labels().items()}
+    return replace(simulated, model=KCModel.from_labels("Planted", labels))
+
+
+ODD = {
+    "one student": lambda: simulate(students=1, questions=12, kcs=3),
+    "two students": lambda: simulate(students=2, questions=12, kcs=3),
+    "one KC": lambda: simulate(students=12, questions=12, kcs=1),
+    "three questions": lambda: simulate(students=12, questions=3, kcs=2),
+    "a KC always right": one_kc_always_right,
+    "duplicate KCs": duplicate_kcs,
+}
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_odd_courses_give_finite_scores(load, name):
+    simulated = ODD[name]()
+    scores = load(simulated, simulated.model)
+    records, verdict = scores.compare(learners=AFMS), scores.verdict("Planted")
+    json.dumps(records, allow_nan=False)
+    for record in records:
+        assert 0 < record["rmse_item"] < 1
+        assert ("rmse_student" in record) != ("Too few students" in record.get("note", ""))
+    assert -2 < verdict.low <= verdict.difference <= verdict.high < 2
+    assert all(np.isfinite(curve.predicted).all() for curve in scores.curves("Planted").values())
+
+
+def test_courses_that_cannot_be_scored_say_why(course, load):
+    with pytest.raises(KcdashError, match="no responses"):
+        course.scores.compare()
+    simulated = simulate(questions=2, kcs=2)
+    scores = load(simulated, simulated.model)
+    assert "Too few questions" in scores.compare()[0]["note"]
+    with pytest.raises(KcdashError, match="3 questions or more"):
+        scores.verdict("Planted")
+
+
+def test_all_answers_right_is_explained(load):
+    simulated = simulate()
+    scores = load(with_answers(simulated, np.ones(len(simulated.responses))), simulated.model)
+    for ask in (scores.compare, lambda: scores.verdict("Planted")):
+        with pytest.raises(KcdashError, match="Every response is right"):
+            ask()
+    assert {curve.category for curve in scores.curves("Planted").values()} == {"Low and flat"}
+
+
+def test_the_command(course, load):
+    simulated = simulate()
+    load(
+        simulated,
+        replace(simulated.model, name="Ours, v2"),
+        part_of(simulated.model, "Few", lambda item: item < 5),
+    )
+
+    def run(*arguments):
+        return CliRunner().invoke(kcdash, ["compare", str(course.path), *arguments], catch_exceptions=False)
+
+    plain = run()
+    assert "Left out" in plain.stderr
+    table, verdict = plain.stdout.split("\n\n")
+    assert "Few" not in table
+    assert verdict.startswith(course.scores.verdict("Ours, v2").sentence)
+    records = json.loads(run("--models", "Ours, v2,Few", "--learners", "afm,pfa", "--json").stdout)
+    assert [record["model"] for record in records] == ["Ours, v2", "Few", *BASELINES] * 2
+    assert {"kcs", "log_likelihood", "aic", "bic", "rmse_item", "rmse_student", "rmse_row"} < records[
+        0
+    ].keys()
+    assert 0 < records[-1]["auc"] < 1
+    with pytest.raises(KcdashError, match='no learner model "bkt"'):
+        run("--learners", "bkt")
