@@ -1,3 +1,28 @@
-from kcdash.ui import shell
+"""Every item beside its question, its KCs and how students did on it."""
 
-shell.run("items", lambda course: None)
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.ui import shell
+from kcdash.ui.item_detail import show_item
+from kcdash.ui.item_list import choose_item, filter_items
+
+
+def body(course: Course) -> None:
+    if course.items().empty:
+        shell.dead_end("This course has no items yet.", "data", "Upload its files")
+    model, found = filter_items(course)
+    if found.empty:
+        st.info("No item fits. Try fewer words, or clear a filter.", icon=":material/search_off:")
+        return
+    show_item(course, choose_item(course, found), model)
+    st.divider()
+    if not course.content.questions():
+        shell.next_step("data", "Add the questions")
+    elif not course.extraction.raw_kcs():
+        shell.next_step("extract", "Extract KCs from the questions")
+    else:
+        shell.next_step("clusters", "Group the raw KCs")
+
+
+shell.run("items", body)

@@ -12,11 +12,11 @@ from kcdash.content.xml import Element
 from kcdash.domain.question import Part, Passage
 
 _LINE_TAGS = BLOCKS | {"br", "li", "table", "pre", "textarea"}
-_INLINE_TAGS = frozenset(
-    ["a", "b", "i", "u", "s", "em", "strong", "span", "font", "code", "tt", "kbd", "var", "samp", "sub", "sup", "small", "big", "mark", "del", "ins", "strike", "abbr", "cite", "label", "html", "head", "body", "style", "meta", "link", "thead", "tbody", "tfoot", "td", "th", "col", "colgroup", "img", "audio", "video", "source", "object", "embed", "param", "iframe", "script"]
-)
-_MATHML_TAGS = re.compile(
-    "math|semantics|annotation|m(i|n|o|text|space|row|style|frac|sqrt|root|sub|sup|subsup|under|over"
+_INLINE_TAGS = re.compile(
+    "a|b|i|u|s|em|strong|span|font|code|tt|kbd|var|samp|sub|sup|small|big|mark|del|ins|strike|abbr|cite"
+    "|label|html|head|body|style|meta|link|thead|tbody|tfoot|td|th|col|colgroup"
+    "|img|audio|video|source|object|embed|param|iframe|script"
+    "|math|semantics|annotation|m(i|n|o|text|space|row|style|frac|sqrt|root|sub|sup|subsup|under|over"
     "|underover|fenced|table|tr|td|padded|phantom|enclose)"
 )
 _NEVER_CLOSED = frozenset(["br", "hr", "img", "audio", "source", "embed", "param", "meta", "link", "col"])
@@ -92,7 +92,7 @@ def _real_tags(text: str) -> list[re.Match[str]]:
 
 
 def _is_known(name: str) -> bool:
-    return name in _LINE_TAGS or name in _INLINE_TAGS or bool(_MATHML_TAGS.fullmatch(name))
+    return name in _LINE_TAGS or bool(_INLINE_TAGS.fullmatch(name))
 
 
 def _mended(tag: re.Match[str]) -> str:

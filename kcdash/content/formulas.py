@@ -14,9 +14,10 @@ _DELIMITED = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_MERE_WORDS = re.compile(r"[^\\^_=+<>{}()/*-]*[^\W\d]{2,}[ ,;][^\\^_=+<>{}()/*-]*|\s*")
+_MATHS = re.compile(r"[\\^_=+<>{}()/*-]")
+_RUNNING_WORDS = re.compile(r"[^\W\d]{2}[ ,;]")
 _IN_QUERY = re.compile(r"(?:\.latex|\.image|tex\.cgi|/latex)\?(.+)", re.DOTALL)
-_IN_PARAMETER = re.compile(r"[?&](?:latex|math|tex|formula|cht=tx.*?&chl)=([^&]+)")
+_IN_PARAMETER = re.compile(r"[?&](?:latex|math|tex|formula|(?<=cht=tx&)chl)=([^&]+)")
 _IN_PATH = re.compile(r"/equation_images/([^?]+)")
 _LOOKS = re.compile(
     r"\\(?:(?:large|Large|LARGE|huge|Huge|small|tiny|inline|bf)\b|(?:dpi|color|bg)\s*\{\w*\}|(?:bg|fn)_\w+)"
@@ -39,7 +40,7 @@ def split_formulas(text: str) -> Iterator[tuple[str, bool]]:
     start = 0
     for found in _DELIMITED.finditer(text):
         latex = found[found.lastindex or 0]
-        if not _MERE_WORDS.fullmatch(latex):
+        if _MATHS.search(latex) or (latex.strip() and not _RUNNING_WORDS.search(latex.strip())):
             yield text[start : found.start()], False
             yield " ".join(latex.split()), True
             start = found.end()

@@ -1,18 +1,22 @@
 """From HTML or OLI's XML to a passage: plain words, tables, code, formulas and media, in order."""
 
+import html
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Mapping
 
 from kcdash.content.formulas import delimited, formula_in_link, mathml_to_latex
 from kcdash.content.media import Kind
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Part, Passage
+from kcdash.errors import KcdashError
 
 FindMedia = Callable[[Kind, str, str], Passage]  # takes the kind, the link and the alt text
 
 BLOCKS = frozenset(
-    ["p", "div", "center", "section", "article", "figure", "figcaption", "caption", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "ul", "ol", "dl", "dt", "dd", "tr", "title", "example", "definition", "quote"]
+    {"p", "div", "center", "section", "article", "figure", "figcaption", "caption", "blockquote", "hr"}
+    | {"h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "dt", "dd", "tr", "title", "definition"}
 )
 UNSEEN = frozenset(["", "head", "style", "script", "param", "params", "map", "skillref", "noscript"])
 AUDIO_FILE = re.compile(r"\.(mp3|wav|ogg|oga|opus|flac|aiff?|m4a)([?#].*)?$", re.IGNORECASE)
@@ -31,7 +35,10 @@ def passage(
 ) -> Passage:
     """What is inside an element. `stand_ins` are shown in place of some descendants."""
     writer = _Writer(find_media, stand_ins or {}, keep_lines)
-    writer.inside(element)
+    try:
+        writer.inside(element)
+    except RecursionError:
+        raise KcdashError("A question has HTML tags nested hundreds deep. Simplify its markup.") from None
     return writer.finish()
 
 
@@ -47,6 +54,7 @@ class _Writer:
         self._keep_lines = keep_lines
         self._parts: list[Part] = []
         self._pieces: list[str] = []
+        self._listed: Counter[Element] = Counter()
 
     def finish(self) -> Passage:
         self._add(())
@@ -63,7 +71,7 @@ class _Writer:
         if element in self._stand_ins:
             self._text(self._stand_ins[element])
         elif tag == "script" and element.get("type", "").startswith("math/tex"):
-            self._text(delimited(element.text or ""))
+            self._text(delimited(html.unescape(element.text or "")))
         elif tag == "math":
             self._text(delimited(mathml_to_latex(element)))
         elif tag in ("img", "image"):
@@ -83,7 +91,7 @@ class _Writer:
             self._pieces.append("\n")
         elif tag == "li":
             self._new_line()
-            self._text(_bullet(element))
+            self._text(self._bullet(element.getparent()))
             self.inside(element)
             self._new_line()
         elif tag in BLOCKS:
@@ -112,6 +120,10 @@ class _Writer:
             self._parts.append(Part("text", text))
         self._pieces.clear()
         self._parts += parts
+
+    def _bullet(self, parent: Element) -> str:
+        self._listed[parent] += 1
+        return f"{self._listed[parent]}. " if tag_of(parent) == "ol" else "• "
 
     def _alone(self, element: Element) -> Passage:
         return passage(element, self._find_media, stand_ins=self._stand_ins)
@@ -152,7 +164,7 @@ class _Writer:
         elif tag in ("object", "embed", "flash") and links:
             self._add(self._find_media("image", element.get("data") or links[0], element.get("title", "")))
         else:
-            self._text(f" [{element.get('title') or ('embedded page' if tag == 'iframe' else 'video')}] ")
+            self._text(f"[{element.get('title') or ('embedded page' if tag == 'iframe' else 'video')}]")
         if tag == "pronunciation":
             self.inside(element)
 
@@ -187,10 +199,3 @@ class _Writer:
                     *[()] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) else 0),
                 ]
         return cells
-
-
-def _bullet(item: Element) -> str:
-    parent = item.getparent()
-    return (
-        f"{1 + len(list(item.itersiblings(item.tag, preceding=True)))}. " if tag_of(parent) == "ol" else "• "
-    )

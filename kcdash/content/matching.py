@@ -10,6 +10,7 @@ from kcdash.domain.question import OliInput, Question
 _TORUS = re.compile(r"Activity (\S+), part (\S+)")
 # Unlike `1`, `p3` or `first`, such an id is not used again by chance.
 _GENERATED_ID = re.compile(r"[0-9a-f-]{24,}")
+LONGEST_ID = 500
 SLUG_LENGTH = 30  # how much of a legacy question id a Torus activity's slug keeps
 
 
@@ -78,7 +79,7 @@ class Matcher:
 
 def _cuts(key: str) -> Iterator[tuple[str, str]]:
     """Every way to part a name at an underscore, the longest front first."""
-    for underscore in reversed(list(re.finditer("_", key))):
+    for underscore in reversed(list(re.finditer("_", key[:LONGEST_ID]))):
         yield key[: underscore.start()], key[underscore.end() :]
 
 

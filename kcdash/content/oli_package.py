@@ -22,7 +22,7 @@ def root_name(head: bytes) -> str:
 
 
 def read_assessment(root: Element, pools: Mapping[str, Element], find_media: FindMedia) -> list[Question]:
-    """An assessment's id is its Problem Name. Every question of a pool belongs to each problem that uses it."""
+    """An assessment's id is its Problem Name. A pool's questions belong to each problem that uses it."""
     return [
         question
         for element, shared in _with_shared_text(root, (), pools, find_media)

@@ -8,7 +8,8 @@ from kcdash.content.markup import FindMedia, words
 from kcdash.content.media import Kind
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
-from kcdash.files.tables import Table
+from kcdash.files.sources import Source
+from kcdash.files.tables import Table, TableFile
 
 # Each column with the other headings that people give it.
 COLUMNS = {
@@ -26,7 +27,11 @@ _KC_HEADING = re.compile(r"\s*KC\s*\((.*\S.*)\)\s*", re.IGNORECASE)
 _NEXT_FILE = re.compile(r"\n|~~|\s*[;|]\s*(?!base64)")
 
 
-def is_question_table(table: Table) -> bool:
+def is_question_table(source: Source) -> bool:
+    try:
+        table = TableFile(source)
+    except KcdashError:
+        return False
     return all(table.column(name, *COLUMNS[name]) is not None for name in ("Problem Name", "Question"))
 
 

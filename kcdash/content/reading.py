@@ -57,8 +57,7 @@ class _Reader:
         self._pools: dict[str, Element] = {}
 
     def read(self, source: Source) -> None:
-        with source.open() as stream:
-            head = stream.read(HEAD_BYTES)
+        head = source.head(HEAD_BYTES)
         root = oli_package.root_name(head)
         if problem_content.is_page(head):
             self._from_pages += problem_content.read_page(self._xml(source), self._beside(source))
@@ -94,12 +93,9 @@ class _Reader:
         ]
 
     def _read_table(self, source: Source) -> bool:
-        try:
-            table = read_small_table(source)
-        except KcdashError:
+        if not question_table.is_question_table(source):
             return False
-        if not question_table.is_question_table(table):
-            return False
+        table = read_small_table(source)
         questions, notes = question_table.read_questions(table, source.name, self._beside(source))
         self._from_lists += questions
         self.notes += notes

@@ -1,20 +1,16 @@
 """The Data page's account of which items have a question, and what to do about the rest."""
 
-from typing import TYPE_CHECKING
-
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.steps.linking import Matching
 from kcdash.ui.question import show_question
 from kcdash.ui.text import count, literal
 from kcdash.ui.transcripts import show_transcription
 
-if TYPE_CHECKING:
-    from kcdash.steps.content import Matching
-
 HOW_TO_GET_CONTENT = """
 - **From DataShop:** open your dataset, go to **Dataset Info → Problem List** and choose **Download Problem
-  Content**. Upload that zip as it is. If the link is missing, DataShop has no content for the dataset.
+  Content**. Upload that zip as it is. If the button is greyed out, use one of the other ways.
 - **From OLI:** upload a zip of the course's authoring XML.
 - **Type or paste them:** fill in the table below and upload it, zipped with any pictures or recordings.
   Leave **Step Name** empty when one question serves all the steps of its problem.
@@ -46,7 +42,7 @@ def show_matching(course: Course) -> None:
     show_transcription(course)
 
 
-def _show_verdict(matching: "Matching") -> None:
+def _show_verdict(matching: Matching) -> None:
     if not matching.questions:
         st.warning(
             "A DataShop export holds no question text, and KCs are drafted from it.", icon=":material/quiz:"
@@ -68,7 +64,7 @@ def _show_verdict(matching: "Matching") -> None:
         st.caption(f"{count(matching.unused_questions, 'uploaded question')} matched no item.")
 
 
-def _link_by_hand(course: Course, matching: "Matching") -> None:
+def _link_by_hand(course: Course, matching: Matching) -> None:
     st.caption("Most responses first. Tick one or more items, then choose their question.")
     shown = matching.unmatched.drop(columns="candidates").rename(columns=str.capitalize)
     # A new key for a new list, so that no tick lands on another item.
@@ -77,9 +73,7 @@ def _link_by_hand(course: Course, matching: "Matching") -> None:
     if not rows:
         return
     chosen = matching.unmatched.iloc[rows]
-    questions = {
-        key: question for key, question in course.content.questions().items() if not question.names_only
-    }
+    questions = course.content.questions()
     question = st.selectbox(
         "Question",
         course.content.likeliest_first(int(chosen.index[0])),
@@ -99,8 +93,8 @@ def _link_by_hand(course: Course, matching: "Matching") -> None:
 def _offer_names(course: Course) -> None:
     if course.content.uses_names:
         st.info(
-            "Items without a question are using **their problem and step names alone**. KCs drafted from names "
-            "are only a rough start. Questions that you upload later take their place.",
+            "Items without a question are using **their problem and step names alone**. KCs drafted from "
+            "names are only a rough start. Questions that you upload later take their place.",
             icon=":material/label:",
         )
         st.button("Stop using names", on_click=course.content.use_names, args=(False,))

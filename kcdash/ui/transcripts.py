@@ -58,5 +58,7 @@ def _save(course: Course, key: str, box: str) -> None:
 
 def _transcribe_button(course: Course, *, disabled: bool) -> None:
     if st.button("Transcribe recordings", icon=":material/speech_to_text:", disabled=disabled):
-        background.start(course, JOB, "Transcribing", course.content.transcribe)
+        background.start(
+            course, JOB, "Transcribing", lambda progress: course.content.transcribe(progress=progress)
+        )
         st.rerun()
