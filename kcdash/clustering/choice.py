@@ -1,44 +1,64 @@
-"""Rules for choosing k. A curve's entry k - 1 is its value for k clusters."""
+"""Rules for choosing k."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-Curve = NDArray[np.float64]
+Curve = Mapping[int, float]  # by k, ascending
 
-# The paper found the silhouette unstable up to this k.
-UNSTABLE_UP_TO = 10
+UNSTABLE_UP_TO = 10  # the paper found the silhouette erratic up to this k
 BINS = 10
+NEAR_TIE = 0.0005  # in RMSE
+FEWEST_RECOMMENDED = 10
+QUESTIONS_A_KC = 3  # on average, in the finest model that is recommended
+CANDIDATES = 7
 
 
-def silhouette_maximum(silhouette: Curve) -> int:
-    return _best(silhouette, _stable_ks(silhouette))
+def stable(silhouette: Curve) -> Curve:
+    """The part of the curve that the paper reads, or all of it in a course too small to have that part."""
+    return {k: value for k, value in silhouette.items() if k > UNSTABLE_UP_TO} or silhouette
 
 
-def silhouette_knee(silhouette: Curve) -> int:
-    """Kneedle: where the curve stands highest above its chord, once both axes run from 0 to 1."""
-    ks = _stable_ks(silhouette)
-    values = np.nan_to_num(silhouette[ks - 1])
-    values = values[: values.argmax() + 1]
-    return int(ks[(values - np.linspace(values[0], values[-1], len(values))).argmax()])
+def maximum(curve: Curve) -> int:
+    return max(curve, key=curve.__getitem__)
 
 
-def best_of_bins(silhouette: Curve) -> list[int]:
-    """The k with the highest silhouette in each of ten equal ranges."""
-    return [_best(silhouette, ks) for ks in np.array_split(_stable_ks(silhouette), BINS) if len(ks)]
+def knee(curve: Curve) -> int:
+    """Kneedle: the point that stands highest above the line between the curve's ends."""
+    ks, values = list(curve), list(curve.values())
+    chord = np.interp(ks, [ks[0], ks[-1]], [values[0], values[-1]])
+    above = values - chord
+    return ks[int(above.argmax())] if above.max() > 0 else maximum(curve)
 
 
-def finest_near_best(errors: Mapping[int, float], tolerance: float) -> int:
+def best_of_bins(curve: Curve) -> list[int]:
+    """The maximum in each of ten equal ranges of k."""
+    ranges = [ks.tolist() for ks in np.array_split(list(curve), BINS)]
+    return [maximum({k: curve[k] for k in ks}) for ks in ranges if ks]
+
+
+def finest_near_best(errors: Curve) -> int:
     """Among near-ties the finer model wins, since instructors need KCs that they can teach."""
     best = min(errors.values())
-    return max(k for k, error in errors.items() if error <= best + tolerance)
+    return max(k for k, error in errors.items() if error <= best + NEAR_TIE)
 
 
-def _stable_ks(silhouette: Curve) -> NDArray[np.int64]:
-    max_k = len(silhouette)
-    return np.arange(UNSTABLE_UP_TO + 1 if max_k > UNSTABLE_UP_TO else min(2, max_k), max_k + 1)
+def finest_teachable(n_questions: int, n_topics: int, max_k: int) -> int:
+    """Past this, KCs are little more than single questions, which no error on unseen ones can expose."""
+    clusters = max(n_questions // QUESTIONS_A_KC, 2)
+    return min(clusters + min(n_topics, clusters), max_k)
 
 
-def _best(silhouette: Curve, ks: NDArray[np.int64]) -> int:
-    return int(ks[np.nan_to_num(silhouette[ks - 1]).argmax()])
+def candidates(finest: int) -> list[int]:
+    """The values of k that may be recommended."""
+    return spread(min(FEWEST_RECOMMENDED, max(finest // 2, 1)), finest, CANDIDATES)
+
+
+def spread(low: int, high: int, count: int) -> list[int]:
+    return sorted({round(k) for k in np.geomspace(low, high, count).tolist()})
+
+
+def coarse_to_fine(ks: Sequence[int]) -> list[int]:
+    """An order that outlines a curve first and then fills its gaps."""
+    last = len(ks) - 1
+    return [ks[i] for i in sorted(range(len(ks)), key=lambda i: (0 < i < last, -(i & -i)))]

@@ -12,14 +12,13 @@ from typing import cast
 import numpy as np
 
 from kcdash.clustering import umap_child
-from kcdash.clustering.vectors import Indices, Vectors, first_of_each
+from kcdash.clustering.vectors import Indices, Vectors, blocks, first_of_each, principal_axes
 from kcdash.errors import KcdashError
 from kcdash.progress import Progress, portion, silent
 
 NEIGHBOURS = 15
 FEWEST_FOR_UMAP = 30
 NEIGHBOUR_DIMENSIONS = 100
-ROWS_A_BLOCK = 500
 USUAL_UMAP_SECONDS = 20
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -56,20 +55,17 @@ def _placed(vectors: Vectors, project: Callable[[Vectors], Vectors]) -> Vectors:
 
 
 def _principal_components(vectors: Vectors, count: int) -> Vectors:
-    centred = vectors - vectors.mean(axis=0)
-    axes = np.linalg.eigh(centred.T @ centred)[1]
-    return centred @ np.ascontiguousarray(axes[:, ::-1][:, :count])
+    return (vectors - vectors.mean(axis=0)) @ principal_axes(vectors, count)
 
 
 def _nearest(vectors: Vectors, progress: Progress) -> tuple[Indices, Vectors]:
     """Exact neighbours, each point first among its own. UMAP's search takes longer just to compile."""
     lengths = (vectors**2).sum(axis=1)
     neighbours, gaps = [], []
-    for start in range(0, len(vectors), ROWS_A_BLOCK):
-        progress(start / len(vectors), "Finding neighbours for the map")
-        rows = np.arange(start, min(start + ROWS_A_BLOCK, len(vectors)))
+    for rows in blocks(len(vectors)):
+        progress(rows[0] / len(vectors), "Finding neighbours for the map")
         squared = lengths[rows, None] + lengths - 2 * vectors[rows] @ vectors.T
-        squared[rows - start, rows] = -np.inf
+        squared[rows - rows[0], rows] = -np.inf
         near = np.argpartition(squared, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
         near = np.take_along_axis(near, np.take_along_axis(squared, near, 1).argsort(axis=1), 1)
         neighbours.append(near.astype(np.int32))

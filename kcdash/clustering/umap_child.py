@@ -30,12 +30,13 @@ def main() -> None:
     if sys.platform != "win32":
         os.nice(10)  # the page is usable without this map, so scoring comes first
     given = np.load(io.BytesIO(sys.stdin.buffer.read()))
+    neighbours = given["neighbours"]
 
     from umap import UMAP
 
     reducer = UMAP(
-        n_neighbors=given["neighbours"].shape[1],
-        precomputed_knn=(given["neighbours"], given["gaps"]),
+        n_neighbors=neighbours.shape[1],
+        precomputed_knn=(neighbours, given["gaps"]),
         init=given["start"],
         min_dist=0.4,
         n_epochs=200,

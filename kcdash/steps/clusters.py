@@ -1,36 +1,43 @@
-"""From raw KCs to a KC model."""
+"""From raw KCs to a KC model. Every k is clustered once and stored, so that a model at any k is instant."""
 
-from collections import Counter
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from kcdash.clustering import choice
-from kcdash.clustering.layout import pca_layout, umap_layout
-from kcdash.clustering.sweep import sweep
+from kcdash.clustering import choice, keeping
+from kcdash.clustering.drafts import Drafts
+from kcdash.clustering.methods import METHODS
+from kcdash.clustering.naming import TOPIC, Namer, Names, Naming
+from kcdash.clustering.space import raw_kc_text
 from kcdash.clustering.vectors import unit
-from kcdash.digest import digest
-from kcdash.domain.kc_model import KC, KCModel
+from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import RawKC
-from kcdash.domain.tagging import Tagging
-from kcdash.progress import Progress, silent
-from kcdash.steps.embeddings import chosen_model, embed, question_text
-from kcdash.store import items, kc_models, questions, raw_kcs, responses, results, settings
+from kcdash.errors import KcdashError
+from kcdash.evaluation import baselines
+from kcdash.progress import Progress, portion, silent
+from kcdash.steps import clusters_inputs, clusters_scoring
+from kcdash.steps.clusters_inputs import Inputs
+from kcdash.steps.clusters_scoring import KScores, Recommendation
+from kcdash.steps.embeddings import chosen_model, embed
+from kcdash.steps.extraction import Extraction
+from kcdash.store import kc_models, questions, results, settings
 from kcdash.store.database import Store
+
+if TYPE_CHECKING:
+    from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
+    from kcdash.extraction.endpoint import Endpoint
+
+K_RULES = {"silhouette": choice.maximum, "knee": choice.knee}
 
 
 @dataclass(frozen=True)
 class Settings:
     method: str = "default"
-
-
-class Recommendation(NamedTuple):
-    k: int
-    reason: str
-    final: bool
 
 
 class Clusters:
@@ -42,121 +49,51 @@ class Clusters:
         return Settings(**settings.load(self.store, "clustering", {}))
 
     def configure(self, **changes: Any) -> None:
-        settings.save(self.store, "clustering", asdict(replace(self.settings, **changes)))
-
-    def _raw(self) -> list[RawKC]:
-        return [kc for kcs in raw_kcs.load(self.store).values() for kc in kcs]
-
-    def _aside(self) -> list[int]:
-        return settings.load(self.store, "set_aside", [])
+        wanted = replace(self.settings, **changes)
+        if wanted.method not in METHODS:
+            raise KcdashError(f'There is no method "{wanted.method}". Choose {" or ".join(METHODS)}.')
+        if wanted != self.settings:
+            settings.save(self.store, "clustering", asdict(wanted))
 
     def key(self) -> str:
-        ids = [kc.id for kc in self._raw()]
-        return digest("clusters 0", ids, asdict(self.settings), chosen_model(self.store))
+        """Changes whenever the clusters might."""
+        return self._inputs().key
 
     def ready(self) -> bool:
         return results.has(self.store, self.key())
 
-    def _vectors(self, progress: Progress = silent) -> np.ndarray:
-        raw, known = self._raw(), questions.load(self.store)
-        own = embed(self.store, [kc.description for kc in raw], progress=progress)
-        if self.settings.method == "paper":
-            return own
-        return unit(own + embed(self.store, [question_text(known[kc.question]) for kc in raw]))
-
     def prepare(self, progress: Progress = silent) -> None:
-        if not self.ready():
-            found = sweep(self._vectors(progress), 200, progress=progress)
-            results.save_arrays(self.store, self.key(), found._asdict())
-
-    def _sweep(self) -> Any:
-        self.prepare()
-        return results.load_arrays(self.store, self.key())
+        """Embed and cluster, unless that is stored."""
+        self._inputs().prepare(progress)
 
     def points(self) -> pd.DataFrame:
-        aside = set(self._aside())
-        rows = [(r.id, r.question, r.name, r.description, "By you" * (r.id in aside)) for r in self._raw()]
-        return pd.DataFrame(rows, columns=["raw_kc", "question", "name", "description", "set_aside"])
+        """One row for each raw KC. `set_aside` is the reason, or empty."""
+        corpus = self._inputs().corpus
+        texts = [(raw.question, raw.name, raw.description) for raw in corpus.raw_kcs]
+        frame = pd.DataFrame(texts, columns=["question", "name", "description"], dtype=str)
+        frame.insert(0, "raw_kc", corpus.ids)
+        return frame.assign(set_aside=pd.Series(corpus.aside, dtype=str))
 
     def set_aside(self, raw_kc_ids: Iterable[int], aside: bool) -> None:
-        now, ids = set(self._aside()), set(map(int, raw_kc_ids))
-        settings.save(self.store, "set_aside", sorted(now | ids if aside else now - ids))
+        clusters_inputs.set_aside(self.store, raw_kc_ids, aside)
 
     def sweep(self) -> pd.DataFrame:
-        found = self._sweep()
-        ks = np.arange(1, len(found["inertia"]) + 1)
-        return pd.DataFrame({"k": ks, "silhouette": found["silhouette"], "inertia": found["inertia"]})
+        """A row for each k from 2. `topics` of its KCs are broad; the figures are for the finer ones."""
+        drafts, silhouette = self._drafts(), self._scores().silhouette
+        rows = [
+            (k, value, drafts.grouping.inertia[drafts.clusters_at(k) - 1], drafts.topics_at(k))
+            for k, value in silhouette.items()
+        ]
+        return pd.DataFrame(rows, columns=["k", "silhouette", "inertia", "topics"])
 
-    def name_group(self, raw_kcs: Sequence[RawKC], taken: Collection[str]) -> tuple[str, str]:
-        name = base = Counter(kc.name for kc in raw_kcs).most_common(1)[0][0]
-        number = 1
-        while name in taken:
-            number += 1
-            name = f"{base} {number}"
-        return name, next(kc.description for kc in raw_kcs if kc.name == base)
+    def silhouette_ks(self) -> dict[str, Any]:
+        """The paper's choices of k: the maximum above 10, the knee, and the best of each of ten bins."""
+        curve = choice.stable(self._scores().silhouette)
+        return {**{name: rule(curve) for name, rule in K_RULES.items()}, "bins": choice.best_of_bins(curve)}
 
     def model_at(self, k: int, *, keep: KCModel | None = None) -> KCModel:
-        members: dict[int, list[RawKC]] = {}
-        held: dict[str, dict[int, None]] = {}
-        aside = set(self._aside())
-        for raw, label in zip(self._raw(), self._sweep()["labels"][k - 1].tolist(), strict=True):
-            if raw.id not in aside:
-                members.setdefault(label, []).append(raw)
-                held.setdefault(raw.question, {})[label] = None
-        kcs: dict[int, KC] = {}
-        for label, group in sorted(members.items()):
-            name, description = self.name_group(group, {kc.name for kc in kcs.values()})
-            kcs[label] = KC(name, description, frozenset(raw.id for raw in group))
-        tags = {item: tuple(held[q]) for item, q in questions.links(self.store).items() if q in held}
-        return KCModel("Generated", "generated", kcs, tags, recipe={"k": k, "k_choice": "given"})
-
-    def quick_layout(self) -> np.ndarray:
-        return pca_layout(self._vectors())
-
-    def stored_layout(self) -> np.ndarray | None:
-        stored = results.load_arrays(self.store, digest("layout", self.key()))
-        return None if stored is None else stored["places"]
-
-    def layout(self, progress: Progress = silent) -> np.ndarray:
-        if (places := self.stored_layout()) is None:
-            places = umap_layout(self._vectors(), progress)
-            results.save_arrays(self.store, digest("layout", self.key()), {"places": places})
-        return places
-
-    def _unseen(self) -> Any:
-        from kcdash.evaluation.unseen import UnseenItems
-
-        return UnseenItems(responses.load(self.store), items.groups(self.store))
-
-    def _tagging(self, k: int) -> Tagging:
-        return Tagging.of(self.model_at(k), responses.load(self.store))
-
-    def score_ks(self, progress: Progress = silent) -> None:
-        if len(responses.load(self.store)):
-            unseen, ks = self._unseen(), [k for k in (2, 5, 10, 20, 50) if k <= len(self.sweep())]
-            rows = [(k, unseen.errors(self._tagging(k), strength=100).rmse) for k in ks]
-            results.save_json(self.store, digest("curve", self.key()), rows)
-
-    def error_curve(self) -> pd.DataFrame:
-        return pd.DataFrame(results.load_json(self.store, digest("curve", self.key())), columns=["k", "rmse"])
-
-    def references(self) -> dict[str, float]:
-        return {}
-
-    def recommendation(self) -> Recommendation:
-        curve = self.error_curve()
-        if len(curve):
-            k = choice.finest_near_best(dict(zip(curve.k, curve.rmse, strict=True)), 0.001)
-            return Recommendation(k, "It predicts unseen questions about as well as any.", True)
-        k = choice.silhouette_knee(self._sweep()["silhouette"])
-        return Recommendation(k, "From the content alone.", not len(responses.load(self.store)))
-
-    def nested_errors(self, model: KCModel, unseen: Any, *, rows: np.ndarray | None = None) -> Any:
-        return unseen.errors(Tagging.of(model, responses.load(self.store)), rows=rows)
-
-    def question_vectors(self) -> tuple[list[str], np.ndarray]:
-        known = questions.load(self.store)
-        return list(known), embed(self.store, [question_text(question) for question in known.values()])
+        """An unsaved model of k KCs. The approved and edited KCs of `keep` are among them, as they were."""
+        return self._drafts().model(int(k), keep)
 
     def generate(
         self,
@@ -166,12 +103,118 @@ class Clusters:
         keep: KCModel | None = None,
         progress: Progress = silent,
     ) -> KCModel:
-        self.prepare(progress)
+        """Do whatever is missing, and save the model. k is a number, "auto", "silhouette" or "knee"."""
+        if isinstance(k, str) and k != "auto" and k not in K_RULES:
+            raise KcdashError(f'k must be a whole number, auto, silhouette or knee, not "{k}".')
+        self._check_name(name)
+        Extraction(self.store).ensure(portion(progress, 0, 0.3))
+        self.prepare(portion(progress, 0.3, 0.7))
+        drafts, scores = self._drafts(), self._scores()
         if k == "auto":
-            self.score_ks(progress)
-            k = self.recommendation().k
-        elif k == "silhouette":
-            k = choice.silhouette_maximum(self._sweep()["silhouette"])
-        model = replace(self.model_at(int(k), keep=keep), name=name)
-        kc_models.save(self.store, model)
-        return model
+            scores.score_candidates(portion(progress, 0.7, 1))
+        if isinstance(k, str):
+            model = drafts.model(scores.recommendation().k if k == "auto" else self.silhouette_ks()[k], keep)
+            model = replace(model, recipe={**model.recipe, "k_choice": "content" if k == "auto" else k})
+        else:
+            model = drafts.model(int(k), keep)
+        if k == "auto" and scores.possible:
+            candidates = {size: drafts.model(size, keep) for size in scores.candidates}
+            model = clusters_scoring.with_candidates(self.store, model, candidates)
+        return self.save(replace(model, name=name))
+
+    def save(self, model: KCModel) -> KCModel:
+        """Store a model. Only a generated one of the same name is replaced."""
+        with self.store.write():
+            if name := self._check_name(model.name):
+                kc_models.save(self.store, model := replace(model, name=name))
+                return model
+            return kc_models.add(self.store, model)
+
+    def quick_layout(self) -> np.ndarray:
+        """A PCA map, with a row for each of `points()`."""
+        return self._inputs().layout("pca", silent)
+
+    def layout(self, progress: Progress = silent) -> np.ndarray:
+        """The UMAP map."""
+        return self._inputs().layout("umap", progress)
+
+    def stored_layout(self) -> np.ndarray | None:
+        return self._inputs().stored_layout("umap")
+
+    def score_ks(self, progress: Progress = silent) -> None:
+        """Fill in `error_curve` and `references`, storing each figure as it arrives."""
+        self._scores().score_all(progress)
+
+    def error_curve(self) -> pd.DataFrame:
+        return pd.DataFrame(list(self._scores().errors().items()), columns=["k", "rmse"])
+
+    def references(self) -> dict[str, float]:
+        """The baselines' and human models' errors, on the curve's responses."""
+        return self._scores().references()
+
+    def score_ks_fully(self, progress: Progress = silent) -> None:
+        """Fill in `full_curve`."""
+        self._scores().cross_validate(progress)
+
+    def full_curve(self) -> pd.DataFrame:
+        """DataShop's AFM over k: `rmse_row`, `rmse_student` and `rmse_item`."""
+        return self._scores().cross_validations()
+
+    def recommendation(self) -> Recommendation:
+        return self._scores().recommendation()
+
+    def nested_errors(
+        self, model: KCModel, unseen: UnseenItems, *, rows: np.ndarray | None = None
+    ) -> HeldOutErrors:
+        """The score of a model whose k was automatic: every fold chooses k again without its questions."""
+        return clusters_scoring.nested_errors(self.store, model, unseen, rows)
+
+    def question_vectors(self) -> tuple[list[str], np.ndarray]:
+        """Question ids, and a unit vector of each one's content."""
+        corpus = self._inputs().corpus
+        vectors = self._drafts().grouping.questions if len(corpus.active) else embed(self.store, corpus.texts)
+        return list(questions.load(self.store)), unit(vectors)
+
+    def tag_new_items(self, model: KCModel) -> dict[int, tuple[int, ...]]:
+        """For each item that the model has never seen, the approved or edited KCs that it fits, if any."""
+        drafts = self._drafts()
+        return keeping.tag_new_items(model, drafts.corpus, drafts.grouping.questions)
+
+    def name_group(self, raw_kcs: Sequence[RawKC], taken: Collection[str]) -> Naming:
+        """A name that is not taken, and a description."""
+        if not raw_kcs:
+            return Names(taken).claim("New KC"), ""
+        namer = Namer(raw_kcs, embed(self.store, [raw_kc_text(raw) for raw in raw_kcs]))
+        return namer.name(np.arange(len(raw_kcs)), np.zeros(len(raw_kcs), int), Names(taken))[0]
+
+    def name_with_model(self, model: KCModel, endpoint: Endpoint, progress: Progress = silent) -> KCModel:
+        """The model, unsaved, with a language model's names for the KCs that are not approved or edited."""
+        corpus = self._inputs().corpus
+        groups = {kc: raw for kc, raw in corpus.raw_kcs_of(model).items() if raw and not model.kcs[kc].kept}
+        answers = Extraction(self.store).ask_names(list(groups.values()), endpoint, progress)
+        names, kcs = Names(kc.name for kc_id, kc in model.kcs.items() if kc_id not in groups), dict(model.kcs)
+        for kc, (name, description) in zip(groups, answers, strict=True):
+            prefix = TOPIC if kc in model.recipe.get("topics", ()) else ""
+            kcs[kc] = replace(kcs[kc], name=names.claim(prefix + name), description=description)
+        return replace(model, kcs=kcs, recipe={**model.recipe, "named_by": endpoint.model})
+
+    def _check_name(self, wanted: str) -> str | None:
+        """The name of the generated model that this one would replace."""
+        name = " ".join(wanted.split())
+        origin = {summary.name: summary.origin for summary in kc_models.summaries(self.store)}.get(name)
+        if origin not in (None, "generated") or name in baselines.NAMES:
+            raise KcdashError(
+                f"“{name}” is the name of a model that cannot be replaced. Choose another name."
+            )
+        return name if origin else None
+
+    def _inputs(self) -> Inputs:
+        return Inputs(
+            self.store, clusters_inputs.corpus(self.store), self.settings.method, chosen_model(self.store)
+        )
+
+    def _drafts(self) -> Drafts:
+        return clusters_inputs.drafts(self.store, self._inputs())
+
+    def _scores(self) -> KScores:
+        return clusters_scoring.k_scores(self.store, self._inputs())

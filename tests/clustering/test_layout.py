@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+
+from kcdash.clustering import layout, umap_child
+from kcdash.errors import Cancelled, KcdashError
+
+POINTS = np.random.default_rng(0).normal(size=(600, 20)).astype(np.float32)
+
+
+@pytest.mark.parametrize("distinct", [1, 2, 3])
+def test_tiny_inputs_and_copies_get_places_of_their_own(distinct):
+    vectors = np.repeat(POINTS[:distinct], 4, axis=0)
+    places = layout.umap_layout(vectors)
+    assert len(np.unique(places, axis=0)) == len(vectors)
+    assert np.ptp(places[:4], axis=0).max() < 0.1
+    assert np.array_equal(places, layout.pca_layout(vectors))
+
+
+def test_neighbours_agree_with_scikit_learn():
+    gaps, neighbours = NearestNeighbors(n_neighbors=layout.NEIGHBOURS).fit(POINTS).kneighbors(POINTS)
+    found, found_gaps = layout._nearest(POINTS, lambda *_: None)
+    assert np.array_equal(found, neighbours)
+    assert found_gaps == pytest.approx(gaps, abs=1e-3)
+
+
+def test_umap_separates_groups_that_pca_piles_up():
+    truth = np.arange(len(POINTS)) % 20
+    vectors = np.eye(20, dtype=np.float32)[truth] + 0.1 * POINTS
+
+    def purity(places):
+        return KNeighborsClassifier().fit(places, truth).score(places, truth)
+
+    assert purity(layout.umap_layout(vectors)) > 0.98 > purity(layout.pca_layout(vectors))
+
+
+def test_cancelling_ends_the_child(monkeypatch):
+    children, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: children.append(start(*a, **k)) or children[0])
+
+    def cancel(done, activity):
+        if children:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        layout.umap_layout(POINTS, cancel)
+    assert children[0].returncode not in (None, 0)
+
+
+def test_the_child_ends_when_nobody_listens():
+    command = [sys.executable, "-P", umap_child.__file__]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        assert child.stderr.read(1) == umap_child.PULSE
+        child.stderr.close()  # as the parent's death would
+        assert child.wait(timeout=60) == 1
+
+
+def test_a_failing_child_is_explained():
+    with pytest.raises(KcdashError, match=r"UMAP could not arrange the map.*neighbours"):
+        layout._run_child({"vectors": POINTS}, lambda *_: None)
