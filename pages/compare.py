@@ -26,26 +26,30 @@ def body(course: Course) -> None:
 
     key = f"verdict-{scores.key()}-{model!r}-{rival!r}"
     job = background.ensure(course, key, "Testing on unseen questions", partial(scores.verdict, model, rival))
-    if job.running:
-        return
     if job.state == "done":
         show_verdict(job.result)
-    shell.next_step("review", "Improve this model")
+        if job.result.outcome == "better":
+            shell.next_step("export", "Export this model")
+        else:
+            shell.next_step("review", "Improve this model")
+        with shell.plain_errors():
+            show_tables(course, choose_tabled(course, model, rival))
+    if not job.running:
+        show_curves(course, model)
 
-    fitting = scores.default_models(model)
-    ranked = sorted(fitting, key=lambda name: (name != model, name != rival))
+
+def choose_tabled(course: Course, model: str, rival: str) -> list[str]:
+    names, fitting = [summary.name for summary in course.models()], course.scores.default_models(model)
     with st.expander("Models in the tables"):
-        models = st.multiselect(
+        chosen = st.multiselect(
             "The tables use the responses that all of these cover. The baselines are always added.",
-            [summary.name for summary in course.models()],
-            default=ranked[:MOST_TABLED_AT_FIRST],
+            names,
+            default=sorted(fitting, key=lambda name: (name != model, name != rival))[:MOST_TABLED_AT_FIRST],
             key=f"tabled-{model}-{rival}",
         )
-        if len(fitting) < len(course.models()):
+        if len(fitting) < len(names):
             st.caption("Models that share few responses with the chosen one are left out at first.")
-    with shell.plain_errors():
-        show_tables(course, models or [model])
-    show_curves(course, model)
+    return chosen or [model]
 
 
 shell.run("compare", body)

@@ -24,13 +24,12 @@ FORMATS = {"kcs": ",", "rows": ",", "log_likelihood": ".2f", "aic": ".1f", "bic"
 )
 @json_option
 def compare(course_path: Path, models: str | None, learners: str, as_json: bool) -> None:
-    """Score KC models and three baselines on the responses that they all cover."""
+    """Score KC models and three baselines on the responses that they all cover, and judge the first."""
     from kcdash import Course
     from kcdash.errors import KcdashError
 
     course = Course(course_path)
-    saved = course.models()
-    known = [model.name for model in saved]
+    known = [model.name for model in course.models()]
     names = _split(models, known) if models else course.scores.default_models()
     if not models and (left_out := [name for name in known if name not in names]):
         click.echo(f"Left out for sharing few responses with the rest: {', '.join(left_out)}.", err=True)
@@ -40,11 +39,10 @@ def compare(course_path: Path, models: str | None, learners: str, as_json: bool)
         click.echo(json.dumps(records, indent=2))
         return
     click.echo(_table(records))
-    own = [model.name for model in saved if model.origin != "human" and model.name in names]
-    for name in own[-1:] or [name for name in names if name in known][:1]:
+    if names and names[0] in known:
         try:
             with terminal_progress() as progress:
-                verdict = course.scores.verdict(name, progress=progress)
+                verdict = course.scores.verdict(names[0], progress=progress)
             click.echo(f"\n{verdict.sentence}\n{verdict.baseline_sentence} {verdict.caveat}".rstrip())
         except KcdashError as reason:
             click.echo(f"\n{reason}")

@@ -29,7 +29,7 @@ class Entry:
     def rows(self) -> int:
         return int(np.count_nonzero(self.tagging.covered))
 
-    @property
+    @cached_property
     def trivial(self) -> bool:
         """Like the two models that DataShop adds to every course: one KC in all, or one for each item."""
         sizes = [len(items) for items in self.model.items_of.values() if items]
@@ -39,6 +39,7 @@ class Entry:
     def chose_k_on_responses(self) -> bool:
         return self.model.origin == "generated" and self.model.recipe.get("k_choice") == "auto"
 
+    @cached_property
     def overview(self) -> dict[str, str | int | float]:
         """The paper's Table 2, and the model's coverage."""
         sizes = np.array([len(kcs) for kcs in self.model.tags.values()] or [0])

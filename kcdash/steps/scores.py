@@ -66,14 +66,16 @@ class Scores:
 
     def overview(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """Each model's size, KCs per item and share of the responses."""
-        return [entry.overview() for entry in self._lineup(models).entries]
+        return [dict(entry.overview) for entry in self._lineup(models).entries]
 
     def default_models(self, first: str | None = None) -> list[str]:
         """Every model but those that would cost a table over half of its responses.
 
-        The measure is `first`, or else the model that covers most.
+        The measure is `first`, or else the model that covers most. One's own models lead, newest first.
         """
-        entries = self._saved()
+        own = [entry for entry in reversed(self._saved()) if entry.model.origin != "human"]
+        human = [entry for entry in self._saved() if entry.model.origin == "human"]
+        entries = own + sorted(human, key=lambda entry: entry.trivial)
         lead = next((entry for entry in entries if entry.name == first), None)
         return [entry.name for entry in compatible(entries, lead)] if entries else []
 
@@ -151,13 +153,12 @@ def _entry(store: Store, name: str) -> Entry:
 
 @derived(*_TOPICS)
 def _lineup(store: Store, names: tuple[str, ...]) -> Lineup:
-    """The named models, then the baselines. Shuffled is the newest of one's own models, or else the first."""
+    """The named models, then the baselines. Shuffled is made from the first that is not trivial."""
     saved, answers = {summary.name for summary in kc_models.summaries(store)}, responses.load(store)
     entries = [_entry(store, name) for name in names if name in saved or name not in baselines.NAMES]
     made = [baselines.single_kc(answers), baselines.course_order(answers)]
     if entries:
-        own = [entry for entry in entries if entry.model.origin != "human"]
-        source = own[-1] if own else min(entries, key=lambda entry: entry.trivial)
+        source = min(entries, key=lambda entry: entry.trivial)
         made.insert(1, baselines.shuffled(source.model, answers))
     for model in made:
         baseline = Entry(model, responses.tagging(store, model))

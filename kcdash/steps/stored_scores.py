@@ -40,7 +40,7 @@ def unseen(store: Store) -> UnseenItems:
 def held_out(store: Store, entry: Entry, rows: NDArray[np.bool_], progress: Progress) -> HeldOutErrors:
     from kcdash.evaluation.unseen import HeldOutErrors
 
-    key = _key(store, "held out", entry, np.packbits(rows))
+    key = _key(_course_digest(store), "held out", entry, np.packbits(rows))
     if stored := results.load_arrays(store, key):
         return HeldOutErrors.from_arrays(stored)
     if entry.chose_k_on_responses:
@@ -55,7 +55,7 @@ def held_out(store: Store, entry: Entry, rows: NDArray[np.bool_], progress: Prog
 
 
 def comparison(store: Store, entry: Entry, rival: Entry, progress: Progress) -> Comparison:
-    key = _key(store, "verdict", entry, _identity(rival))
+    key = _key(_course_digest(store), "verdict", entry, _identity(rival))
     if (numbers := results.load_json(store, key)) is None:
         rows = Lineup([entry, rival]).rows
         _check_outcomes(store, rows)
@@ -78,7 +78,7 @@ def comparison(store: Store, entry: Entry, rival: Entry, progress: Progress) -> 
 
 
 def record(store: Store, entry: Entry, learner: str, lineup: Lineup, progress: Progress) -> dict[str, Any]:
-    key = _key(store, learner, entry, lineup.rows_digest)
+    key = _key(_course_digest(store), learner, entry, lineup.rows_digest)
     if (scores := results.load_json(store, key)) is None:
         _check_outcomes(store, lineup.rows)
         compute = _afm_scores if learner.startswith("afm") else _tracing_scores
@@ -88,12 +88,14 @@ def record(store: Store, entry: Entry, learner: str, lineup: Lineup, progress: P
 
 
 def known_records(store: Store, lineup: Lineup, learners: Sequence[str]) -> list[dict[str, Any]]:
-    return [
-        _labelled(scores, entry, learner, lineup)
-        for learner in learners
-        for entry in lineup.entries
-        if (scores := results.load_json(store, _key(store, learner, entry, lineup.rows_digest))) is not None
-    ]
+    course = _course_digest(store)
+    with store.read():
+        return [
+            _labelled(scores, entry, learner, lineup)
+            for learner in learners
+            for entry in lineup.entries
+            if (scores := results.load_json(store, _key(course, learner, entry, lineup.rows_digest)))
+        ]
 
 
 def _afm_scores(
@@ -149,9 +151,9 @@ def _check_outcomes(store: Store, rows: NDArray[np.bool_]) -> None:
         raise KcdashError(f"Every response is {outcome}, so there is nothing for a KC model to explain.")
 
 
-def _key(store: Store, kind: str, entry: Entry, *more: object) -> str:
+def _key(course: str, kind: str, entry: Entry, *more: object) -> str:
     # IRT uses no KCs, so all models share its score.
-    return digest(VERSION, kind, _course_digest(store), None if kind == "irt" else _identity(entry), *more)
+    return digest(VERSION, kind, course, None if kind == "irt" else _identity(entry), *more)
 
 
 def _identity(entry: Entry) -> list[object]:

@@ -109,7 +109,7 @@ def test_a_files_own_model_may_have_a_baselines_name(load):
     single = KCModel.from_labels("Single-KC", {item: ["all"] for item in range(60)})
     scores = load(simulated, single, replace(simulated.model, name="Shuffled"))
     names = [record["model"] for record in scores.compare(learners=["afm"])]
-    assert names == ["Single-KC", "Shuffled", "Shuffled (baseline)", "Course-order"]
+    assert names == ["Shuffled", "Single-KC", "Shuffled (baseline)", "Course-order"]
     assert scores.verdict("Shuffled").rival == "Course-order"
 
 

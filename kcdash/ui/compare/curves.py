@@ -12,6 +12,7 @@ from kcdash.ui.text import literal
 PER_PAGE = 9
 
 
+@st.fragment
 def show_curves(course: Course, model: str) -> None:
     st.header("Learning curves", anchor=False)
     curves, kcs = course.scores.curves(model), course.model(model).kcs

@@ -76,11 +76,12 @@ def _afm_table(course: Course, models: list[str], records: Records) -> Records:
     if learner in ON_REQUEST:
         records = _fill_in(course, models, records, [learner], "Fit AFM with slips")
     if own := [record for record in records if record["learner"] == learner]:
-        _table(pd.DataFrame(own), AFM_COLUMNS)
+        # Each model has its own lambda, so shrunk likelihoods cannot be compared.
+        _table(pd.DataFrame(own).drop(columns=["log_likelihood"] * (learner == "afm-shrunk")), AFM_COLUMNS)
         st.caption(
-            "The first three figures are the typical miss (RMSE) on data kept out of the fit: lower is "
-            "better, and 0.5 is a coin toss. **Unseen questions** is the one that counts, since the others "
-            f"reward any fine split. All use the {count(own[0]['rows'], 'response')} that all cover."
+            "The Unseen figures are the typical miss (RMSE) on data kept out of the fit: lower is better and "
+            "0.5 is a coin toss. **Unseen questions** is the one that counts, as the others reward any fine "
+            f"split. Scored on the {count(own[0]['rows'], 'response')} that all these models cover."
         )
         _notes(own)
     return records
@@ -92,12 +93,16 @@ def _tracing_table(course: Course, models: list[str], records: Records) -> Recor
     )
     if own := [record for record in records if record["learner"] in TRACING]:
         aucs = pd.DataFrame(own).reindex(columns=["model", "learner", "auc"])
-        wide = aucs.pivot_table("auc", "model", "learner", sort=False).reset_index()
+        wide = (
+            aucs.pivot_table("auc", "model", "learner", sort=False)
+            .reindex(aucs.model.unique())
+            .reset_index(names="model")
+        )
         _table(wide, {learner: (label, "%.3f") for learner, label in TRACING.items()})
         st.caption(
-            "AUC: higher is better, 0.5 is guessing and 1 is perfect. **PFA** and **Zero-shot** know a "
-            "question only by its KCs, so they say most about a KC model; Zero-shot is tested on questions "
-            "it has not seen. **IRT** uses no KCs. The others know each question, so KCs matter less."
+            "AUC: higher is better, 0.5 is guessing and 1 is perfect. **IRT** uses no KCs. **PFA** knows a "
+            "question only by its KCs. So does **Zero-shot**, which is tested on questions it has not seen; "
+            "these can differ a little between models. The others know each question, so KCs matter less."
         )
         _notes(own)
     return _fill_in(course, models, records, ["dkt", "sakt"], "Train the neural models DKT and SAKT")
