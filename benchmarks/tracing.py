@@ -91,7 +91,7 @@ def _sparse_features(encoding: Encoding) -> sparse.csr_matrix:
         columns.append(np.repeat(used, len(places)))
     matrix = sparse.csr_matrix((blocks.values.astype(float), (np.concatenate(rows), np.concatenate(columns))))
     matrix.eliminate_zeros()
-    return matrix[encoding.place][:, np.arange(encoding.n_columns) != INTERCEPT]
+    return matrix[encoding.place][:, np.setdiff1d(blocks.columns, INTERCEPT)]
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """IRT, PFA, DAS3H and Best-LR: logistic regression with scikit-learn's default penalty, C = 1."""
 
-from functools import cache
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -9,7 +9,7 @@ from kcdash.learners import logistic_kernels as kernels
 from kcdash.learners.afm import sigmoid
 from kcdash.learners.afm_design import Vector
 from kcdash.learners.afm_kernels import logistic_terms
-from kcdash.learners.afm_newton import Expansion, minimise
+from kcdash.learners.afm_newton import Expansion, Operator, minimise
 from kcdash.learners.history import History, Mask
 from kcdash.learners.logistic_features import INTERCEPT, Features, encode
 from kcdash.progress import Progress, silent
@@ -23,22 +23,24 @@ def predict(history: History, features: Features, train: Mask, *, progress: Prog
     encoding = encode(history, features, train)
     correct = np.empty_like(history.correct)
     correct[encoding.place] = history.correct
-    steps = count(1)
+    shape, steps = (encoding.n_panels, encoding.panel_width), count(1)
 
     def expand(weights: Vector) -> Expansion:
         progress(1 - 0.75 ** next(steps), "Fitting")
         first = kernels.multiply(encoding.training, weights)
         second = np.exp(-np.abs(first))
         value = logistic_terms(first, second, correct)
-        derivatives = cache(lambda: kernels.derivatives(encoding.training, first, second, len(weights)))
-        return Expansion(
-            value,
-            gradient=lambda: derivatives()[0],
-            curvature=lambda direction: kernels.hessian_times(encoding.training, derivatives()[2], direction),
-            preconditioner=lambda ridge, free: lambda right: right / (derivatives()[1] + ridge),
-        )
+        gradient, panels, squares = kernels.derivatives(encoding.training, first, second, *shape)
 
-    start, penalty = np.zeros(encoding.n_columns), np.ones(encoding.n_columns)
+        def preconditioner(ridge: Vector, free: Mask) -> Operator:
+            # A count's attempts and wins in all windows rise together, so they are solved for together.
+            inverses = np.linalg.inv(panels + ridge.reshape(*shape, 1) * np.eye(encoding.panel_width))
+            return lambda right: (inverses @ right.reshape(*shape, 1)).ravel()
+
+        curvature = partial(kernels.hessian_times, encoding.training, squares)
+        return Expansion(value, lambda: gradient, curvature, preconditioner)
+
+    start, penalty = np.zeros(shape).ravel(), np.ones(shape).ravel()
     penalty[INTERCEPT] = 0
     weights, _ = minimise(expand, start, penalty=penalty, bounded=start.astype(bool), tolerance=TOLERANCE)
     return sigmoid(kernels.multiply(encoding.blocks, weights)).take(encoding.place)

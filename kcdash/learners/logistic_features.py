@@ -1,6 +1,8 @@
 """The features of the logistic tracing models, as in the benchmark of Gervet et al. (2020).
 
 A count is a pair of columns, ln(1 + earlier attempts) and ln(1 + earlier wins), for each time window.
+Columns come in panels: an indicator, and then one count. The first panel has the intercept and the count on
+all items, the second the count on this item, and each further one a KC. The items' indicators come last.
 """
 
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ from kcdash.learners.history import History, Mask
 HOUR, DAY = 3600.0, 86400.0
 WINDOWS = (np.inf, 30 * DAY, 7 * DAY, DAY, HOUR)
 INTERCEPT = 0  # its column
+TOTAL_PANEL, ITEM_PANEL, FIRST_KC_PANEL = range(3)
 
 
 @dataclass(frozen=True)
@@ -41,31 +44,27 @@ class Encoding:
     blocks: kernels.Blocks
     training: kernels.Blocks  # the first of those blocks, which hold the training rows
     place: NDArray[np.int64]  # of each row of the history
-    n_columns: int
+    n_panels: int
+    panel_width: int
 
 
 def encode(history: History, features: Features, train: Mask) -> Encoding:
     windows = WINDOWS if features.windows and history.timed else WINDOWS[:1]
     n_skills = len(history.kcs_of_skill)
     block_of_row, pairs = pd.factorize(history.item.astype(np.int64) * n_skills + history.skill)
-    scope_ids: dict[tuple, int] = {}
-    column_ids: dict[tuple, int] = {("intercept",): INTERCEPT}
+    width, first_item_panel = 1 + 2 * len(windows), FIRST_KC_PANEL + history.n_kcs
     scopes, columns = [], []
     for pair in pairs.tolist():
         item, skill = divmod(pair, n_skills)
-        kcs = [("kc", kc) for kc in history.kcs_of_skill[skill]] * features.kcs
-        # Each count's name, and the scope that it counts over.
-        counts: dict[tuple, tuple] = {kc: kc for kc in kcs}
-        if features.item_count:
-            counts["this item",] = ("item", item)
-        if features.total_count:
-            counts["total",] = ("total",)
-        names = [
-            (count, window, kind) for window in windows for count in counts for kind in ("attempts", "wins")
+        kcs = [FIRST_KC_PANEL + kc for kc in history.kcs_of_skill[skill]] * features.kcs
+        panels = [TOTAL_PANEL] * features.total_count + [ITEM_PANEL] * features.item_count + kcs
+        # A count's scope is the rows that it counts. The item panel has a different one for each item.
+        scopes.append([first_item_panel + item if panel == ITEM_PANEL else panel for panel in panels])
+        counts = [
+            panel * width + at + wins for at in range(1, width, 2) for panel in panels for wins in (0, 1)
         ]
-        indicators = [("intercept",), *kcs, *[("item", item)] * features.items]
-        scopes.append([scope_ids.setdefault(scope, len(scope_ids)) for scope in counts.values()])
-        columns.append([column_ids.setdefault(name, len(column_ids)) for name in names + indicators])
+        own = [first_item_panel * width + item] * features.items
+        columns.append([*counts, INTERCEPT, *(panel * width for panel in kcs), *own])
 
     # Every block comes twice: first with its training rows, then with its others.
     block_of_row += len(pairs) * ~train
@@ -75,14 +74,14 @@ def encode(history: History, features: Features, train: Mask) -> Encoding:
     ones = np.ones(first_values[-1], np.float32)
     blocks = kernels.Blocks(_running_total(sizes), starts, flat_columns, first_values, ones)
     place = kernels.places(block_of_row, blocks.bounds)
-    if scope_ids:
+    if any(scopes):
         logarithms = np.log1p(np.arange(np.bincount(history.student).max(), dtype=np.float32))
         past = history.student, history.time, history.known_until, history.correct
         kernels.write_counts(
             blocks, block_of_row, place, *_flatten(2 * scopes), *past, np.array(windows), logarithms
         )
     training = blocks._replace(bounds=blocks.bounds[: len(pairs) + 1], starts=starts[: len(pairs) + 1])
-    return Encoding(blocks, training, place, len(column_ids))
+    return Encoding(blocks, training, place, int(flat_columns.max()) // width + 1, width)
 
 
 def _flatten(lists: list[list[int]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

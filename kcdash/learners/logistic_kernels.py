@@ -94,31 +94,39 @@ def multiply(blocks: Blocks, weights: NDArray) -> NDArray:
 
 
 @kernel
-def derivatives(blocks: Blocks, first: NDArray, second: NDArray, n_columns: int) -> tuple[NDArray, ...]:
-    """The gradient, the Hessian's diagonal and each block's square share of the Hessian."""
+def derivatives(
+    blocks: Blocks, first: NDArray, second: NDArray, n_panels: int, panel_width: int
+) -> tuple[NDArray, ...]:
+    """The gradient, the Hessian's panels along its diagonal, and each block's square share of the Hessian."""
     widths = blocks.starts[1:] - blocks.starts[:-1]
-    gradient, diagonal, squares = np.zeros(n_columns), np.zeros(n_columns), np.empty((widths * widths).sum())
+    gradient, squares = np.zeros(n_panels * panel_width), np.empty((widths * widths).sum())
+    panels = np.zeros((n_panels, panel_width, panel_width))
     corner = 0
     for block, width in enumerate(widths):
         low, size = (
             np.uint64(blocks.bounds[block]),
             np.uint64(blocks.bounds[block + 1] - blocks.bounds[block]),
         )
+        columns = blocks.columns[blocks.starts[block] :]
         for a in range(width):
             one = np.uint64(blocks.first_values[block]) + np.uint64(a) * size
             total = 0.0
             for i in range(size):
                 total += first[low + i] * blocks.values[one + i]
-            gradient[blocks.columns[blocks.starts[block] + a]] += total
+            gradient[columns[a]] += total
+            panel, down = divmod(columns[a], panel_width)
             for b in range(a + 1):
                 other = np.uint64(blocks.first_values[block]) + np.uint64(b) * size
                 total = 0.0
                 for i in range(size):
                     total += second[low + i] * blocks.values[one + i] * blocks.values[other + i]
                 squares[corner + a * width + b] = squares[corner + b * width + a] = total
-            diagonal[blocks.columns[blocks.starts[block] + a]] += total
+                across = columns[b] - panel * panel_width
+                if 0 <= across < panel_width:
+                    panels[panel, down, across] += total
+                    panels[panel, across, down] = panels[panel, down, across]
         corner += width * width
-    return gradient, diagonal, squares
+    return gradient, panels, squares
 
 
 @kernel
