@@ -40,18 +40,21 @@ class Design:
         if trend:
             last = np.cumsum(np.diff(starts)[tagging.row_set]) - 1
             values[last] = np.log1p(values[last])
-        bounds = np.zeros(len(starts), np.uint64)
-        bounds[1:] = np.cumsum(np.bincount(tagging.row_set, minlength=len(starts) - 1))
-        rows, earlier = kernels.arrange(tagging.row_set, bounds, starts, values)
+        rows, bounds, earlier = kernels.arrange(tagging.row_set, starts, values)
+        student, correct = kernels.gather(responses.student, rows), kernels.gather(responses.correct, rows)
         at = responses.n_students + 2 * columns.astype(np.int64)
-        layout = kernels.Layout(responses.student[rows].astype(np.uint32), bounds, starts, at, earlier)
-        return cls(rows, responses.correct[rows], layout, responses.n_students, tagging.kc_ids, trend)
+        layout = kernels.Layout(student.astype(np.uint32), bounds, starts, at, earlier)
+        return cls(rows, correct, layout, responses.n_students, tagging.kc_ids, trend)
 
     def only(self, rows: Mask) -> "Design":
         """The rows picked by a mask over all responses. Their opportunities stay as they were."""
-        places, bounds, earlier = kernels.select(self.layout, rows[self.rows])
-        layout = self.layout._replace(student=self.layout.student[places], bounds=bounds, earlier=earlier)
-        return replace(self, rows=self.rows[places], correct=self.correct[places], layout=layout)
+        places, bounds, earlier = kernels.select(self.layout, self.rows, rows)
+        kept, correct, student = (
+            kernels.gather(values, places)
+            for values in (self.rows, self.correct, self.layout.student.view(np.int32))
+        )
+        layout = self.layout._replace(student=student.view(np.uint32), bounds=bounds, earlier=earlier)
+        return replace(self, rows=kept, correct=correct, layout=layout)
 
     @property
     def n_parameters(self) -> int:

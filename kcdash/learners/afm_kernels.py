@@ -27,36 +27,37 @@ class Layout(NamedTuple):
 
 
 @kernel
-def arrange(row_set: NDArray, bounds: NDArray, starts: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
-    """Sort rows into blocks. Gives the row at each place, and the rows' values in block order."""
-    next_place, next_value = np.empty(len(bounds), np.int64), np.zeros(len(bounds), np.int64)
-    for block in range(len(bounds) - 1):
-        size = np.int64(bounds[block + 1] - bounds[block])
-        next_place[block] = bounds[block]
-        next_value[block + 1] = next_value[block] + size * (starts[block + 1] - starts[block])
+def arrange(row_set: NDArray, starts: NDArray, values: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """Sort rows into blocks. Gives the row at each place, the bounds, and the rows' values in block order."""
+    sizes = np.zeros(len(starts), np.int64)
+    for block in row_set:
+        sizes[block] += 1
+    bounds, next_value = np.zeros(len(starts), np.uint64), np.zeros(len(starts), np.int64)
+    for block in range(len(starts) - 1):
+        bounds[block + 1] = bounds[block] + np.uint64(sizes[block])
+        next_value[block + 1] = next_value[block] + sizes[block] * (starts[block + 1] - starts[block])
     order, arranged = np.empty(len(row_set), np.int32), np.empty(len(values), np.float32)
-    entry = 0
+    next_place, entry = bounds.copy(), 0
     for row, block in enumerate(row_set):
-        size = np.int64(bounds[block + 1] - bounds[block])
         order[next_place[block]] = row
         for slot in range(starts[block + 1] - starts[block]):
-            arranged[next_value[block] + slot * size] = values[entry]
+            arranged[next_value[block] + slot * sizes[block]] = values[entry]
             entry += 1
-        next_place[block] += 1
+        next_place[block] += np.uint64(1)
         next_value[block] += 1
-    return order, arranged
+    return order, bounds, arranged
 
 
 @kernel
-def select(layout: Layout, keep: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """The kept places, with their blocks' bounds and their opportunities."""
+def select(layout: Layout, rows: NDArray, keep: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """The places whose rows are kept, with their blocks' bounds and their opportunities."""
     _, bounds, starts, _, earlier = layout
-    places, kept_bounds = np.empty(len(keep) + 1, np.uint32), np.zeros(len(bounds), np.uint64)
+    places, kept_bounds = np.empty(len(rows) + 1, np.int32), np.zeros(len(bounds), np.uint64)
     found = n_values = np.uint64(0)
     for block in range(len(bounds) - 1):
         for place in range(bounds[block], bounds[block + 1]):
             places[found] = place
-            found += np.uint64(keep[place])
+            found += np.uint64(keep[rows[place]])
         kept_bounds[block + 1] = found
         n_values += (found - kept_bounds[block]) * np.uint64(starts[block + 1] - starts[block])
     values = np.empty(n_values, np.float32)
@@ -65,10 +66,19 @@ def select(layout: Layout, keep: NDArray) -> tuple[NDArray, NDArray, NDArray]:
         low, size = kept_bounds[block], kept_bounds[block + 1] - kept_bounds[block]
         for _ in range(starts[block], starts[block + 1]):
             for i in range(size):
-                values[filled + i] = earlier[cursor + places[low + i] - bounds[block]]
+                values[filled + i] = earlier[cursor + np.uint64(places[low + i]) - bounds[block]]
             filled += size
             cursor += bounds[block + 1] - bounds[block]
     return places[:found], kept_bounds, values
+
+
+@kernel
+def gather(values: NDArray, places: NDArray) -> NDArray:
+    """values[places], without the wider copy of `places` that NumPy would make."""
+    gathered = np.empty(len(places), values.dtype)
+    for i, place in enumerate(places):
+        gathered[i] = values[place]
+    return gathered
 
 
 @inlined
