@@ -45,8 +45,7 @@ def kc_columns(header: Sequence[str]) -> dict[str, list[int]]:
     built_in = {header_key(name): name for name in BUILT_IN_MODELS}
     models: dict[str, list[int]] = {}
     for column, name in titled_columns(header, _KC):
-        if header_key(name) != header_key(PLACEHOLDER):
-            models.setdefault(built_in.get(header_key(name), name), []).append(column)
+        models.setdefault(built_in.get(header_key(name), name), []).append(column)
     return models
 
 

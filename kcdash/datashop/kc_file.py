@@ -39,4 +39,7 @@ def read_kc_file(source: Source) -> KCFile:
     if not rows:
         raise KcdashError(f"{source.name} has a header, but no steps.")
     from_datashop = table.column("Max Problem View", "Total Students", "Total Opportunities") is not None
-    return KCFile(source.name, list(models), rows, from_datashop)
+    used = [
+        model for model in models if model != headers.PLACEHOLDER or any(row.labels[model] for row in rows)
+    ]
+    return KCFile(source.name, used, rows, from_datashop)

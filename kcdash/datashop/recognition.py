@@ -12,12 +12,11 @@ from kcdash.errors import KcdashError
 from kcdash.files import workbook
 from kcdash.files.sources import Source
 from kcdash.files.tables import TableFile, is_binary
-from kcdash.files.text import decode
 from kcdash.progress import Progress
 
 RESPONSE_TABLE = "response table"
 TEXT_SUFFIXES = {".txt", ".csv", ".tsv", ".tab"}
-_MARKUP = re.compile(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)')
+_MARKUP = re.compile(rb'[\s\x80-\xff]*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)')
 
 
 @dataclass
@@ -51,7 +50,7 @@ def open_table(source: Source) -> TableFile | None:
             if source.archive is None:
                 raise
             return None
-    if not source.size or is_binary(source) or _MARKUP.match(decode(source.head(256))):
+    if not source.size or is_binary(source) or _MARKUP.match(source.head(256).replace(b"\0", b"")):
         return None
     return TableFile(source)
 
@@ -72,7 +71,7 @@ def refusal(source: Source) -> KcdashError:
     table = open_table(source)
     if table is not None and not any(table.header):
         return KcdashError(f"{source.name} is empty.")
-    if table is not None and decode(source.head(64)).startswith("KC Model Values"):
+    if table is not None and table.head.startswith("KC Model Values"):
         return KcdashError(
             f"{source.name} holds DataShop's fitted values for a model, not responses or steps."
         )

@@ -20,26 +20,27 @@ LONGEST_GAP_SECONDS = 600
 _CORRECT = f"outcome = {Outcome.CORRECT}"
 
 _LOGGED_VIEWS = "FROM log"
-# Without a logged view, each start time opens one. Without that, so does each return from another problem.
-_COUNTED_VIEWS = """
-    SELECT * REPLACE (coalesce(view, started, entered) AS view) FROM (
-        SELECT *,
-            CASE WHEN problem_start IS NOT NULL
-                THEN dense_rank() OVER (PARTITION BY student, problem ORDER BY problem_start) END AS started,
-            sum(enters::INTEGER) OVER (PARTITION BY student, problem ORDER BY time, line) AS entered
-        FROM (
-            SELECT *, problem IS DISTINCT FROM lag(problem) OVER (PARTITION BY student ORDER BY time, line) AS enters
-            FROM log))"""
+# A blank among logged views and start times belongs to the first view, as in DataShop's own roll-ups.
+_VIEWS_BY_START = """
+    SELECT * REPLACE (coalesce(view, CASE WHEN problem_start IS NULL THEN 1
+        ELSE dense_rank() OVER (PARTITION BY student, problem ORDER BY problem_start) END) AS view)
+    FROM log"""
+_VIEWS_BY_RETURN = """
+    SELECT * REPLACE (count_if(enters) OVER (PARTITION BY student, problem ORDER BY time, line) AS view) FROM (
+        SELECT *, problem IS DISTINCT FROM lag(problem) OVER turns AS enters
+        FROM log WINDOW turns AS (PARTITION BY student ORDER BY time, line))"""
 
 _FROM_TRANSACTIONS = f"""
     WITH viewed AS ({{views}}),
     ordered AS (
-        SELECT *, row_number() OVER turns AS turn, greatest(lag(time) OVER turns, problem_start) AS ready
+        SELECT *, row_number() OVER turns AS turn, greatest(lag(time) OVER turns, problem_start) AS previous,
+            CASE WHEN epoch(time) - epoch(previous) <= {LONGEST_GAP_SECONDS} THEN previous
+                WHEN lead(time) OVER turns = time THEN time END AS ready
         FROM viewed WINDOW turns AS (PARTITION BY student ORDER BY time, attempt, line)),
     steps AS (
         SELECT student, item, view,
             arg_min(outcome, turn) AS outcome,
-            arg_min_null(ready, turn) AS ready,
+            arg_min_null(ready, turn) AS start_time,
             min(time) AS first_time,
             min(CASE WHEN {_CORRECT} THEN time END) AS correct_time,
             max(time) AS end_time,
@@ -54,14 +55,14 @@ _FROM_TRANSACTIONS = f"""
         FROM ordered GROUP BY student, item, view),
     -- Over all of a student's views: the KCs of the correct transactions, or of all if none was correct.
     retagged AS (
-        SELECT student, item, coalesce(list(tags) FILTER (was_correct), list(tags)) AS mixed
+        SELECT student, item, list_sort(coalesce(list(tags) FILTER (was_correct), list(tags))) AS mixed
         FROM (
             SELECT student, item, tags, bool_or({_CORRECT}) AS was_correct FROM log
-            SEMI JOIN (SELECT student, item FROM log GROUP BY ALL HAVING min(tags) < max(tags)) USING (student, item)
+            SEMI JOIN (SELECT student, item FROM log GROUP BY ALL HAVING min(tags) < max(tags))
+                USING (student, item)
             GROUP BY ALL)
         GROUP BY student, item)
-    SELECT steps.* EXCLUDE (ready, duration), mixed,
-        CASE WHEN epoch(first_time) - epoch(ready) <= {LONGEST_GAP_SECONDS} THEN ready END AS start_time,
+    SELECT steps.* EXCLUDE (duration), mixed,
         CASE WHEN start_time IS NOT NULL THEN duration END AS duration,
         coalesce(correct_time, end_time) AS step_order,
         first_time AS attempt_order
@@ -75,8 +76,8 @@ _FROM_STEPS = """
         FROM log),
     steps AS (
         SELECT student, item, view, first_time, outcome,
-            min(COLUMNS(['start_time', 'correct_time', 'end_time', 'duration', 'incorrects', 'hints', 'corrects',
-                'condition', 'tags', 'line', 'step_order', 'attempt_order'])),
+            min(COLUMNS(['start_time', 'correct_time', 'end_time', 'duration', 'incorrects', 'hints',
+                'corrects', 'condition', 'tags', 'line', 'step_order', 'attempt_order'])),
             CASE WHEN min(tags) < max(tags) THEN list(tags ORDER BY line) END AS mixed
         FROM copies GROUP BY student, item, view, first_time, outcome, copy)
     SELECT * REPLACE (
@@ -93,7 +94,11 @@ _IN_ORDER = """
 
 
 def roll_up(transactions: pa.Table, progress: Progress) -> pa.Table:
-    views = _COUNTED_VIEWS if transactions["view"].null_count else _LOGGED_VIEWS
+    blank_views, blank_starts = transactions["view"].null_count, transactions["problem_start"].null_count
+    if blank_views == blank_starts == len(transactions):
+        views = _VIEWS_BY_RETURN
+    else:
+        views = _VIEWS_BY_START if blank_views else _LOGGED_VIEWS
     return _run(_FROM_TRANSACTIONS.format(views=views), transactions, progress)
 
 

@@ -16,7 +16,7 @@ from kcdash.datashop.log import ALL_DATA, Names
 from kcdash.datashop.outcomes import Outcome
 from kcdash.datashop.rollup import whole_students
 from kcdash.datashop.rules import LONGEST
-from kcdash.datashop.safe_names import cell, fitted, kc_list, plain_name
+from kcdash.datashop.safe_names import cell, fitted, kc_list, model_name, plain_name
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.progress import Progress
@@ -26,7 +26,8 @@ Columns = list[tuple[str, pa.Array]]  # a header may repeat
 # A response keeps its counts and three of its times, so attempts in between take the time of the first.
 _ATTEMPTS = f"""
     WITH counted AS (
-        SELECT *, greatest(view, row_number() OVER (PARTITION BY student, item ORDER BY position)) AS own_view,
+        SELECT *,
+            greatest(view, row_number() OVER (PARTITION BY student, item ORDER BY position)) AS own_view,
             [outcome]
                 || repeat([{Outcome.INCORRECT}], later(incorrects, outcome = {Outcome.INCORRECT}))
                 || repeat([{Outcome.HINT}], later(hints, outcome = {Outcome.HINT}))
@@ -139,7 +140,7 @@ def write_transactions(path: Path, roster: Roster, model: ModelColumn, progress:
                 *((title, names.take(rows["item"])) for title, names in per_item),
                 ("Problem View", rows["view"]),
                 ("Outcome", outcomes.take(rows["outcome"])),
-                *((f"KC ({model.name})", names.take(rows[model.by])) for names in kcs),
+                *((f"KC ({model_name(model.name)})", names.take(rows[model.by])) for names in kcs),
             ]
             _write(stream, columns)
 
@@ -183,7 +184,7 @@ def _opportunities(rows: pa.Table, by: str, sets: Tagging) -> pa.Array:
 
 def _write(stream: BinaryIO, columns: Columns) -> None:
     if not stream.tell():
-        stream.write("\t".join(title for title, _ in columns).encode() + b"\n")
+        stream.write("\t".join(cell(title) for title, _ in columns).encode() + b"\n")
     table = pa.table([values for _, values in columns], [title for title, _ in columns])
     for batch in table.to_batches(20_000):
         cells = (values.cast(pa.string()).fill_null("") for values in batch.columns)

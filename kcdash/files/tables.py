@@ -14,12 +14,12 @@ from kcdash.files import dialect, workbook
 from kcdash.files.dialect import header_key
 from kcdash.files.sources import MAX_IN_MEMORY_MB, Source
 from kcdash.files.spreadsheet import unguard
-from kcdash.files.text import decode, encoding_of
+from kcdash.files.text import decode, encoding_of, stretch
 
 BLOCK_BYTES = 1 << 23
 HEAD_BYTES = 1 << 18
 LONGEST_ROW_MB = 64
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROL_CHARACTERS = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
 class Columns:
@@ -49,8 +49,9 @@ def read_small_table(source: Source) -> Table:
 
 
 def is_binary(source: Source) -> bool:
-    head = decode(source.head(2048))
-    return len(_CONTROL_CHARACTERS.findall(head)) > len(head) / 100
+    head = source.head(2048)
+    is_utf_16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return not is_utf_16 and len(_CONTROL_CHARACTERS.findall(head)) > len(head) / 100
 
 
 class TableFile(Columns):
@@ -63,7 +64,8 @@ class TableFile(Columns):
         if self._sheet is None and is_binary(source):
             raise KcdashError(f"{self.name} is not a table: it holds a picture or other binary data.")
         self.size = source.size if self._sheet is None else len(self._sheet)
-        head = decode(self._sheet[:HEAD_BYTES] if self._sheet is not None else source.head(HEAD_BYTES))
+        with source.open() if self._sheet is None else io.BytesIO(self._sheet) as stream:
+            self.head = head = decode(stretch(stream, HEAD_BYTES))
         self.delimiter = dialect.find_delimiter(head) if self._sheet is None else ","
         rows = dialect.sample(head, self.delimiter, quoted=True)
         self._titles = dialect.header_row(rows)

@@ -7,16 +7,20 @@ from typing import BinaryIO
 from bs4 import UnicodeDammit
 
 _read = partial(UnicodeDammit, user_encodings=["utf-8", "cp1252"])
-_BLOCK_BYTES = 1 << 20
+_STRETCH_BYTES = 1 << 20
 
 
 def decode(data: bytes) -> str:
     return _read(data).unicode_markup or ""
 
 
+def stretch(stream: BinaryIO, size: int = _STRETCH_BYTES) -> bytes:
+    """About that many bytes, never ending inside a letter."""
+    data, pairs = stream.read(size), iter(partial(stream.read, 2), b"")
+    return data if data.isascii() else data + b"".join(takewhile(lambda pair: not pair.isascii(), pairs))
+
+
 def encoding_of(stream: BinaryIO) -> str:
     """For a file too large to decode at once: the encoding of its first stretch that is not ASCII."""
-    blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
-    stretch = next((block for block in blocks if not block.isascii()), b" ")
-    last_letter = takewhile(lambda pair: not pair.isascii(), iter(partial(stream.read, 2), b""))
-    return _read(stretch + b"".join(last_letter)).original_encoding or "utf-8"
+    telling = next((data for data in iter(partial(stretch, stream), b"") if not data.isascii()), b" ")
+    return _read(telling).original_encoding or "utf-8"

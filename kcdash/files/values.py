@@ -100,7 +100,7 @@ def read_times(blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], f
     first = min(complete, key=lambda first: _jumps(complete[first]))
     differing = texts.filter(pc.not_equal(*readings.values())) if len(complete) > 1 else []
     notes = [
-        f'Dates such as "{text}" in {file} could be read either way, and were read with the {first} first. '
+        f'Dates such as "{text}" in {file} are ambiguous, and were read with the {first} first. '
         "If that is wrong, write them as 2026-03-31 and import the file again."
         for text in differing[:1]
     ]

@@ -20,8 +20,8 @@ from kcdash.store.database import Store
 from kcdash.words import count, unused
 
 GUESSED_IDS = (
-    "The Step IDs are a guess, so DataShop may skip every row. For the real ones, open your dataset in DataShop, "
-    "go to KC Models, choose Export, and import that file here."
+    "The Step IDs are a guess, so DataShop may skip every row. For the real ones, open your dataset in "
+    "DataShop, go to KC Models, choose Export, and import that file here."
 )
 
 
@@ -135,15 +135,16 @@ class Exports:
         error_rates[known] = predict_in_sample(
             responses.load(self.store), responses.tagging(self.store, model)
         )
-        columns = {safe_names.model_name(model.name): model}
-        for other in kc_models.summaries(self.store):
-            if other.origin == "human" and other.name != model.name:
-                columns[unused(safe_names.model_name(other.name), columns)] = kc_models.load(
-                    self.store, other.name
-                )
-        models = [self._column(name, one) for name, one in columns.items()]
+        others = [
+            one.name
+            for one in kc_models.summaries(self.store)
+            if one.origin == "human" and one.name != model.name
+        ]
+        models = [
+            self._column(one) for one in (model, *(kc_models.load(self.store, name) for name in others))
+        ]
         writing.write_student_steps(path, roster, models, error_rates.round(4), portion(progress, 0.3, 1))
-        return ExportReport(self._coverage(model), _naming_notes(model))
+        return ExportReport(self._coverage(model), _kc_name_notes(model))
 
     def _transactions(self, model: KCModel, path: Path, progress: Progress) -> ExportReport:
         roster = writing.Roster(*responses.table(self.store), items.every_step(self.store))
@@ -152,11 +153,11 @@ class Exports:
                 "this course has no times" if untimed == len(roster.rows) else f"{untimed:,} here have none"
             )
             raise Unavailable(f"DataShop needs the time of every response to make a dataset, and {lack}.")
-        column = self._column(safe_names.model_name(model.name), model)
+        column = self._column(model)
         writing.write_transactions(path, roster, column, portion(progress, 0, 0.6))
         progress(0.6, "Checking the file against DataShop's rules")
         _check(rules.transaction_faults(path))
-        rebuilt = "Transactions are rebuilt from each step's first attempt, counts and times, without students' answers."
+        rebuilt = "Transactions are rebuilt from each step's counts and times, without what students typed."
         return ExportReport(self._coverage(model), [*_naming_notes(model), rebuilt])
 
     def _benchmark(self, model: KCModel, path: Path, progress: Progress) -> ExportReport:
@@ -178,11 +179,11 @@ class Exports:
     def _coverage(self, model: KCModel) -> str:
         return f"{len(model.tags):,} of {count(len(items.steps(self.store)), 'step')} tagged."
 
-    def _column(self, name: str, model: KCModel) -> writing.ModelColumn:
+    def _column(self, model: KCModel) -> writing.ModelColumn:
         logged, names = responses.logged_tags(self.store, model), safe_names.kc_names(model)
         sets = logged or [model.tags.get(item, ()) for item in range(responses.n_items(self.store))]
         return writing.ModelColumn(
-            name, "tags" if logged else "item", [tuple(map(names.__getitem__, kcs)) for kcs in sets]
+            model.name, "tags" if logged else "item", [tuple(map(names.__getitem__, kcs)) for kcs in sets]
         )
 
 
@@ -203,16 +204,15 @@ def _inheriting(model: KCModel, donor: KCModel) -> KCModel:
 
 
 def _naming_notes(model: KCModel) -> list[str]:
-    notes = []
-    if (name := safe_names.model_name(model.name)) != model.name:
-        notes.append(
-            f"The file calls the model {name}, since DataShop allows only 50 plain letters and digits."
-        )
-    if changed := [name for kc, name in safe_names.kc_names(model).items() if name != model.kcs[kc].name]:
-        notes.append(
-            f"Took ~~, emoji or line breaks out of {count(len(changed), 'KC name')}, such as {changed[0]}."
-        )
-    return notes
+    name = safe_names.model_name(model.name)
+    renamed = f"The file calls the model {name}, since DataShop allows only 50 plain letters and digits."
+    return ([] if name == model.name else [renamed]) + _kc_name_notes(model)
+
+
+def _kc_name_notes(model: KCModel) -> list[str]:
+    changed = [name for kc, name in safe_names.kc_names(model).items() if name != model.kcs[kc].name]
+    number = count(len(changed), "KC name")
+    return [f"Took ~~, emoji or line breaks out of {number}, such as {name}." for name in changed[:1]]
 
 
 def _check(faults: Iterator[str]) -> None:
