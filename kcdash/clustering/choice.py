@@ -8,9 +8,9 @@ Curve = Mapping[int, float]  # by k, ascending
 
 UNSTABLE_UP_TO = 10  # the paper found the silhouette erratic up to this k
 BINS = 10
-NEAR_TIE = 0.0005  # in RMSE
 FEWEST_RECOMMENDED = 10
 QUESTIONS_A_KC = 3  # on average, in the finest model that is recommended
+KCS_A_ROOT = 4  # times the square root of the questions, about as fine as experts go
 CANDIDATES = 7
 
 
@@ -37,15 +37,9 @@ def best_of_bins(curve: Curve) -> list[int]:
     return [maximum({k: curve[k] for k in ks}) for ks in ranges if ks]
 
 
-def finest_near_best(errors: Curve) -> int:
-    """Among near-ties the finer model wins, since instructors need KCs that they can teach."""
-    best = min(errors.values())
-    return max(k for k, error in errors.items() if error <= best + NEAR_TIE)
-
-
 def finest_teachable(n_questions: int, n_topics: int, max_k: int) -> int:
-    """Past this, KCs are little more than single questions, which no error on unseen ones can expose."""
-    clusters = max(n_questions // QUESTIONS_A_KC, 2)
+    """Past this, KCs are too many to teach. Shrinkage hides that from the error on unseen questions."""
+    clusters = max(min(n_questions // QUESTIONS_A_KC, round(KCS_A_ROOT * n_questions**0.5)), 2)
     return min(clusters + min(n_topics, clusters), max_k)
 
 

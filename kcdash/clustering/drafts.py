@@ -10,7 +10,7 @@ import numpy as np
 from kcdash.clustering.corpus import Corpus
 from kcdash.clustering.keeping import Legacy, Tags, legacy, pack_items
 from kcdash.clustering.methods import LARGEST_MAX_K, Grouping
-from kcdash.clustering.naming import TOPIC, Namer, Names, Naming
+from kcdash.clustering.naming import Namer, Names, Naming
 from kcdash.clustering.vectors import Indices
 from kcdash.domain.kc_model import KC, KCModel
 from kcdash.errors import KcdashError
@@ -57,11 +57,13 @@ class Drafts:
         for kc, raw_kc in zip(groups.tolist(), self.corpus.ids[rows].tolist(), strict=True):
             members[kc].append(raw_kc)
         topic_ids = np.unique(topics[parts.topic_rows]).tolist() if len(topics) else []
-        for topic in topic_ids:
-            namings[topic] = self._name_topic(parts.topic_rows[topics[parts.topic_rows] == topic], names)
-        for row, kc in zip(parts.main_rows.tolist(), clusters[parts.main_points].tolist(), strict=True):
-            if kc not in namings:
-                namings[kc] = self._name_after_question(row, names)
+        if topic_ids:
+            rows = self.corpus.active[np.isin(self.corpus.owners[self.corpus.active], parts.topic_rows)]
+            namings |= self._namer.name_topics(rows, topics[self.corpus.owners[rows]], names)
+        for item, row in self.corpus.question_of.items():
+            for kc in tags[item]:
+                if kc not in namings and kc not in kept.kcs:
+                    namings[kc] = self._name_after_question(row, names)
         kcs = {kc: KC(*namings[kc], frozenset(members[kc])) for kc in sorted(namings)}
         recipe = {**self._recipe, "k": k, "k_choice": "given", "topics": sorted([*topic_ids, *kept.topics])}
         parent = keep.name if keep and kept.kcs else None
@@ -77,21 +79,13 @@ class Drafts:
         by_question = ids[FIRST_TOPIC_ID + self.grouping.topics[topics - 1]] if topics else ids[:0]
         return ids[self.grouping.labels[k - topics - 1]], by_question
 
-    def _name_topic(self, questions: Indices, names: Names) -> Naming:
-        active = self.corpus.active
-        rows = active[np.isin(self.corpus.owners[active], questions)]
-        return self._namer.name_topic(rows, names) if len(rows) else self._quote(questions[0], names, TOPIC)
-
     def _name_after_question(self, question: int, names: Names) -> Naming:
         """For a KC with no raw KCs of its own, because they are set aside or in a kept KC."""
         rows = self.corpus.active[self.corpus.owners[self.corpus.active] == question]
-        return self._namer.name(rows, rows * 0, names)[0] if len(rows) else self._quote(question, names)
-
-    def _quote(self, question: int, names: Names, prefix: str = "") -> Naming:
+        if len(rows):
+            return self._namer.name(rows, np.zeros_like(rows), names)[0]
         text = self.corpus.texts[question]
-        return names.claim(
-            prefix + shorten(text, QUOTED_IN_A_NAME)
-        ), f"Questions such as “{shorten(text, 200)}”"
+        return names.claim(shorten(text, QUOTED_IN_A_NAME)), f"Questions such as “{shorten(text, 200)}”"
 
 
 class _Parts:
@@ -102,9 +96,8 @@ class _Parts:
         with_topic = {item for item, kcs in kept.tags.items() if kept.topics.intersection(kcs)}
         self._need_main = {item: row for item, row in corpus.question_of.items() if item not in kept.settled}
         self._need_topic = {item: row for item, row in corpus.question_of.items() if item not in with_topic}
-        self.main_rows = np.fromiter(self._need_main.values(), int)
         self.topic_rows = np.fromiter(self._need_topic.values(), int)
-        self.main_points = grouping.main_points[self.main_rows]
+        self.main_points = grouping.main_points[np.fromiter(self._need_main.values(), int)]
         self.raw_points = grouping.raw_points[~kept.held]
 
     def count(self, clusters: Indices, topics: Indices) -> int:

@@ -1,5 +1,6 @@
 """The two ways to cluster a course: this project's and the paper's."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from kcdash.clustering.sweep import sweep
 from kcdash.clustering.vectors import Indices, Vectors, centred, dots, group_sums, nearest, unit
 from kcdash.progress import Progress
 
-MOST_TOPICS = 8
+TOPIC_SWEEP = 32  # topics that are refined on the way down from here end up tighter
 # A raw KC leaves its question's KC when its cosine with another question is higher by this much.
 CLEARLY_NEARER = 0.25
 USUAL_MAX_K, LARGEST_MAX_K = 200, 500
@@ -40,8 +41,8 @@ def default_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping
     main_points[used] = np.arange(len(used))
     topics = np.zeros((0, len(corpus.texts)), np.int16)
     if (places := topic_space(corpus, space.questions)) is not None:
-        # From finer clusters, because topics that are refined on the way down end up tighter.
-        labels = sweep(places, 4 * MOST_TOPICS).labels[:MOST_TOPICS]
+        most = max(round(math.log2(len(places) / 2)), 0)
+        labels = sweep(places, TOPIC_SWEEP).labels[:most]
         topics = np.zeros((len(labels), len(corpus.texts)), np.int16)
         topics[:, corpus.asked] = labels
     homes = _homes(space, corpus.active, corpus.owners[corpus.active], used)

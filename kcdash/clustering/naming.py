@@ -1,9 +1,9 @@
 """Names and descriptions for groups of raw KCs."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from kcdash.words import shorten
 Naming = tuple[str, str]  # a name and a description
 
 LONGEST_NAME = 120
-RUNNERS_UP = 2
 TOPIC = "Topic: "
-TOPIC_TERMS = 3
+SHORTLIST = 12
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
 SHARPNESS = 3
+STEM_LENGTH = 5
 
 
 class Names:
@@ -27,17 +27,17 @@ class Names:
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = {name.casefold() for name in taken}
 
-    def is_free(self, name: str) -> bool:
-        return name.casefold() not in self._taken
-
-    def claim(self, wanted: str) -> str:
-        name = base = tidy(wanted)
-        number = 1
-        while not self.is_free(name):
-            number += 1
-            name = f"{base} {number}"
+    def claim(self, wanted: str, details: Iterable[str] = ()) -> str:
+        """The name or, if that is taken, the name with a detail or with a number."""
+        numbered = (f"{tidy(wanted)} {number}" for number in range(2, len(self._taken) + 3))
+        options = [wanted, *(f"{wanted} / {detail}" for detail in details)]
+        name = next((one for one in map(tidy, options) if self._is_free(one)), None)
+        name = name or next(filter(self._is_free, numbered))
         self._taken.add(name.casefold())
         return name
+
+    def _is_free(self, name: str) -> bool:
+        return name.casefold() not in self._taken
 
 
 def tidy(name: str) -> str:
@@ -56,45 +56,46 @@ class Namer:
         self._codes = np.array(
             [numbers.setdefault(name.casefold(), len(numbers)) for name in self._names], int
         )
+        self._uses = np.bincount(self._codes)
 
     def name(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
-        """Raw KC `rows[i]` is in `groups[i]`. A name that several want goes to the group it fits best."""
+        """Raw KC `rows[i]` is in `groups[i]`. The group that a name fits best has the first claim on it."""
+        found = {}
+        for group, shortlist in self._shortlists(rows, groups).items():
+            name, *others = islice(self._varied(shortlist), 3)
+            description = self._raw_kcs[shortlist[0]].description
+            if others:
+                ended = re.sub(r"(?<=[\w)])$", ".", description)
+                description = f"{ended} Also covers: {'; '.join(others)}.".lstrip()
+            found[group] = names.claim(name, others), description
+        return found
+
+    def name_topics(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
+        """No one raw KC is broad enough for a topic, so it is named after two that differ."""
+        found = {}
+        for group, shortlist in self._shortlists(rows, groups).items():
+            parts = list(islice(self._varied(shortlist), 4))
+            description = f"A broad topic, from one stretch of the course. It includes: {'; '.join(parts)}."
+            found[group] = names.claim(TOPIC + ", ".join(parts[:2]), parts[2:]), description
+        return found
+
+    def _shortlists(self, rows: Indices, groups: Indices) -> dict[int, list[int]]:
+        """Each group's best names, each as the row of its most central bearer. The surest group is first."""
         votes = self._votes(rows, groups)
         best_first = np.argsort(-votes, kind="stable")
         rows, groups, votes = rows[best_first], groups[best_first], votes[best_first]
         pairs = groups.astype(int) * len(self._codes) + self._codes[rows]
-        _, spokesmen, pair = np.unique(pairs, return_index=True, return_inverse=True)
-        ranked = spokesmen[np.lexsort((spokesmen, -np.bincount(pair, votes)))]
-        candidates: dict[int, list[int]] = {}
-        chosen: dict[int, tuple[str, int]] = {}
+        _, bearers, pair, uses = np.unique(pairs, return_index=True, return_inverse=True, return_counts=True)
+        scores = np.bincount(pair, votes)
+        if self._vectors is not None:
+            # A name that is used all over the course says little about any one group.
+            scores = scores * np.sqrt(uses / self._uses[self._codes[rows[bearers]]])
+        ranked = bearers[np.lexsort((bearers, -scores))]
+        shortlists: dict[int, list[int]] = {}
         for group, row in zip(groups[ranked].tolist(), rows[ranked].tolist(), strict=True):
-            own = candidates.setdefault(group, [])
-            own.append(row)
-            if group not in chosen and len(own) <= 1 + RUNNERS_UP and names.is_free(self._names[row]):
-                chosen[group] = names.claim(self._names[row]), row
-        found = {}
-        for group, own in candidates.items():
-            name, row = chosen.get(group) or (names.claim(self._names[own[0]]), own[0])
-            others = [self._names[other] for other in own[: 1 + RUNNERS_UP] if other != row][:RUNNERS_UP]
-            found[group] = name, _describe(self._raw_kcs[row].description, others)
-        return found
-
-    def name_topic(self, rows: Indices, names: Names) -> Naming:
-        """No one raw KC is broad enough, so list the terms that mark this topic off from the rest."""
-        uses = np.bincount(self._codes[rows])
-        _, first = np.unique(self._codes[rows], return_index=True)
-        own: Counter[str] = Counter()
-        for code in np.flatnonzero(uses).tolist():
-            for word in self._words[code]:
-                own[word] += int(uses[code])
-        marking = sorted(own, key=lambda word: -(own[word] ** 3) / self._word_uses[word] ** 2)
-        terms = ", ".join(self._spellings[word] for word in marking[:TOPIC_TERMS])
-        commonest = rows[first][np.argsort(-uses[uses > 0], kind="stable")[: 1 + RUNNERS_UP]]
-        examples = "; ".join(self._names[row] for row in commonest)
-        description = (
-            f"A broad topic: related questions from one stretch of the course. It includes: {examples}."
-        )
-        return names.claim(TOPIC + (terms or self._names[rows[0]])), description
+            if len(shortlist := shortlists.setdefault(group, [])) < SHORTLIST:
+                shortlist.append(row)
+        return shortlists
 
     def _votes(self, rows: Indices, groups: Indices) -> np.ndarray:
         if self._vectors is None or not len(rows):
@@ -103,33 +104,16 @@ class Namer:
         centres = unit(group_sums(self._vectors, group, group.max() + 1, rows))
         return np.maximum(dots(self._vectors[rows], centres[group]), 0) ** SHARPNESS
 
-    @cached_property
-    def _words(self) -> dict[int, list[str]]:
-        """The words of each distinct name, with singular and plural as one."""
-        distinct = dict(zip(self._codes.tolist(), self._names, strict=True))
-        return {code: list(dict.fromkeys(map(_stem, _terms(name)))) for code, name in distinct.items()}
-
-    @cached_property
-    def _word_uses(self) -> Counter[str]:
-        return Counter(word for code in self._codes.tolist() for word in self._words[code])
-
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        written = Counter(term for name in self._names for term in _terms(name))
-        return {_stem(term): term for term, _ in reversed(written.most_common())}
+    def _varied(self, rows: Sequence[int]) -> Iterator[str]:
+        """Their names, without those that mostly repeat the words of an earlier one."""
+        said: set[str] = set()
+        for row in rows:
+            stems = _stems(self._names[row])
+            if 2 * len(stems & said) <= len(stems):
+                said |= stems
+                yield self._names[row]
 
 
-def _terms(name: str) -> list[str]:
-    """Acronyms as written, and other words of some length in lower case."""
-    words = re.findall(r"\w+(?:-\w+)*", name)
-    return [
-        word if word.isupper() else word.lower() for word in words if len(word) > (1 if word.isupper() else 2)
-    ]
-
-
-def _stem(term: str) -> str:
-    return re.sub("(ies|y|s)$", "", term.casefold())
-
-
-def _describe(description: str, others: Sequence[str]) -> str:
-    return f"{description} Also covers: {'; '.join(others)}.".lstrip() if others else description
+@lru_cache(maxsize=50_000)
+def _stems(name: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s")[:STEM_LENGTH] for word in re.findall(r"\w+", name.casefold()))

@@ -1,6 +1,6 @@
 """Scoring a choice among KC models on questions that took no part in it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import combinations
 from typing import NamedTuple
 
@@ -9,67 +9,80 @@ from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.folds import side_by_side
-from kcdash.evaluation.unseen import INNER_TOLERANCE, HeldOutErrors, UnseenItems, squared_error
+from kcdash.evaluation.unseen import INNER_TOLERANCE, HeldOutErrors, UnseenItems
+from kcdash.evaluation.verdict import compare
 from kcdash.learners import afm
 from kcdash.learners.afm_design import Design, Mask, Vector
 
 
 class Trial(NamedTuple):
-    """One candidate's errors, split by split."""
+    """One candidate's squared errors, by split and question group."""
 
-    inner: Vector  # RMSE across the split's own training folds, which never meets its test rows
-    outer: NDArray[np.float64]  # by split and question group: squared error, divided by the repeats
-    strengths: Vector
+    outer: NDArray[np.float64]  # on the split's test rows, divided by the number of repeats
+    inner: NDArray[np.float64]  # across the split's own training folds, which never meet its test rows
+    inner_counts: NDArray[np.int64]
     counts: NDArray[np.int64]
+    strengths: Vector
 
     @property
-    def rmse(self) -> float:
-        return HeldOutErrors(self.outer.sum(axis=0), self.counts).rmse
+    def errors(self) -> HeldOutErrors:
+        return HeldOutErrors(self.outer.sum(axis=0), self.counts, tuple(self.strengths.tolist()))
+
+    def inner_errors(self, split: int) -> HeldOutErrors:
+        return HeldOutErrors(self.inner[split], self.inner_counts[split])
 
 
 def trial(unseen: UnseenItems, tagging: Tagging, rows: Mask) -> Trial:
     errors = unseen.errors(tagging, rows=rows)
     design = Design.of(unseen.responses, tagging, trend=True).only(rows)
-    group = unseen.groups[unseen.responses.item[design.rows]]
-    outer = [
-        np.bincount(
-            group, test[design.rows] * (fit.chance_correct(design) - design.correct) ** 2, len(errors.counts)
-        )
-        for test, fit in zip(unseen.splits(), errors.fits, strict=True)
-    ]
-    strengths = np.array(errors.strengths)
-    inner = _inner_errors(unseen, design, strengths.reshape(unseen.repeats, unseen.folds))
-    return Trial(inner, np.array(outer) / unseen.repeats, strengths, errors.counts)
+    shape = unseen.repeats, unseen.folds
+    strengths, n_groups = np.reshape(errors.strengths, shape), len(errors.counts)
+    outer, inner = np.zeros((2, *shape, n_groups))
+    inner_counts = np.zeros(inner.shape, np.int64)
 
-
-def errors_of_choice(
-    trials: Mapping[int, Trial], choose: Callable[[Mapping[int, float]], int]
-) -> HeldOutErrors:
-    """Each split chooses by its inner errors, and is then tested with the candidate that it chose."""
-    first = next(iter(trials.values()))
-    chosen = [
-        trials[choose({name: found.inner[split] for name, found in trials.items()})]
-        for split in range(len(first.inner))
-    ]
-    squared = np.sum([found.outer[split] for split, found in enumerate(chosen)], axis=0)
-    strengths = tuple(float(found.strengths[split]) for split, found in enumerate(chosen))
-    return HeldOutErrors(squared, first.counts, strengths)
-
-
-def _inner_errors(unseen: UnseenItems, design: Design, strengths: NDArray[np.float64]) -> Vector:
-    squared, counts = np.zeros(strengths.shape), np.zeros(strengths.shape)
-
-    def advise(repeat: int) -> None:
+    def score(repeat: int) -> None:
         fold = unseen.fold_of_row[repeat]
         tests = [design.only(fold == number) for number in range(unseen.folds)]
+        groups = [unseen.groups[unseen.responses.item[test.rows]] for test in tests]
+
+        def squared(fit: afm.Fit, test: int) -> Vector:
+            missed = fit.chance_correct(tests[test]) - tests[test].correct
+            return np.bincount(groups[test], missed**2, n_groups)
+
+        for split in range(unseen.folds):
+            outer[repeat, split] = squared(errors.fits[repeat * unseen.folds + split], split) / unseen.repeats
         for pair in combinations(range(unseen.folds), 2):
             training = design.only((fold != pair[0]) & (fold != pair[1]))
             wanted = set(strengths[repeat, list(pair)])
             fits = {one: afm.fit(training, strength=one, tolerance=INNER_TOLERANCE) for one in wanted}
             for split, test in (pair, pair[::-1]):
-                chance = fits[strengths[repeat, split]].chance_correct(tests[test])
-                squared[repeat, split] += squared_error(chance, tests[test])
-                counts[repeat, split] += len(chance)
+                inner[repeat, split] += squared(fits[strengths[repeat, split]], test)
+                inner_counts[repeat, split] += np.bincount(groups[test], minlength=n_groups)
 
-    side_by_side(advise, range(unseen.repeats), rows=len(design.rows))
-    return np.sqrt(squared / np.maximum(counts, 1)).ravel()
+    side_by_side(score, range(unseen.repeats), rows=len(design.rows))
+    return Trial(
+        np.vstack(outer), np.vstack(inner), np.vstack(inner_counts), errors.counts, strengths.ravel()
+    )
+
+
+def finest_near_best(errors: Mapping[int, HeldOutErrors]) -> int:
+    """The largest k that is not clearly worse than the best.
+
+    Instructors need KCs that they can teach, and following every small dip would mostly follow noise.
+    """
+    if not any(found.counts.any() for found in errors.values()):
+        return max(errors)
+    best = min(errors.values(), key=lambda found: found.rmse)
+    return next(k for k in sorted(errors, reverse=True) if compare(errors[k], best).outcome != "worse")
+
+
+def errors_of_choice(trials: Mapping[int, Trial]) -> HeldOutErrors:
+    """Each split chooses k by its inner errors, and is then tested at the k that it chose."""
+    first = next(iter(trials.values()))
+    chosen = [
+        trials[finest_near_best({k: found.inner_errors(split) for k, found in trials.items()})]
+        for split in range(len(first.inner))
+    ]
+    squared = np.sum([found.outer[split] for split, found in enumerate(chosen)], axis=0)
+    strengths = tuple(float(found.strengths[split]) for split, found in enumerate(chosen))
+    return HeldOutErrors(squared, first.counts, strengths)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from kcdash.evaluation.nested import Trial
     from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
 
-VERSION = f"k 1, {stored_scores.VERSION}"
+VERSION = f"k 2, {stored_scores.VERSION}"
 FEWEST_QUESTIONS = 2 * FOLDS
 POINTS_BEYOND = 3  # of the curve, on each side of the candidates
 NEARLY_ALL = 0.99
@@ -67,7 +67,10 @@ class KScores:
         return len(answered) >= FEWEST_QUESTIONS and bool(np.ptp(self._answers.correct[self.rows]))
 
     def score_candidates(self, progress: Progress) -> None:
-        self._score(self.candidates, progress)
+        if self.possible and not self._stored("choice"):
+            from kcdash.evaluation.nested import finest_near_best
+
+            self._record("choice", "k", finest_near_best(self._score(self.candidates, progress)))
 
     def score_all(self, progress: Progress) -> None:
         """First what the recommendation needs, then the lines to compare with, then the curve's ends."""
@@ -83,7 +86,7 @@ class KScores:
                 self._record("lines", key, errors.rmse)
         below = choice.spread(min(2, self.candidates[0]), self.candidates[0], POINTS_BEYOND + 1)
         above = choice.spread(self._finest, self._drafts.max_k, POINTS_BEYOND + 1)
-        self._score(below + above, portion(progress, 0.65, 1))
+        self._score(sorted({*below, *above} - self.errors().keys()), portion(progress, 0.65, 1))
 
     def errors(self) -> dict[int, float]:
         return dict(sorted((int(k), rmse) for k, rmse in self._stored("errors").items()))
@@ -93,13 +96,10 @@ class KScores:
         return {name: done[key] for key, (name, _) in self._lines().items() if key in done} if done else {}
 
     def recommendation(self) -> Recommendation:
-        errors = {k: rmse for k, rmse in self.errors().items() if k in self.candidates}
-        if errors:
+        if chosen := self._stored("choice"):
             span = f"Of the sizes tried from {self.candidates[0]} to {self._finest} KCs"
             reason = f"{span}, this is the finest that predicts unseen questions about as well as the best."
-            return Recommendation(
-                choice.finest_near_best(errors), reason, len(errors) == len(self.candidates)
-            )
+            return Recommendation(chosen["k"], reason, True)
         if self.possible:
             why = "until the scores on unseen questions arrive"
         else:
@@ -126,12 +126,15 @@ class KScores:
         frame = pd.DataFrame(found, columns=["k", "rmse_row", "rmse_student", "rmse_item"])
         return frame.sort_values("k", ignore_index=True)
 
-    def _score(self, ks: list[int], progress: Progress) -> None:
-        missing = choice.coarse_to_fine(sorted(set(ks) - self.errors().keys())) if self.possible else []
-        for number, k in enumerate(missing):
-            progress(number / len(missing), f"Scoring {k} KCs on unseen questions")
-            found = _trial(self._store, stored_scores.unseen(self._store), self._tagging(k), self.rows)
-            self._record("errors", str(k), found.rmse)
+    def _score(self, ks: list[int], progress: Progress) -> dict[int, HeldOutErrors]:
+        found = {}
+        for k in choice.coarse_to_fine(ks):
+            progress(len(found) / len(ks), f"Scoring {k} KCs on unseen questions")
+            found[k] = _trial(
+                self._store, stored_scores.unseen(self._store), self._tagging(k), self.rows
+            ).errors
+            self._record("errors", str(k), found[k].rmse)
+        return found
 
     def _tagging(self, k: int) -> Tagging:
         return Tagging.of(self._drafts.model(k), self._answers)
@@ -192,7 +195,7 @@ def nested_errors(
     for k, tags in results.load_json(store, model.recipe["candidates"]).items():
         tagging = Tagging.of(replace(model, tags=dict(tags)), unseen.responses)
         trials[int(k)] = _trial(store, unseen, tagging, rows)
-    return errors_of_choice(trials, choice.finest_near_best)
+    return errors_of_choice(trials)
 
 
 def _trial(store: Store, unseen: UnseenItems, tagging: Tagging, rows: NDArray[np.bool_]) -> Trial:

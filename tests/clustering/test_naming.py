@@ -29,24 +29,27 @@ def test_a_frequent_name_beats_a_slightly_more_central_one():
 
 def test_a_contested_name_goes_to_the_group_that_uses_it_most():
     found = namings(["Keys", "Superkeys", "Keys", "Keys", "Keys"], [0, 0, 1, 1, 2], taken=["KEYS 2"])
-    assert {group: name for group, (name, _) in found.items()} == {0: "Superkeys", 1: "Keys", 2: "Keys 3"}
+    assert {group: name for group, (name, _) in found.items()} == {
+        0: "Keys / Superkeys",
+        1: "Keys",
+        2: "Keys 3",
+    }
 
 
 def test_names_are_safe_for_datashop():
     assert namings(["a~~b\tc\n"], [0])[0][0] == "a~b c"
 
 
-def test_a_topic_is_named_by_the_terms_that_mark_it_off():
-    names = [
-        "Using SQL joins",
-        "SQL join order",
-        "Using SQL",
-        "Using sets",
-        "Using Venn diagrams",
-        "Using keys",
-    ]
+def test_a_name_used_all_over_the_course_gives_way():
+    names = ["Notation", "Notation", "Joins", *["Notation"] * 20]
+    assert namings(names, [0] * 3 + [1] * 20, [0] * 23)[0][0] == "Joins"
+
+
+def test_a_topic_is_named_after_two_parts_that_differ():
+    names = ["Attribute closure", "Attribute closure", "Computing attribute closures", "Normal forms"]
     namer = Namer([RawKC("q", name, "") for name in names], None)
-    assert namer.name_topic(np.arange(3), Names())[0] == "Topic: SQL, joins, order"
+    found = namer.name_topics(np.arange(4), np.zeros(4, int), Names())
+    assert found[0][0] == "Topic: Attribute closure, Normal forms"
 
 
 @pytest.mark.parametrize(

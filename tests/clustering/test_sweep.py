@@ -71,9 +71,5 @@ def test_the_papers_choices_of_k():
     assert choice.maximum(choice.stable({2: 0.1, 3: 0.5, 4: 0.2})) == 3
 
 
-def test_a_near_tie_goes_to_the_finer_model():
-    assert choice.finest_near_best({10: 0.4000, 20: 0.4020, 30: 0.4004, 40: 0.4006}) == 30
-
-
 def test_a_curve_is_outlined_before_it_is_filled():
     assert choice.coarse_to_fine([1, 2, 3, 4, 5]) == [5, 1, 3, 2, 4]
