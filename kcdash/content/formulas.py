@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from urllib.parse import unquote, unquote_plus
 
 from kcdash.content.xml import Element, tag_of
@@ -61,7 +62,13 @@ def formula_in_link(link: str) -> str:
         latex = unquote(unquote(found[1]))
     else:
         return ""
-    return _LOOKS.sub("", latex).strip()
+    return _ungrouped(_LOOKS.sub("", latex).strip())
+
+
+def _ungrouped(latex: str) -> str:
+    """Without the braces that held a colour's scope, inside which a long formula could not wrap."""
+    depths = accumulate((sign == "{") - (sign == "}") for sign in latex[:-1])
+    return latex[1:-1].strip() if len(latex) > 1 and latex[-1] == "}" and all(depths) else latex
 
 
 def mathml_to_latex(element: Element) -> str:

@@ -1,6 +1,7 @@
 """Question tables: a row for each question, as an instructor fills it in."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 from kcdash.content.cells import read_cell, read_options
@@ -10,6 +11,7 @@ from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
 from kcdash.files.sources import Source
 from kcdash.files.tables import Table, TableFile
+from kcdash.words import count
 
 # Each column with the other headings that people give it.
 COLUMNS = {
@@ -32,7 +34,11 @@ def is_question_table(source: Source) -> bool:
         table = TableFile(source)
     except KcdashError:
         return False
-    return all(table.column(name, *COLUMNS[name]) is not None for name in ("Problem Name", "Question"))
+    has = {heading for heading, others in COLUMNS.items() if table.column(heading, *others) is not None}
+    for needed, other in (("Problem Name", "Question"), ("Question", "Problem Name")):
+        if needed not in has and {other, "Options"} <= has:
+            raise KcdashError(f'{source.name} looks like a question table, but has no "{needed}" column.')
+    return {"Problem Name", "Question"} <= has
 
 
 def read_questions(table: Table, name: str, find_media: FindMedia) -> tuple[list[Question], list[str]]:
@@ -41,7 +47,7 @@ def read_questions(table: Table, name: str, find_media: FindMedia) -> tuple[list
     models = {
         place: found[1].strip()
         for place, heading in enumerate(table.header)
-        if (found := _KC_HEADING.fullmatch(heading))
+        if (found := _KC_HEADING.fullmatch(unicodedata.normalize("NFKC", heading)))
     }
     questions = []
     for row in table.rows:
@@ -56,7 +62,7 @@ def read_questions(table: Table, name: str, find_media: FindMedia) -> tuple[list
         raise KcdashError(f"No row of {name} has both a Problem Name and a Question.")
     skipped = {"Question": len(questions) - len(written), "Problem Name": len(written) - len(named)}
     return named, [
-        f"{name} has {rows:,} {'row' if rows == 1 else 'rows'} with no {heading}, left out."
+        f"{name} has {count(rows, 'row')} with no {heading}, left out."
         for heading, rows in skipped.items()
         if rows
     ]

@@ -14,6 +14,7 @@ from kcdash.files.sources import Source
 from kcdash.files.tables import read_small_table
 from kcdash.files.text import decode
 from kcdash.progress import Progress, silent
+from kcdash.words import count
 
 HEAD_BYTES = 64 * 1024
 MOST_BYTES = 100 * 2**20  # of one page, assessment or question file
@@ -38,9 +39,7 @@ def read_content(sources: Sequence[Source], progress: Progress = silent) -> Cont
     questions = reader.questions()
     missing = {part.source for question in questions for part in question.parts() if part.missing}
     if missing:
-        reader.notes.append(
-            f"Pictures or recordings that questions show but the upload lacks: {len(missing):,}."
-        )
+        reader.notes.append(f"Questions show {count(len(missing), 'media file')} that the upload lacks.")
     return ContentBundle(
         questions, reader.media.stored, reader.used + reader.media.used, reader.notes + reader.media.notes
     )
@@ -83,7 +82,7 @@ class _Reader:
         versions = _by_id(self._from_pages) | _by_id(authored) | _by_id(self._from_lists)
         if clashes := [question_id for question_id, found in versions.items() if len(found) > 1]:
             self.notes.append(
-                f"Names that stand for several different questions: {len(clashes):,}, such as {clashes[0]}. "
+                f"Different questions go by one name in {count(len(clashes), 'case')}, such as {clashes[0]}. "
                 "Link their items by hand."
             )
         return [

@@ -12,6 +12,7 @@ MODELS = {size: f"openai/whisper-{size}" for size in ("tiny", "base", "small", "
 SAMPLE_RATE = 16_000
 LONGEST_MINUTES = 30
 WINDOW = 30 * SAMPLE_RATE  # what Whisper hears at once
+BEAMS = 5  # as in Whisper's own command, which mishears less than a greedy search
 SILENCE = 1e-3
 _MIME_TYPES = {"MP3": "audio/mpeg", "WAV": "audio/wav", "FLAC": "audio/flac", "OGG": "audio/ogg"}
 
@@ -84,6 +85,6 @@ class Whisper:
             padding="longest" if long else "max_length",
         )
         tokens = self._model.generate(
-            **heard.to(self._model.dtype), task="transcribe", return_timestamps=long
+            **heard.to(self._model.dtype), task="transcribe", num_beams=BEAMS, return_timestamps=long
         )
         return self._processor.batch_decode(tokens, skip_special_tokens=True)[0].strip()

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from kcdash.digest import digest
+from kcdash.words import shorten
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Question:
     @property
     def opening(self) -> str:
         """Its first words, for a list."""
-        return " ".join(plain_text(self.stem)[:100].split())
+        return shorten(plain_text(self.stem).replace("$$", ""), 100)
 
     def with_parts(self, change: Callable[[Part], Passage]) -> "Question":
         """A copy in which each part is replaced by whatever `change` gives for it."""

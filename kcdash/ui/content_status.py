@@ -21,7 +21,7 @@ def show_matching(course: Course) -> None:
     matching = course.content.matching()
     if not matching.items:
         return
-    st.subheader("Questions")
+    st.subheader("Questions", anchor=False)
     _show_verdict(matching)
     if len(matching.unmatched):
         with st.expander("How to get the questions", expanded=not matching.questions):
@@ -45,7 +45,8 @@ def show_matching(course: Course) -> None:
 def _show_verdict(matching: Matching) -> None:
     if not matching.questions:
         st.warning(
-            "A DataShop export holds no question text, and KCs are drafted from it.", icon=":material/quiz:"
+            "kcdash needs the questions, and a DataShop export holds no question text.",
+            icon=":material/quiz:",
         )
         return
     if matching.matched_items == matching.items:
@@ -59,7 +60,7 @@ def _show_verdict(matching: Matching) -> None:
             share = matching.matched_responses / matching.responses
             # Rounded down, so that 100% always means all.
             text += f" They hold **{int(1000 * share) / 10:g}% of the responses**."
-        st.warning(f"{text} The others can get no generated KC.", icon=":material/link_off:")
+        st.warning(f"{text} KCs can be drafted only for these.", icon=":material/link_off:")
     if matching.unused_questions:
         st.caption(f"{count(matching.unused_questions, 'uploaded question')} matched no item.")
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.datashop.headers import BUILT_IN_MODELS
 from kcdash.ui.item_editor import edit_item_kcs
 from kcdash.ui.question import show_question
 from kcdash.ui.text import count, literal
@@ -52,7 +53,7 @@ def _show_raw_kcs(course: Course, question: str, model: str | None) -> None:
 
 def _show_human_kcs(course: Course, item: int, chosen: str | None) -> None:
     for summary in course.models():
-        if summary.origin == "human" and summary.name != chosen:
+        if summary.origin == "human" and summary.name not in (chosen, *BUILT_IN_MODELS):
             model = course.model(summary.name)
             badges = [f":orange-badge[{literal(model.kcs[kc].name)}]" for kc in model.tags.get(item, ())]
             st.markdown(f"**{literal(model.name)}** (human)  \n{' '.join(badges) or ':gray[No KC]'}")

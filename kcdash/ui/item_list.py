@@ -44,8 +44,8 @@ def choose_item(course: Course, found: pd.DataFrame) -> int:
 
     def on_click() -> None:
         selection = st.session_state[key].selection
-        clicked = selection.cells[0][0] if selection.cells else selection.rows[0]
-        st.session_state["item"] = ids[clicked]
+        clicked = [cell[0] for cell in selection.cells] or selection.rows or [row]
+        st.session_state["item"] = ids[clicked[0]]
 
     st.session_state[key] = {"selection": {"rows": [row], "cells": []}}
     st.dataframe(

@@ -54,7 +54,8 @@ def _words(text: str) -> str:
 def _formula(latex: str) -> str:
     # A dollar sign would end the formula early, and what followed would be read as Markdown.
     safe = re.sub(r"\\.|\$", lambda found: r"\char36 " if found[0][-1] == "$" else found[0], latex)
-    return f"${safe.replace(':', ': ')} $"
+    # Spaces keep it from holding an icon's name or a link. Streamlit sees no formula that ends in one.
+    return f"${safe.replace(':', ': ').replace('](', '] (')} {{}}$"
 
 
 def _show_options(course: Course, options: tuple[Passage, ...]) -> None:

@@ -134,6 +134,8 @@ def test_only_real_latex_is_a_formula(text, formulas):
     [
         (r"https://x.invalid/png.image?\dpi{110}&space;\color{red}a&plus;b%5E2", "a+b^2"),
         ("https://x.invalid/latex.php?latex=%5Cpi+r%2B1&bg=fff", r"\pi r+1"),
+        (r"https://x.invalid/gif.latex?\color{red} {a_{1}}", "a_{1}"),
+        ("https://x.invalid/gif.latex?{a}+{b}", "{a}+{b}"),
         ("https://x.invalid/chart?cht=tx&chl=x%5E2", "x^2"),
         ("https://x.invalid/equation_images/x%255E2?scale=1", "x^2"),
         ("https://x.invalid/photo.png?size=2", ""),

@@ -15,7 +15,7 @@ ROWS = [
     ["Problem Name", "Question", "Image", "Audio", "KC (Mine)"],
     ["ebb", "Which way is the ebb?", "a.png", "", "Ebb"],
     ["flow", "Listen to the water.", "", "a.wav", "Flow"],
-    ["odd", f"{TRICKY}\n# $$x^2$$$$\\$ ![j](http://x.invalid/j.png) $$", "http://x.invalid/k.png"],
+    ["odd", f"{TRICKY}\n# $$x^2$$ or $$\\$ ![j](http://x.invalid/j.png) $$", "http://x.invalid/k.png"],
     ["spare", "Unused?"],
 ]
 RAW_KCS = '{"id": "ebb", "knowledge_components": [{"name": "Falling water", "description": "It goes out."}]}'
@@ -158,7 +158,7 @@ def test_without_content_names_can_stand_in_and_are_labelled(course, tmp_path):
 
 
 def test_formulas_are_typeset_and_prices_are_not():
-    assert prose(r"\(a_1\) is $5 or $6") == "\u2060$a_1 $ is \\$5 or \\$6"
+    assert prose(r"\(a_1\) is $5 or $6") == "\u2060$a_1 {}$ is \\$5 or \\$6"
 
 
 def test_algebras_figures_show(course, reference):
@@ -170,15 +170,16 @@ def test_algebras_figures_show(course, reference):
 
 
 @pytest.mark.browser
-def test_in_a_browser_text_stays_text_and_nothing_is_fetched(full):
-    full.close()
-    with running_app(full.path.parent) as (address, _), browser_page() as page:
+def test_in_a_browser_text_stays_text_and_nothing_is_fetched(course, tmp_path):
+    course.import_files([zipped(tmp_path, {"questions": table(ROWS[0], ROWS[3])})])
+    course.close()
+    with running_app(course.path.parent) as (address, _), browser_page() as page:
         elsewhere = []
         page.route(
             lambda url: not url.startswith(address),
             lambda route: (elsewhere.append(route.request.url), route.abort()),
         )
-        page.goto(f"{address}/items?item={item(full, 'odd')}")
+        page.goto(f"{address}/items")
         settle(page)
         page.wait_for_selector(".katex")
         question = page.locator("p", has=page.locator(".katex"))

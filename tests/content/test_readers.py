@@ -197,6 +197,7 @@ def test_kcluster_lines(tmp_path, encoding):
     ("data", "message"),
     [
         ('{"id": 1, "question": {"stem": "a"}}\n{"id": 2, "quest', "Line 2 of file is not a question"),
+        ("Problem Name,Text,Options\np,Why?,a\n", 'has no "Question" column'),
         ("Problem Name,Question\np,\n", "No row of file has both"),
         ('Problem Name,Question\np,Fine\nq,"Never closed\n', "quotation mark"),
     ],

@@ -28,10 +28,10 @@ def test_whisper_writes_where_the_player_stood_and_a_correction_wins_for_good(co
     course.import_files(files)
     assert course.content.untranscribed() == 1
     assert (course.content.transcribe("tiny"), course.content.transcribe()) == (1, 0)
-    assert "bicycles" in heard(course)
+    assert "Wednesday" in heard(course)
     course.content.set_speech_size("small")
     assert course.content.untranscribed() == 1
-    assert "bicycles" in heard(course)
+    assert "Wednesday" in heard(course)
     course.content.correct_transcript(course.content.recordings()[0], " Five days of sales. ")
     course.import_files(files)
     assert (heard(course), course.content.untranscribed()) == ("Five days of sales.", 0)
@@ -43,7 +43,7 @@ def test_long_recordings_are_heard_to_the_end_and_silence_has_no_words(recording
     twice = io.BytesIO()
     soundfile.write(twice, np.concatenate([spoken, pause, spoken]), speech.SAMPLE_RATE, format="WAV")
     whisper = speech.Whisper(speech.MODELS["tiny"])
-    assert whisper.transcribe(twice.getvalue()).count("bicycles") == 2
+    assert whisper.transcribe(twice.getvalue()).count("Wednesday") == 2
     assert whisper.transcribe(tone(loudness=0)) == ""
 
 
@@ -58,10 +58,6 @@ def test_a_model_that_cannot_be_had_gets_a_plain_message(course, tmp_path, monke
 def test_the_words_of_datashops_recording(course, reference):
     course.import_files([reference / "problem_content" / "question_types_problem_content.zip"])
     course.content.transcribe("tiny")
-    words = re.findall(r"\w+", heard(course, "look_and_listen/q2_process").lower())
-    assert words == expected_words(reference)
-
-
-def expected_words(reference):
     expected = (reference / "problem_content" / "expected_question_types.json").read_text(encoding="utf-8")
-    return re.findall(r"\w+", re.search(r'"spoken": "(.*?)"', expected)[1].lower())
+    spoken = re.search(r'"spoken": "(.*?)"', expected)[1]
+    assert re.findall(r"\w+", heard(course, "look_and_listen/q2_process")) == re.findall(r"\w+", spoken)
