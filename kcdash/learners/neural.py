@@ -36,18 +36,16 @@ def predict(
         )
     training = _train(kind(history, _item_logits(history, train), seed), history, train, seed)
     steps = int(np.clip(train.sum() // (LANES * PIECE), FEWEST_STEPS, MOST_STEPS))
-    least_loss, best_round = np.inf, 0
+    judged, least_loss, best_round = torch.tensor(validation), np.inf, 0
     for number in range(MOST_ROUNDS):
         # Nobody knows when training will stop; ten rounds are usual.
         report = partial(progress, 1 - 0.85**number, f"Training, round {number + 1}")
         for _ in range(steps):
             report()
             network = next(training)
-        loss = log_loss(
-            _logits(network, history, validation, report)[validation], network.correct[validation]
-        )
-        if loss.item() < least_loss - LEAST_GAIN:
-            least_loss, best_round, best_weights = loss.item(), number, deepcopy(network.state_dict())
+        loss = log_loss(_logits(network, history, validation, report)[judged], network.correct[judged]).item()
+        if loss < least_loss - LEAST_GAIN:
+            least_loss, best_round, best_weights = loss, number, deepcopy(network.state_dict())
         elif number - best_round == PATIENCE:
             break
     network.load_state_dict(best_weights)
