@@ -35,7 +35,8 @@ def _with_shared_text(
 ) -> Iterator[tuple[Element, Passage]]:
     """Each question with the content that stands before it on its page, or else the first that follows."""
     blocks = {child: passage(child, find_media) for child in container if tag_of(child) == "content"}
-    first, before = next(iter(blocks.values()), ()), ()
+    first = next(iter(blocks.values()), ())
+    before: Passage = ()
     for child in container:
         tag, seen = tag_of(child), shared + (before or first)
         if child in blocks:

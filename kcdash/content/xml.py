@@ -2,12 +2,13 @@
 
 import re
 from html.entities import name2codepoint
+from typing import TypeAlias
 
 from lxml import etree
 
 from kcdash.errors import KcdashError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _NAMED_ENTITY = re.compile(rb"&(\w+);")
 

@@ -5,8 +5,10 @@ import zipfile
 import numpy as np
 import pytest
 import soundfile
+from click.testing import CliRunner
 
 from kcdash import KcdashError
+from kcdash.cli import kcdash
 from kcdash.content import speech
 from kcdash.locations import SAMPLE_FOLDER
 from tests.support.content import table, tone, zipped
@@ -27,7 +29,9 @@ def test_whisper_writes_where_the_player_stood_and_a_correction_wins_for_good(co
     files = [zipped(tmp_path, {"questions.csv": ROWS, "a.mp3": recording})]
     course.import_files(files)
     assert course.content.untranscribed() == 1
-    assert (course.content.transcribe("tiny"), course.content.transcribe()) == (1, 0)
+    command = CliRunner().invoke(kcdash, ["transcribe", str(course.path), "--size", "tiny"])
+    assert "1 now, 1 in all" in command.output
+    assert course.content.transcribe() == 0
     assert "Wednesday" in heard(course)
     course.content.set_speech_size("small")
     assert course.content.untranscribed() == 1
