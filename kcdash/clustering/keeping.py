@@ -8,14 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.vectors import Indices, Vectors, dots, group_sums, nearest, unit
+from kcdash.clustering.vectors import Vectors, dots, group_sums, nearest, unit
 from kcdash.domain.kc_model import KC, KCModel
 
 Tags = dict[int, tuple[int, ...]]
 
-# A new question must fit its KC as well as all but this share of the model's own questions fit theirs.
-WORST_FITTING = 0.1
-LEAST_FIT = 0.3  # a cosine, however loose the model's own KCs are
+LEAST_FIT = 0.5  # the cosine between a new question and the centre of a KC that it joins
 
 
 class Legacy(NamedTuple):
@@ -68,10 +66,10 @@ def tag_new_items(model: KCModel, corpus: Corpus, vectors: Vectors) -> Tags:
         return proposed
     members, rows = np.array(sorted(pairs)).T
     kc_ids, groups = np.unique(members, return_inverse=True)
-    sums = group_sums(unit(vectors), groups, len(kc_ids), rows)
-    arriving, centres = vectors[list(new.values())], unit(sums)
+    centres = unit(group_sums(unit(vectors), groups, len(kc_ids), rows))
+    arriving = vectors[list(new.values())]
     best = nearest(arriving, centres)
-    fits = dots(arriving, centres[best]) >= _least_fit(vectors[rows], groups, sums)
+    fits = dots(arriving, centres[best]) >= LEAST_FIT
     for item, kc in zip(np.array(list(new))[fits].tolist(), kc_ids[best[fits]].tolist(), strict=True):
         above = Counter(other for peer in model.items_of[kc] for other in model.tags[peer] if other in topics)
         found = kc, *(topic for topic, _ in above.most_common(1))
@@ -92,9 +90,3 @@ def pack_items(items: Iterable[int]) -> list[list[int]]:
 
 def unpack_items(runs: Iterable[list[int]]) -> set[int]:
     return {item for first, last in runs for item in range(first, last + 1)}
-
-
-def _least_fit(members: Vectors, groups: Indices, sums: Vectors) -> float:
-    """Judged by how well each question fits the rest of its KC."""
-    fits = dots(members, unit(sums[groups] - unit(members)))[np.bincount(groups)[groups] > 1]
-    return max(float(np.quantile(fits, WORST_FITTING)), LEAST_FIT) if len(fits) else LEAST_FIT
