@@ -21,8 +21,8 @@ MOST_GB = 2
 _SIMULATE = """
     WITH drawn AS (
         SELECT i, i // 2000 AS student, i % 2000 AS turn, (turn // 8 * 2 + student % 90) % 500 AS problem,
-            [0, 0, 1, 2, 2, 3, 4, 5][turn % 8 + 1] AS part, problem * 6 + part AS step, hash(i) % 1200 AS luck,
-            luck % 12 > 0 AS is_step, luck % 10 = 1 AS is_hint,
+            [0, 0, 1, 2, 2, 3, 4, 5][turn % 8 + 1] AS part, problem * 6 + part AS step,
+            hash(i) % 1200 AS luck, luck % 12 > 0 AS is_step, luck % 10 = 1 AS is_hint,
             TIMESTAMP '2026-01-12 09:00:00' + to_seconds(student * 61 + turn // 80 * 86400) AS day
         FROM range($rows) AS numbers(i))
     SELECT i + 1 AS "Row", 'All Data' AS "Sample Name", md5(i::TEXT) AS "Transaction Id",
@@ -63,7 +63,8 @@ def simulate_export(path: Path, rows: int) -> None:
         names = db.sql(_SIMULATE, params={"rows": 0}).columns
         header = "\t".join(name.removesuffix(" again") for name in names) + "\n"
         db.execute(
-            f"COPY ({_SIMULATE}) TO $path (DELIMITER '\t', QUOTE '', HEADER false, PREFIX $header, SUFFIX '\n')",
+            f"COPY ({_SIMULATE}) TO $path (DELIMITER '\t', QUOTE '', HEADER false, "
+            "PREFIX $header, SUFFIX '\n')",
             {"rows": rows, "path": str(path), "header": header},
         )
 
@@ -94,8 +95,9 @@ def run() -> Table:
     ratio = ours.seconds / bare.seconds
     return Table(
         "Importing a large export",
-        f"A simulated export of {TRANSACTIONS:,} transactions ({size:.1f} GB), which rolls up to {responses:,} "
-        "responses. The peer only loads that file into a table of a DuckDB file. Each runs in a new process.",
+        f"A simulated export of {TRANSACTIONS:,} transactions ({size:.1f} GB), which rolls up to "
+        f"{responses:,} responses. The peer only loads that file into a table of a DuckDB file. "
+        "Each runs in a new process.",
         ["Measure", "Bare DuckDB load", "`kcdash import`", "Target"],
         [
             [

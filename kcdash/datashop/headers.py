@@ -51,7 +51,7 @@ def kc_columns(header: Sequence[str]) -> dict[str, list[int]]:
 
 def titled_columns(header: Sequence[str], word: str) -> list[tuple[int, str]]:
     """The columns named `word (title)`, with their titles."""
-    bracketed = re.compile(rf"(?:{word})[\s_]*\((.+)\)(?:[._]+\d+)?", re.IGNORECASE)
+    bracketed = re.compile(rf"(?:{word})[\s_]*[(（](.+)[)）](?:[._]+\d+)?", re.IGNORECASE)
     dotted = re.compile(rf"(?:{word})\.\.(.+?)\.(?:\.\d+)?", re.IGNORECASE)
     titles = []
     for column, name in enumerate(header):

@@ -1,8 +1,9 @@
 """A file of responses, read: what transaction exports, student-step exports and plain tables all become."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ from kcdash.files.scan import Coded, Scan, Wanted, scan
 from kcdash.files.tables import TableFile
 from kcdash.files.values import read_times
 from kcdash.progress import Progress, portion
+from kcdash.words import count
 
 Names = tuple[str, ...]
 ALL_DATA = "All Data"
@@ -46,7 +48,7 @@ class Layout:
     step: Sequence[int | None]
     as_step: Callable[[Names], Step | None]  # None for a row that is no step
     outcome: int
-    as_outcome: Callable[[str], Outcome]
+    as_outcome: Callable[[str], Outcome | None]  # None for a cell that makes no sense
     models: Mapping[str, Sequence[int]]
     times: Mapping[str, int | None]
     numbers: Mapping[str, int | None]
@@ -80,7 +82,7 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
             "student": found.text["student"].per_row(lambda cells: student_numbers[cells[0]]),
             "item": steps.codes,
             "problem": steps.map(lambda step: step and step[:2]).codes,
-            "outcome": found.text["outcome"].per_row(lambda cells: layout.as_outcome(cells[0]), np.int8),
+            "outcome": _outcomes(file.name, found, layout, kept),
             "tags": found.text["tags"].codes,
             "condition": conditions.codes,
             "line": found.lines,
@@ -88,31 +90,27 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
             **found.numbers,
         }
     )
-    tags, example = found.text["tags"].values, found.text["outcome"].values[0][0]
+    tags, real_times = found.text["tags"].values, times.real
     notes += times.notes
-    real_times = times.real
     del found, times  # so that filtering frees the unfiltered columns
-    log = log.filter(kept) if not kept.all() else log
+    log = log if kept.all() else log.filter(kept)
     rows = layout.roll_up(log, portion(progress, 0.65, 1))
     if layout.one_row_each and (repeats := len(log) - len(rows)):
         notes.append(
-            f"{file.name}: merged {_rows(repeats)} that only repeated a response or added a KC to it."
+            f"{file.name}: merged {count(repeats, 'row')} that repeated a response or added a KC to it."
         )
-    notes += _unknown_outcomes(file.name, rows, example)
+    if unknown := pc.sum(pc.equal(rows["outcome"], Outcome.UNKNOWN.value)).as_py():
+        notes.append(f"{file.name}: scores leave out {count(unknown, 'first attempt')} of unknown outcome.")
     if not real_times:
         rows = _replace(rows, "first_time", pa.nulls(len(rows), rows["first_time"].type))
 
     rows, models = _with_united_tags(rows, tags, layout.models)
-    used, items = np.unique(rows["item"].to_numpy(), return_inverse=True)
-    rows = _replace(rows, "item", pa.array(items, pa.int32()))
-    return Log(
-        students,
-        [step for item in used if (step := steps.values[item])],
-        conditions.values,
-        models,
-        rows,
-        notes,
-    )
+    used = np.bincount(rows["item"].to_numpy()) > 0
+    rows = _replace(rows, "item", pa.array(np.cumsum(used, dtype=np.int32) - 1).take(rows["item"]))
+    items = [step for step in compress(steps.values, used) if step]
+    notes += _near_twins(file.name, "students", students)
+    notes += _near_twins(file.name, "items", [" / ".join(filter(None, step[:3])) for step in items])
+    return Log(students, items, conditions.values, models, rows, notes)
 
 
 def _irregularities(file: str, found: Scan) -> list[str]:
@@ -133,27 +131,43 @@ def _kept_rows(file: str, found: Scan, steps: Coded[Step | None], notes: list[st
     if not kept.any():
         raise KcdashError(f"No row of {file} names a problem and a step.")
     if stepless := int((~kept).sum()):
-        notes.append(f"{file}: left out {_rows(stepless)} without a step name, such as page views.")
+        notes.append(f"{file}: left out {count(stepless, 'row')} without a step name, such as page views.")
     # Samples overlap, and All Data holds them all.
     samples = found.text["sample"]
     others = samples.per_row(lambda cells: cells[0] not in (ALL_DATA, ""), bool) & kept
     if (ALL_DATA,) in samples.values and 0 < others.sum() < kept.sum():
-        notes.append(f"{file}: left out {_rows(others.sum())} of other samples than {ALL_DATA}.")
+        notes.append(f"{file}: left out {count(others.sum(), 'row')} of other samples than {ALL_DATA}.")
         kept &= ~others
     return kept
 
 
-def _unknown_outcomes(file: str, rows: pa.Table, example: str) -> list[str]:
-    unknown = pc.sum(pc.equal(rows["outcome"], Outcome.UNKNOWN.value)).as_py()
-    if unknown == len(rows):
+def _outcomes(file: str, found: Scan, layout: Layout, kept: np.ndarray) -> np.ndarray:
+    cells = found.text["outcome"]
+    outcomes = cells.per_row(
+        lambda cell: -1 if (read := layout.as_outcome(cell[0])) is None else read, np.int8
+    )
+    faulty = kept if (outcomes[kept] == Outcome.UNKNOWN).all() else kept & (outcomes < 0)
+    if faulty.any():
+        row = faulty.argmax()
         raise KcdashError(
-            f'No response in {file} is marked correct, incorrect or hint: the first says "{example[:40]}".'
+            f'Line {found.lines[row]:,} of {file} has "{cells.values[cells.codes[row]][0][:40]}" as its outcome, '
+            "which should be correct or incorrect, yes or no, or a score from 0 to 1."
         )
-    if not unknown:
-        return []
-    return [
-        f"{file}: the outcome of {unknown:,} of {len(rows):,} first attempts is unknown, so scores leave them out."
-    ]
+    return outcomes
+
+
+def _near_twins(file: str, kind: str, names: Sequence[str]) -> list[str]:
+    """DataShop tells them apart, so kcdash does too, but they may be slips of the hand."""
+    seen: dict[str, str] = {}
+    for name in names:
+        twin = seen.setdefault(
+            unicodedata.normalize("NFKC", name).casefold().replace(". /", " /").rstrip("."), name
+        )
+        if twin != name:
+            return [
+                f'{file}: kept apart {kind} whose names differ very little, such as "{twin}" and "{name}".'
+            ]
+    return []
 
 
 def _with_united_tags(
@@ -178,10 +192,6 @@ def _with_united_tags(
 
 def _replace(table: pa.Table, name: str, column: pa.Array) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, column)
-
-
-def _rows(number: int) -> str:
-    return f"{number:,} row{'' if number == 1 else 's'}"
 
 
 def _lines(numbers: Sequence[int]) -> str:

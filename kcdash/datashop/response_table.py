@@ -109,7 +109,7 @@ def layout(file: TableFile, columns: Mapping[str, str]) -> Layout:
         step=[at["question"], at.get("step")],
         as_step=lambda cells: Step("", *cells) if cells[0] else None,
         outcome=at["correct"],
-        as_outcome=lambda text: _outcome(text, file.name, columns["correct"]),
+        as_outcome=_outcome,
         models=models,
         times={**dict.fromkeys(STEP_TIMES), "first_time": at.get("time")},
         numbers=dict.fromkeys(STEP_NUMBERS),
@@ -133,7 +133,7 @@ def _find(file: TableFile, role: str, name: str) -> int:
     return column
 
 
-def _outcome(text: str, file: str, column: str) -> Outcome:
+def _outcome(text: str) -> Outcome | None:
     """Anything short of full marks is incorrect."""
     outcome = Outcome.of(text)
     if outcome != Outcome.UNKNOWN or text.casefold() in _BLANK:
@@ -141,8 +141,5 @@ def _outcome(text: str, file: str, column: str) -> Outcome:
     number = parse_number(text.removesuffix("%"))
     full_marks = 100 if text.endswith("%") else 1
     if number is None or not 0 <= number <= full_marks:
-        raise KcdashError(
-            f'The column "{column}" of {file} holds "{text[:40]}": it must say 1 or 0, yes or no, '
-            "or correct or incorrect."
-        )
+        return None
     return Outcome.CORRECT if number == full_marks else Outcome.INCORRECT

@@ -26,7 +26,8 @@ _VIEWS_BY_START = """
         ELSE dense_rank() OVER (PARTITION BY student, problem ORDER BY problem_start) END) AS view)
     FROM log"""
 _VIEWS_BY_RETURN = """
-    SELECT * REPLACE (count_if(enters) OVER (PARTITION BY student, problem ORDER BY time, line) AS view) FROM (
+    SELECT * REPLACE (count_if(enters) OVER (PARTITION BY student, problem ORDER BY time, line) AS view)
+    FROM (
         SELECT *, problem IS DISTINCT FROM lag(problem) OVER turns AS enters
         FROM log WINDOW turns AS (PARTITION BY student ORDER BY time, line))"""
 
@@ -82,11 +83,11 @@ _FROM_STEPS = """
         FROM copies GROUP BY student, item, view, first_time, outcome, copy)
     SELECT * REPLACE (
             coalesce(view, row_number() OVER (PARTITION BY student, item ORDER BY step_order, line)) AS view),
-        row_number() OVER (ORDER BY step_order, line) AS first_line
+        0 AS first_line
     FROM steps"""
 
 _IN_ORDER = """
-    SELECT row_number() OVER (ORDER BY student, attempt_order, first_line)::INTEGER AS attempt_position,
+    SELECT row_number() OVER (ORDER BY student, attempt_order, first_line, step_order, line)::INTEGER,
         student, item, outcome, start_time, first_time, correct_time, end_time, duration, condition, tags,
         try_cast(COLUMNS(['incorrects', 'hints', 'corrects']) AS INTEGER),
         coalesce(try_cast(view AS INTEGER), 1) AS view, mixed

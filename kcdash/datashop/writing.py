@@ -31,7 +31,8 @@ _ATTEMPTS = f"""
             [outcome]
                 || repeat([{Outcome.INCORRECT}], later(incorrects, outcome = {Outcome.INCORRECT}))
                 || repeat([{Outcome.HINT}], later(hints, outcome = {Outcome.HINT}))
-                || repeat([{Outcome.CORRECT}], later(corrects, outcome = {Outcome.CORRECT})) AS outcomes
+                || repeat([{Outcome.CORRECT}], later(corrects, outcome = {Outcome.CORRECT})) AS known,
+            if(len(known) = 1 AND end_time > first_time, known || [{Outcome.UNKNOWN}], known) AS outcomes
         FROM responses)
     SELECT student, item, own_view AS view, tags, outcomes[attempt] AS outcome,
         CASE WHEN attempt = 1 THEN first_time

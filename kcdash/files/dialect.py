@@ -69,7 +69,7 @@ def escapes_quotes(blocks: Iterable[bytes]) -> bool:
     return odd is not None and bool(_WELL_QUOTED.fullmatch(odd.replace(b'\\"', b'""')))
 
 
-def tabs_are_quoted(blocks: Iterable[bytes]) -> bool:
+def tabs_are_quoted(blocks: Iterable[bytes], width: int) -> bool:
     """Whether the quotes of a tab-separated file wrap its cells. In DataShop's own they are plain text."""
     wraps = needed = bare_comma = False
     for block in blocks:
@@ -80,7 +80,7 @@ def tabs_are_quoted(blocks: Iterable[bytes]) -> bool:
             return False
         cells = re.findall(_QUOTED, block)
         if any(re.search(rb"[\t\r\n]", cell) for cell in cells):
-            if _is_rectangular(block):
+            if _lines_are_rows(block, width):
                 return False
             needed = True
         wraps = True
@@ -90,16 +90,10 @@ def tabs_are_quoted(blocks: Iterable[bytes]) -> bool:
     return wraps and (needed or not bare_comma)
 
 
-def _is_rectangular(block: bytes) -> bool:
-    """Whether each line with a quote in it is a whole row already, so that no cell runs on to the next."""
-    lines = [line for line in block.splitlines() if line.strip()]
-    widths = sorted(line.count(b"\t") for line in lines)
-    usual = widths[len(widths) // 2]
-    return (
-        usual > 0
-        and widths[-1] <= usual + 1
-        and all(line.count(b"\t") == usual for line in lines if b'"' in line)
-    )
+def _lines_are_rows(block: bytes, width: int) -> bool:
+    """A cell that really runs over two lines leaves one of them with half of the row's tabs at most."""
+    tabs = (line.count(b"\t") for line in block.splitlines() if b'"' in line)
+    return all((width - 1) / 2 < number < width for number in tabs)
 
 
 def _is_named(row: list[str]) -> bool:

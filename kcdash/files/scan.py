@@ -2,10 +2,12 @@
 
 import os
 import re
+import unicodedata
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -16,7 +18,7 @@ from numpy.typing import NDArray
 
 from kcdash.errors import KcdashError
 from kcdash.files.tables import TableFile
-from kcdash.files.values import as_numbers, as_timestamps_if_iso
+from kcdash.files.values import TIMESTAMP, as_numbers, as_timestamps_if_iso
 from kcdash.progress import Progress, silent
 
 T = TypeVar("T", bound=Hashable)
@@ -92,7 +94,7 @@ def scan(file: TableFile, wanted: Wanted, progress: Progress = silent) -> Scan:
     return Scan(
         lines=np.concatenate([block.lines for block in blocks]),
         text={
-            name: Coded(np.concatenate(gather(name)), list(index)).map(_cells)
+            name: _as_cells(Coded(np.concatenate(gather(name)), list(index)))
             for name, index in indexes.items()
         },
         times={name: gather(name) for name in wanted.times},
@@ -102,8 +104,15 @@ def scan(file: TableFile, wanted: Wanted, progress: Progress = silent) -> Scan:
     )
 
 
-def _cells(joined: str) -> tuple[str, ...]:
-    return tuple(map(str.strip, joined.split("\0")))
+def _as_cells(joined: Coded[str]) -> Coded[tuple[str, ...]]:
+    """Cells that look exactly alike, but for a no-break space or how an accent is stored, become one."""
+    spellings: dict[str, str] = {}
+
+    @cache
+    def first_spelling(cell: str) -> str:
+        return spellings.setdefault(unicodedata.normalize("NFC", cell).replace("\xa0", " "), cell)
+
+    return joined.map(lambda cells: tuple(first_spelling(cell.strip()) for cell in cells.split("\0")))
 
 
 def _read_blocks(file: TableFile, wanted: Wanted, progress: Progress) -> Iterator[_Block]:
@@ -120,8 +129,9 @@ def _read_blocks(file: TableFile, wanted: Wanted, progress: Progress) -> Iterato
 
 
 def _read_block(file: TableFile, wanted: Wanted, line: int, block: bytes) -> _Block:
-    if b"\0" in block:
-        raise KcdashError(f"{file.name} is damaged: it holds binary data after line {line:,}.")
+    if (zero := block.find(b"\0")) >= 0:
+        line += len(block[: zero + 1].splitlines()) - 1
+        raise KcdashError(f"Line {line:,} of {file.name} holds a zero byte, so the file may be damaged.")
     table, short = _parse_regular(file, wanted.columns, line, block), list[int]()
     if table is None:
         table, short = _parse_irregular(file, wanted.columns, line, block)
@@ -138,9 +148,14 @@ def _read_block(file: TableFile, wanted: Wanted, line: int, block: bytes) -> _Bl
     def column(number: int | None) -> pa.Array:
         return pa.repeat("", len(table)) if number is None else table[str(number)].combine_chunks()
 
-    arrays = {name: as_timestamps_if_iso(column(number)) for name, number in wanted.times.items()}
-    for name, number in wanted.numbers.items():
-        arrays[name] = as_numbers(column(number), lines, file.name)
+    arrays = {
+        name: pa.nulls(len(table), TIMESTAMP) if at is None else as_timestamps_if_iso(column(at))
+        for name, at in wanted.times.items()
+    }
+    for name, at in wanted.numbers.items():
+        arrays[name] = (
+            pa.nulls(len(table), pa.float64()) if at is None else as_numbers(column(at), lines, file.name)
+        )
     for name, group in wanted.text.items():
         arrays[name] = pc.binary_join_element_wise(*map(column, group or [None]), "\0").dictionary_encode()
     return _Block(lines, arrays, unanchored, sorted(set(short) - set(unanchored)))

@@ -85,7 +85,9 @@ class TableFile(Columns):
     @cached_property
     def quoted(self) -> bool:
         return (
-            self.delimiter != "\t" or self._wraps_header or dialect.tabs_are_quoted(self._blocks(paired=True))
+            self.delimiter != "\t"
+            or self._wraps_header
+            or dialect.tabs_are_quoted(self._blocks(paired=True), len(self.header))
         )
 
     def body(self) -> Iterator[tuple[int, bytes]]:

@@ -158,6 +158,6 @@ def _unreadable(
     columns = (pa.chunked_array([block.cast(pa.string()) for block in column]) for column in blocks.values())
     row = min(row for column in columns if (row := pc.index(column, text).as_py()) >= 0)
     return KcdashError(
-        f'Line {lines[row]:,} of {file} has the time "{text[:40]}", which is unreadable or unlike the others: '
+        f'Line {lines[row]:,} of {file} has the time "{text[:40]}", which is unreadable or unlike the rest: '
         "write times as 2026-03-31 14:05:00."
     )

@@ -20,7 +20,10 @@ def read_sheets(source: Source) -> list[list[list[str]]]:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_IN_MEMORY_MB * 10**6:
             raise KcdashError(f"{source.name} unpacks to more than {MAX_IN_MEMORY_MB} MB. Save it as CSV.")
     try:
-        with source.open() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+        with (
+            source.open() as stream,
+            CalamineWorkbook.from_filelike(stream, load_merged_cells=False) as workbook,
+        ):
             sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
             return [
                 [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)] for sheet in sheets

@@ -35,7 +35,7 @@ def questions(tmp_path):
 
 
 def revisions(course):
-    return sorted(course.store.rows("FROM revisions"))
+    return sorted(course.store.rows("FROM revisions WHERE topic <> 'raw_kcs'"))
 
 
 def by_problem(course, model):
@@ -187,6 +187,13 @@ def test_numbers_that_are_no_times_only_give_the_order(course, tmp_path):
     assert (log.correct.tolist(), log.time) == ([0, 1], None)
 
 
+def test_lookalike_names_are_one_and_near_twins_are_reported(course, tmp_path):
+    rows = [(name, "p", "hint", "k") for name in ("Zoë A", "Zoe\u0308\xa0A", "zoë a")]
+    report = course.import_files([student_steps(tmp_path / "steps.txt", rows)])
+    assert course.info()["students"] == 2
+    assert '"Zoë A" and "zoë a"' in report.notes[0]
+
+
 def picture():
     data = io.BytesIO()
     Image.radial_gradient("L").save(data, "PNG")
@@ -203,7 +210,7 @@ def picture():
         (b"item,score,day\np,1,2\n", "no student column"),
         (b"Some notes of mine.\n", "not a DataShop export"),
         ("\t".join(STEP_HEADER).encode(), "a header, but no rows"),
-        ("\t".join(STEP_HEADER).encode() + b"\ns\tu\tp\t1\tx\tmaybe", 'the first says "maybe"'),
+        ("\t".join(STEP_HEADER).encode() + b"\ns\tu\tp\t1\tx\tmaybe", 'Line 2 of bad.txt has "maybe"'),
         ("\t".join(STEP_HEADER).encode() + b"\n\ns\tu\tp\tone\tx\thint", 'Line 3 of bad.txt has "one"'),
         ("\t".join(STEP_HEADER).encode() + b"\ns\tu\tp\t1\tx\ty\thint", "Line 2 of bad.txt has 7 cells"),
         (",".join(STEP_HEADER).encode() + b'\ns,u,p,1,x,"hint\ns,u,q,1,x,hint\n', "Line 2 .* quotation mark"),
