@@ -1,8 +1,8 @@
 """Sending many requests at once."""
 
 import re
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from itertools import islice
 from typing import Any
 
@@ -20,30 +20,25 @@ _OPTIONAL_FIELD = re.compile(r"\b(store|reasoning_effort|max_completion_tokens|r
 
 
 def ask_all(
-    endpoint: Endpoint, requests: Sequence[Request], keep: Callable[[Reply], None], progress: Progress
+    endpoint: Endpoint, requests: Sequence[Request], keep: Callable[[list[Reply]], None], progress: Progress
 ) -> None:
-    """Hand each reply to `keep` as it arrives. On a stop, calls in flight are awaited: they are paid for."""
+    """`keep` gets replies before more is sent. A stop awaits the calls in flight, which are paid for."""
     unsupported: set[str] = set()
+    waiting = iter(requests)
+    flying: set[Future[Reply]] = set()
+    done = failures_in_a_row = polls = 0
     with Client(endpoint) as client, ThreadPoolExecutor(endpoint.concurrency) as pool:
-
-        def answer(request: Request) -> Reply:
-            reply = _ask(client, request, unsupported)
-            keep(reply)
-            return reply
-
-        waiting = iter(requests)
-        flying: set[Future[Reply]] = set()
-        done = failures_in_a_row = polls = 0
         try:
             while done < len(requests):
                 progress(done / len(requests), f"{endpoint.model} has answered {done:,} of {len(requests):,}")
                 # The first goes alone, so that a bad key or model costs a single call.
                 room = endpoint.concurrency if done or polls > LONGEST_PROBE_POLLS else 1
-                flying |= {pool.submit(answer, request) for request in islice(waiting, room - len(flying))}
+                for request in islice(waiting, room - len(flying)):
+                    flying.add(pool.submit(_ask, client, request, unsupported))
                 landed, flying = wait(flying, POLL_SECONDS, FIRST_COMPLETED)
                 polls += 1
-                for future in landed:
-                    reply = future.result()
+                keep(_replies(landed))
+                for reply in map(Future.result, landed):
                     done += 1
                     failures_in_a_row = failures_in_a_row + 1 if reply.failure else 0
                     if failures_in_a_row == MOST_FAILURES_IN_A_ROW:
@@ -52,6 +47,12 @@ def ask_all(
                         )
         finally:
             client.stopping.set()
+            for future in as_completed(flying):
+                keep(_replies([future]))
+
+
+def _replies(landed: Iterable[Future[Reply]]) -> list[Reply]:
+    return [future.result() for future in landed if future.exception() is None]
 
 
 def _ask(client: Client, request: Request, unsupported: set[str]) -> Reply:

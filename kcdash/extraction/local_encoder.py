@@ -1,5 +1,6 @@
 """Embeddings from a sentence-transformers model on this machine."""
 
+import gc
 import os
 import threading
 from collections.abc import Sequence
@@ -11,21 +12,27 @@ import numpy as np
 
 from kcdash.errors import KcdashError
 
+CHARACTERS_A_BATCH = 2500  # long texts go in small batches, which need less padding
 # Tokenizers cannot be shared between threads, and two jobs must not load one model twice.
 _turn = threading.Lock()
 
 
 def encode(name: str, texts: Sequence[str]) -> np.ndarray:
+    batch_size = max(4, CHARACTERS_A_BATCH * len(texts) // sum(len(text) + 20 for text in texts))
     with _turn:
-        return _load(name).encode(list(texts), batch_size=16 if len(texts[-1]) > 200 else 128)
+        return _load(name).encode(list(texts), batch_size=batch_size, show_progress_bar=False)
 
 
 @lru_cache(maxsize=2)
 def _load(name: str) -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
-
+    gc.disable()  # collecting garbage would take a fifth of this import's time
+    try:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
+    finally:
+        gc.freeze()
+        gc.enable()
     disable_progress_bar()
     # Locally first: otherwise the hub is asked for a newer version every time.
     for local in (True, False):

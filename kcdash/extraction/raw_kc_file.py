@@ -70,7 +70,8 @@ def _line(record: Any) -> tuple[str, list[RawKC]]:
 
 
 def _one_line(value: Any) -> str:
-    return _UNPRINTABLE.sub(" ", value).strip() if isinstance(value, str) else ""
+    # Small models copy the dots of the format that they are shown.
+    return _UNPRINTABLE.sub(" ", value).strip() if isinstance(value, str) and value != "..." else ""
 
 
 def _skip(text: str, position: int) -> int:

@@ -77,7 +77,8 @@ def embed(
         chunk_of = np.cumsum([len(text) + 20 for text in missing]) // CHARACTERS_A_CHUNK
         with _encoder(store, model) as encode:
             for number in np.unique(chunk_of):
-                progress(float(number / (chunk_of[-1] + 1)), "Computing embeddings")
+                activity = "Computing embeddings" if number else "Starting the embedding model"
+                progress(float(number / (chunk_of[-1] + 1)), activity)
                 chunk = [missing[index] for index in np.flatnonzero(chunk_of == number)]
                 found = np.asarray(encode(chunk), np.float32)
                 found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-12)

@@ -136,7 +136,7 @@ class LanguageModel:
         if requests:
             from kcdash.extraction.chat import ask_all
 
-            ask_all(self.endpoint, requests, lambda reply: replies.save(self.store, [reply]), progress)
+            ask_all(self.endpoint, requests, partial(replies.save, self.store), progress)
 
 
 def transcribe_first(store: Store, progress: Progress) -> Progress:

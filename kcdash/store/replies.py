@@ -31,6 +31,8 @@ def load(store: Store) -> dict[str, Reply]:
 
 
 def save(store: Store, replies: Sequence[Reply]) -> None:
+    if not replies:
+        return
     rows = [(reply.request, json.dumps(reply.kcs), reply.failure, *reply.usage) for reply in replies]
     with store.write("replies") as db:
         db.register("new_replies", pa.table(list(zip(*rows, strict=True)), names=list("abcdef")))
@@ -56,6 +58,5 @@ def save_batch(store: Store, batch: SentBatch) -> None:
 
 def close_batch(store: Store, batch: SentBatch, replies: Sequence[Reply] = ()) -> None:
     with store.write() as db:
-        if replies:
-            save(store, replies)
+        save(store, replies)
         db.execute("DELETE FROM batches WHERE file_id = ?", [batch.file_id])

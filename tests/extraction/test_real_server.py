@@ -16,7 +16,7 @@ PROMPT = "Name the shape in the picture and describe its colour."
 
 @pytest.mark.skipif(not URL, reason="KCDASH_TEST_BASE_URL is not set")
 def test_a_real_model_sees_the_picture(course, tmp_path, monkeypatch):
-    monkeypatch.setattr(requests, "REPLY_TOKENS", 100)
+    monkeypatch.setattr(requests, "REPLY_TOKENS", 400)
     picture = Image.new("RGB", (256, 256), "white")
     ImageDraw.Draw(picture).ellipse((30, 30, 226, 226), "red")
     with zipfile.ZipFile(tmp_path / "questions.zip", "w") as archive:
