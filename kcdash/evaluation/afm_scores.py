@@ -59,7 +59,7 @@ def _cross_validate(
     Every fit starts from zero, so a student or KC that is absent from training keeps DataShop's 0.
     """
     responses = unseen.responses
-    units = {
+    units: dict[str, NDArray] = {
         "item": unseen.groups[responses.item],
         "student": responses.student,
         "row": np.arange(len(responses)),

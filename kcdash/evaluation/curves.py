@@ -21,8 +21,8 @@ ADVICE = {
     "Still high": "Students improve, but many still get it wrong at the end. Add practice or instruction.",
     "Low and flat": "Students knew this from the start. You could spend less practice on it.",
     "Good": "Errors fall with practice, as they should. Nothing to do.",
-    "Too little data": "Too few students practised this three times or more. Merge it with a similar KC, or "
-    "add questions.",
+    "Too little data": "Fewer than ten students practised this three times. Wait for more students, add "
+    "questions, or merge it with a similar KC.",
 }
 
 

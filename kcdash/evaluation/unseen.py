@@ -107,7 +107,7 @@ class UnseenItems:
             progress = portion(progress, 0.6, 1)
         group = self._group_of_row.take(design.rows)
 
-        def score(index: int) -> tuple[afm.Fit, Vector]:
+        def score(index: int) -> tuple[afm.Fit, NDArray]:
             repeat, fold = self._splits[index]
             test = self.fold_of_row[repeat] == fold
             training = design.only(taking_part & ~test)

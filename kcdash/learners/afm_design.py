@@ -34,7 +34,7 @@ class Design:
         starts, columns = tagging.starts, tagging.columns
         if trend:
             columns = np.insert(columns, starts[1:], tagging.n_kcs)
-            starts = starts + np.arange(len(starts), dtype=np.int32)
+            starts = (starts + np.arange(len(starts))).astype(np.int32)
         extended = Tagging(tagging.row_set, starts, columns, np.arange(tagging.n_kcs + trend))
         values = earlier_opportunities(responses, extended)
         if trend:

@@ -65,7 +65,7 @@ def _step(loss: Expansion, gradient: Vector, ridge: Vector, free: Mask, toleranc
     precondition = loss.preconditioner(ridge, free)
     step, residual = np.zeros_like(gradient), -gradient * free
     direction = precondition(residual)
-    size = residual @ direction
+    size = float(residual @ direction)
     enough = max(size * min(INNER_REDUCTION, size), tolerance * 1e-4)
     for _ in range(MOST_INNER_STEPS):
         if size <= 0:
@@ -75,7 +75,7 @@ def _step(loss: Expansion, gradient: Vector, ridge: Vector, free: Mask, toleranc
         step += length * direction
         residual -= length * bent
         towards = precondition(residual)
-        previous, size = size, residual @ towards
+        previous, size = size, float(residual @ towards)
         if size < enough:
             break
         direction = towards + size / previous * direction

@@ -62,7 +62,7 @@ class Scores:
 
     def stored(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """The records of `compare`, for all learners, that have been computed so far."""
-        return stored_scores.known_records(self.store, self._lineup(models), LEARNERS)
+        return [dict(record) for record in _known_records(self.store, self._lineup(models))]
 
     def overview(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """Each model's size, KCs per item and share of the responses."""
@@ -169,6 +169,11 @@ def _lineup(store: Store, names: tuple[str, ...]) -> Lineup:
             # DataShop's own Single-KC usually is the baseline. Any other namesake is a different model.
             entries.append(Entry(replace(model, name=f"{model.name} (baseline)"), baseline.tagging))
     return Lineup(entries)
+
+
+@derived(*_TOPICS, "results")
+def _known_records(store: Store, lineup: Lineup) -> list[dict[str, Any]]:
+    return stored_scores.known_records(store, lineup, LEARNERS)
 
 
 @derived(*_TOPICS)

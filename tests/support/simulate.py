@@ -8,6 +8,7 @@ from kcdash.domain.kc_model import KC, KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.learners.opportunities import opportunities
+from tests.support.datashop import STEP_HEADER
 
 
 @dataclass
@@ -82,15 +83,7 @@ def corrupt(course, share, *, seed):
 def write_student_step(path, responses, models):
     """Responses and KC models as a DataShop student-step export."""
     labels = [model.labels() for model in models]
-    header = [
-        "Anon Student Id",
-        "Problem Hierarchy",
-        "Problem Name",
-        "Problem View",
-        "Step Name",
-        "First Attempt",
-    ]
-    lines = [header + [f"KC ({model.name})" for model in models]]
+    lines = [STEP_HEADER + [f"KC ({model.name})" for model in models]]
     for student, item, correct in zip(responses.student, responses.item, responses.correct, strict=True):
         step = [f"Stu_{student}", "Unit 1", f"q{item}", "1", "answer", "correct" if correct else "incorrect"]
         lines.append(step + ["~~".join(names.get(item, ())) for names in labels])

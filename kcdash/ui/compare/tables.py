@@ -9,6 +9,7 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.digest import digest
 from kcdash.files.spreadsheet import csv_bytes
+from kcdash.jobs import Job
 from kcdash.ui import background
 from kcdash.ui.text import count, literal
 
@@ -69,7 +70,12 @@ def show_tables(course: Course, models: list[str]) -> None:
 
 def _afm_table(course: Course, models: list[str], records: Records) -> Records:
     learner = st.segmented_control(
-        "Learner model", AFMS, default="afm-shrunk", format_func=AFMS.get, required=True, key="afm-kind"
+        "Learner model",
+        AFMS,
+        default="afm-shrunk",
+        format_func=AFMS.__getitem__,
+        required=True,
+        key="afm-kind",
     )
     st.caption(AFM_MEANINGS[learner])
     records = _fill_in(course, models, records, ["afm-shrunk", "afm"], "Scoring the models")
@@ -115,6 +121,7 @@ def _fill_in(course: Course, models: list[str], records: Records, learners: list
         return records
     key = f"scores-{digest(course.scores.key(), models, learners)}"
     work = partial(course.scores.compare, models, learners)
+    job: Job | None
     if learners[0] not in ON_REQUEST:
         job = background.ensure(course, key, title, work)
     else:
@@ -150,4 +157,4 @@ def _notes(records: Records) -> None:
         for note, names in about.items()
     ]
     if lines:
-        st.caption(literal(" ".join(lines)))
+        st.caption("  \n".join(map(literal, lines)))

@@ -12,6 +12,7 @@ LOOKS = {
     "too close to tell": (GREY, "circle-open"),
     "worse": (VERMILION, "diamond"),
 }
+LEAD_INS = {"better": "Better than", "too close to tell": "Too close to", "worse": "Worse than"}
 
 
 def show_verdict(verdict: Judgement) -> None:
@@ -51,7 +52,9 @@ def verdict_figure(verdict: Judgement) -> go.Figure:
         },
         yaxis={
             "tickvals": list(range(len(comparisons))),
-            "ticktext": [f"<b>{chart_text(c.rival, longest=30)}</b>: {c.outcome}" for c in comparisons],
+            "ticktext": [
+                f"{LEAD_INS[c.outcome]} <b>{chart_text(c.rival, longest=30)}</b>" for c in comparisons
+            ],
             "range": [len(comparisons) - 0.5, -0.5],
             "zeroline": False,
             "fixedrange": True,
