@@ -1,5 +1,7 @@
 """Failures that are explained to the user in place of a traceback."""
 
+import errno
+
 
 class KcdashError(Exception):
     """The message names the cause in a sentence and, where there is one, the fix."""
@@ -13,6 +15,8 @@ def explain(error: Exception) -> str:
     """One message for any failure, expected or not."""
     if isinstance(error, KcdashError):
         return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+        return "The disk is full. Free some space and try again: no finished work was lost."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
     if isinstance(error, MemoryError):

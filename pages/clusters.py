@@ -50,7 +50,7 @@ def body(course: Course) -> None:
         if len(selection.rows):
             show_selection(editor, atlas, selection)
         else:
-            k_choice.slider(course, k or len(editor.model.kcs))
+            k_choice.slider(course, editor.model, k or len(editor.model.kcs))
             if k is None:
                 with st.container(horizontal=True, vertical_alignment="bottom"):
                     shell.choose_model(course, "On the map")

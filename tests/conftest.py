@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from kcdash import Course
 
+pytest_plugins = ["tests.support.sample"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 

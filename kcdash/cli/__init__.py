@@ -1,35 +1,30 @@
 """The `kcdash` command. Commands import what they need when they run, so `--help` is instant."""
 
-import importlib.util
 import os
 import sys
 
 import click
 
+from kcdash.cli import cluster, compare, content, data, export, extract, report, run
 from kcdash.errors import explain
-
-COMMAND_MODULES = ("data", "content", "extract", "cluster", "compare", "export", "report", "run")
 
 
 @click.group(invoke_without_command=True)
-@click.option(
-    "--port", type=click.IntRange(1, 65535), help="Port for the app. Default: the first free from 8501."
-)
+@click.option("--port", type=click.IntRange(1, 65535), help="For the app. Default: the first free from 8501.")
 @click.option("--no-browser", is_flag=True, help="Serve the app without opening a browser.")
 @click.version_option(package_name="kcdash")
 @click.pass_context
 def kcdash(context: click.Context, port: int | None, no_browser: bool) -> None:
     """Draft, review and score KC models for a DataShop course. With no command, open the app."""
     if context.invoked_subcommand is None:
-        from kcdash.launcher import launch
+        from kcdash.ui.launcher import launch
 
         launch(port=port, open_browser=not no_browser)
 
 
-for _name in COMMAND_MODULES:
-    if importlib.util.find_spec(f"kcdash.cli.{_name}"):
-        for _command in importlib.import_module(f"kcdash.cli.{_name}").COMMANDS:
-            kcdash.add_command(_command)
+for module in (data, content, extract, cluster, compare, export, report, run):
+    for command in module.COMMANDS:
+        kcdash.add_command(command)
 
 
 def main() -> None:

@@ -57,9 +57,8 @@ def run(files: tuple[Path, ...], output: Path) -> None:
             click.echo(f"No {file_name}. {reason}")
     with terminal_progress() as progress:
         (output / "report.html").write_text(course.report(model.name, progress), encoding="utf-8")
-    click.echo(
-        f"Wrote {', '.join(path.name for path in written if path.exists())} and {course.path.name} in {output}."
-    )
+    names = ", ".join(path.name for path in written if path.exists())
+    click.echo(f"Wrote {names} and {course.path.name} in {output}.")
 
 
 COMMANDS = [run]

@@ -81,6 +81,7 @@ class _Draft:
     def __init__(self, model: KCModel, raw_kcs_of: Mapping[int, frozenset[int]]) -> None:
         self.kcs = dict(model.kcs)
         self.tags = dict(model.tags)
+        self.topics = model.topics
         self.raw_kcs_of = raw_kcs_of
 
     def kc(self, kc: int) -> KC:
@@ -108,7 +109,7 @@ class _Draft:
         self.kcs[kc] = KC(**{**vars(self.kc(kc)), **fields, "edited": True})
 
     def create(self, name: str, description: str = "") -> int:
-        kc = max(self.kcs, default=-1) + 1
+        kc = max([*self.kcs, *self.topics], default=-1) + 1
         self.kcs[kc] = KC(self.free_name(name), description.strip(), edited=True)
         return kc
 

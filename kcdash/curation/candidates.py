@@ -82,6 +82,8 @@ def _from_model(model: KCModel, other: KCModel) -> Iterator[Candidate]:
 
 def _merges(model: KCModel, kc: int, partners: Iterable[int], source: str) -> Iterator[Candidate]:
     for partner in partners:
+        if (kc in model.topics) != (partner in model.topics):
+            continue
         larger_first = sorted((kc, partner), key=lambda member: -len(model.items_of[member]))
         united = tuple(sorted({*model.items_of[kc], *model.items_of[partner]}))
         yield Candidate(tuple(larger_first), (united,), source)

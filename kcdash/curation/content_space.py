@@ -34,14 +34,15 @@ class ContentSpace:
         return unit(self._sums)
 
     def nearest_kcs(self, kc: int, most: int) -> list[tuple[int, float]]:
-        """The most similar other KCs, with their cosines."""
+        """The most similar other KCs, with their cosines. Topics are compared only with topics."""
         if kc not in self._row:
             return []
-        return self._nearest(self._centres[self._row[kc]], most, but=[kc])
+        other_level = set(self.kcs) - self.model.topics if kc in self.model.topics else self.model.topics
+        return self._nearest(self._centres[self._row[kc]], most, but={kc, *other_level})
 
     def nearest_to_item(self, item: int) -> tuple[int, float] | None:
-        """The most similar KC that the item does not have."""
-        found = self._nearest(self.vectors[item], 1, but=self.model.tags.get(item, ()))
+        """The most similar KC, other than a topic, that the item does not have."""
+        found = self._nearest(self.vectors[item], 1, but={*self.model.tags.get(item, ()), *self.model.topics})
         return found[0] if found and self.known[item] else None
 
     def fit_of(self, item: int, kc: int) -> float:
@@ -61,7 +62,7 @@ class ContentSpace:
         return tuple(item for item in items.tolist() if item not in gone), tuple(sorted(gone))
 
     def apartness(self, first: Sequence[int], second: Sequence[int]) -> float | None:
-        """From 0, when two sets of items are as alike as each one's own items, to 1, when they are distinct."""
+        """From 0, when two sets are as alike as each one's own items, to 1, when they are distinct."""
         a, b = (self.vectors[[item for item in items if self.known[item]]] for items in (first, second))
         pairs = len(a) * (len(a) - 1) + len(b) * (len(b) - 1)
         if not (len(a) and len(b) and pairs):
@@ -71,7 +72,7 @@ class ContentSpace:
         between = sum_a @ sum_b / (len(a) * len(b))
         return float(np.clip((1 - between / max(within, 1e-6)) / (1 - DISTINCT), 0, 1))
 
-    def _nearest(self, direction: np.ndarray, most: int, *, but: Sequence[int]) -> list[tuple[int, float]]:
+    def _nearest(self, direction: np.ndarray, most: int, *, but: set[int]) -> list[tuple[int, float]]:
         cosines = self._centres @ direction
         best = np.argsort(-cosines)[: most + len(but)]
         return [(self.kcs[row], float(cosines[row])) for row in best if self.kcs[row] not in but][:most]

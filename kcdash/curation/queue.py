@@ -160,8 +160,8 @@ def _too_hard(facts: Facts) -> Iterator[Concern]:
         kc = facts.space.model.tags[item][0]
         reason = f"{facts.items[item]} is much harder than {facts.name(kc)} predicts."
         evidence = (
-            f"{facts.error_rate[item]:.0%} of first attempts were wrong, against {predicted[item]:.0%} predicted. "
-            "It may need another KC, or its answer key may be wrong."
+            f"{facts.error_rate[item]:.0%} of first attempts were wrong, against {predicted[item]:.0%} "
+            "predicted. It may need another KC, or its answer key may be wrong."
         )
         nearest = facts.space.nearest_to_item(item)
         if nearest and nearest[1] >= max(RELATED_COSINE, facts.space.fit_of(item, kc)):
@@ -173,6 +173,8 @@ def _too_hard(facts: Facts) -> Iterator[Concern]:
 
 def _no_learning(facts: Facts) -> Iterator[Concern]:
     for kc, figures in facts.flat_kcs.items():
+        if kc in facts.space.model.topics:
+            continue
         reason = f"Students do not improve on {facts.name(kc)}. It may hide two skills."
         yield Concern("No learning", reason, figures, facts.space.model.items_of[kc], kc)
 

@@ -51,6 +51,11 @@ class KCModel:
         return {item: tuple(self.kcs[kc].name for kc in kcs) for item, kcs in self.tags.items()}
 
     @cached_property
+    def topics(self) -> frozenset[int]:
+        """The ids given to broad KCs that lie over the finer ones. Some may have been deleted since."""
+        return frozenset(self.recipe.get("topics", ()))
+
+    @cached_property
     def items_of(self) -> Mapping[int, tuple[int, ...]]:
         """Each KC's items. A KC may have none."""
         members: dict[int, list[int]] = {kc: [] for kc in self.kcs}

@@ -59,6 +59,10 @@ class Atlas:
             return np.array([holder.get(raw_kc, NO_KC) for raw_kc in self.points.raw_kc.tolist()])
         return np.array([model.tags.get(item, (NO_KC,))[0] for item in self.points["item"].tolist()])
 
+    def topic_of_points(self, model: KCModel) -> np.ndarray:
+        topic_of = {item: topic for topic in model.topics for item in model.items_of.get(topic, ())}
+        return np.array([topic_of.get(item, NO_KC) for item in self.points["item"].tolist()])
+
     def matches(self, words: str) -> np.ndarray:
         return self._searchable.str.contains(words.strip().lower(), regex=False).to_numpy(bool)
 

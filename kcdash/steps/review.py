@@ -184,8 +184,8 @@ class Review:
 def _figures(curve: Curve) -> str:
     tries, observed = curve.opportunity[curve.reliable], curve.observed[curve.reliable]
     return (
-        f"{observed[0]:.0%} were wrong at opportunity {tries[0]} and {observed[-1]:.0%} at opportunity {tries[-1]}. "
-        f"AFM's learning rate is {curve.slope:.3f}."
+        f"{observed[0]:.0%} were wrong at opportunity {tries[0]} and {observed[-1]:.0%} at "
+        f"opportunity {tries[-1]}. AFM's learning rate is {curve.slope:.3f}."
     )
 
 

@@ -89,7 +89,8 @@ def _history(studio: Studio) -> None:
     if not studio.history:
         st.caption("No edits yet. The first edit makes a copy, so this model stays as it is.")
     lines = (
-        f"{entry.number}. {literal(entry.summary)} :gray[{entry.made_at:%d %b %H.%M}{', undone' * entry.undone}]"
+        f"{entry.number}. {literal(entry.summary)} "
+        f":gray[{literal(f'{entry.made_at:%d %b %H:%M}')}{', undone' * entry.undone}]"
         for entry in studio.history[-HISTORY_SHOWN:]
     )
     st.markdown("\n".join(lines))

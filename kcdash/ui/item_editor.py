@@ -28,6 +28,7 @@ def edit_item_kcs(course: Course, model_name: str, item: int) -> None:
         key=key,
         on_change=retag,
         accept_new_options=True,
+        wrap=True,
         placeholder="Choose a KC, or type a new name",
     )
     editing.toolbar(editor)

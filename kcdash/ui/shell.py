@@ -33,7 +33,7 @@ PAGES = {
 
 def frame(page: str) -> None:
     """The tab's title and the navigation."""
-    st.set_page_config(page_title=f"{PAGES[page].title} · kcdash", layout="wide")
+    st.set_page_config(page_title=f"{PAGES[page].title} · kcdash", layout="wide", initial_sidebar_state=210)
     with st.sidebar:
         st.markdown("### kcdash")
         for entry in PAGES.values():

@@ -1,12 +1,14 @@
 """The real app in a real Chromium, on loopback."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
@@ -71,5 +73,36 @@ def settle(page):
         page.wait_for_timeout(400)
         page.wait_for_function(
             """() => document.querySelector('[data-test-script-state="notRunning"]')
-                && !document.querySelector('[data-testid="stProgress"], [data-testid="stSkeleton"]')"""
+                && !document.querySelector('[data-testid="stProgress"], [data-testid="stSkeleton"]')""",
+            polling=200,
         )
+
+
+def go_to(page, title):
+    page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+    page.locator("h1", has_text=title).wait_for()
+    settle(page)
+
+
+def press(page, label):
+    page.get_by_role("button", name=re.compile(rf"(^| ){re.escape(label)}$")).click()
+    settle(page)
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def watch_requests(page):
+    """Returns the hosts that the page asks for, as they come. Only loopback is let through."""
+    hosts = set()
+
+    def outside(url):
+        hosts.add(host := urlsplit(url).hostname)
+        return host != "127.0.0.1"
+
+    page.route(outside, lambda route: route.abort())
+    return hosts

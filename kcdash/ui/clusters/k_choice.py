@@ -26,7 +26,7 @@ def previewed_k(course: Course, saved: KCModel | None) -> int | None:
     return k and min(k, int(course.clusters.sweep().k.max()))
 
 
-def slider(course: Course, k: int) -> None:
+def slider(course: Course, model: KCModel, k: int) -> None:
     def moved() -> None:
         st.session_state["preview-k"] = st.session_state["k"]
 
@@ -34,6 +34,10 @@ def slider(course: Course, k: int) -> None:
     if ks.min() < ks.max():
         st.session_state["k"] = int(min(max(k, ks.min()), ks.max()))
         st.slider("Number of KCs", int(ks.min()), int(ks.max()), key="k", on_change=moved)
+    if topics := len(model.topics & model.kcs.keys()):
+        st.caption(
+            f"{count(len(model.kcs) - topics, 'fine KC')} on the map, under {count(topics, 'broad topic')}."
+        )
 
 
 def save_form(preview: Preview, saved: str | None) -> None:

@@ -26,7 +26,7 @@ class Coloring:
 
 
 def map_figure(atlas: Atlas, coloring: Coloring, *, found: np.ndarray | None, every_point: bool) -> go.Figure:
-    """Each dot's `customdata` is its row of `atlas.points`. `found` marks the points that a search matched."""
+    """A dot's `customdata` is its row of `atlas.points`. `found` marks the points that a search matched."""
     rows = np.arange(len(atlas.points)) if every_point else np.unique(atlas.dots)
     groups = coloring.groups
     traces = []

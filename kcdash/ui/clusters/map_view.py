@@ -14,7 +14,7 @@ from kcdash.ui.kc_view import kc_view
 from kcdash.ui.question_list import question_list
 from kcdash.ui.text import count, literal
 
-CLUSTER, UNIT, ERROR_RATE = "Cluster", "Unit", "Error rate"
+CLUSTER, TOPIC, UNIT, ERROR_RATE = "Cluster", "Broad topic", "Unit", "Error rate"
 HUMAN = "Human KC: "
 NAMES_LISTED = 4
 
@@ -26,7 +26,7 @@ class Selection(NamedTuple):
 
 def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
     human = [f"{HUMAN}{model.name}" for model in editor.course.models() if model.origin == "human"]
-    choices = [CLUSTER, *human]
+    choices = [CLUSTER, *[TOPIC] * bool(editor.model.topics), *human]
     choices += [UNIT] * (atlas.points.unit.nunique() > 1) + [ERROR_RATE] * bool(
         atlas.points.error_rate.notna().any()
     )
@@ -34,7 +34,7 @@ def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
     words = search.text_input(
         "Highlight", placeholder="Words in a raw KC or question", icon=":material/search:"
     )
-    choice = color_by.selectbox("Colour by", choices)
+    choice = color_by.selectbox("Colour by", choices, key="color-by")
     found = atlas.matches(words) if words.strip() else None
     kcs = atlas.kc_of_points(editor.model)
     canvas = st.container(border=True)
@@ -105,7 +105,9 @@ def _coloring(editor: editing.Editor, atlas: Atlas, choice: str, kcs: np.ndarray
         groups, units = pd.factorize(atlas.points.unit.replace("", None))
         return Coloring(groups, dict(enumerate(units)))
     model = editor.model
-    if choice.startswith(HUMAN):
+    if choice == TOPIC:
+        kcs = atlas.topic_of_points(model)
+    elif choice.startswith(HUMAN):
         model = editor.course.model(choice.removeprefix(HUMAN))
         kcs = atlas.kc_of_points(model)
     return Coloring(

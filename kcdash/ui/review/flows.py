@@ -28,8 +28,8 @@ def show_structure(editor: Editor, review: Review) -> None:
     structure = review.structure_against(other.name)
     fates = ", ".join(f"{size:,} {fate}" for fate, size in structure.items_by_fate().items())
     st.markdown(
-        f"The two models **agree {structure.agreement:.2f}** on a scale from 0 (chance) to 1 (the same grouping). "
-        f"Going from {literal(other.name)} to {literal(editor.model.name)}, the items' KCs were: {fates}."
+        f"The two models **agree {structure.agreement:.2f}** on a scale from 0 (chance) to 1 (the same "
+        f"grouping). Items, by what became of their KC in {literal(other.name)}: {fates}."
     )
     chart, detail = st.columns([3, 2])
     drawn = structure.flows[:FLOWS_DRAWN]

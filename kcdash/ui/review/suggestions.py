@@ -46,7 +46,8 @@ def _suggestion(editor: Editor, review: Review, suggestion: Suggestion) -> None:
     words, actions = st.columns([4, 1], vertical_alignment="center")
     words.markdown(
         f"{badge} **{literal(title)}**  \n:small[Proposed by {literal(source)}. Affects "
-        f"{count(trial.responses, 'response')}. In the ranking, their error {_moved(trial.ranking_gain)}. {check}]"
+        f"{count(trial.responses, 'response')}. In the ranking, their error "
+        f"{_moved(trial.ranking_gain)}. {check}]"
     )
     with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         kind = "primary" if trial.confirmed else "secondary"

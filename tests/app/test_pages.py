@@ -1,0 +1,107 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from kcdash import jobs, library
+from kcdash.locations import APP_FOLDER
+from kcdash.ui.shell import PAGES
+
+
+def opened(page, course=None, **state):
+    """A page as a first request, after its background work."""
+    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120)
+    for key, value in state.items():
+        app.session_state[key] = value
+    return rerun(app.switch_page(PAGES[page].script), course)
+
+
+def rerun(app, course):
+    app.run()
+    while course and (running := jobs.running(course.path)):
+        for job in running:
+            job.wait()
+        app.run()
+    assert not app.exception
+    return app
+
+
+def button(app, label):
+    return next(one for one in app.button if one.label == label)
+
+
+@pytest.mark.parametrize("page", list(PAGES)[1:])
+def test_without_a_course_a_page_says_what_to_do(page):
+    assert [one.label for one in opened(page).button] == ["Upload a course or try the sample"]
+
+
+@pytest.mark.parametrize("page", ["items", "clusters", "review", "compare", "export"])
+def test_in_an_empty_course_a_page_has_one_next_action(page, course):
+    app = opened(page, course)
+    assert len(app.info) == len(app.button) == 1
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_damaged_course_gets_a_message(page, course):
+    course.close()
+    course.path.write_bytes(b"no longer a course")
+    assert "damaged" in opened(page).error[0].value
+
+
+def test_the_sample_is_one_click_away_and_called_simulated():
+    course = library.open_sample()
+    assert course.info()["questions"] >= 120
+    assert "simulated" in opened("data", course).caption[0].value
+    app = opened("home")
+    button(app, "Delete for good").click().run()
+    assert library.course_paths() == []
+
+
+def test_moving_the_slider_previews_and_saving_keeps_the_other_models(sample):
+    app = opened("clusters", sample)
+    app.slider(key="k").set_value(9)
+    rerun(app, sample)
+    assert "Generated 2" not in sample.info()["models"]
+    app.text_input(key="new-model").set_value("Generated")
+    button(app, "Save model").click()
+    assert "already has a model" in rerun(app, sample).error[0].value
+    app.text_input(key="new-model").set_value("Nine")
+    button(app, "Save model").click()
+    rerun(app, sample)
+    assert len(sample.model("Nine").kcs) == 9
+    assert app.selectbox(key="model-picker").value == "Nine"
+
+
+@pytest.mark.parametrize("choice", ["Human KC: Topics", "Unit", "Error rate"])
+def test_the_map_can_be_coloured_and_searched(sample, choice):
+    app = opened("clusters", sample)
+    next(one for one in app.selectbox if one.label == "Colour by").set_value(choice)
+    next(one for one in app.text_input if one.label == "Highlight").set_value("MEDIAN")
+    matches = sample.atlas().matches("median").sum()
+    assert matches and any(one.value.startswith(f"{matches} of") for one in rerun(app, sample).caption)
+
+
+def test_a_stale_tab_is_told_so(sample):
+    first = opened("review", sample, **{"review-tab": "KCs"})
+    button(first, "Approve").click()
+    rerun(first, sample)
+    second = opened("review", sample)
+    button(second, "Undo").click()
+    rerun(second, sample)
+    button(first, "Undo").click()
+    assert "another tab" in rerun(first, sample).error[0].value
+
+
+def test_a_suggestion_can_be_accepted(sample):
+    app = opened("review", sample, model="Topics", **{"review-tab": "Suggestions"})
+    button(app, "Accept").click()
+    rerun(app, sample)
+    assert len(sample.model("Topics edited").kcs) != len(sample.model("Topics").kcs)
+
+
+def test_an_item_can_gain_and_lose_kcs(sample):
+    item = int(sample.items().index[0])
+    app = opened("items", sample)
+    picker = app.multiselect(key=f"kcs-of-{item}")
+    other = next(name for name in picker.options if name not in picker.value)
+    picker.set_value([other])
+    rerun(app, sample)
+    assert sample.model("Generated edited").labels()[item] == (other,)

@@ -1,0 +1,107 @@
+import json
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from kcdash import Course
+from kcdash.locations import SAMPLE_FOLDER
+from tests.support.browser import go_to, press, running_app, settle, watch_requests
+from tests.support.network import Offline
+
+pytestmark = pytest.mark.browser
+
+
+def by_step(course, model):
+    items = course.items()
+    return {
+        tuple(items.loc[item, ["problem", "step"]]): kcs for item, kcs in course.model(model).labels().items()
+    }
+
+
+def upload(page, url, files):
+    page.goto(url)
+    page.locator("input[type=file]").set_input_files(files)
+    page.get_by_role("textbox", name="Course name").fill("Mine")
+    page.keyboard.press("Enter")
+    page.locator("button[kind=primary]", has_text="Create course").wait_for()
+    settle(page)
+    page.get_by_role("button", name="Create course").click()
+    page.get_by_text("Imported:").wait_for()
+
+
+@pytest.mark.parametrize(("name", "rival"), [("sample", "Topics"), ("databases", "Instructors")])
+def test_from_upload_to_export(name, rival, page, tmp_path, request):
+    folder = SAMPLE_FOLDER if name == "sample" else request.getfixturevalue("reference") / name
+    home = tmp_path / "home"
+    with running_app(home) as (url, _):
+        upload(page, url, sorted(folder.iterdir()))
+        go_to(page, "Clusters")
+        slider = page.get_by_role("slider")
+        k = int(slider.input_value()) + 2
+        for _ in range(2):
+            slider.press("ArrowRight")
+            settle(page)
+        page.get_by_role("textbox", name="Save this preview as").fill("My model")
+        press(page, "Save model")
+
+        go_to(page, "Compare")
+        verdict = page.locator("h3").first.inner_text()
+        assert "My model" in verdict and rival in verdict
+        cells = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
+        shown = {
+            row[0]: float(row[1]) for row in (one.locator("td").all_text_contents() for one in cells.all())
+        }
+
+        go_to(page, "Export")
+        page.get_by_text("Student-step file", exact=True).click()
+        page.get_by_role("heading", name="Student-step file").wait_for()
+        settle(page)
+        with page.expect_download() as download:
+            press(page, "Download")
+        download.value.save_as(tmp_path / "export.txt")
+
+        command = [sys.executable, "-m", "kcdash", "info", home / "Mine.duckdb", "--json"]
+        assert json.loads(subprocess.check_output(command))["models"]["My model"] == k
+
+    with running_app(home) as (url, _):
+        page.goto(f"{url}/compare")
+        assert page.locator("h3", has_text=rival).inner_text() == verdict
+
+    course = Course(home / "Mine.duckdb")
+    scored = {row["model"]: row["rmse_item"] for row in course.scores.compare(learners=["afm-shrunk"])}
+    assert {"My model", rival, "Single-KC"} <= shown.keys()
+    assert shown == pytest.approx(scored, abs=1e-4)
+    again = Course(tmp_path / "again.duckdb", create=True)
+    again.import_files([tmp_path / "export.txt"])
+    assert by_step(again, "My model") == by_step(course, "My model")
+
+
+@pytest.mark.usefixtures("clustered_sample")  # downloads the embedding model
+def test_with_the_built_in_extractor_nothing_leaves_the_machine(page, tmp_path):
+    (tmp_path / "questions.csv").write_text(
+        "Problem Name,Question\n"
+        + "".join(
+            f"p{number},What is the {topic} of the sample? <img src=http://pictures.invalid/{number}.png>\n"
+            for number, topic in enumerate(
+                ["median", "mean", "variance", "range", "standard deviation", "mode"]
+            )
+        )
+    )
+    offline, hosts = Offline(tmp_path), watch_requests(page)
+    with running_app(tmp_path / "home", env=offline.env) as (url, server):
+        upload(page, url, [tmp_path / "questions.csv"])
+        go_to(page, "Extract")
+        page.locator("button[kind=primary]").first.click()
+        settle(page)
+        for title in ("Items", "Clusters"):
+            go_to(page, title)
+        press(page, "Save model")
+        for title in ("Review", "Compare", "Export"):
+            go_to(page, title)
+        sockets = psutil.Process(server.pid).net_connections()
+    assert Course(tmp_path / "home" / "Mine.duckdb").extraction.recipe()["extractor"] == "builtin"
+    assert {one.laddr.ip for one in sockets if one.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    assert hosts == {"127.0.0.1"}
+    assert offline.refused() == set()
