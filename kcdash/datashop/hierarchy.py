@@ -10,6 +10,8 @@ _BRACKETED_TITLE = re.compile(r"(?:^|, )\(([^()]+)\) ")
 # In `unit A, module B` a comma may also be part of a name, so only usual titles start a level.
 _TITLES = "sequence|course|unit|module|section|chapter|lesson|topic|container|page|level"
 _USUAL_TITLE = re.compile(rf"(?:^(\S+)|, ((?:sub)?(?:{_TITLES})\d*)) ", re.IGNORECASE)
+# What an upload to DataShop says for a step that has no hierarchy or no name.
+_NO_LEVEL, _NO_STEP = ("Unit", "All"), "answer"
 ENOUGH_UNITS = 4
 
 
@@ -33,11 +35,15 @@ class Step(NamedTuple):
     @property
     def key(self) -> tuple[str, str, str]:
         """Equal for one step in all three exports."""
-        return re.sub(r"[()]", "", self.hierarchy).casefold(), self.problem, self.step
+        return (
+            re.sub(r"[()]", "", self.hierarchy or " ".join(_NO_LEVEL)).casefold(),
+            self.problem,
+            self.step or _NO_STEP,
+        )
 
     def uploadable(self) -> "Step":
         """With the level and the step name that DataShop demands of every step."""
-        return Step.from_levels(self.split() or [("Unit", "All")], self.problem, self.step or "answer")
+        return Step.from_levels(self.split() or [_NO_LEVEL], self.problem, self.step or _NO_STEP)
 
     def split(self) -> Levels:
         if self.levels is not None:

@@ -13,7 +13,7 @@ from kcdash.datashop.headers import kc_names
 from kcdash.datashop.hierarchy import Step
 from kcdash.datashop.outcomes import Outcome
 from kcdash.errors import KcdashError
-from kcdash.files.scan import Coded, Scan, Wanted, scan
+from kcdash.files.scan import Coded, Oddity, Scan, Wanted, scan
 from kcdash.files.tables import TableFile
 from kcdash.files.values import read_times
 from kcdash.progress import Progress, portion
@@ -23,6 +23,11 @@ Names = tuple[str, ...]
 ALL_DATA = "All Data"
 # Past this share, rows without a student are a fault of the file, and not a total or a footnote.
 MOST_UNANCHORED = 0.05
+_ODD = {
+    Oddity.UNANCHORED: "left out {} without a student.",
+    Oddity.SHORT: "took the cells missing at the end of {} as empty.",
+    Oddity.SWALLOWING: "a cell in {} seems to hold further rows, which are lost. Use the untouched export.",
+}
 
 
 @dataclass
@@ -114,16 +119,12 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
 
 
 def _irregularities(file: str, found: Scan) -> list[str]:
-    if len(found.unanchored) > max(3, MOST_UNANCHORED * len(found.lines)):
-        raise KcdashError(f"{file} names no student in {_lines(found.unanchored)}.")
+    unanchored = found.odd_lines[Oddity.UNANCHORED]
+    if len(unanchored) > max(3, MOST_UNANCHORED * len(found.lines)):
+        raise KcdashError(f"{file} names no student in {_lines(unanchored)}.")
     if not len(found.lines):
         raise KcdashError(f"{file} has a header, but no rows with a student.")
-    notes = []
-    if found.unanchored:
-        notes.append(f"{file}: left out {_lines(found.unanchored)} without a student.")
-    if found.short:
-        notes.append(f"{file}: took the cells missing at the end of {_lines(found.short)} as empty.")
-    return notes
+    return [f"{file}: {_ODD[kind].format(_lines(lines))}" for kind, lines in found.odd_lines.items() if lines]
 
 
 def _kept_rows(file: str, found: Scan, steps: Coded[Step | None], notes: list[str]) -> np.ndarray:
@@ -149,8 +150,9 @@ def _outcomes(file: str, found: Scan, layout: Layout, kept: np.ndarray) -> np.nd
     faulty = kept if (outcomes[kept] == Outcome.UNKNOWN).all() else kept & (outcomes < 0)
     if faulty.any():
         row = faulty.argmax()
+        (text,) = cells.values[cells.codes[row]]
         raise KcdashError(
-            f'Line {found.lines[row]:,} of {file} has "{cells.values[cells.codes[row]][0][:40]}" as its outcome, '
+            f'Line {found.lines[row]:,} of {file} has "{text[:40]}" as its outcome, '
             "which should be correct or incorrect, yes or no, or a score from 0 to 1."
         )
     return outcomes

@@ -43,8 +43,13 @@ def header_row(rows: list[list[str]]) -> int:
     if not reach:
         return next((index for index, row in enumerate(rows) if "".join(row).strip()), 0)
     usual = sorted(reach.values())[len(reach) // 2]
-    named = (index for index in reach if _is_named(rows[index]))
-    return next(named, next(index for index in reach if reach[index] >= 0.75 * usual))
+    widest = 0
+    for index, cells in reach.items():
+        # One such word alone may be a value, unless its row is the first to reach so far.
+        if _header_words(rows[index]) >= (1 if cells > widest else 2):
+            return index
+        widest = max(widest, cells)
+    return next(index for index in reach if reach[index] >= 0.75 * usual)
 
 
 def table_likeness(rows: list[list[str]]) -> tuple[bool, float, int]:
@@ -52,7 +57,11 @@ def table_likeness(rows: list[list[str]]) -> tuple[bool, float, int]:
     header, *body = rows[header_row(rows) : SAMPLE_ROWS] or [[]]
     if len(header) < 2:
         return False, 0, 0
-    return _is_named(header), sum(len(row) == len(header) for row in body) / max(len(body), 1), len(header)
+    return (
+        _header_words(header) > 0,
+        sum(len(row) == len(header) for row in body) / max(len(body), 1),
+        len(header),
+    )
 
 
 def find_delimiter(head: str) -> str:
@@ -96,5 +105,5 @@ def _lines_are_rows(block: bytes, width: int) -> bool:
     return all((width - 1) / 2 < number < width for number in tabs)
 
 
-def _is_named(row: list[str]) -> bool:
-    return not _HEADER_WORDS.isdisjoint(map(header_key, row))
+def _header_words(row: list[str]) -> int:
+    return len(_HEADER_WORDS.intersection(map(header_key, row)))

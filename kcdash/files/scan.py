@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cache
 from typing import Generic, TypeVar
 
@@ -24,6 +25,12 @@ from kcdash.progress import Progress, silent
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
 THREADS = min(os.cpu_count() or 1, 8)
+
+
+class Oddity(Enum):
+    UNANCHORED = "holds something, but not the anchor"
+    SHORT = "has fewer cells than the header"
+    SWALLOWING = "has a cell with whole rows in it, as Excel makes of a stray quote"
 
 
 @dataclass(frozen=True)
@@ -66,16 +73,14 @@ class Scan:
     text: dict[str, Coded[tuple[str, ...]]]
     times: dict[str, list[pa.Array]]  # block by block: timestamps, or text still to be made out
     numbers: dict[str, pa.ChunkedArray]
-    unanchored: list[int]  # lines that hold something, but not the anchor
-    short: list[int]  # lines with fewer cells than the header
+    odd_lines: dict[Oddity, list[int]]
 
 
 @dataclass
 class _Block:
     lines: NDArray[np.int32]
     arrays: dict[str, pa.Array]
-    unanchored: list[int]
-    short: list[int]
+    odd_lines: dict[Oddity, list[int]]
 
 
 def scan(file: TableFile, wanted: Wanted, progress: Progress = silent) -> Scan:
@@ -99,8 +104,9 @@ def scan(file: TableFile, wanted: Wanted, progress: Progress = silent) -> Scan:
         },
         times={name: gather(name) for name in wanted.times},
         numbers={name: pa.chunked_array(gather(name)) for name in wanted.numbers},
-        unanchored=[line for block in blocks for line in block.unanchored],
-        short=[line for block in blocks for line in block.short],
+        odd_lines={
+            kind: [line for block in blocks for line in block.odd_lines.get(kind, ())] for kind in Oddity
+        },
     )
 
 
@@ -132,16 +138,16 @@ def _read_block(file: TableFile, wanted: Wanted, line: int, block: bytes) -> _Bl
     if (zero := block.find(b"\0")) >= 0:
         line += len(block[: zero + 1].splitlines()) - 1
         raise KcdashError(f"Line {line:,} of {file.name} holds a zero byte, so the file may be damaged.")
-    table, short = _parse_regular(file, wanted.columns, line, block), list[int]()
+    odd_lines: dict[Oddity, list[int]] = {}
+    table = _parse_regular(file, wanted.columns, line, block)
     if table is None:
-        table, short = _parse_irregular(file, wanted.columns, line, block)
+        table, odd_lines = _parse_irregular(file, wanted.columns, line, block)
     anchor = pc.utf8_trim_whitespace(table[str(wanted.anchor)])
     passed_over = pc.is_in(anchor, pa.array(["", file.header[wanted.anchor]]))
-    unanchored = []
     if pc.any(passed_over).as_py():
         bare = table.filter(pc.equal(anchor, ""))
         filled = pc.match_substring_regex(pc.binary_join_element_wise(*bare.columns[:-1], ""), r"\S")
-        unanchored = bare["line"].filter(filled).to_pylist()
+        odd_lines[Oddity.UNANCHORED] = bare["line"].filter(filled).to_pylist()
         table = table.filter(pc.invert(passed_over))
     lines = table["line"].to_numpy()
 
@@ -158,7 +164,7 @@ def _read_block(file: TableFile, wanted: Wanted, line: int, block: bytes) -> _Bl
         )
     for name, group in wanted.text.items():
         arrays[name] = pc.binary_join_element_wise(*map(column, group or [None]), "\0").dictionary_encode()
-    return _Block(lines, arrays, unanchored, sorted(set(short) - set(unanchored)))
+    return _Block(lines, arrays, odd_lines)
 
 
 def _parse_regular(file: TableFile, columns: list[int], line: int, block: bytes) -> pa.Table | None:
@@ -189,11 +195,17 @@ def _parse_regular(file: TableFile, columns: list[int], line: int, block: bytes)
 
 def _parse_irregular(
     file: TableFile, columns: list[int], line: int, block: bytes
-) -> tuple[pa.Table, list[int]]:
+) -> tuple[pa.Table, dict[Oddity, list[int]]]:
     rows = [(number, row) for number, row in file.parse(line, block) if any(row)]
     table = {
         str(column): pa.array([row[column] if column < len(row) else "" for _, row in rows], pa.string())
         for column in columns
     }
     table["line"] = pa.array([number for number, _ in rows], pa.int32())
-    return pa.table(table), [number for number, row in rows if len(row) < len(file.header)]
+    width, texts = len(file.header), ((number, "".join(row)) for number, row in rows)
+    return pa.table(table), {
+        Oddity.SHORT: [number for number, row in rows if len(row) < width],
+        Oddity.SWALLOWING: [
+            number for number, text in texts if "\n" in text and text.count("\t") >= width - 1
+        ],
+    }

@@ -65,22 +65,18 @@ class TableFile(Columns):
             raise KcdashError(f"{self.name} is not a table: it holds a picture or other binary data.")
         self.size = source.size if self._sheet is None else len(self._sheet)
         with source.open() if self._sheet is None else io.BytesIO(self._sheet) as stream:
-            self.head = head = decode(stretch(stream, HEAD_BYTES))
-        self.delimiter = dialect.find_delimiter(head) if self._sheet is None else ","
-        rows = dialect.sample(head, self.delimiter, quoted=True)
+            self.head = decode(stretch(stream, HEAD_BYTES))
+        self.delimiter = dialect.find_delimiter(self.head) if self._sheet is None else ","
+        rows = dialect.sample(self.head, self.delimiter, quoted=True)
         self._titles = dialect.header_row(rows)
         header, *self.preview = rows[self._titles :] or [[]]
-        as_written = dialect.sample(head, self.delimiter, quoted=False)[self._titles : self._titles + 1]
+        as_written = dialect.sample(self.head, self.delimiter, quoted=False)[self._titles : self._titles + 1]
         self._wraps_header = any(name.startswith('"') for row in as_written for name in row)
-        # R's write.table leaves the row names without a header.
-        named_rows = self.preview[:-1] or self.preview
-        if (
-            self._wraps_header
-            and named_rows
-            and all(len(row) == len(header) + 1 and row[0].isdigit() for row in named_rows)
-        ):
-            header = ["", *header]
         self.header = [name.strip() for name in header]
+        # R's write.table leaves its row numbers without a header.
+        numbered = [len(row) == len(header) + 1 and row[0].isdigit() for row in self.preview[:3]]
+        if self._wraps_header and numbered and all(numbered):
+            self.header.insert(0, "")
 
     @cached_property
     def quoted(self) -> bool:
@@ -106,7 +102,7 @@ class TableFile(Columns):
     def parse(self, line: int, block: bytes) -> Iterator[tuple[int, list[str]]]:
         """A block's rows with their line numbers. A row may be shorter than the header, but not longer."""
         width = len(self.header)
-        reader = dialect.records(self.text(block), self.delimiter, quoted=self.quoted, strict=True)
+        reader = dialect.records(self._text(block), self.delimiter, quoted=self.quoted, strict=True)
         start = line
         try:
             for row in reader:
@@ -121,7 +117,7 @@ class TableFile(Columns):
                 f"Line {start:,} of {self.name} has a quotation mark that is not closed."
             ) from error
 
-    def text(self, data: bytes) -> str:
+    def _text(self, data: bytes) -> str:
         try:
             return data.decode()
         except UnicodeError as error:

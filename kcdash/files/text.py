@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from bs4 import UnicodeDammit
 
-_read = partial(UnicodeDammit, user_encodings=["utf-8", "cp1252"])
+_read = partial(UnicodeDammit, user_encodings=["utf-8", "cp1252", "latin-1"])
 _STRETCH_BYTES = 1 << 20
 
 

@@ -21,7 +21,7 @@ from kcdash.words import count, unused
 
 GUESSED_IDS = (
     "The Step IDs are a guess, so DataShop may skip every row. For the real ones, open your dataset in "
-    "DataShop, go to KC Models, choose Export, and import that file here."
+    "DataShop, go to KC Models, choose Export, and import that file into this course."
 )
 
 

@@ -57,6 +57,7 @@ class Intake:
         found = self._list(file) if file.from_datashop or not items.steps(self.store) else self._match(file)
         if unknown := sum(not ids for ids in found):
             self.notes.append(f"{file.name}: {unknown:,} of its {len(found):,} steps are not in this course.")
+        self._keep_step_ids(file, found)
         for name in file.models:
             labels: dict[int, Names] = defaultdict(tuple)
             for row, ids in zip(file.rows, found, strict=True):
@@ -104,11 +105,6 @@ class Intake:
             raise _foreign(file)
         items.assign(self.store, "listed", set(ids) if listed.isdisjoint(ids) else listed | set(ids))
         items.assign(self.store, "provisional", [])
-        given = defaultdict(list)
-        for item, row in zip(ids, named, strict=True):
-            if row.step_id and (file.from_datashop or row.step_id != step_ids.step_id(row.step)):  # type: ignore[arg-type]
-                given[item].append(row.step_id)
-        items.save_step_ids(self.store, given)
         numbers = iter(ids)
         return [[next(numbers)] if row.step else [] for row in file.rows]
 
@@ -117,12 +113,27 @@ class Intake:
         known = items.step_ids(self.store)
         index: dict[object, list[int]] = defaultdict(list)
         for item, step in items.steps(self.store).items():
-            for key in {*(known.get(item) or step_ids.candidates(step)), step.key, ("", *step.key[1:])}:
+            for key in {
+                *(known.get(item) or step_ids.candidates(step)),
+                step.key,
+                step._replace(hierarchy="").key,
+            }:
                 index[key].append(item)
         found = [index.get(row.step_id) or index.get(row.step and row.step.key, []) for row in file.rows]
         if not any(found):
             raise _foreign(file)
         return found
+
+    def _keep_step_ids(self, file: KCFile, found: list[list[int]]) -> None:
+        """From any but DataShop's own export, only IDs that fill a gap and cannot be kcdash's own guesses."""
+        known, steps = items.step_ids(self.store), items.steps(self.store)
+        given = defaultdict(list)
+        for row, ids in zip(file.rows, found, strict=True):
+            if len(ids) == 1 and row.step_id:
+                new = ids[0] not in known and step_ids.is_genuine(row.step_id, steps[ids[0]])
+                if file.from_datashop or (row.step and new):
+                    given[ids[0]].append(row.step_id)
+        items.save_step_ids(self.store, {item: list(dict.fromkeys(ids)) for item, ids in given.items()})
 
     def _save(self, name: str, labels: Mapping[int, Names]) -> str | None:
         """Save a file's column as a human model, and give its name. Other items keep the KCs they had."""

@@ -14,7 +14,7 @@ from kcdash.digest import digest
 from kcdash.files.output import plain_file_name
 from kcdash.progress import Progress
 from kcdash.steps.exports import GUESSED_IDS, ExportReport, Unavailable
-from kcdash.ui import background
+from kcdash.ui import background, shell
 from kcdash.ui.text import literal
 
 # A download sits in memory, so larger files are left to the command line.
@@ -99,6 +99,7 @@ def _offer(report: ExportReport, data: bytes, name: str, *, checked: bool) -> No
     st.success(literal(verdict), icon=":material/check_circle:")
     if GUESSED_IDS in report.notes:
         st.warning(GUESSED_IDS, icon=":material/warning:")
+        st.page_link(shell.PAGES["data"].script, label="Add the KC export", icon=":material/upload_file:")
     st.download_button(
         "Download", lambda: data, name, type="primary", icon=":material/download:", on_click="ignore"
     )

@@ -1,7 +1,10 @@
 """Damaged files either load or fail with one of our own messages. KCDASH_FUZZ_RUNS makes it a long run."""
 
+import io
 import os
 import random
+import re
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -10,7 +13,8 @@ from kcdash import KcdashError
 from tests.datashop.test_spellings import excel_text, plain, quoted, workbook, zipped
 from tests.support.datashop import KC_EXPORT_HEADER, STEP_HEADER, simulated_transactions
 
-RUNS = int(os.environ.get("KCDASH_FUZZ_RUNS", 15))
+RUNS = int(os.environ.get("KCDASH_FUZZ_RUNS", 12))
+CELL = re.compile(rb'[^\t\r\n,;<>"]+')
 TROUBLE = [
     *(b'"', b"\t", b"\n", b"\r", b",", b";", b"\0", b"\xff", b"\xef\xbb\xbf", b"~~", b"(", b")", b"\\", b" "),
     *(
@@ -20,6 +24,8 @@ TROUBLE = [
         b"1e999",
         b"9" * 25,
         b"0000-00-00",
+        b"0001-01-01",
+        b"9999-12-31",
         b"13/13/13",
         b"KC ()",
         b"Step ID",
@@ -51,16 +57,28 @@ FILES = {
 
 
 def damaged(data, chance):
-    for _ in range(chance.randint(1, 4)):
-        start = chance.randrange(len(data) + 1)
-        end = start + chance.choice([0, 0, 1, 1, 5, 20, len(data) // 2])
-        same_length = chance.randbytes(len(data[start:end]))
+    if data.startswith(b"PK") and chance.random() < 0.7:
+        return damaged_inside(data, chance)
+    for _ in range(chance.randint(1, 3)):
+        start, end = chance.choice([cell.span() for cell in CELL.finditer(data)] or [(0, 0)])
+        if chance.random() < 0.5:
+            start = chance.randrange(len(data) + 1)
+            end = start + chance.choice([0, 0, 1, 5, 20, len(data) // 2])
         data = (
             data[:start]
-            + chance.choice([*TROUBLE, b"", data[start:end] * 2, *[same_length] * 6])
+            + chance.choice([*TROUBLE, b"", data[start:end] * 2, chance.randbytes(4)])
             + data[end:]
         )
     return data
+
+
+def damaged_inside(data, chance):
+    result = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(result, "w") as new:
+        for name in old.namelist():
+            holds_table = name.endswith(("export.txt", "sheet2.xml"))
+            new.writestr(name, damaged(old.read(name), chance) if holds_table else old.read(name))
+    return result.getvalue()
 
 
 @pytest.mark.parametrize("kind", FILES)

@@ -194,6 +194,22 @@ def test_lookalike_names_are_one_and_near_twins_are_reported(course, tmp_path):
     assert '"Zoë A" and "zoë a"' in report.notes[0]
 
 
+def test_rows_that_excel_joined_at_a_stray_quote_are_reported(course, tmp_path):
+    rows = [("s", "p", "hint", '"a\ns\tUnit 1\tq\t1\tanswer\thint\tb"'), ("s", "r", "hint", "c")]
+    text = student_steps(tmp_path / "steps.txt", rows).read_text()
+    (tmp_path / "steps.txt").write_text(text.replace("Anon Student Id", '"Anon Student Id"'))
+    assert "line 2 seems to hold further rows" in course.import_files([tmp_path / "steps.txt"]).notes[0]
+
+
+def test_a_plain_table_uploaded_to_datashop_comes_back_as_the_same_items(course, tmp_path):
+    table = write_rows(tmp_path / "t", [[*ROLES.values(), "at", "kc"], [1, "p", 1, "2026-01-05", "k"]])
+    course.import_files([table], columns={**ROLES, "time": "at", "skill": "kc"})
+    course.exports.write("kc", "transactions", tmp_path / "tx.txt")
+    listed = write_rows(tmp_path / "kcs", [KC_EXPORT_HEADER, ["id", "(Unit) All", "p", "answer", 1]])
+    course.import_files([tmp_path / "tx.txt", listed])
+    assert course.store.rows("SELECT id, step_id FROM all_items") == [(0, "id")]
+
+
 def picture():
     data = io.BytesIO()
     Image.radial_gradient("L").save(data, "PNG")

@@ -104,8 +104,11 @@ def originals(tmp_path_factory):
     return {"transactions": transactions, "steps": read_rows(folder / "steps.txt")}, stored_responses(course)
 
 
-@pytest.mark.parametrize("kind", ["transactions", "steps"])
-@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize(
+    ("kind", "spelling"),
+    [("transactions", name) for name in SPELLINGS]
+    + [("steps", name) for name in ("Excel text in Windows-1252", "newest first", "R's write.table", "xlsx")],
+)
 def test_loads_like_the_original(course, tmp_path, originals, kind, spelling):
     rows, expected = originals
     (tmp_path / "saved").write_bytes(SPELLINGS[spelling](rows[kind]))

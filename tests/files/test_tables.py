@@ -3,6 +3,7 @@ import io
 from datetime import datetime
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -78,6 +79,18 @@ def test_quotes_between_tabs_are_text_unless_a_spreadsheet_wrote_them(source, li
 def test_the_encoding_may_show_only_far_into_a_file(source):
     file = source(("Student,Answer\n" + "1,plain\n" * 140_000 + "2,café").encode("cp1252"))
     assert read_small_table(file).rows[-1] == ["2", "café"]
+
+
+def test_a_value_that_reads_like_a_header_is_not_taken_for_one(source):
+    assert read_small_table(source(b"user,kind\n1,lecture\n2,question\n")).header == ["user", "kind"]
+
+
+def test_a_stray_cell_in_a_far_corner_of_a_workbook_is_refused(source):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["ZZ100000"] = "x"
+    book.save(data)
+    with pytest.raises(KcdashError, match="spans more than"):
+        read_small_table(source(data.getvalue()))
 
 
 def test_formulas_are_guarded_and_read_back(source):
