@@ -13,7 +13,7 @@ from benchmarks.table import Table, against, main, reference_data, seconds
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import afm_scores
-from kcdash.evaluation.unseen import UnseenItems
+from kcdash.evaluation.unseen import TOLERANCE, UnseenItems
 from kcdash.learners import afm
 from kcdash.learners.afm_design import Design
 from kcdash.learners.opportunities import opportunities
@@ -34,10 +34,19 @@ def beside_scikit_learn() -> Table:
     table = Table(
         "One AFM fit",
         "The 189,297 responses of Statics 2011. kcdash's time includes counting opportunities and building "
-        "its design. scikit-learn is handed the finished sparse design (C = 1, at most 1,000 iterations) and "
-        "does not keep slopes above zero. sag and saga are left out, as they need scaled features. The "
-        "optimum is from SciPy's L-BFGS-B, run from zero to a tight tolerance.",
-        ["KCs", "kcdash", *SOLVERS, "Against the fastest", "Against lbfgs", "Short of the optimum"],
+        "its design. It stops where cross-validation's fits do; the exact fit is the one behind AIC and BIC. "
+        "scikit-learn is handed the finished sparse design (C = 1, at most 1,000 iterations) and does not "
+        "keep slopes above zero. sag and saga are left out, as they need scaled features. The optimum is "
+        "from SciPy's L-BFGS-B, run from zero to a tight tolerance.",
+        [
+            "KCs",
+            "kcdash",
+            "Exact fit",
+            *SOLVERS,
+            "Against the fastest",
+            "Against lbfgs",
+            "Short of the optimum",
+        ],
     )
     responses, own, _ = read_split(reference_data() / "statics" / "gervet_split.zip")
     random = np.random.default_rng(0)
@@ -47,6 +56,7 @@ def beside_scikit_learn() -> Table:
     for name, tagging in ((f"1 of {own.n_kcs} per item", own), ("3 of 187 per item", three)):
         fit = partial(_fit, responses, tagging)
         ours, matrix = seconds(fit, repeats=5), _sparse_design(responses, tagging)
+        exact = seconds(partial(fit, afm.TOLERANCE), repeats=5)
         theirs = {
             solver: seconds(
                 partial(
@@ -63,7 +73,7 @@ def beside_scikit_learn() -> Table:
         table.rows.append(
             [
                 name,
-                *(f"{time:.3f} s" for time in (ours, *theirs.values())),
+                *(f"{time:.3f} s" for time in (ours, exact, *theirs.values())),
                 f"{fastest:.0f}x ({against('4x', fastest >= 4)})",
                 f"{lbfgs:.0f}x ({against('50x', lbfgs >= 50)})",
                 f"{gap:.4f} ({against('0.05', abs(gap) <= 0.05)})",
@@ -98,8 +108,8 @@ def at_scale() -> Table:
     return table
 
 
-def _fit(responses: Responses, tagging: Tagging) -> afm.Fit:
-    return afm.fit(Design.of(responses, tagging))
+def _fit(responses: Responses, tagging: Tagging, tolerance: float = TOLERANCE) -> afm.Fit:
+    return afm.fit(Design.of(responses, tagging), tolerance=tolerance)
 
 
 def _score(responses: Responses, groups: np.ndarray, tagging: Tagging) -> tuple[float, float]:

@@ -56,7 +56,7 @@ def _cross_validate(
 ) -> dict[str, float]:
     """RMSE for each kind of fold that the rows have enough units for.
 
-    Every fit starts from zero, so a student or KC that is absent from training keeps DataShop's 0.
+    No fit starts from another, so a student or KC that is absent from training keeps DataShop's 0.
     """
     responses = unseen.responses
     units: dict[str, NDArray] = {

@@ -22,6 +22,7 @@ from kcdash.learners.afm_preconditioner import preconditioner
 
 SLOPE_PENALTY = 30  # times the intercepts'
 TOLERANCE = 1e-4  # in log likelihood
+CERTAIN = 15.0  # a logit that leaves under one chance in a million
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def fit(
             partial(preconditioner, design, weight, penalised=strength > 0),
         )
 
-    first = np.zeros(design.n_parameters) if start is None else start.parameters(design)
+    first = _cold_start(design, strength) if start is None else start.parameters(design)
     parameters, loss = minimise(expand, first, penalty=penalty, bounded=bounded, tolerance=tolerance)
     return Fit.unpack(design, parameters, -loss)
 
@@ -103,6 +104,15 @@ def constraints(design: Design, strength: float) -> tuple[Vector, Mask]:
     penalty[first + 1 : end : 2] = SLOPE_PENALTY * strength
     bounded[first + 1 : end : 2] = True
     return penalty, bounded
+
+
+def _cold_start(design: Design, strength: float) -> Vector:
+    """Zeros, except for an unpenalised KC that is always right or wrong: it would creep out step by step."""
+    parameters, intercepts = np.zeros(design.n_parameters), slice(design.n_students, None, 2)
+    if not strength:
+        right, wrong = (design.transposed_times(1.0 * (design.correct == label)) for label in (1, 0))
+        parameters[intercepts] = CERTAIN * (np.sign(right[intercepts]) - np.sign(wrong[intercepts]))
+    return parameters
 
 
 def sigmoid(logits: Vector) -> Vector:
