@@ -15,6 +15,9 @@ BUILTIN, MODEL, FILE = "Built-in, no key needed", "Language model", "From a file
 
 
 def body(course: Course) -> None:
+    # The job is looked at first: if it ends while the page is being drawn, the page is drawn again.
+    with st.bottom:
+        background.show(course, JOB)
     status = course.extraction.status()
     if not status.questions:
         shell.dead_end(
@@ -37,7 +40,6 @@ def body(course: Course) -> None:
             show_file(course)
         else:
             show_builtin(course, status)
-        background.show(course, JOB)
     with st.expander("Embedding model", expanded=not embeddings.approved(course.store)):
         choose_embedding(course)
 

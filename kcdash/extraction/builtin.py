@@ -134,4 +134,4 @@ def _describe(name: str, sentences: dict[str, float], question: Question) -> str
 
 
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(singular, re.findall(r"[\w-]+", text)))
+    return frozenset(map(singular, re.findall(r"\w+", text)))

@@ -101,7 +101,8 @@ def _in_context(sentence: Sequence[str]) -> Iterator[tuple[str, str, str]]:
 
 def _runs(sentence: Sequence[str], verbs: set[str]) -> Iterator[tuple[str, list[str], str]]:
     """Each unbroken run of content words, with the words before and after it."""
-    opener, run = "", []
+    opener = ""
+    run: list[str] = []
     for before, word, after in _in_context(sentence):
         lower = word.lower()
         has_object = after in words.ARTICLES and (before not in _NOUN_OPENERS or lower.endswith("ing"))

@@ -7,6 +7,7 @@ from kcdash.domain.question import Question
 from kcdash.extraction.endpoint import Endpoint, Usage
 from kcdash.extraction.prompts import pictures
 from kcdash.extraction.requests import Reply, Request, estimate
+from kcdash.words import count
 
 TRIAL_SIZE = 5
 
@@ -60,8 +61,8 @@ class Plan:
             return "There is nothing left to send."
         where = self.endpoint.host + (" on this computer" if self.endpoint.on_this_machine else "")
         return (
-            f"To send to {self.endpoint.model} at {where}: question content and nothing about students "
-            f"(questions: {len(self.to_send):,}, pictures: {self.images:,}). "
+            f"{count(len(self.to_send), 'question')} with {count(self.images, 'picture')} will be sent to "
+            f"{self.endpoint.model} at {where}, and nothing about students. "
             f"Estimate: {self.estimate(batch=batch)}."
         )
 

@@ -8,7 +8,7 @@ from kcdash.domain.question import Question, plain_text
 from kcdash.extraction.formulas import GAP, without_formulas
 from kcdash.extraction.wording import own_words
 
-ASKING, TELLING, ASIDE = 1.0, 0.85, 0.6
+ASKING, TELLING, ASIDE, WRONG = 1.0, 0.85, 0.6, 0.45
 # Wording that this share of the questions repeat, in runs of this many words, is boilerplate.
 BOILERPLATE_SHARE = 0.3
 BOILERPLATE_WORDS = 5
@@ -39,7 +39,8 @@ def _sentences(question: Question) -> dict[str, float]:
         stem = _BLANK.sub(lambda _: question.answer, stem)
     places = [
         (TELLING, [stem, question.answer, question.feedback, question.hint]),
-        (ASIDE, [*map(plain_text, question.options), scenario]),
+        (ASIDE, [scenario]),
+        (WRONG if question.answer else ASIDE, [*map(plain_text, question.options)]),
     ]
     sentences = dict.fromkeys((text for text in _split(stem) if text.endswith("?")), ASKING)
     for weight, texts in places:

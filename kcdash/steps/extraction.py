@@ -21,6 +21,7 @@ from kcdash.steps.language_model import LanguageModel, transcribe_first
 from kcdash.store import questions, raw_kcs, replies, settings
 from kcdash.store.database import Store, derived
 from kcdash.store.raw_kcs import Source
+from kcdash.words import count
 
 SOURCE_NAMES: dict[Source, str] = {
     "builtin": "the built-in extractor",
@@ -44,7 +45,7 @@ class Status(NamedTuple):
     @property
     def sentence(self) -> str:
         sources = " and ".join(
-            SOURCE_NAMES[source] + (f" ({number:,})" if len(self.in_use) > 1 else "")
+            SOURCE_NAMES[source] + (f" ({count(number, 'question')})" if len(self.in_use) > 1 else "")
             for source, number in self.in_use.most_common()
         )
         covered = f"{self.in_use.total():,} of {self.questions:,} questions have raw KCs"

@@ -73,7 +73,7 @@ def _choose(memory: str, purpose: Purpose) -> Endpoint | None:
     typed = right.text_input(
         "API key",
         type="password",
-        placeholder="Using OPENAI_API_KEY" if configured else "A local server usually needs none",
+        placeholder="Using OPENAI_API_KEY" if configured else "If the service needs one",
         help="Kept in memory only, and sent only to this address.",
         autocomplete="off",
         key=f"{purpose}-key-{url}",  # one field for each address, so a key never follows to another

@@ -16,7 +16,7 @@ def run(course, model, server, monkeypatch):
 
 def test_nothing_is_spent_unless_asked_for(run, server):
     assert "6 of 6 questions have raw KCs: 6 in all, from the built-in extractor." in run().output
-    assert "questions: 6, pictures: 0" in run("--extractor", "openai", "--dry-run").output
+    assert "6 questions with 0 pictures" in run("--extractor", "openai", "--dry-run").output
     assert run("--batch").exit_code == 2
     assert not server.calls
 

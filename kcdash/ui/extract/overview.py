@@ -33,7 +33,12 @@ def show_overview(course: Course, status: Status) -> None:
         commonest.markdown("**Most frequent raw KCs**")
         commonest.plotly_chart(_bars(status.commonest), config={"displayModeBar": False})
         listing.markdown("**All raw KCs**")
-        listing.dataframe(course.extraction.table(), hide_index=True, height=320)
+        listing.dataframe(
+            course.extraction.table(),
+            hide_index=True,
+            height=320,
+            column_config={"Raw KC": st.column_config.Column(width="medium")},
+        )
     for source, questions in status.spare.items():
         st.button(
             f"Go back to the raw KCs from {SOURCE_NAMES[source]} ({count(questions, 'question')})",
@@ -46,7 +51,9 @@ def show_overview(course: Course, status: Status) -> None:
 
 def _bars(commonest: list[tuple[str, int]]) -> go.Figure:
     names, questions = zip(*commonest, strict=True)
-    bars = go.Bar(x=questions, text=questions, orientation="h", marker_color=colors.BLUE, hoverinfo="skip")
+    bars = go.Bar(
+        x=questions, text=questions, textangle=0, orientation="h", marker_color=colors.BLUE, hoverinfo="skip"
+    )
     labels = [chart_text(name, longest=34) for name in names]
     return go.Figure(bars).update_layout(
         height=320,

@@ -17,13 +17,12 @@ JOB = "extract"
 def job_button(course: Course, label: str, work: jobs.Work, *, primary: bool = False) -> None:
     """Only one extraction runs at a time, so that no question is paid for twice."""
     job = jobs.find(course.path, JOB)
-    st.button(
-        label,
-        type="primary" if primary else "secondary",
-        disabled=bool(job and job.running),
-        on_click=background.start,
-        args=(course, JOB, "Starting", work),
-    )
+
+    def start() -> None:
+        background.start(course, JOB, "Starting", work)
+
+    busy = bool(job and job.running)
+    st.button(label, type="primary" if primary else "secondary", disabled=busy, on_click=start)
 
 
 def show_builtin(course: Course, status: Status) -> None:
