@@ -113,6 +113,8 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     used = np.bincount(rows["item"].to_numpy()) > 0
     rows = _replace(rows, "item", pa.array(np.cumsum(used, dtype=np.int32) - 1).take(rows["item"]))
     items = [step for step in compress(steps.values, used) if step]
+    if layout.step[-1] is not None and (nameless := sum(not step.step for step in items)):
+        notes.append(f"{file.name}: kept {count(nameless, 'item')} with a problem but no step name.")
     notes += _near_twins(file.name, "students", students)
     notes += _near_twins(file.name, "items", [" / ".join(filter(None, step[:3])) for step in items])
     return Log(students, items, conditions.values, models, rows, notes)

@@ -76,7 +76,7 @@ def write_student_steps(
 ) -> None:
     """`error_rates` are the first model's, by position."""
     students, conditions = _cells(roster.students), _cells(name or "." for name in roster.conditions)
-    hierarchies, problems, steps = (_cells(step[field] for step in roster.steps) for field in range(3))
+    hierarchies, problems, steps = map(_cells, zip(*(step[:3] for step in roster.steps), strict=True))
     outcomes = pa.array([outcome.name.lower() for outcome in Outcome])
     kcs = [pa.array(map(kc_list, model.sets), pa.string()) for model in models]
     taggings = [_tagging(model.sets) for model in models]

@@ -3,8 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 DELIMITERS = "\t,;|"
 SAMPLE_ROWS = 40
@@ -23,7 +27,7 @@ def header_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def records(text: str, delimiter: str, *, quoted: bool, strict: bool = False) -> Iterator[list[str]]:
+def records(text: str, delimiter: str, *, quoted: bool, strict: bool = False) -> "Reader":
     return csv.reader(
         io.StringIO(text, newline=None),
         delimiter=delimiter,

@@ -1,7 +1,6 @@
 """Bytes as text."""
 
 from functools import partial
-from itertools import takewhile
 from typing import BinaryIO
 
 from bs4 import UnicodeDammit
@@ -16,8 +15,10 @@ def decode(data: bytes) -> str:
 
 def stretch(stream: BinaryIO, size: int = _STRETCH_BYTES) -> bytes:
     """About that many bytes, never ending inside a letter."""
-    data, pairs = stream.read(size), iter(partial(stream.read, 2), b"")
-    return data if data.isascii() else data + b"".join(takewhile(lambda pair: not pair.isascii(), pairs))
+    data = bytearray(stream.read(size))
+    while not data[-2:].isascii() and (pair := stream.read(2)):
+        data += pair
+    return bytes(data)
 
 
 def encoding_of(stream: BinaryIO) -> str:

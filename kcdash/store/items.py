@@ -35,9 +35,10 @@ def load(store: Store) -> pd.DataFrame:
     frame["responses"] = counts
     lengths = np.bincount(log.student)
     rank = np.arange(len(log)) - (np.cumsum(lengths) - lengths)[log.student]
-    per_row = {"error_rate": 1 - log.correct, "position": rank / np.maximum(lengths - 1, 1)[log.student]}
-    for name, values in per_row.items():
-        frame[name] = np.bincount(log.item, values, log.n_items)[ids] / np.where(counts, counts, np.nan)
+    place = rank / np.maximum(lengths - 1, 1)[log.student]
+    divisor = np.where(counts, counts, np.nan)
+    frame["error_rate"] = np.bincount(log.item, 1 - log.correct, log.n_items)[ids] / divisor
+    frame["position"] = np.bincount(log.item, place, log.n_items)[ids] / divisor
     return frame
 
 

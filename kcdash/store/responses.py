@@ -51,13 +51,13 @@ def tagging(store: Store, model: KCModel) -> Tagging:
     return Tagging.from_sets(_combinations(store), logged)
 
 
-def logged_tags(store: Store, model: KCModel) -> list[list[int]] | None:
+def logged_tags(store: Store, model: KCModel) -> list[tuple[int, ...]] | None:
     """The KC ids of each value of `responses.tags`, or None if the model's own tags hold for everyone."""
     rows = model.origin == "human" and store.rows("SELECT names FROM logged_tags WHERE model = ?", model.name)
     if not rows:
         return None
     ids = {kc.name: kc_id for kc_id, kc in model.kcs.items()}
-    return [[ids[name] for name in names if name in ids] for names in json.loads(rows[0][0])]
+    return [tuple(ids[name] for name in names if name in ids) for names in json.loads(rows[0][0])]
 
 
 @derived("responses")

@@ -104,7 +104,7 @@ def _confirm_columns(course: Course, waiting: upload.Unconfirmed) -> None:
         st.dataframe(table.preview, hide_index=True)
         chosen, places = {}, st.columns(3) + st.columns(3)
         for place, (role, label) in zip(places, ROLES.items(), strict=True):
-            options = table.header if role in REQUIRED else [None, *table.header]
+            options: list[str | None] = [*table.header] if role in REQUIRED else [None, *table.header]
             suggested = table.suggested.get(role)
             index = options.index(suggested) if suggested in options else None
             chosen[role] = place.selectbox(label, options, index, format_func=lambda name: name or "None")
