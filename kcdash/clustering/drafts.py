@@ -103,7 +103,7 @@ class _Parts:
     def count(self, clusters: Indices, topics: Indices) -> int:
         used = [clusters[self.main_points], clusters[self.raw_points]]
         used += [topics[self.topic_rows]] if len(topics) else []
-        return len(self._kept.kcs) + np.count_nonzero(np.bincount(np.concatenate(used)))
+        return len(self._kept.kcs) + len(np.unique(np.concatenate(used)))
 
     def tags(self, clusters: Indices, topics: Indices) -> Tags:
         """Each item's main KC, its other KCs and last its topic."""

@@ -54,7 +54,7 @@ def default_map(corpus: Corpus, embed: Embed) -> Vectors:
     every = np.arange(len(corpus.raw_kcs))
     space = content_space(corpus, embed, every)
     homes = _homes(space, every, corpus.owners, np.arange(len(corpus.texts)))
-    return unit(unit(space.questions)[homes] + unit(space.raw_kcs) / 2)
+    return unit(np.add(unit(space.questions)[homes], unit(space.raw_kcs) / 2, dtype=np.float32))
 
 
 def paper_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping:

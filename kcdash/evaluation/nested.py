@@ -37,7 +37,7 @@ def trial(unseen: UnseenItems, tagging: Tagging, rows: Mask) -> Trial:
     design = Design.of(unseen.responses, tagging, trend=True).only(rows)
     shape = unseen.repeats, unseen.folds
     strengths, n_groups = np.reshape(errors.strengths, shape), len(errors.counts)
-    outer, inner = np.zeros((2, *shape, n_groups))
+    outer, inner = np.zeros((*shape, n_groups)), np.zeros((*shape, n_groups))
     inner_counts = np.zeros(inner.shape, np.int64)
 
     def score(repeat: int) -> None:
@@ -45,7 +45,7 @@ def trial(unseen: UnseenItems, tagging: Tagging, rows: Mask) -> Trial:
         tests = [design.only(fold == number) for number in range(unseen.folds)]
         groups = [unseen.groups[unseen.responses.item[test.rows]] for test in tests]
 
-        def squared(fit: afm.Fit, test: int) -> Vector:
+        def squared(fit: afm.Fit, test: int) -> np.ndarray:
             missed = fit.chance_correct(tests[test]) - tests[test].correct
             return np.bincount(groups[test], missed**2, n_groups)
 
@@ -60,8 +60,9 @@ def trial(unseen: UnseenItems, tagging: Tagging, rows: Mask) -> Trial:
                 inner_counts[repeat, split] += np.bincount(groups[test], minlength=n_groups)
 
     side_by_side(score, range(unseen.repeats), rows=len(design.rows))
+    flat = -1, n_groups
     return Trial(
-        np.vstack(outer), np.vstack(inner), np.vstack(inner_counts), errors.counts, strengths.ravel()
+        outer.reshape(flat), inner.reshape(flat), inner_counts.reshape(flat), errors.counts, strengths.ravel()
     )
 
 

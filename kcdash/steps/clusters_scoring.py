@@ -127,7 +127,7 @@ class KScores:
         return frame.sort_values("k", ignore_index=True)
 
     def _score(self, ks: list[int], progress: Progress) -> dict[int, HeldOutErrors]:
-        found = {}
+        found: dict[int, HeldOutErrors] = {}
         for k in choice.coarse_to_fine(ks):
             progress(len(found) / len(ks), f"Scoring {k} KCs on unseen questions")
             found[k] = _trial(
