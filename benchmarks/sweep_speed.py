@@ -5,6 +5,7 @@ import multiprocessing
 import tempfile
 import time
 import zlib
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
@@ -82,8 +83,8 @@ def _scale() -> Table:
         ["Raw KCs", "Method", "Seconds for every k", "Seconds for a model at a new k", "Peak GB", "Target"],
     )
     for size, method in [(10_000, "default"), (30_000, "default"), (30_000, "paper")]:
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            every, one, peak = pool.apply(_cluster_simulated, (size, method))
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            every, one, peak = pool.submit(_cluster_simulated, size, method).result()
         target = against("under 2 GB", peak < 2) if size == 30_000 else against("a model in 0.1 s", one < 0.1)
         table.rows.append([f"{size:,}", method, f"{every:.1f}", f"{one:.3f}", f"{peak:.2f}", target])
     return table
