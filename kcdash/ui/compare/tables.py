@@ -59,7 +59,7 @@ def show_tables(course: Course, models: list[str]) -> None:
     _table(pd.DataFrame(course.scores.overview(models)), OVERVIEW_COLUMNS)
     st.download_button(
         "Download all scores",
-        partial(csv_bytes, pd.DataFrame(records)),
+        csv_bytes(pd.DataFrame(records)),
         f"{course.name} scores.csv",
         "text/csv",
         icon=":material/download:",
