@@ -28,20 +28,25 @@ def _load(name: str) -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     gc.disable()  # collecting garbage would take a fifth of this import's time
     try:
+        from httpx2 import HTTPError
+        from huggingface_hub import file_exists
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
     finally:
         gc.freeze()
         gc.enable()
     disable_progress_bar()
-    # Locally first: otherwise the hub is asked for a newer version every time.
-    for local in (True, False):
-        try:
-            return SentenceTransformer(name, local_files_only=local)
-        except (OSError, ValueError, RuntimeError) as error:
-            if Path(name).is_dir():
-                raise KcdashError(f"The folder {name} holds no sentence-transformers model.") from error
-    raise KcdashError(
-        f"The embedding model {name} is not on this computer and could not be downloaded. "
-        "Check its name and the internet connection, or choose a folder that holds the model."
-    )
+    try:
+        # Locally first: otherwise the hub is asked for a newer version every time.
+        return SentenceTransformer(name, local_files_only=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        if Path(name).is_dir():
+            raise KcdashError(f"The folder {name} holds no sentence-transformers model.") from error
+    try:
+        file_exists(name, "config.json")  # fails at once when offline, where loading retries for a minute
+        return SentenceTransformer(name)
+    except (OSError, ValueError, RuntimeError, HTTPError) as error:
+        raise KcdashError(
+            f"The embedding model {name} is not on this computer and could not be downloaded. "
+            "Check its name and the internet connection, or choose a folder that holds the model."
+        ) from error

@@ -7,10 +7,10 @@ from functools import partial
 
 from kcdash.domain.question import Question, RawKC
 from kcdash.errors import KcdashError
-from kcdash.extraction.endpoint import Endpoint, Usage
+from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.plan import Plan
 from kcdash.extraction.prompts import Prompt, naming_request, question_request
-from kcdash.extraction.requests import CUT_OFF, Request, estimate
+from kcdash.extraction.requests import CUT_OFF, Request
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.content import Content
 from kcdash.store import questions, raw_kcs, replies
@@ -91,12 +91,11 @@ class LanguageModel:
         }
         return {question: kcs for question, kcs in answers.items() if kcs and kcs != in_use.get(question)}
 
-    def naming_estimate(self, groups: Sequence[Sequence[RawKC]]) -> Usage:
-        return estimate(self._unanswered(self._naming_requests(groups)), self.endpoint)
-
     def name(self, groups: Sequence[Sequence[RawKC]], progress: Progress = silent) -> list[tuple[str, str]]:
         """A name and description for each group. One that the model fails on keeps its commonest."""
-        requests = self._naming_requests(groups)
+        if not all(groups):
+            raise KcdashError("A KC without raw KCs cannot be named by the language model.")
+        requests = [naming_request(group, self.prompt.course, self.endpoint) for group in groups]
         self._ask(self._unanswered(requests), progress)
         stored = replies.load(self.store)
         answers = [stored[request.key] for request in requests]
@@ -118,11 +117,6 @@ class LanguageModel:
         media = partial(questions.media, self.store)
         known = questions.load(self.store)
         return {name: question_request(known[name], self.prompt, self.endpoint, media) for name in known}
-
-    def _naming_requests(self, groups: Sequence[Sequence[RawKC]]) -> list[Request]:
-        if not all(groups):
-            raise KcdashError("A KC without raw KCs cannot be named by the language model.")
-        return [naming_request(group, self.prompt.course, self.endpoint) for group in groups]
 
     def _unanswered(self, requests: Sequence[Request]) -> list[Request]:
         stored = replies.load(self.store)
