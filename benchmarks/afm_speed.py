@@ -3,13 +3,12 @@
 import multiprocessing
 import warnings
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy import optimize, sparse, special
 
 from benchmarks.gervet_split import read_split
-from benchmarks.table import Table, against, main, reference_data, seconds
+from benchmarks.table import Table, against, main, peak_gigabytes, reference_data, seconds
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import afm_scores
@@ -55,7 +54,7 @@ def beside_scikit_learn() -> Table:
     )
     for name, tagging in ((f"1 of {own.n_kcs} per item", own), ("3 of 187 per item", three)):
         fit = partial(_fit, responses, tagging)
-        ours, matrix = seconds(fit, repeats=5), _sparse_design(responses, tagging)
+        ours, matrix = seconds(fit, repeats=5), sparse_design(responses, tagging)
         exact = seconds(partial(fit, afm.TOLERANCE), repeats=5)
         theirs = {
             solver: seconds(
@@ -116,12 +115,10 @@ def _score(responses: Responses, groups: np.ndarray, tagging: Tagging) -> tuple[
     small = simulate()
     _fit(small.responses, small.tagging())  # loads the compiled code
     time = seconds(lambda: afm_scores.unshrunk(UnseenItems(responses, groups), tagging, tagging.covered))
-    # Linux only. getrusage would report the parent's peak, which a child inherits.
-    kilobytes = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-    return time, int(kilobytes) * 1024 / 1e9
+    return time, peak_gigabytes()
 
 
-def _sparse_design(responses: Responses, tagging: Tagging) -> sparse.csr_matrix:
+def sparse_design(responses: Responses, tagging: Tagging) -> sparse.csr_matrix:
     """Students, then KCs, then opportunities."""
     row, column, earlier = opportunities(responses, tagging)
     students = sparse.csr_matrix((np.ones(len(responses)), (np.arange(len(responses)), responses.student)))

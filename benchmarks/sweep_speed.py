@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from benchmarks.table import Table, against, main, reference_data, seconds
+from benchmarks.table import Table, against, main, peak_gigabytes, reference_data, seconds
 from kcdash import Course
 from kcdash.clustering.sweep import sweep
 from kcdash.clustering.vectors import unit
@@ -106,8 +106,7 @@ def _cluster_simulated(size: int, method: str) -> tuple[float, float, float]:
         ks = iter(range(100, 200))
         one = seconds(lambda: course.clusters.model_at(next(ks)), repeats=5)
         course.close()
-    status = Path("/proc/self/status").read_text()  # Linux only
-    return every, one, int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
+    return every, one, peak_gigabytes()
 
 
 def _simulate_files(folder: Path, n_questions: int) -> list[Path]:

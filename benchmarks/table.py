@@ -49,3 +49,8 @@ def tables(run: Callable[[], Table | list[Table]]) -> list[Table]:
 def main(run: Callable[[], Table | list[Table]]) -> None:
     for table in tables(run):
         print(table.markdown())
+
+
+def peak_gigabytes() -> float:
+    """Linux only. getrusage would report the parent's peak, which a child inherits."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e9

@@ -10,4 +10,3 @@ OLIVE = "#A8A032"
 GREY = "#8A8F98"
 
 CATEGORIES = (BLUE, ORANGE, GREEN, PINK, VERMILION, SKY, OLIVE)
-BY_ORIGIN = {"generated": BLUE, "edited": GREEN, "human": ORANGE, "baseline": GREY}

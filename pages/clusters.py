@@ -25,22 +25,14 @@ def body(course: Course) -> None:
         shell.use_model(naming.result.name)
         jobs.forget(course.path, "naming")
 
-    head = st.container()
-    left, right = st.columns([7, 5], gap="medium")
     saved = shell.current_model(course)
     k = k_choice.previewed_k(course, course.model(saved) if saved else None)
-    if k is None and saved:
-        editor = editing.Editor.of(course, saved)
-        with head:
+    with st.container():
+        editor = k_choice.edit_preview(course, k, saved) if k else editing.Editor.of(course, saved or "")
+        if not k:
             editing.toolbar(editor)
-    else:
-        preview = course.preview(k or 0, saved)
-        editor = editing.Editor(
-            course, preview.model, lambda: course.studio(preview.save(preview.usual_name).name)
-        )
-        with head:
-            editing.show_refusal()
     atlas = course.atlas()
+    left, right = st.columns([7, 5], gap="medium")
     with left:
         selection = show_map(editor, atlas)
         if not atlas.is_umap:
@@ -51,14 +43,12 @@ def body(course: Course) -> None:
             show_selection(editor, atlas, selection)
         else:
             k_choice.slider(course, editor.model, k or len(editor.model.kcs))
-            if k is None:
+            k_choice.charts(course, k or len(editor.model.kcs))
+            if not k:
                 with st.container(horizontal=True, vertical_alignment="bottom"):
                     shell.choose_model(course, "On the map")
                     shell.next_step("review", "Review")
-            else:
-                k_choice.save_form(preview, saved)
-            k_choice.charts(course)
-    show_options(course, atlas, saved if k is None else None)
+    show_options(course, atlas, None if k else saved)
 
 
 shell.run("clusters", body)

@@ -9,7 +9,7 @@ from kcdash.ui.review.concerns import show_queue
 from kcdash.ui.review.flows import show_structure
 from kcdash.ui.review.kc_browser import show_kcs
 from kcdash.ui.review.suggestions import show_suggestions
-from kcdash.ui.text import count
+from kcdash.words import count
 
 
 def body(course: Course) -> None:
@@ -21,7 +21,8 @@ def body(course: Course) -> None:
     kcs = editor.model.kcs.values()
     approved, edited = sum(kc.approved for kc in kcs), sum(kc.edited and not kc.approved for kc in kcs)
     progress.markdown(
-        f"**{approved:,} of {count(len(kcs), 'KC')} approved**  \n:small[{edited:,} more edited]"
+        f"**{approved:,} of {count(len(kcs), 'KC')} approved**"
+        + f"  \n:small[{edited:,} more edited]" * bool(edited)
     )
     with onward.container(horizontal=True, horizontal_alignment="right"):
         report_download(course, editor.model.name)

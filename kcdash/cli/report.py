@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from kcdash.cli.common import FILE, course_argument, terminal_progress
+from kcdash.files.output import replacing
 
 
 @click.command()
@@ -15,11 +16,8 @@ def report(course_path: Path, model: str, output: Path) -> None:
     """Write a model's report: its verdict, map and KCs, with no student ids."""
     from kcdash import Course
 
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise click.BadParameter("a report's name must end in .html.", param_hint="-o")
-    with terminal_progress() as progress:
-        page = Course(course_path).report(model, progress)
-    output.write_text(page, encoding="utf-8")
+    with terminal_progress() as progress, replacing(output) as draft:
+        draft.write_text(Course(course_path).report(model, progress), encoding="utf-8")
     click.echo(f"Wrote {output}.")
 
 

@@ -38,7 +38,7 @@ def main() -> None:
         n_neighbors=neighbours.shape[1],
         precomputed_knn=(neighbours, given["gaps"]),
         init=given["start"],
-        min_dist=0.4,
+        min_dist=0.95,  # room for the labels, and for picking out single dots
         n_epochs=200,
         random_state=0,
         compatibility_layout=True,

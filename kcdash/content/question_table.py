@@ -1,14 +1,13 @@
 """Question tables: a row for each question, as an instructor fills it in."""
 
 import re
-import unicodedata
-from collections import defaultdict
 
 from kcdash.content.cells import read_cell, read_options
 from kcdash.content.markup import FindMedia, words
 from kcdash.content.media import Kind
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
+from kcdash.files.kc_columns import kc_columns, kc_names
 from kcdash.files.sources import Source
 from kcdash.files.tables import Table, TableFile
 from kcdash.words import count
@@ -25,7 +24,6 @@ COLUMNS = {
     "Image": ("Images",),
     "Audio": (),
 }
-_KC_HEADING = re.compile(r"\s*KC\s*\((.*\S.*)\)\s*", re.IGNORECASE)
 _NEXT_FILE = re.compile(r"\n|~~|\s*[;|]\s*(?!base64)")
 
 
@@ -44,18 +42,15 @@ def is_question_table(source: Source) -> bool:
 def read_questions(table: Table, name: str, find_media: FindMedia) -> tuple[list[Question], list[str]]:
     """The questions, and notes on the rows that gave none."""
     places = {heading: table.column(heading, *others) for heading, others in COLUMNS.items()}
-    models = {
-        place: found[1].strip()
-        for place, heading in enumerate(table.header)
-        if (found := _KC_HEADING.fullmatch(unicodedata.normalize("NFKC", heading)))
-    }
+    models = kc_columns(table.header)
     questions = []
     for row in table.rows:
         cells = {heading: "" if place is None else row[place].strip() for heading, place in places.items()}
-        labels: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for place, model in models.items():
-            labels[model] += tuple(filter(None, map(str.strip, re.split(r"~~|\n", row[place]))))
-        questions.append(_question(cells, dict(labels), find_media))
+        labels = {
+            model: kc_names([line for place in columns for line in row[place].splitlines()])
+            for model, columns in models.items()
+        }
+        questions.append(_question(cells, labels, find_media))
     written = [question for question in questions if question.stem]
     named = [question for question in written if question.problem]
     if not named:

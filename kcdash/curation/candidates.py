@@ -32,7 +32,7 @@ class Candidate:
 
 
 def candidates(space: ContentSpace, others: Sequence[KCModel], groups: np.ndarray) -> list[Candidate]:
-    """Approved KCs are left alone."""
+    """Approved KCs and broad topics are left alone."""
     model = space.model
     found = chain(
         _from_content(space), *(_from_model(model, other) for other in others if len(other.kcs) > 1)
@@ -40,7 +40,7 @@ def candidates(space: ContentSpace, others: Sequence[KCModel], groups: np.ndarra
     distinct: dict[object, Candidate] = {}
     for candidate in found:
         testable = all(len(set(groups[list(part)])) >= FEWEST_QUESTIONS for part in candidate.parts)
-        if testable and not any(model.kcs[kc].approved for kc in candidate.kcs):
+        if testable and not any(model.kcs[kc].approved or kc in model.topics for kc in candidate.kcs):
             distinct.setdefault((frozenset(candidate.kcs), frozenset(candidate.parts)), candidate)
     return [_supported(space, candidate) for candidate in distinct.values()]
 
@@ -82,8 +82,6 @@ def _from_model(model: KCModel, other: KCModel) -> Iterator[Candidate]:
 
 def _merges(model: KCModel, kc: int, partners: Iterable[int], source: str) -> Iterator[Candidate]:
     for partner in partners:
-        if (kc in model.topics) != (partner in model.topics):
-            continue
         larger_first = sorted((kc, partner), key=lambda member: -len(model.items_of[member]))
         united = tuple(sorted({*model.items_of[kc], *model.items_of[partner]}))
         yield Candidate(tuple(larger_first), (united,), source)

@@ -11,6 +11,7 @@ import numpy as np
 from kcdash.curation import edits
 from kcdash.curation.content_space import ContentSpace
 from kcdash.digest import digest
+from kcdash.evaluation.curves import Curve
 from kcdash.words import count
 
 # Cosines, after what the whole course has in common is taken out.
@@ -20,6 +21,7 @@ STRAY_MARGIN = 0.25
 SAME_ITEMS_SHARE = 0.9
 HARDER_BY = 0.25  # in error rate
 HARDER_BY_STANDARD_ERRORS = 3
+VISIBLE_FALL = 0.03
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Facts:
     error_rate: np.ndarray
     predicted_error_rate: np.ndarray  # NaN where there is no prediction
     format_kcs: Collection[int]
-    flat_kcs: Mapping[int, str]  # those whose curve shows no learning, with its figures
+    curves: Mapping[int, Curve]
     new_items: Mapping[int, tuple[int, ...]]  # unknown to the model, with the approved KCs that they fit
 
     def name(self, kc: int) -> str:
@@ -172,11 +174,16 @@ def _too_hard(facts: Facts) -> Iterator[Concern]:
 
 
 def _no_learning(facts: Facts) -> Iterator[Concern]:
-    for kc, figures in facts.flat_kcs.items():
-        if kc in facts.space.model.topics:
+    for kc, curve in facts.curves.items():
+        if curve.category != "No learning" or kc in facts.space.model.topics:
             continue
-        reason = f"Students do not improve on {facts.name(kc)}. It may hide two skills."
-        yield Concern("No learning", reason, figures, facts.space.model.items_of[kc], kc)
+        halves = np.array_split(np.flatnonzero(curve.reliable), 2)
+        early, late = (np.average(curve.observed[half], weights=curve.students[half]) for half in halves)
+        # AFM can credit a falling curve to another KC of the same items, which is no cause for concern.
+        if early - late < VISIBLE_FALL:
+            reason = f"Students do not improve on {facts.name(kc)}. It may hide two skills."
+            evidence = f"{early:.0%} of their earlier tries were wrong, and {late:.0%} of their later ones."
+            yield Concern("No learning", reason, evidence, facts.space.model.items_of[kc], kc)
 
 
 def _new(facts: Facts) -> Iterator[Concern]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kcdash.datashop import headers
 from kcdash.datashop.hierarchy import Step
 from kcdash.errors import KcdashError
+from kcdash.files.kc_columns import kc_columns, kc_names
 from kcdash.files.sources import Source
 from kcdash.files.tables import read_small_table
 
@@ -26,7 +27,7 @@ class KCFile:
 
 def read_kc_file(source: Source) -> KCFile:
     table = read_small_table(source)
-    models = headers.kc_columns(table.header)
+    models = kc_columns(table.header)
     columns = [table.column(name) for name in ("Step ID", "Problem Hierarchy", "Problem Name", "Step Name")]
     rows = []
     for row in table.rows:
@@ -34,7 +35,7 @@ def read_kc_file(source: Source) -> KCFile:
             "" if column is None else row[column].strip() for column in columns
         )
         if step_id or problem:
-            labels = {model: headers.kc_names([row[at] for at in group]) for model, group in models.items()}
+            labels = {model: kc_names([row[at] for at in group]) for model, group in models.items()}
             rows.append(KCRow(step_id, Step.from_text(hierarchy, problem, step) if problem else None, labels))
     if not rows:
         raise KcdashError(f"{source.name} has a header, but no steps.")

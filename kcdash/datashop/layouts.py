@@ -8,6 +8,7 @@ from kcdash.datashop.hierarchy import Step
 from kcdash.datashop.log import Layout, Names
 from kcdash.datashop.outcomes import Outcome
 from kcdash.files.dialect import header_key
+from kcdash.files.kc_columns import kc_columns, titled_columns
 from kcdash.files.tables import TableFile
 from kcdash.progress import Progress
 
@@ -29,7 +30,7 @@ _NO_CONDITION = ("", ".", "NA")
 
 
 def transactions(file: TableFile) -> Layout:
-    levels = headers.titled_columns(file.header, "level")
+    levels = titled_columns(file.header, "level")
     titles = [title for _, title in levels]
     keys = [header_key(name).rstrip("0123456789") for name in file.header]
     conditions = [column for column, key in enumerate(keys) if key == "conditionname"]
@@ -59,7 +60,7 @@ def transactions(file: TableFile) -> Layout:
             file, file.name, ["Outcome"], "right answers cannot be told from wrong ones"
         ),
         as_outcome=Outcome.of,
-        models=headers.kc_columns(file.header),
+        models=kc_columns(file.header),
         times={"time": file.column("Time"), "problem_start": file.column("Problem Start Time")},
         numbers={
             "view": file.column("Problem View"),
@@ -81,7 +82,7 @@ def student_steps(file: TableFile) -> Layout:
         as_step=lambda cells: Step.from_text(*cells) if cells[1] else None,
         outcome=headers.required(file, file.name, headers.FIRST_ATTEMPT, "it holds no responses"),
         as_outcome=Outcome.of,
-        models=headers.kc_columns(file.header),
+        models=kc_columns(file.header),
         times={name: file.column(title) for name, title in STEP_TIMES.items()},
         numbers={name: file.column(title) for name, title in STEP_NUMBERS.items()},
         roll_up=order_steps,

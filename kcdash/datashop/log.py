@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kcdash.datashop.headers import kc_names
 from kcdash.datashop.hierarchy import Step
 from kcdash.datashop.outcomes import Outcome
 from kcdash.errors import KcdashError
+from kcdash.files.kc_columns import kc_names
 from kcdash.files.scan import Coded, Oddity, Scan, Wanted, scan
 from kcdash.files.tables import TableFile
 from kcdash.files.values import read_times

@@ -8,6 +8,7 @@ from kcdash.datashop.layouts import STEP_NUMBERS, STEP_TIMES, order_steps
 from kcdash.datashop.log import Layout
 from kcdash.datashop.outcomes import Outcome
 from kcdash.errors import KcdashError
+from kcdash.files.kc_columns import kc_columns
 from kcdash.files.tables import TableFile
 from kcdash.files.values import MISSING, parse_number
 
@@ -101,7 +102,7 @@ def layout(file: TableFile, columns: Mapping[str, str]) -> Layout:
     """`columns` maps a role to a column's name."""
     at = {role: _find(file, role, name) for role, name in columns.items()}
     check_roles(at)
-    models = headers.kc_columns(file.header)
+    models = kc_columns(file.header)
     if "skill" in at and not any(at["skill"] in group for group in models.values()):
         models[file.header[at["skill"]]] = [at["skill"]]
     return Layout(

@@ -7,8 +7,8 @@ from kcdash.domain.kc_model import Origin
 from kcdash.evaluation.verdict import Verdict
 
 TUNED_CAVEAT = (
-    "This model was edited with its score in view, so the score may flatter it. Next term's students and "
-    "questions would be a fair test."
+    "This model was edited or sized with its score in view, so the score may flatter it. Next term's "
+    "students and questions would be a fair test."
 )
 
 

@@ -37,7 +37,7 @@ class Entry:
 
     @property
     def chose_k_on_responses(self) -> bool:
-        return self.model.origin == "generated" and self.model.recipe.get("k_choice") == "auto"
+        return self.model.recipe.get("k_choice") == "auto" and not self.model.tuned
 
     @cached_property
     def overview(self) -> dict[str, str | int | float]:

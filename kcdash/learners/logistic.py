@@ -28,7 +28,7 @@ def predict(history: History, features: Features, train: Mask, *, progress: Prog
     def expand(weights: Vector) -> Expansion:
         progress(1 - 0.75 ** next(steps), "Fitting")
         first = kernels.multiply(encoding.training, weights)
-        second = np.exp(-np.abs(first))
+        second = np.empty_like(first)
         value = logistic_terms(first, second, correct)
         gradient, panels, squares = kernels.derivatives(encoding.training, first, second, *shape)
 

@@ -8,11 +8,10 @@ import pandas as pd
 
 from kcdash.curation.map_marks import dots, to_unit_square
 from kcdash.domain.kc_model import KCModel
-from kcdash.domain.question import plain_text
 from kcdash.steps.clusters import Clusters
+from kcdash.steps.titles import question_title
 from kcdash.store import items, questions
 from kcdash.store.database import Store, derived
-from kcdash.words import shorten
 
 NO_KC = -1
 MOST_DOTS = 1000
@@ -26,7 +25,7 @@ class Atlas:
         self.is_umap = places is not None
         places = to_unit_square(clusters.quick_layout() if places is None else places)
         self._items = items.load(store)
-        known = questions.load(store)
+        titles = {key: question_title(question) for key, question in questions.load(store).items()}
         served = self._items.assign(errors=self._items.error_rate * self._items.responses).reset_index()
         by_question = served.groupby("question").agg(
             item=("id", "first"),
@@ -38,7 +37,7 @@ class Atlas:
         self.points = points.assign(
             x=places[:, 0],
             y=places[:, 1],
-            stem=[shorten(plain_text(known[question].stem), 300) for question in points.question],
+            stem=[titles[question] for question in points.question],
             item=points["item"].fillna(-1).astype(int),
             unit=points.unit.fillna(""),
             error_rate=points.errors / points.responses.where(points.responses > 0),

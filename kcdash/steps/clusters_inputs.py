@@ -21,7 +21,7 @@ from kcdash.steps.extraction import Extraction
 from kcdash.store import items, questions, raw_kcs, results, settings
 from kcdash.store.database import Store, derived
 
-VERSION = "clusters 2"  # raise it with any change to a method or to the map
+VERSION = "clusters 3"  # raise it with any change to a method or to the map
 MOST_RAW_KCS = 100_000
 BY_YOU = "Set aside by you"
 ABOUT_FORMAT = "About the question's format or test-taking, not the subject"

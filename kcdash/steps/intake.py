@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +14,10 @@ from kcdash.datashop.log import Log, Names
 from kcdash.datashop.safe_names import exported_labels, model_name
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
-from kcdash.store import items, kc_models, questions, responses
+from kcdash.store import history, items, kc_models, questions, responses
 from kcdash.store.database import Store
+
+T = TypeVar("T")
 
 
 class Intake:
@@ -77,12 +80,18 @@ class Intake:
             for item, question in questions.links(self.store).items()
             if item not in self._items_before and question in former
         }
+        replaced = gone & self._provisional
+
+        def carried(tags: Mapping[int, T]) -> dict[int, T]:
+            inherited = {item: tags[old] for item, old in heirs.items() if old in tags}
+            return inherited | {item: kcs for item, kcs in tags.items() if item not in replaced}
+
         for summary in kc_models.summaries(self.store):
             if summary.name in self._imported:
                 continue
             model = kc_models.load(self.store, summary.name)
-            tags = {item: model.tags[old] for item, old in heirs.items() if old in model.tags}
-            tags |= {item: kcs for item, kcs in model.tags.items() if item not in gone & self._provisional}
+            tags = carried(model.tags)
+            history.rewrite_tags(self.store, model.name, carried)
             if model.origin == "human" and current.isdisjoint(tags):
                 kc_models.delete(self.store, model.name)
                 self.notes.append(

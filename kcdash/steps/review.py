@@ -77,9 +77,7 @@ class Review:
             error_rate=by_id.error_rate.to_numpy(),
             predicted_error_rate=self._predicted_error_rates(),
             format_kcs=self._format_kcs(),
-            flat_kcs={
-                kc: _figures(curve) for kc, curve in self.curves.items() if curve.category == "No learning"
-            },
+            curves=self.curves,
             new_items=Clusters(self.store).tag_new_items(self.model) if self._has_kept_kcs() else {},
         )
         dismissed = self.dismissed()
@@ -179,14 +177,6 @@ class Review:
         if raw and not label:
             return edits.Split(kc, leaving, Clusters(self.store).name_group(raw, taken)[0])
         return edits.Split(kc, leaving, unused(label or self.model.kcs[kc].name, taken))
-
-
-def _figures(curve: Curve) -> str:
-    tries, observed = curve.opportunity[curve.reliable], curve.observed[curve.reliable]
-    return (
-        f"{observed[0]:.0%} were wrong at opportunity {tries[0]} and {observed[-1]:.0%} at "
-        f"opportunity {tries[-1]}. AFM's learning rate is {curve.slope:.3f}."
-    )
 
 
 @derived(*_TOPICS)

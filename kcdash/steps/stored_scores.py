@@ -136,7 +136,7 @@ def _labelled(scores: dict[str, Any], entry: Entry, learner: str, lineup: Lineup
     if model.origin == "baseline" and model.parent:
         notes.append(f"{model.parent} with its items permuted.")
     if model.tuned:
-        notes.append("Tuned: edited with its score in view.")
+        notes.append("Tuned: edited or sized with its score in view.")
     if entry.chose_k_on_responses and learner != "afm-shrunk":
         notes.append("k was chosen on these responses, which only afm-shrunk's item score allows for.")
     labelled = {"model": model.name, "learner": learner, "kcs": entry.tagging.n_kcs, "rows": lineup.n_rows}

@@ -1,8 +1,10 @@
 """The edits made to each model, for undo and redo."""
 
 import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.patch import Patch
@@ -50,6 +52,20 @@ def patch(store: Store, model: str, number: int, direction: Literal["forward", "
 def mark(store: Store, model: str, number: int, *, undone: bool) -> None:
     with store.write("models") as db:
         db.execute("UPDATE edits SET undone = ? WHERE model = ? AND number = ?", [undone, model, number])
+
+
+def rewrite_tags(store: Store, model: str, rewrite: Callable[[Mapping[int, Any]], Mapping[int, Any]]) -> None:
+    """Make the history follow items that have taken others' places."""
+    with store.write("models") as db:
+        for entry in entries(store, model):
+            both = (
+                patch(store, model, entry.number, "forward"),
+                patch(store, model, entry.number, "backward"),
+            )
+            db.execute(
+                "UPDATE edits SET forward = ?, backward = ? WHERE model = ? AND number = ?",
+                [*(_to_json(replace(one, tags=rewrite(one.tags))) for one in both), model, entry.number],
+            )
 
 
 def delete(store: Store, model: str) -> None:

@@ -88,9 +88,11 @@ def save(
 
 def save_imported(store: Store, lines: Lines) -> None:
     """Save a raw-KC file's lines, and tie earlier lines to questions that have arrived since."""
-    with store.write("raw_kcs"):
+    with store.write():
         save(store, {"extractor": "file"}, lines, {})
-        waiting = store.rows("SELECT question FROM raw_kcs WHERE content IS NULL")
+        waiting = store.rows(
+            "SELECT question FROM raw_kcs WHERE content IS NULL AND question IN (SELECT id FROM questions)"
+        )
         if waiting:
             confirm(store, "file", [question for (question,) in waiting])
 

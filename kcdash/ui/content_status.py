@@ -5,8 +5,9 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.steps.linking import Matching
 from kcdash.ui.question import show_question
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
 from kcdash.ui.transcripts import show_transcription
+from kcdash.words import count
 
 HOW_TO_GET_CONTENT = """
 - **From DataShop:** open your dataset, go to **Dataset Info → Problem List** and choose **Download Problem

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from kcdash.colors import BLUE, ORANGE
 from kcdash.evaluation.curves import Curve
-from kcdash.ui.colors import BLUE, ORANGE
 from kcdash.ui.text import chart_text
 
 COLUMNS = 3

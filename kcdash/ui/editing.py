@@ -12,7 +12,8 @@ from kcdash.errors import KcdashError, explain
 from kcdash.steps.effects import Effect
 from kcdash.steps.studio import Studio
 from kcdash.ui import background, shell
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 HISTORY_SHOWN = 100
 

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.datashop.headers import BUILT_IN_MODELS
+from kcdash.files.kc_columns import BUILT_IN_MODELS
 from kcdash.ui.item_editor import edit_item_kcs
 from kcdash.ui.question import show_question
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
 from kcdash.ui.transcripts import correct_transcripts
+from kcdash.words import count
 
 
 def show_item(course: Course, item: int, model: str | None) -> None:

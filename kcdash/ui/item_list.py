@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from kcdash import colors
 from kcdash.course import Course
 from kcdash.steps.item_search import FILTERS
-from kcdash.ui import colors, shell
-from kcdash.ui.text import count
+from kcdash.ui import shell
+from kcdash.words import count
 
 ROWS_SHOWN = 6
 ROW_PIXELS = 35

@@ -8,7 +8,8 @@ from kcdash.ui import background
 from kcdash.ui.curves import curve_figure
 from kcdash.ui.editing import Editor, changes
 from kcdash.ui.question_list import question_list
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 
 def kc_view(editor: Editor, kc: int) -> None:

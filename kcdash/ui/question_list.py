@@ -8,7 +8,7 @@ from kcdash.course import Course
 from kcdash.steps.titles import item_titles
 from kcdash.ui.question import show_question
 
-ROW_HEIGHT = 54
+ROW_HEIGHT = 62  # the least at which Streamlit wraps text
 ROWS_SHOWN = 5
 
 
@@ -25,8 +25,8 @@ def question_list(course: Course, items: Sequence[int], *, key: str) -> list[int
         on_select="rerun",
         column_order=["wrong", "title"] if table.error_rate.notna().any() else ["title"],
         column_config={
-            "wrong": st.column_config.NumberColumn("Wrong", format="%.0f%%", width=56),
-            "title": st.column_config.TextColumn("Question", width=240),
+            "wrong": st.column_config.NumberColumn("Wrong", format="%.0f%%", width=56, pinned=True),
+            "title": st.column_config.TextColumn("Question", width=200),
         },
     )
     ticked = table.index[[row for row in event.selection.rows if row < len(table)]].tolist()

@@ -4,9 +4,7 @@ import html
 import re
 import textwrap
 
-from kcdash.words import count, shorten
-
-__all__ = ["chart_text", "count", "literal"]
+from kcdash.words import shorten
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds links, icons and emoji after escapes are undone, so their markers are broken too.

@@ -6,7 +6,7 @@ from kcdash.content.speech import MODELS
 from kcdash.course import Course
 from kcdash.domain.question import Question
 from kcdash.ui import background
-from kcdash.ui.text import count
+from kcdash.words import count
 
 JOB = "transcribe"
 

@@ -51,6 +51,8 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
     with running_app(sample.path.parent) as (url, _):
         page.goto(f"{url}/clusters")
         settle(page)
+        page.get_by_text("Lasso", exact=True).click()
+        settle(page)
         rows = lasso_two_clusters(page, kcs)
         target = next(kc for kc in kcs.tolist() if kc not in [*kcs[rows], -1])
         choose(page, "Move these raw KCs to", first.kcs[target].name)

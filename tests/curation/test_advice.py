@@ -6,6 +6,7 @@ from kcdash.curation.content_space import ContentSpace
 from kcdash.curation.queue import Facts, concerns
 from kcdash.curation.structure import compare_structure
 from kcdash.domain.kc_model import KC, KCModel
+from kcdash.evaluation.curves import Curve
 
 
 def model_of(*names):
@@ -21,12 +22,17 @@ def queue(model, topics, **facts):
         "error_rate": np.full(size, 0.3),
         "predicted_error_rate": np.full(size, 0.3),
         "format_kcs": (),
-        "flat_kcs": {},
+        "curves": {},
         "new_items": {},
     }
     return concerns(
         Facts(ContentSpace(model, np.eye(5, dtype=np.float32)[list(topics)]), **{**defaults, **facts})
     )
+
+
+def curve(*error_rates):
+    rates = np.array(error_rates)
+    return Curve(np.arange(1, 4), np.full(3, 50), rates, rates, slope=0)
 
 
 def fixes(found):
@@ -74,8 +80,14 @@ def test_an_approved_kc_is_left_in_peace():
     model = KCModel(
         "M", "edited", {0: KC("a", approved=True), 1: KC("b")}, {0: (0,), 1: (0,), 2: (1,), 3: (1,)}
     )
-    found = queue(model, [0, 0, 1, 1], flat_kcs={0: "", 1: ""}, format_kcs=[0])
+    found = queue(
+        model, [0, 0, 1, 1], curves={0: curve(0.4, 0.4, 0.4), 1: curve(0.3, 0.3, 0.5)}, format_kcs=[0]
+    )
     assert [(concern.kind, concern.kc) for concern in found] == [("No learning", 1)]
+
+
+def test_a_curve_that_visibly_falls_is_not_called_flat():
+    assert queue(model_of(*"aabb"), [0, 0, 1, 1], curves={0: curve(0.5, 0.4, 0.2)}) == []
 
 
 def test_structure_tells_kept_from_split_and_merged():

@@ -7,6 +7,7 @@ from kcdash import Course, KcdashError
 from kcdash.curation import edits
 from kcdash.domain.tagging import Tagging
 from kcdash.steps.studio import Conflict
+from tests.support.datashop import student_steps
 
 
 def human(course):
@@ -160,3 +161,17 @@ def test_every_fix_and_suggestion_can_be_applied_and_dismissed(sample):
     review.dismiss(suggestions[0].key)
     assert review.queue() == queue[1:]
     assert suggestions[0].key not in [one.key for one in review.suggestions()]
+
+
+def test_the_history_follows_items_when_the_export_arrives_after_the_questions(course, tmp_path):
+    (tmp_path / "questions.csv").write_text("Problem Name,Question,KC (Mine)\np1,One?,a\np2,Two?,b\n")
+    course.import_files([tmp_path / "questions.csv"])
+    name = course.studio("Mine").apply(edits.Merge((0, 1))).name
+    course.import_files(
+        [student_steps(tmp_path / "log.txt", [("s", "p1", "correct", ""), ("s", "p2", "hint", "")])]
+    )
+    undone = course.studio(name).undo()
+    assert {course.items().problem[item]: kcs for item, kcs in undone.labels().items()} == {
+        "p1": ("a",),
+        "p2": ("b",),
+    }

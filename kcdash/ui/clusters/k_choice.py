@@ -10,7 +10,8 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.steps.preview import Preview
 from kcdash.ui import background, editing, shell
 from kcdash.ui.clusters import k_figures
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 NO_TOOLS = {"displayModeBar": False}
 REFRESH_SECONDS = 2
@@ -40,34 +41,45 @@ def slider(course: Course, model: KCModel, k: int) -> None:
         )
 
 
-def save_form(preview: Preview, saved: str | None) -> None:
+def edit_preview(course: Course, k: int, saved: str | None) -> editing.Editor:
+    """Offer to save the preview. Editing it saves it too."""
+    preview = course.preview(k, saved)
+    _save_form(preview, saved)
+    return editing.Editor(course, preview.model, lambda: course.studio(preview.save(preview.usual_name).name))
+
+
+def _save_form(preview: Preview, saved: str | None) -> None:
     def save() -> KCModel:
         return preview.save(st.session_state["new-model"])
 
-    if preview.keep:
-        kept = sum(kc.kept for kc in preview.keep.kcs.values())
-        st.caption(
-            f"Keeping the {count(kept, 'KC')} that you approved or edited in {literal(preview.keep.name)}."
-        )
-    with (
-        st.form("save-model", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"),
-    ):
-        st.text_input("Save this preview as", preview.usual_name, key="new-model")
-        st.form_submit_button("Save model", type="primary", on_click=editing.change, args=(save,))
-    if saved:
-        st.button(f"Show {literal(saved)} instead", type="tertiary", on_click=shell.use_model, args=(saved,))
+    editing.show_refusal()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with (
+            st.form("save-model", border=False, width=420),
+            st.container(horizontal=True, vertical_alignment="center", gap="xsmall"),
+        ):
+            st.markdown("**Preview**", width="content")
+            st.text_input(
+                "Save this preview as", preview.usual_name, key="new-model", label_visibility="collapsed"
+            )
+            st.form_submit_button("Save model", type="primary", on_click=editing.change, args=(save,))
+        if preview.keep:
+            kept = sum(kc.kept for kc in preview.keep.kcs.values())
+            st.caption(f"It keeps the {count(kept, 'KC')} that you approved or edited.")
+        if saved:
+            label, icon = f"Show {literal(saved)} instead", ":material/visibility:"
+            st.button(label, icon=icon, type="tertiary", on_click=shell.use_model, args=(saved,))
 
 
-def charts(course: Course) -> None:
+def charts(course: Course, k: int) -> None:
     """The curves, redrawn while their scores arrive."""
     clusters = course.clusters
     key = f"score-ks-{clusters.key()}-{course.scores.key()}"
     job = background.ensure(course, key, "Scoring each size", clusters.score_ks)
-    st.fragment(partial(_curves, course), run_every=REFRESH_SECONDS if job.running else None)()
+    st.fragment(partial(_curves, course, k), run_every=REFRESH_SECONDS if job.running else None)()
 
 
-def _curves(course: Course) -> None:
+def _curves(course: Course, k: int) -> None:
     clusters, sweep = course.clusters, course.clusters.sweep()
     advice = clusters.recommendation()
     choosing, elbow, paper = st.tabs(
@@ -84,7 +96,9 @@ def _curves(course: Course) -> None:
     st.markdown(
         f":small[**{count(advice.k, 'KC')} recommended{'' if advice.final else ' so far'}.** {advice.reason}]"
     )
-    if st.button(f"Preview {count(advice.k, 'KC')}", type="tertiary", icon=":material/recommend:"):
+    if k != advice.k and st.button(
+        f"Preview {count(advice.k, 'KC')}", type="tertiary", icon=":material/recommend:"
+    ):
         st.session_state["preview-k"] = advice.k
         st.rerun()
 

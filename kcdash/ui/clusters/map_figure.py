@@ -13,7 +13,7 @@ from kcdash.curation.map_marks import labels
 from kcdash.steps.atlas import MOST_DOTS, NO_KC, Atlas
 from kcdash.ui.text import chart_text
 
-SIZE = (600, 600)  # the least that the plot measures on a laptop, in pixels
+SIZE = (540, 520)  # the least that the plot measures on a laptop, in pixels
 SYMBOLS = ("circle", "diamond", "square")
 UNGROUPED = "No KC"
 
@@ -25,7 +25,9 @@ class Coloring:
     by_error_rate: bool = False  # the groups then give only the labels
 
 
-def map_figure(atlas: Atlas, coloring: Coloring, *, found: np.ndarray | None, every_point: bool) -> go.Figure:
+def map_figure(
+    atlas: Atlas, coloring: Coloring, *, found: np.ndarray | None, every_point: bool, lasso: bool, dark: bool
+) -> go.Figure:
     """A dot's `customdata` is its row of `atlas.points`. `found` marks the points that a search matched."""
     rows = np.arange(len(atlas.points)) if every_point else np.unique(atlas.dots)
     groups = coloring.groups
@@ -63,19 +65,17 @@ def map_figure(atlas: Atlas, coloring: Coloring, *, found: np.ndarray | None, ev
             symbols = [SYMBOLS[group % len(SYMBOLS)] for group in groups[own].tolist()]
             traces.append(_dots(atlas, coloring, own, color=color, symbol=symbols))
     named = np.ones(len(groups), bool) if found is None else found
-    traces.append(_names(atlas.places[named], groups[named], coloring.names))
+    traces.append(_names(atlas.places[named], groups[named], coloring.names, dark=dark))
     hidden = {"visible": False, "range": [-0.03, 1.03]}
     layout = {
         "xaxis": hidden,
         "yaxis": hidden,
-        "height": SIZE[1] + 40,
+        "height": SIZE[1] + 30,
         "margin": dict.fromkeys("lrtb", 0),
         "showlegend": False,
-        "dragmode": "lasso",
+        "dragmode": "lasso" if lasso else "pan",
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
-        "clickmode": "event+select",
-        "template": "streamlit",
     }
     return go.Figure([trace for trace in traces if len(trace["x"])], layout)
 
@@ -96,11 +96,11 @@ def _dots(atlas: Atlas, coloring: Coloring, rows: np.ndarray, **marker: Any) -> 
             for row, group in zip(rows.tolist(), coloring.groups[rows].tolist(), strict=True)
         ],
         "hoverinfo": "text",
-        "marker": {"size": 8 if len(atlas.points) <= MOST_DOTS else 6, "opacity": 0.8, **marker},
+        "marker": {"size": 7 if len(atlas.points) <= MOST_DOTS else 6, "opacity": 0.8, **marker},
     }
 
 
-def _names(places: np.ndarray, groups: np.ndarray, names: Mapping[int, str]) -> dict[str, Any]:
+def _names(places: np.ndarray, groups: np.ndarray, names: Mapping[int, str], *, dark: bool) -> dict[str, Any]:
     placed = labels(places, groups, names, SIZE) if len(places) else []
     return {
         "type": "scatter",
@@ -108,8 +108,9 @@ def _names(places: np.ndarray, groups: np.ndarray, names: Mapping[int, str]) -> 
         "x": [label.x for label in placed],
         "y": [label.y for label in placed],
         "text": [chart_text(label.text) for label in placed],
-        "textfont": {"size": 12, "weight": 600, "shadow": "auto"},
+        "textfont": {"size": 12, "weight": 600, "shadow": "auto", "color": "#F3F5F7" if dark else "#1F2933"},
         "hoverinfo": "skip",
+        "unselected": {"textfont": {"color": colors.GREY}},
     }
 
 

@@ -12,7 +12,8 @@ from kcdash.ui import editing
 from kcdash.ui.clusters.map_figure import Coloring, map_figure
 from kcdash.ui.kc_view import kc_view
 from kcdash.ui.question_list import question_list
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 CLUSTER, TOPIC, UNIT, ERROR_RATE = "Cluster", "Broad topic", "Unit", "Error rate"
 HUMAN = "Human KC: "
@@ -30,11 +31,10 @@ def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
     choices += [UNIT] * (atlas.points.unit.nunique() > 1) + [ERROR_RATE] * bool(
         atlas.points.error_rate.notna().any()
     )
-    search, color_by = st.columns(2)
-    words = search.text_input(
-        "Highlight", placeholder="Words in a raw KC or question", icon=":material/search:"
-    )
+    search, color_by, tool = st.columns([5, 5, 4], gap="xsmall")
+    words = search.text_input("Highlight", placeholder="Any words", icon=":material/search:")
     choice = color_by.selectbox("Colour by", choices, key="color-by")
+    lasso = tool.segmented_control("Select by", ["Click", "Lasso"], default="Click", required=True) == "Lasso"
     found = atlas.matches(words) if words.strip() else None
     kcs = atlas.kc_of_points(editor.model)
     canvas = st.container(border=True)
@@ -43,14 +43,21 @@ def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
         help="Otherwise raw KCs that would overlap share a dot, and selecting the dot selects them all.",
     )
     event = canvas.plotly_chart(
-        map_figure(atlas, _coloring(editor, atlas, choice, kcs), found=found, every_point=every_point),
+        map_figure(
+            atlas,
+            _coloring(editor, atlas, choice, kcs),
+            found=found,
+            every_point=every_point,
+            lasso=lasso,
+            dark=st.context.theme.type == "dark",
+        ),
         key=f"map-{editing.changes()}-{st.session_state.get('deselections', 0)}",
         on_select="rerun",
         config={"displaylogo": False, "modeBarButtonsToRemove": ["autoScale2d", "select2d"]},
     )
     matched = "" if found is None else f"{int(found.sum()):,} of {count(len(found), 'raw KC')} match. "
     st.caption(
-        f"{matched}Each dot is a raw KC, and similar ones lie close. Click one, or draw around several."
+        f"{matched}Each dot is a raw KC, and similar ones lie close. Click one to open its KC, or lasso several."
     )
     dots = [point["customdata"] for point in event.selection.points if "customdata" in point]
     rows = np.array(dots, int) if every_point else np.flatnonzero(np.isin(atlas.dots, dots))

@@ -6,7 +6,7 @@ from kcdash.course import Course
 from kcdash.steps.atlas import Atlas
 from kcdash.ui import background
 from kcdash.ui.endpoint import choose_endpoint
-from kcdash.ui.text import count
+from kcdash.words import count
 
 METHODS = {"default": "kcdash: questions, raw KCs and course order", "paper": "The paper: k-means on raw KCs"}
 

@@ -11,7 +11,8 @@ from kcdash.digest import digest
 from kcdash.files.spreadsheet import csv_bytes
 from kcdash.jobs import Job
 from kcdash.ui import background
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 AFMS = {"afm-shrunk": "Shrunk AFM", "afm": "DataShop's AFM", "afm-slip": "AFM with slips"}
 TRACING = {

@@ -3,8 +3,8 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from kcdash.colors import GREEN, GREY, VERMILION
 from kcdash.evaluation.judgement import Comparison, Judgement
-from kcdash.ui.colors import GREEN, GREY, VERMILION
 from kcdash.ui.text import chart_text, literal
 
 LOOKS = {

@@ -15,7 +15,8 @@ from kcdash.ui import background
 from kcdash.ui.endpoint import choose_endpoint
 from kcdash.ui.extract.sources import JOB, job_button
 from kcdash.ui.question import show_question
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 
 def show_language_model(course: Course) -> None:

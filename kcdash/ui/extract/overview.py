@@ -3,10 +3,12 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from kcdash import colors
 from kcdash.course import Course
 from kcdash.steps.extraction import SOURCE_NAMES, Status
-from kcdash.ui import colors, shell
-from kcdash.ui.text import chart_text, count, literal
+from kcdash.ui import shell
+from kcdash.ui.text import chart_text, literal
+from kcdash.words import count
 
 MOST_LISTED = 5
 

@@ -9,7 +9,8 @@ from kcdash import jobs
 from kcdash.course import Course
 from kcdash.steps.extraction import Status
 from kcdash.ui import background, shell
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 JOB = "extract"
 

@@ -7,7 +7,8 @@ from kcdash.steps.review import Review
 from kcdash.ui import background
 from kcdash.ui.editing import Editor
 from kcdash.ui.question_list import question_list
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 SHOWN = 6
 

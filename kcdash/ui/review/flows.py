@@ -12,7 +12,8 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.steps.review import Review
 from kcdash.ui.editing import Editor
 from kcdash.ui.question_list import question_list
-from kcdash.ui.text import chart_text, count, literal
+from kcdash.ui.text import chart_text, literal
+from kcdash.words import count
 
 FLOWS_DRAWN = 30
 GAP = 0.6  # between two KCs, in the width of an average flow

@@ -7,7 +7,8 @@ from kcdash.steps.review import Review, Suggestion
 from kcdash.ui import background
 from kcdash.ui.editing import Editor
 from kcdash.ui.kc_view import halves_of, show_parts
-from kcdash.ui.text import count, literal
+from kcdash.ui.text import literal
+from kcdash.words import count
 
 
 def show_suggestions(editor: Editor, review: Review) -> None:

@@ -1,1 +1,0 @@
-from kcdash.colors import *  # noqa: F403
