@@ -28,9 +28,7 @@ def body(course: Course) -> None:
     saved = shell.current_model(course)
     k = k_choice.previewed_k(course, course.model(saved) if saved else None)
     with st.container():
-        editor = k_choice.edit_preview(course, k, saved) if k else editing.Editor.of(course, saved or "")
-        if not k:
-            editing.toolbar(editor)
+        editor = k_choice.edit_preview(course, k, saved) if k else edit_saved(course)
     atlas = course.atlas()
     left, right = st.columns([7, 5], gap="medium")
     with left:
@@ -44,11 +42,17 @@ def body(course: Course) -> None:
         else:
             k_choice.slider(course, editor.model, k or len(editor.model.kcs))
             k_choice.charts(course, k or len(editor.model.kcs))
-            if not k:
-                with st.container(horizontal=True, vertical_alignment="bottom"):
-                    shell.choose_model(course, "On the map")
-                    shell.next_step("review", "Review")
     show_options(course, atlas, None if k else saved)
+
+
+def edit_saved(course: Course) -> editing.Editor:
+    tools, onward = st.columns([2, 1], vertical_alignment="center")
+    with onward.container(horizontal=True, gap="xsmall", wrap=False):
+        editor = editing.Editor.of(course, shell.choose_model(course, labelled=False) or "")
+        shell.next_step("review", "Review")
+    with tools:
+        editing.toolbar(editor)
+    return editor
 
 
 shell.run("clusters", body)

@@ -19,7 +19,7 @@ class ContentSpace:
 
     def __init__(self, model: KCModel, vectors: np.ndarray) -> None:
         self.model = model
-        self.known = vectors.any(axis=1)
+        self.known = np.count_nonzero(vectors, axis=1) > 0
         # What all of a course's questions have in common says nothing about their KCs.
         common = vectors[self.known].mean(axis=0) if self.known.any() else 0
         self.vectors = unit((vectors - common) * self.known[:, None])

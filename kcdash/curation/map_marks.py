@@ -53,7 +53,7 @@ def labels(
         x = min(max(x, half), size[0] - half)
         in_the_way = [box_y for box_x, box_y, box_half in boxes if abs(box_x - x) < half + box_half]
         for row in (y + shift * LINE_HEIGHT for shift in SHIFTS):
-            if all(abs(row - other) >= LINE_HEIGHT for other in in_the_way):
+            if 0 <= row <= size[1] and all(abs(row - other) >= LINE_HEIGHT for other in in_the_way):
                 boxes.append((x, row, half))
                 placed.append(Label(group, text, x / size[0], row / size[1]))
                 break

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from kcdash.errors import KcdashError
+from kcdash.files.kc_columns import kc_columns
 from kcdash.files.tables import Columns
 
 Kind = Literal["transaction export", "student-step export", "KC model"]

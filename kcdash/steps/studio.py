@@ -11,7 +11,7 @@ from typing import Literal
 from kcdash.curation.apply import apply
 from kcdash.curation.edits import Edit
 from kcdash.digest import digest
-from kcdash.domain.kc_model import KCModel
+from kcdash.domain.kc_model import KCModel, Origin
 from kcdash.domain.patch import Patch
 from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import Endpoint
@@ -85,7 +85,7 @@ class Studio:
 
     def save_version(self, name: str) -> KCModel:
         """Keep the model as it stands under a name of its own. Later edits leave that version alone."""
-        origin = "generated" if self.model.origin == "generated" else "edited"
+        origin: Origin = "generated" if self.model.origin == "generated" else "edited"
         steps = [entry.summary for entry in self.history if not entry.undone]
         recipe = {**self.model.recipe, "edits": [*self.model.recipe.get("edits", ()), *steps]}
         version = replace(self.model, name=name, origin=origin, parent=self.model.name, recipe=recipe)

@@ -107,15 +107,18 @@ def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
             "Its questions suggest no split. To split it yourself, tick items in its list and move them."
         )
         return
-    show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
     key = f"half-name-{kc}-{changes()}"
-    with st.form(f"split-form-{kc}", border=False):
+    with (
+        st.form(f"split-form-{kc}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
         st.text_input("Name of the new KC", proposal.name, key=key)
         st.form_submit_button(
             "Split KC",
             type="primary",
             on_click=lambda: editor.apply(edits.Split(kc, proposal.items, st.session_state[key])),
         )
+    show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
 
 
 def _move_ticked(editor: Editor, kc: int, ticked: tuple[int, ...]) -> None:

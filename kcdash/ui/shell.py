@@ -95,13 +95,17 @@ def current_model(course: Course) -> str | None:
     return own[-1] if own else next((model.name for model in models), None)
 
 
-def choose_model(course: Course, label: str = "KC model") -> str | None:
+def choose_model(course: Course, *, labelled: bool = True) -> str | None:
     """A picker whose choice follows the user from page to page."""
     if name := current_model(course):
         st.session_state["model-picker"] = name
         names = [model.name for model in course.models()]
         st.selectbox(
-            label, names, key="model-picker", on_change=lambda: use_model(st.session_state["model-picker"])
+            "KC model",
+            names,
+            key="model-picker",
+            label_visibility="visible" if labelled else "collapsed",
+            on_change=lambda: use_model(st.session_state["model-picker"]),
         )
     return name
 

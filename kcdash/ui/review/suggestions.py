@@ -51,8 +51,13 @@ def _suggestion(editor: Editor, review: Review, suggestion: Suggestion) -> None:
         f"{_moved(trial.ranking_gain)}. {check}]"
     )
     with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
-        kind = "primary" if trial.confirmed else "secondary"
-        st.button("Accept", key=f"accept-{key}", type=kind, on_click=editor.apply, args=(edit,))
+        st.button(
+            "Accept",
+            key=f"accept-{key}",
+            type="primary" if trial.confirmed else "secondary",
+            on_click=editor.apply,
+            args=(edit,),
+        )
         st.button("Reject", key=f"reject-{key}", type="tertiary", on_click=review.dismiss, args=(key,))
     if (questions := st.expander("Questions", key=f"parts-{key}", on_change="rerun")).open:
         with questions:
