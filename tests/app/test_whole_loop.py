@@ -47,7 +47,7 @@ def test_from_upload_to_export(name, rival, page, tmp_path, request):
         press(page, "Save model")
 
         go_to(page, "Compare")
-        verdict = page.locator("h3").first.inner_text()
+        verdict = page.get_by_test_id("stMain").locator("h3").first.inner_text()
         assert "My model" in verdict and rival in verdict
         cells = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
         shown = {

@@ -1,6 +1,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,8 +27,10 @@ def test_the_examples_run(page, sample, tmp_path, monkeypatch):
             exec(code, names)
             continue
         for line in code.replace("\\\n", " ").splitlines():
-            if words := shlex.split(line, comments=True):
-                assert words[0] == "kcdash"
+            if not line.startswith("kcdash "):
+                subprocess.run(line, shell=True, check=True)
+            else:
+                words = shlex.split(line, comments=True)
                 expanded = [
                     str(path)
                     for word in words[1:]

@@ -51,6 +51,7 @@ def kill_and_resume(stage, shares, folder):
     start = Course(folder / f"{stage}.duckdb", create=True)
     if files:
         start.import_files(files)
+        start.content.set_speech_size("tiny")
     before = _state(start)
     start.close()
     copies = (shutil.copy(start.path, folder / f"{stage}-{number}.duckdb") for number in count())

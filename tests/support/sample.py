@@ -12,6 +12,8 @@ from kcdash.locations import SAMPLE_FOLDER
 def clustered_sample(tmp_path_factory):
     course = Course(tmp_path_factory.mktemp("sample") / "course.duckdb", create=True)
     course.import_files(sorted(SAMPLE_FOLDER.iterdir()))
+    for recording in course.content.recordings():
+        course.content.correct_transcript(recording, "A student speaks.")  # spares most tests Whisper
     course.clusters.generate("auto", "Generated")
     course.clusters.score_ks()
     course.clusters.layout()

@@ -57,7 +57,7 @@ def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
     )
     matched = "" if found is None else f"{int(found.sum()):,} of {count(len(found), 'raw KC')} match. "
     st.caption(
-        f"{matched}Each dot is a raw KC, and similar ones lie close. Click one to open its KC, or lasso several."
+        f"{matched}Each dot is a raw KC; similar ones lie close. Click one to open its KC, or lasso several."
     )
     dots = [point["customdata"] for point in event.selection.points if "customdata" in point]
     rows = np.array(dots, int) if every_point else np.flatnonzero(np.isin(atlas.dots, dots))
