@@ -1,3 +1,5 @@
+"""Compare: whether a KC model explains the students better than another."""
+
 from functools import partial
 
 import streamlit as st
@@ -32,10 +34,15 @@ def body(course: Course) -> None:
             shell.next_step("export", "Export this model")
         else:
             shell.next_step("review", "Improve this model")
-        with shell.plain_errors():
+    if job.running:
+        return
+    tables, curves = st.tabs(["All scores", "Learning curves"], key="compare-tab", on_change="rerun")
+    if curves.open:
+        with curves:
+            show_curves(course, model)
+    elif job.state == "done":
+        with tables, shell.plain_errors():
             show_tables(course, choose_tabled(course, model, rival))
-    if not job.running:
-        show_curves(course, model)
 
 
 def choose_tabled(course: Course, model: str, rival: str) -> list[str]:

@@ -48,7 +48,10 @@ class Store:
         self._database: Connection | None = None
         self._users = 0
         self._opened_at = 0.0
-        self._closer: threading.Timer | None = None
+        self._idle_since = 0.0
+        self._closer: threading.Thread | None = None
+        self._era = 0  # counts the moments at which the stored revisions may have changed
+        self._revisions: tuple[int, dict[str, str]] = (-1, {})
         self._memos: dict[object, OrderedDict[Hashable, tuple[Hashable, Any]]] = {}
 
     @staticmethod
@@ -109,6 +112,7 @@ class Store:
                 raise
             finally:
                 self._thread.writing = not outermost
+                self._era += 1
 
     @property
     def writing(self) -> bool:
@@ -120,7 +124,16 @@ class Store:
 
     def revision(self, *topics: str) -> tuple[str | None, ...]:
         """A value that changes whenever any process writes to one of the topics."""
-        tokens = dict(self.rows("SELECT topic, token FROM revisions"))
+        # No other process can write while the file is open here, so one query serves until it is closed.
+        self._acquire()
+        try:
+            era, tokens = self._revisions
+            if era != self._era or self.writing:
+                era, tokens = self._era, dict(self.rows("SELECT topic, token FROM revisions"))
+                if not self.writing:
+                    self._revisions = era, tokens
+        finally:
+            self._release()
         return tuple(tokens.get(topic) for topic in topics)
 
     def close(self) -> None:
@@ -142,6 +155,7 @@ class Store:
             if self._database is None:
                 self._database = self._open(create=create)
                 self._opened_at = time.monotonic()
+                self._era += 1
             self._users += 1
             return self._database
 
@@ -150,15 +164,22 @@ class Store:
             self._users -= 1
             if self._users:
                 return
-            if self._closer:
-                self._closer.cancel()
-            if time.monotonic() - self._opened_at > LONGEST_TURN_SECONDS:
+            self._idle_since = time.monotonic()
+            if self._idle_since - self._opened_at > LONGEST_TURN_SECONDS:
                 self._close_if_idle()
                 time.sleep(2 * RETRY_SECONDS)  # long enough for a waiting process to get in
-            else:
-                self._closer = threading.Timer(LINGER_SECONDS, self.close)
-                self._closer.daemon = True
+            elif self._closer is None:
+                self._closer = threading.Thread(target=self._close_when_idle, daemon=True)
                 self._closer.start()
+
+    def _close_when_idle(self) -> None:
+        while True:
+            time.sleep(LINGER_SECONDS / 2)
+            with self._state:
+                if self._users or time.monotonic() - self._idle_since >= LINGER_SECONDS:
+                    self._closer = None  # if the file is in use, its release starts the wait again
+                    self._close_if_idle()
+                    return
 
     def _close_if_idle(self) -> None:
         if self._database is not None and not self._users:

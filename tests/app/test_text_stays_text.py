@@ -53,6 +53,10 @@ def test_on_every_page(sample, awkward, page):
         }.items():
             go_to(page, title)
             check(*wanted)
+            if title == "Compare":
+                page.get_by_role("tab", name="Learning curves").click()
+                settle(page)
+                check()
         for tab in ("Suggestions", "Against another model", "KCs"):
             page.get_by_role("tab", name=tab, exact=True).click()
             settle(page)

@@ -39,7 +39,7 @@ def test_an_empty_course_says_what_to_do_first(open_page):
     assert "no KC model" in open_page(simulate().responses).info[0].value
 
 
-def test_the_page_gives_the_verdict_the_tables_and_the_curves(course, open_page):
+def test_the_page_gives_the_verdict_and_the_tables(course, open_page):
     simulated = simulate(questions=120)
     app = open_page(simulated.responses, simulated.model, corrupt(simulated, 0.8, seed=0))
     assert app.subheader[0].value == literal(
@@ -51,7 +51,6 @@ def test_the_page_gives_the_verdict_the_tables_and_the_curves(course, open_page)
     assert list(tracing) == ["irt", "pfa", "das3h", "best-lr", "zero-shot"]
     assert sizes.kcs["Planted"] == 8
     assert any("time windows cannot be used" in caption.value for caption in app.caption)
-    assert len(app.get("plotly_chart")) == 2
 
     app.selectbox(key="model-picker").select("Corrupted")
     assert "worse than Planted" in settled(app, course).subheader[0].value
@@ -71,6 +70,8 @@ def test_a_course_that_cannot_be_scored_shows_the_reason_once(open_page):
 def test_names_stay_text_in_charts(course, open_page):
     simulated = simulate(kcs=1)
     app = open_page(simulated.responses, replace(simulated.model, name="<i>$M$", kcs={0: KC("<b>$x$</b>")}))
+    app.session_state["compare-tab"] = "Learning curves"
+    settled(app, course)
     verdict, curves = (json.loads(chart.proto.spec)["layout"] for chart in app.get("plotly_chart"))
     assert verdict["annotations"][1]["text"] == "&lt;i&gt;&#36;M&#36; is better →"
     assert curves["annotations"][0]["text"] == "&lt;b&gt;&#36;x&#36;&lt;/b&gt;"

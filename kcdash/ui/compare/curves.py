@@ -14,7 +14,6 @@ PER_PAGE = 9
 
 @st.fragment
 def show_curves(course: Course, model: str) -> None:
-    st.header("Learning curves", anchor=False)
     curves, kcs = course.scores.curves(model), course.model(model).kcs
     sizes = Counter(curve.category for curve in curves.values())
     if not sizes:

@@ -52,11 +52,11 @@ Records = list[dict[str, Any]]
 
 def show_tables(course: Course, models: list[str]) -> None:
     records = course.scores.stored(models)
-    st.header("How well each model predicts", anchor=False)
+    st.subheader("How well each model predicts", anchor=False)
     records = _afm_table(course, models, records)
-    st.header("Predicting a new student's next answer", anchor=False)
+    st.subheader("Predicting a new student's next answer", anchor=False)
     records = _tracing_table(course, models, records)
-    st.header("Size and coverage", anchor=False)
+    st.subheader("Size and coverage", anchor=False)
     _table(pd.DataFrame(course.scores.overview(models)), OVERVIEW_COLUMNS)
     st.download_button(
         "Download all scores",
