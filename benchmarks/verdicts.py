@@ -8,7 +8,7 @@ from tests.support.simulate import corrupt, simulate
 RUNS = 200
 SPOILED = 0.3
 # A true rate of 1 in 20 gives more than this in 200 runs less than one time in 20.
-MOST_FALSE_WINNERS = 15
+MOST_FALSE_WINNERS = 10
 COURSES = {
     "120 questions, 8 KCs": {},
     "120 questions, 40 KCs": {"kcs": 40},

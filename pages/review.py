@@ -26,7 +26,7 @@ def body(course: Course) -> None:
     )
     with onward.container(horizontal=True, horizontal_alignment="right"):
         report_download(course, editor.model.name)
-        shell.next_step("compare", "Compare")
+        shell.next_step(*(("compare", "Compare") if course.info()["responses"] else ("export", "Export")))
     editing.toolbar(editor)
 
     review = course.review(editor.model)

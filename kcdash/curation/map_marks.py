@@ -9,7 +9,7 @@ from kcdash.words import shorten
 
 LONGEST_LABEL = 26
 CHARACTER_WIDTH, LINE_HEIGHT = 6.6, 17  # pixels, for 12-pixel type
-SHIFTS = (0, -1, 1)  # in lines, tried in turn
+SHIFTS = (0.75, -0.75, 0)  # in lines, tried in turn; the first two leave the dot visible
 
 
 class Label(NamedTuple):

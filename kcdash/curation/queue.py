@@ -11,6 +11,7 @@ import numpy as np
 from kcdash.curation import edits
 from kcdash.curation.content_space import ContentSpace
 from kcdash.digest import digest
+from kcdash.domain.kc_model import KC
 from kcdash.evaluation.curves import Curve
 from kcdash.words import count
 
@@ -84,9 +85,7 @@ def _duplicates(facts: Facts) -> Iterator[Concern]:
     evidence: dict[frozenset[int], str] = {}
     first_named: dict[frozenset[str], int] = {}
     for kc, items in model.items_of.items():
-        words = frozenset(
-            word.removesuffix("s") for word in re.findall(r"[^\s_-]+", model.kcs[kc].name.casefold())
-        )
+        words = _name_words(model.kcs[kc])
         if (namesake := first_named.setdefault(words, kc)) != kc:
             evidence[frozenset((namesake, kc))] = "Their names have the same words."
         neighbours = dict(facts.space.nearest_kcs(kc, 1))
@@ -112,6 +111,12 @@ def _duplicates(facts: Facts) -> Iterator[Concern]:
             "Merge them",
             (edits.Merge((larger, smaller)),),
         )
+
+
+def _name_words(kc: KC) -> frozenset[str]:
+    # A generated name ends in a number only because it was taken. A person's "Unit 2" means it.
+    name = re.sub(r" \d+$", "", kc.name) if kc.raw_kcs else kc.name
+    return frozenset(word.removesuffix("s") for word in re.findall(r"[^\s_-]+", name.casefold()))
 
 
 def _lone(facts: Facts) -> Iterator[Concern]:

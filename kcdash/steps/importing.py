@@ -22,9 +22,7 @@ NAMES_SHOWN = 3
 
 @dataclass
 class ImportReport:
-    files: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # what each given file or zip turned out to hold
+    files: dict[str, list[str]] = field(default_factory=dict)  # what each file or zip turned out to hold
     notes: list[str] = field(default_factory=list)  # what was left out, merged or assumed
 
     def add(self, source: Source, kind: str) -> None:

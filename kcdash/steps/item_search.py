@@ -3,6 +3,7 @@
 import pandas as pd
 
 from kcdash.domain.question import Question
+from kcdash.steps.titles import question_title
 from kcdash.store import items, kc_models, questions, raw_kcs
 from kcdash.store.database import Store, derived
 
@@ -55,7 +56,7 @@ def _described(store: Store) -> pd.DataFrame:
     ]
     names = table["problem"] + " " + table["step"] + " " + table["unit"] + " "
     return table.assign(
-        opening=[one.opening for one in shown],
+        opening=[question_title(one) for one in shown],
         searched=(names + pd.Series(texts, table.index, str)).str.casefold(),
         unmatched=[one.names_only for one in shown],
         pictures=["image" in kinds for kinds in media],

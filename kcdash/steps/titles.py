@@ -1,5 +1,7 @@
 """A line for each item, by which an instructor will know it."""
 
+import re
+
 import pandas as pd
 
 from kcdash.domain.question import Question, plain_text
@@ -10,6 +12,7 @@ from kcdash.words import shorten
 
 LONGEST = 220
 TOO_SHORT = 60  # such as "Which of these is true?", where the options say what it is about
+_LATEX_LAYOUT = re.compile(r"\$\$|\\(?:left|right|displaystyle)(?![a-z])")
 
 
 @derived("items", "responses", "links", "questions")
@@ -26,4 +29,4 @@ def item_titles(store: Store) -> pd.DataFrame:
 def question_title(question: Question) -> str:
     asked, _ = own_words(question)
     options = "; ".join(map(plain_text, question.options)) if len(asked) < TOO_SHORT else ""
-    return shorten(f"{asked} {options}", LONGEST)
+    return shorten(_LATEX_LAYOUT.sub("", f"{asked} {options}"), LONGEST)

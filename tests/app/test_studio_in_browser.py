@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from tests.support.browser import choose, go_to, press, running_app, settle
+from tests.support.browser import choose, export, first_table, go_to, press, running_app, settle
 
 pytestmark = pytest.mark.browser
 
@@ -84,19 +84,31 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
         page.keyboard.press("Escape")
         page.get_by_role("tab", name="KCs", exact=True).click()
         settle(page)
-        table = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
-        shown = {
-            row[0]: int(row[1]) for row in (one.locator("td").all_text_contents() for one in table.all())
-        }
-
-        go_to(page, "Export")
-        page.get_by_text("Table of items and KCs", exact=True).click()
-        page.get_by_role("heading", name="Table of items").wait_for()
-        settle(page)
-        with page.expect_download() as download:
-            press(page, "Download")
-        with download.value.path().open(encoding="utf-8-sig") as file:
+        shown = first_table(page)
+        with export(page, "Table of items and KCs", tmp_path / "kcs.csv").open(encoding="utf-8-sig") as file:
             exported = [row["KC"] for row in csv.DictReader(file)]
     assert len(shown) >= 10
     assert shown == {name: exported.count(name) for name in shown}
     assert sorted(exported) == sorted(name for labels in moved.labels().values() for name in labels)
+
+
+def test_a_click_opens_a_kc_and_an_edit_saves_the_preview(sample, page):
+    with running_app(sample.path.parent) as (url, _):
+        page.goto(f"{url}/clusters")
+        settle(page)
+        before = sorted(page.evaluate(DOTS_ON_SCREEN))
+        page.get_by_role("slider").press("ArrowLeft")
+        settle(page)
+        dots = np.array(sorted(page.evaluate(DOTS_ON_SCREEN)))
+        assert dots == pytest.approx(np.array(before), abs=4)
+
+        preview = sample.clusters.model_at(len(sample.model("Generated").kcs) - 1)
+        kcs = sample.atlas().kc_of_points(preview)
+        gaps = np.sort(np.linalg.norm(dots[:, None, 1:] - dots[:, 1:], axis=2))[:, 1]
+        row = (gaps * (kcs >= 0)).argmax()
+        page.mouse.move(*dots[row, 1:], steps=3)
+        page.locator(".hovertext", has_text=sample.atlas().points.name[row]).wait_for()
+        page.mouse.click(*dots[row, 1:])
+        press(page, "Approve")
+    approved = [kc.name for kc in sample.model("Generated 2 edited").kcs.values() if kc.approved]
+    assert approved == [preview.kcs[kcs[row]].name]

@@ -7,7 +7,7 @@ import pytest
 
 from kcdash import Course
 from kcdash.locations import SAMPLE_FOLDER
-from tests.support.browser import go_to, press, running_app, settle, watch_requests
+from tests.support.browser import export, first_table, go_to, press, running_app, settle, watch_requests
 from tests.support.network import Offline
 
 pytestmark = pytest.mark.browser
@@ -49,18 +49,8 @@ def test_from_upload_to_export(name, rival, page, tmp_path, request):
         go_to(page, "Compare")
         verdict = page.get_by_test_id("stMain").locator("h3").first.inner_text()
         assert "My model" in verdict and rival in verdict
-        cells = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
-        shown = {
-            row[0]: float(row[1]) for row in (one.locator("td").all_text_contents() for one in cells.all())
-        }
-
-        go_to(page, "Export")
-        page.get_by_text("Student-step file", exact=True).click()
-        page.get_by_role("heading", name="Student-step file").wait_for()
-        settle(page)
-        with page.expect_download() as download:
-            press(page, "Download")
-        download.value.save_as(tmp_path / "export.txt")
+        shown = first_table(page)
+        export(page, "Student-step file", tmp_path / "export.txt")
 
         command = [sys.executable, "-m", "kcdash", "info", home / "Mine.duckdb", "--json"]
         assert json.loads(subprocess.check_output(command))["models"]["My model"] == k

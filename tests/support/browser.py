@@ -106,3 +106,22 @@ def watch_requests(page):
 
     page.route(outside, lambda route: route.abort())
     return hosts
+
+
+def first_table(page):
+    """The visible rows of the page's first table, as the number in the second cell by the first."""
+    rows = page.get_by_test_id("stDataFrame").first.locator("tbody tr").all()
+    return {
+        name: float(number) for name, number, *_ in (row.locator("td").all_text_contents() for row in rows)
+    }
+
+
+def export(page, title, path):
+    go_to(page, "Export")
+    page.get_by_text(title, exact=True).click()
+    page.get_by_role("heading", name=title).wait_for()
+    settle(page)
+    with page.expect_download() as download:
+        press(page, "Download")
+    download.value.save_as(path)
+    return path

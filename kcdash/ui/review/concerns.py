@@ -19,7 +19,10 @@ def show_queue(editor: Editor, review: Review) -> None:
         return
     queue: list[Concern] = job.result
     if not queue:
-        st.success("Nothing in this model needs your attention.", icon=":material/check_circle:")
+        st.success(
+            "No check found a problem. Read through the **KCs** tab, and approve those that are right.",
+            icon=":material/check_circle:",
+        )
     else:
         lead = f"The first {SHOWN} of {len(queue):,}" if len(queue) > SHOWN else count(len(queue), "thing")
         st.caption(f"{lead} to check, with those that affect most responses first.")

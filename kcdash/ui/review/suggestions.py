@@ -12,6 +12,9 @@ from kcdash.words import count
 
 
 def show_suggestions(editor: Editor, review: Review) -> None:
+    if not editor.course.info()["responses"]:
+        st.info("Suggestions need students' responses. You can still split and merge on the **KCs** tab.")
+        return
     job = background.ensure(
         editor.course, f"suggest-{review.key()}", "Trying splits and merges", review.suggestions
     )
