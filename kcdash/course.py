@@ -41,16 +41,16 @@ class Course:
 
     @property
     def simulated(self) -> bool:
-        """Whether the students are the sample's simulated ones."""
-        from kcdash.store import settings
+        """Whether the students are simulated, as the sample's are."""
+        from kcdash.store import summary
 
-        return settings.load(self.store, "simulated", False)
+        return summary.simulated(self.store)
 
     @property
     def has_raw_kcs(self) -> bool:
-        return bool(
-            self.store.rows("SELECT 1 FROM raw_kcs WHERE question IN (SELECT id FROM questions) LIMIT 1")
-        )
+        from kcdash.store import summary
+
+        return summary.has_raw_kcs(self.store)
 
     def import_files(
         self,

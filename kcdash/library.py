@@ -8,7 +8,6 @@ from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.locations import SAMPLE_FOLDER, courses_folder
 from kcdash.progress import Progress, silent
-from kcdash.store import settings
 from kcdash.store.database import Store
 from kcdash.words import unused
 
@@ -53,7 +52,6 @@ def delete(path: Path) -> None:
 def open_sample(progress: Progress = silent) -> Course:
     """The sample course, imported on first use."""
     course = Course(path_for(SAMPLE_NAME), create=True)
-    if not course.simulated:
+    if not course.info()["items"]:
         course.import_files(sorted(SAMPLE_FOLDER.iterdir()), progress=progress)
-        settings.save(course.store, "simulated", True)
     return course

@@ -44,7 +44,9 @@ class Step:
 
 def simulate(units: Sequence[Sequence[Problem]]) -> list[Step]:
     """Every step, by student and then by time."""
-    names = sorted(f"Stu_{md5(f'simulated {number}'.encode()).hexdigest()}" for number in range(STUDENTS))
+    names = sorted(
+        f"Simulated_{md5(f'simulated {number}'.encode()).hexdigest()}" for number in range(STUDENTS)
+    )
     return [step for name in names for step in _Student(name).take_course(units)]
 
 

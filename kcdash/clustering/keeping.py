@@ -28,7 +28,7 @@ def legacy(model: KCModel | None, corpus: Corpus, vectors: Vectors) -> Legacy:
     if model is None or not any(kc.kept for kc in model.kcs.values()):
         return Legacy({}, {}, set(), set(), np.zeros(len(corpus.active), bool))
     members: dict[int, list[int]] = {kc_id: [] for kc_id, kc in model.kcs.items() if kc.kept}
-    topics = members.keys() & model.recipe.get("topics", ())
+    topics = members.keys() & model.topics
     before = {**model.tags, **tag_new_items(model, corpus, vectors)}
     tags = {item: kept for item, kcs in before.items() if (kept := tuple(kc for kc in kcs if kc in members))}
     settled = {item for item, kept in tags.items() if kept[0] == before[item][0] and kept[0] not in topics}
@@ -54,7 +54,7 @@ def tag_new_items(model: KCModel, corpus: Corpus, vectors: Vectors) -> Tags:
     seen = model.tags.keys() | unpack_items(model.recipe.get("items", ()))
     new = {item: row for item, row in corpus.question_of.items() if item not in seen}
     proposed: Tags = dict.fromkeys(new, ())
-    topics = set(model.recipe.get("topics", ()))
+    topics = model.topics
     pairs = new and {
         (kc, corpus.question_of[item])
         for item, kcs in model.tags.items()

@@ -194,7 +194,7 @@ class Clusters:
         answers = Extraction(self.store).ask_names(list(groups.values()), endpoint, progress)
         names, kcs = Names(kc.name for kc_id, kc in model.kcs.items() if kc_id not in groups), dict(model.kcs)
         for kc, (name, description) in zip(groups, answers, strict=True):
-            prefix = TOPIC if kc in model.recipe.get("topics", ()) else ""
+            prefix = TOPIC if kc in model.topics else ""
             kcs[kc] = replace(kcs[kc], name=names.claim(prefix + name), description=description)
         return replace(model, kcs=kcs, recipe={**model.recipe, "named_by": endpoint.model})
 

@@ -136,7 +136,10 @@ class LanguageModel:
 def transcribe_first(store: Store, progress: Progress) -> Progress:
     """Recordings are part of a question, so they become text first. Returns the progress that is left."""
     if not questions.load(store):
-        raise KcdashError("The course has no questions yet. Import its question content first.")
+        raise KcdashError(
+            "The course has no questions yet. Import its problem content or a question table, or start from "
+            "problem and step names with kcdash use-names."
+        )
     content = Content(store)
     if not content.untranscribed():
         return progress

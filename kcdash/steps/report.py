@@ -15,7 +15,7 @@ from kcdash.steps.clusters import Clusters
 from kcdash.steps.review import Review
 from kcdash.steps.scores import Scores
 from kcdash.steps.titles import item_titles
-from kcdash.store import history, raw_kcs, settings, summary
+from kcdash.store import history, raw_kcs, summary
 from kcdash.store.database import Store
 
 SAMPLE_QUESTIONS = 3
@@ -41,13 +41,16 @@ def report(store: Store, name: str, progress: Progress = silent) -> str:
     edits = [entry.summary for entry in history.entries(store, name) if not entry.undone]
     return render(
         course=store.path.stem,
-        simulated=settings.load(store, "simulated", False),
+        simulated=summary.simulated(store),
         info=summary.info(store),
         model=model,
         verdict=verdict,
         no_verdict=no_verdict,
         map=_map(store, model, portion(progress, 0.4, 1)),
-        sections=sorted(_sections(store, review), key=lambda section: (-section.responses, -section.items)),
+        sections=sorted(
+            _sections(store, review),
+            key=lambda section: (section.id in model.topics, -section.responses, -section.items),
+        ),
         making=[
             ("Origin", ORIGINS[model.origin] + (f", from {model.parent}" if model.parent else "")),
             *_flat(model.recipe),
@@ -84,4 +87,5 @@ def _flat(recipe: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
         if isinstance(value, Mapping):
             yield from _flat(value, f"{label}: ")
         elif key not in NOT_FOR_READERS and value not in ("", None, []):
-            yield label if label.startswith("k") else label.capitalize(), value
+            title = label if label.startswith("k") else label.capitalize().replace("kcs", "KCs")
+            yield title, ", ".join(map(str, value)) if isinstance(value, list) else value

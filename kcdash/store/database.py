@@ -187,7 +187,8 @@ class Store:
             database.close()
 
     def _open(self, *, create: bool) -> Connection:
-        if not create and not self.path.is_file():
+        is_new = not self.path.is_file()
+        if is_new and not create:
             raise KcdashError(f"There is no course at {self.path}. Import some files to create it.")
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
@@ -196,6 +197,8 @@ class Store:
                 database = duckdb.connect(f"duckdb:{self.path}", config=CONFIG)
                 break
             except duckdb.Error as error:
+                if is_new and not _is_locked(error):
+                    self.path.unlink(missing_ok=True)  # a full disk leaves a stub that would read as damaged
                 if not _is_locked(error) or time.monotonic() > deadline:
                     raise self._explained(error) from error
                 time.sleep(RETRY_SECONDS)

@@ -20,3 +20,13 @@ def info(store: Store) -> dict[str, Any]:
     names = ("students", "items", "responses", "questions", "matched_items")
     models = {model.name: model.kcs for model in kc_models.summaries(store)}
     return {**dict(zip(names, counts, strict=True)), "models": models}
+
+
+@derived("responses")
+def simulated(store: Store) -> bool:
+    """Whether every student's id says so, as the sample's do."""
+    return bool(store.rows("SELECT bool_and(starts_with(name, 'Simulated')) FROM students")[0][0])
+
+
+def has_raw_kcs(store: Store) -> bool:
+    return bool(store.rows("SELECT 1 FROM raw_kcs WHERE question IN (SELECT id FROM questions) LIMIT 1"))

@@ -52,9 +52,7 @@ def run(page: str, body: Callable[[Course], None]) -> None:
         st.sidebar.text(path.stem)
         course = Course(path)
         if course.simulated:
-            st.caption(
-                "The students of this sample course are simulated. Its scores are no evidence of quality."
-            )
+            st.caption("The students of this course are simulated. Its scores are no evidence of quality.")
         body(course)
 
 

@@ -72,6 +72,7 @@ def test_in_the_report(sample, awkward):
     assert any("**b**" in question.text_content() for question in report.xpath("//li"))
     assert not report.xpath("//u | //script | //img | //link | //*[@src] | //a[not(starts-with(@href, '#'))]")
     assert sample.scores.verdict(awkward).sentence in report.text_content()
+    assert "The students are simulated" in report.text_content()
     assert "Renamed" in report.text_content() and "MiniLM" in report.text_content()
     students = [name for (name,) in sample.store.rows("SELECT name FROM students")]
     assert students and not any(student in html for student in students)

@@ -175,3 +175,23 @@ def test_the_history_follows_items_when_the_export_arrives_after_the_questions(c
         "p1": ("a",),
         "p2": ("b",),
     }
+
+
+def test_next_terms_questions_join_approved_kcs_or_are_flagged(sample, tmp_path):
+    studio = sample.studio("Generated")
+    model = studio.apply(*(edits.Approve(kc) for kc in studio.model.kcs))
+    (tmp_path / "more.csv").write_text(
+        "Problem Name,Question\n"
+        "new_z,Scores have a mean of 70 and a standard deviation of 5. What is the z-score of a score of 80?\n"
+        "new_poem,Who wrote the poem Ozymandias?\n"
+    )
+    log = student_steps(tmp_path / "log.txt", [("s", "new_z", "correct", ""), ("s", "new_poem", "hint", "")])
+    sample.import_files([tmp_path / "more.csv", log])
+    sample.extraction.ensure()
+    problems = sample.items().problem
+    found = {
+        problems[one.items[0]]: one for one in sample.review(model.name).queue() if one.kind == "New items"
+    }
+    assert not found["new_poem"].fix
+    tagged = sample.studio(model.name).apply(*found["new_z"].fix)
+    assert "z-score" in tagged.labels()[found["new_z"].items[0]][0]

@@ -46,7 +46,7 @@ def test_an_install_works_outside_the_checkout(kind, tmp_path):
         )
         assert page.get_by_test_id("stAppDeployButton").count() == 0
         page.get_by_role("button", name="Open the sample course").click()
-        page.get_by_text("The students of this sample course are simulated").wait_for()
+        page.get_by_text("The students of this course are simulated").wait_for()
     if kind == "wheel":
         files = (tmp_path / "env").glob("**/kcdash/_app/data/sample/*")
         subprocess.run([command, "run", *files, "-o", "out"], cwd=tmp_path, check=True)

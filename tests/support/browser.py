@@ -19,7 +19,7 @@ QUIET_FLAGS = [
     "--disable-sync",
     "--disable-quic",
 ]
-TIMEOUT_MS = 60_000
+TIMEOUT_MS = 240_000  # a first run downloads models and compiles UMAP
 
 
 @contextmanager

@@ -14,7 +14,7 @@ PER_PAGE = 9
 
 @st.fragment
 def show_curves(course: Course, model: str) -> None:
-    curves, kcs = course.scores.curves(model), course.model(model).kcs
+    curves, kc_model = course.scores.curves(model), course.model(model)
     sizes = Counter(curve.category for curve in curves.values())
     if not sizes:
         st.info("No student has answered an item of this model.", icon=":material/info:")
@@ -32,8 +32,11 @@ def show_curves(course: Course, model: str) -> None:
         st.write("No KC is in this category.")
         return
     st.write(ADVICE[category])
-    named = [(kcs[kc].name, curve) for kc, curve in curves.items() if curve.category == category]
-    named.sort(key=lambda pair: -pair[1].students.sum())
+    kcs = [kc for kc, curve in curves.items() if curve.category == category]
+    if kc_model.topics.intersection(kcs):
+        st.caption("Broad topics come last. Each holds several KCs by design, so it needs no splitting.")
+    kcs.sort(key=lambda kc: (kc in kc_model.topics, -curves[kc].students.sum()))
+    named = [(kc_model.kcs[kc].name, curves[kc]) for kc in kcs]
     pages = -(-len(named) // PER_PAGE)
     chart = st.container()
     page = st.pagination(pages, key=f"curves-{model}-{category}") if pages > 1 else 1

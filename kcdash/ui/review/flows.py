@@ -60,12 +60,12 @@ def flow_figure(flows: list[Flow], first: KCModel, second: KCModel) -> go.Figure
     """Drawn as lines, since Streamlit reports no clicks on Plotly's own Sankey chart."""
     table = pd.DataFrame({"source": [f.source for f in flows], "target": [f.target for f in flows]})
     table["size"] = [len(flow.items) for flow in flows]
-    table["target_rank"] = pd.factorize(table.target)[0]
-    table["source_rank"] = (
-        table.groupby("source").target_rank.transform("first") * len(table) + pd.factorize(table.source)[0]
-    )
-    left = _stacked(table.sort_values(["source_rank", "target_rank"]), "source")
-    right = _stacked(table.sort_values(["target_rank", "source_rank"]), "target")
+    # Each KC goes beside its largest partner, which spares most crossings.
+    table["left"] = pd.factorize(table.source)[0]
+    table["right"] = _beside(table, "target", "left")
+    table["left"] = _beside(table, "source", "right")
+    left = _stacked(table.sort_values(["left", "right"]), "source")
+    right = _stacked(table.sort_values(["right", "left"]), "target")
     height = 80 + 22 * max(len(flows), 8)
     steps = [step / 12 for step in range(13)]
     figure, listed = go.Figure(), Counter[str]()
@@ -119,6 +119,11 @@ def flow_figure(flows: list[Flow], first: KCModel, second: KCModel) -> go.Figure
             "itemsizing": "constant",
         },
     )
+
+
+def _beside(flows: pd.DataFrame, side: str, other_rank: str) -> pd.Series:
+    """A rank for each flow's KC on one side. The flows come largest first."""
+    return flows.groupby(side)[other_rank].transform("first") * len(flows) + pd.factorize(flows[side])[0]
 
 
 def _stacked(flows: pd.DataFrame, side: str) -> pd.DataFrame:
