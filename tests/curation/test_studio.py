@@ -7,7 +7,7 @@ from kcdash import Course, KcdashError
 from kcdash.curation import edits
 from kcdash.domain.tagging import Tagging
 from kcdash.steps.studio import Conflict
-from tests.support.datashop import student_steps
+from tests.support.datashop import STEP_HEADER, student_steps, write_rows
 
 
 def human(course):
@@ -182,10 +182,13 @@ def test_next_terms_questions_join_approved_kcs_or_are_flagged(sample, tmp_path)
     model = studio.apply(*(edits.Approve(kc) for kc in studio.model.kcs))
     (tmp_path / "more.csv").write_text(
         "Problem Name,Question\n"
-        "new_z,Scores have a mean of 70 and a standard deviation of 5. What is the z-score of a score of 80?\n"
+        "new_z,The mean is 70 and the standard deviation is 5. What is the z-score of a score of 80?\n"
         "new_poem,Who wrote the poem Ozymandias?\n"
     )
-    log = student_steps(tmp_path / "log.txt", [("s", "new_z", "correct", ""), ("s", "new_poem", "hint", "")])
+    old = sample.items()[["hierarchy", "problem", "step"]].to_numpy().tolist()
+    steps = [*old, (old[0][0], "new_z", "answer"), (old[0][0], "new_poem", "answer")]
+    rows = [("s", hierarchy, problem, 1, step, "correct") for hierarchy, problem, step in steps]
+    log = write_rows(tmp_path / "log.txt", [STEP_HEADER, *rows])
     sample.import_files([tmp_path / "more.csv", log])
     sample.extraction.ensure()
     problems = sample.items().problem
