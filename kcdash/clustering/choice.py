@@ -24,13 +24,11 @@ def maximum(curve: Curve) -> int:
 
 
 def knee(curve: Curve) -> int:
-    """Kneedle: the point that stands highest above the line from the curve's start to its peak."""
+    """Kneedle: the point that stands highest above the line between the curve's ends. Never past the peak."""
+    ks, values = list(curve), list(curve.values())
+    above = values - np.interp(ks, [ks[0], ks[-1]], [values[0], values[-1]])
     peak = maximum(curve)
-    ks = [k for k in curve if k <= peak]
-    values = [curve[k] for k in ks]
-    chord = np.interp(ks, [ks[0], ks[-1]], [values[0], values[-1]])
-    above = values - chord
-    return ks[int(above.argmax())] if above.max() > 0 else peak
+    return min(ks[int(above.argmax())], peak) if above.max() > 0 else peak
 
 
 def best_of_bins(curve: Curve) -> list[int]:

@@ -21,7 +21,7 @@ def test_vectors_are_the_librarys_own_and_are_computed_once(course, monkeypatch)
     texts = ["a long text about bread " * 20, "bread", "", "bread", "gravity"]
     vectors = embed(course.store, texts)
     expected = local_encoder._load(DEFAULT_MODEL).encode(texts, normalize_embeddings=True)
-    np.testing.assert_allclose(vectors, expected, atol=1e-5)
+    np.testing.assert_allclose(vectors, expected, atol=3e-3)  # what bfloat16 can cost
     monkeypatch.delattr(local_encoder, "encode")
     np.testing.assert_array_equal(embed(course.store, texts[::-1]), vectors[::-1])
 
