@@ -16,6 +16,7 @@ from kcdash.steps.content import Content
 from kcdash.steps.intake import Intake
 from kcdash.store import raw_kcs
 from kcdash.store.database import Store
+from kcdash.words import count
 
 NAMES_SHOWN = 3
 
@@ -63,6 +64,11 @@ def import_files(
         content.relink()
         intake.finish()
         raw_kcs.save_imported(store, upload.raw_kcs)
+        if (known := content.questions()) and (strays := sorted(upload.raw_kcs.keys() - known.keys())):
+            report.notes.append(
+                f"The raw KCs of {count(len(strays), 'id')}, such as {strays[0]}, are unused until a "
+                f"question has that id. This course's ids look like {next(iter(known))}."
+            )
         progress(1, "Saving")
     return report
 

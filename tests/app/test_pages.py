@@ -1,9 +1,12 @@
+import json
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from kcdash import jobs, library
 from kcdash.locations import APP_FOLDER
 from kcdash.ui.shell import PAGES
+from tests.support.openai_server import OpenAIServer, completion
 
 
 def opened(page, course=None, **state):
@@ -105,3 +108,19 @@ def test_an_item_can_gain_and_lose_kcs(sample):
     picker.set_value([other])
     rerun(app, sample)
     assert sample.model("Generated edited").labels()[item] == (other,)
+
+
+def test_a_language_model_can_name_the_kcs_as_one_edit(sample, monkeypatch):
+    reply = json.dumps({"knowledge_components": [{"name": "Skill", "description": "From the model."}]})
+    with OpenAIServer() as server:
+        server.answer = lambda body: completion(reply)
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        app = opened("clusters", sample, **{"method-panel": True})
+        button(app, "Name the KCs").click()
+        app.session_state["method-panel"] = True
+        rerun(app, sample)
+    assert app.selectbox(key="model-picker").value == "Generated edited"
+    studio = sample.studio("Generated edited")
+    assert {kc.description for kc in studio.model.kcs.values()} == {"From the model."}
+    assert not studio.model.tuned
+    assert studio.undo().kcs == sample.model("Generated").kcs

@@ -253,3 +253,12 @@ def test_cancelling_at_the_last_moment_imports_nothing(tmp_path, steps):
     with pytest.raises(Cancelled):
         course.import_files([steps], progress=cancel_at_the_end)
     assert not any(course.info().values())
+
+
+def test_raw_kcs_for_no_known_question_are_pointed_out(course, tmp_path):
+    (tmp_path / "questions.csv").write_text("Problem Name,Question\np1,One?\n")
+    (tmp_path / "raw.jsonl").write_text(
+        '{"id": "P-1", "knowledge_components": [{"name": "a", "description": "b"}]}'
+    )
+    [note] = course.import_files([tmp_path / "questions.csv", tmp_path / "raw.jsonl"]).notes
+    assert "such as P-1" in note and "look like p1" in note

@@ -60,3 +60,4 @@ def _naming(course: Course, saved: str | None) -> None:
         background.start(
             course, "naming", "Naming the KCs", lambda progress: studio.name_with(endpoint, progress)
         )
+        st.rerun()  # its progress shows at the top of the page
