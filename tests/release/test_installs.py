@@ -47,9 +47,8 @@ def test_an_install_works_outside_the_checkout(kind, tmp_path):
         assert page.get_by_test_id("stAppDeployButton").count() == 0
         page.get_by_role("button", name="Open the sample course").click()
         page.get_by_text("The students of this course are simulated").wait_for()
-    if kind == "wheel":
-        files = (tmp_path / "env").glob("**/kcdash/_app/data/sample/*")
-        subprocess.run([command, "run", *files, "-o", "out"], cwd=tmp_path, check=True)
-        scores = json.loads((tmp_path / "out" / "scores.json").read_text())
-        assert {"Generated", "Topics", "Single-KC"} <= {row["model"] for row in scores}
-        assert all((tmp_path / "out" / name).stat().st_size for name in ("kc_model.txt", "report.html"))
+    files = (tmp_path / "env").glob("**/kcdash/_app/data/sample/*")
+    subprocess.run([command, "run", *files, "-o", "out"], cwd=tmp_path, check=True)
+    scores = json.loads((tmp_path / "out" / "scores.json").read_text())
+    assert {"Generated", "Topics", "Single-KC"} <= {row["model"] for row in scores}
+    assert all((tmp_path / "out" / name).stat().st_size for name in ("kc_model.txt", "report.html"))
