@@ -16,6 +16,10 @@ from kcdash.ui.text import literal
 from kcdash.words import count
 
 HISTORY_SHOWN = 100
+SCORE_EXPLAINED = (
+    "The typical miss in predicting answers to questions kept out of the fit. Lower is better, and 0.5 is a "
+    "coin toss. The Compare page sets it beside other models."
+)
 
 
 @dataclass(frozen=True)
@@ -122,7 +126,7 @@ def _score(course: Course, studio: Studio) -> None:
         return
     job = background.ensure(course, f"effect-{studio.effect_key()}", "Scoring this model", studio.effect)
     if job.result is not None:
-        st.markdown(f":small[{_sentence(job.result)}]")
+        st.markdown(f":small[{_sentence(job.result)}]", help=SCORE_EXPLAINED)
 
 
 def _sentence(effect: Effect) -> str:

@@ -15,6 +15,11 @@ from kcdash.words import count
 
 NO_TOOLS = {"displayModeBar": False}
 REFRESH_SECONDS = 2
+CURVES_EXPLAINED = (
+    "**Error** is the typical miss in predicting answers to unseen questions; grey lines are baselines that "
+    "read no question. **Silhouette** is how cleanly the groups separate: higher is better, but it knows "
+    "nothing of students. The **elbow** is where more KCs stop making the groups much tighter."
+)
 
 
 def previewed_k(course: Course, saved: KCModel | None) -> int | None:
@@ -101,6 +106,7 @@ def _curves(course: Course, k: int) -> None:
     ):
         st.session_state["preview-k"] = advice.k
         st.rerun()
+    st.caption(CURVES_EXPLAINED)
 
 
 def _as_in_the_paper(course: Course) -> None:
