@@ -6,7 +6,7 @@ import streamlit as st
 
 from kcdash import library
 from kcdash.ui import shell
-from kcdash.ui.course_list import show_courses
+from kcdash.ui.home.course_list import show_courses
 
 
 def new_course() -> None:
@@ -17,7 +17,7 @@ def new_course() -> None:
     name = st.text_input("Course name", placeholder="Taken from the first file if left empty")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Create course", type="primary" if files else "secondary"):
-            from kcdash.ui.upload import start_import
+            from kcdash.ui.data.upload import start_import
 
             course = library.create(name or (Path(files[0].name).stem if files else "New course"))
             if files:

@@ -13,8 +13,8 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import afm_scores
 from kcdash.evaluation.unseen import TOLERANCE, UnseenItems
-from kcdash.learners import afm
-from kcdash.learners.afm_design import Design
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm.design import Design
 from kcdash.learners.opportunities import opportunities
 from tests.support.simulate import simulate
 

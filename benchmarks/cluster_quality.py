@@ -17,7 +17,7 @@ from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
 from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
 from kcdash.evaluation.verdict import compare
-from kcdash.steps.embeddings import embed, question_text
+from kcdash.steps.extraction.embeddings import embed, question_text
 from kcdash.store import questions
 
 SHUFFLES = 3

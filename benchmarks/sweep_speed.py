@@ -17,8 +17,8 @@ from benchmarks.table import Table, against, main, peak_gigabytes, reference_dat
 from kcdash import Course
 from kcdash.clustering.sweep import sweep
 from kcdash.clustering.vectors import unit
-from kcdash.extraction import local_encoder
-from kcdash.steps.embeddings import DEFAULT_MODEL
+from kcdash.embeddings import local_encoder
+from kcdash.steps.extraction.embeddings import DEFAULT_MODEL
 
 POINTS, MAX_K = 4000, 200
 SKILLS, RAW_KCS_A_QUESTION = 300, 3

@@ -16,7 +16,7 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import tracing
 from kcdash.learners.history import History, Mask
-from kcdash.learners.logistic_features import FEATURES, INTERCEPT, Encoding, encode
+from kcdash.learners.logistic.features import FEATURES, INTERCEPT, Encoding, encode
 
 FROM_ITS_CODE = {"pfa": 0.6933, "das3h": 0.8190}
 PUBLISHED = {"irt": 0.79, "best-lr": 0.82, "dkt": 0.83, "sakt": 0.81}

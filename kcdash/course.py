@@ -16,16 +16,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from kcdash.domain.kc_model import KCModel
-    from kcdash.steps.atlas import Atlas
-    from kcdash.steps.clusters import Clusters
-    from kcdash.steps.content import Content
-    from kcdash.steps.exports import Exports
-    from kcdash.steps.extraction import Extraction
-    from kcdash.steps.importing import ImportReport
-    from kcdash.steps.preview import Preview
-    from kcdash.steps.review import Review
-    from kcdash.steps.scores import Scores
-    from kcdash.steps.studio import Studio
+    from kcdash.steps.clustering.atlas import Atlas
+    from kcdash.steps.clustering.clusters import Clusters
+    from kcdash.steps.content.content import Content
+    from kcdash.steps.editing.preview import Preview
+    from kcdash.steps.editing.review import Review
+    from kcdash.steps.editing.studio import Studio
+    from kcdash.steps.exporting.exports import Exports
+    from kcdash.steps.extraction.extraction import Extraction
+    from kcdash.steps.importing.importing import ImportReport
+    from kcdash.steps.scoring.scores import Scores
     from kcdash.store.kc_models import ModelSummary
 
 
@@ -60,7 +60,7 @@ class Course:
         progress: Progress = silent,
     ) -> ImportReport:
         """Add any mix of supported files, all or nothing. `columns` describes a plain response table."""
-        from kcdash.steps.importing import import_files
+        from kcdash.steps.importing.importing import import_files
 
         return import_files(self.store, [Path(file) for file in files], columns=columns, progress=progress)
 
@@ -94,61 +94,61 @@ class Course:
 
     @cached_property
     def content(self) -> Content:
-        from kcdash.steps.content import Content
+        from kcdash.steps.content.content import Content
 
         return Content(self.store)
 
     @cached_property
     def extraction(self) -> Extraction:
-        from kcdash.steps.extraction import Extraction
+        from kcdash.steps.extraction.extraction import Extraction
 
         return Extraction(self.store)
 
     @cached_property
     def clusters(self) -> Clusters:
-        from kcdash.steps.clusters import Clusters
+        from kcdash.steps.clustering.clusters import Clusters
 
         return Clusters(self.store)
 
     @cached_property
     def scores(self) -> Scores:
-        from kcdash.steps.scores import Scores
+        from kcdash.steps.scoring.scores import Scores
 
         return Scores(self.store)
 
     @cached_property
     def exports(self) -> Exports:
-        from kcdash.steps.exports import Exports
+        from kcdash.steps.exporting.exports import Exports
 
         return Exports(self.store)
 
     def studio(self, model: str) -> Studio:
         """Edit a KC model."""
-        from kcdash.steps.studio import Studio
+        from kcdash.steps.editing.studio import Studio
 
         return Studio(self.store, model)
 
     def review(self, model: str | KCModel) -> Review:
         """What to look at in a KC model, and what to change."""
-        from kcdash.steps.review import Review
+        from kcdash.steps.editing.review import Review
 
         return Review(self.store, model)
 
     def preview(self, k: int, current: str | None = None) -> Preview:
         """An unsaved model of k KCs, which keeps those approved or edited in the current model."""
-        from kcdash.steps.preview import Preview
+        from kcdash.steps.editing.preview import Preview
 
         return Preview(self.store, k, current)
 
     def atlas(self) -> Atlas:
         """The map of raw KCs."""
-        from kcdash.steps.atlas import atlas
+        from kcdash.steps.clustering.atlas import atlas
 
         return atlas(self.store)
 
     def report(self, model: str, progress: Progress = silent) -> str:
         """A self-contained HTML page about a model, without student ids."""
-        from kcdash.steps.report import report
+        from kcdash.report.facts import report
 
         return report(self.store, model, progress)
 

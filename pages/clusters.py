@@ -4,10 +4,11 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.ui import background, editing, shell
+from kcdash.ui import shell
 from kcdash.ui.clusters import k_choice
 from kcdash.ui.clusters.map_view import show_map, show_selection
 from kcdash.ui.clusters.options import method_choice, show_options
+from kcdash.ui.widgets import background, editing
 
 
 def body(course: Course) -> None:

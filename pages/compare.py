@@ -5,10 +5,11 @@ from functools import partial
 import streamlit as st
 
 from kcdash import Course
-from kcdash.ui import background, shell
+from kcdash.ui import shell
 from kcdash.ui.compare.curves import show_curves
 from kcdash.ui.compare.tables import show_tables
 from kcdash.ui.compare.verdict import show_verdict
+from kcdash.ui.widgets import background
 
 MOST_TABLED_AT_FIRST = 6
 

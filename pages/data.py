@@ -4,8 +4,8 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.ui import shell
-from kcdash.ui.content_status import show_matching
-from kcdash.ui.data_view import show_contents, show_import, show_uploader
+from kcdash.ui.data.content_status import show_matching
+from kcdash.ui.data.data_view import show_contents, show_import, show_uploader
 
 
 def body(course: Course) -> None:

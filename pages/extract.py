@@ -3,13 +3,14 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.steps import embeddings
-from kcdash.ui import background, shell
-from kcdash.ui.embedding_choice import choose_embedding
-from kcdash.ui.endpoint import has_configured_key
+from kcdash.steps.extraction import embeddings
+from kcdash.ui import shell
+from kcdash.ui.extract.embedding_choice import choose_embedding
 from kcdash.ui.extract.language_model import show_language_model
 from kcdash.ui.extract.overview import show_overview
 from kcdash.ui.extract.sources import JOB, show_builtin, show_file
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.endpoint import has_configured_key
 
 BUILTIN, MODEL, FILE = "Built-in, no key needed", "Language model", "From a file"
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.ui import shell
-from kcdash.ui.item_detail import show_item
-from kcdash.ui.item_list import choose_item, filter_items
+from kcdash.ui.items.item_detail import show_item
+from kcdash.ui.items.item_list import choose_item, filter_items
 
 
 def body(course: Course) -> None:

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.ui import editing, shell
-from kcdash.ui.report import report_download
+from kcdash.ui import shell
 from kcdash.ui.review.concerns import show_queue
 from kcdash.ui.review.flows import show_structure
 from kcdash.ui.review.kc_browser import show_kcs
 from kcdash.ui.review.suggestions import show_suggestions
+from kcdash.ui.widgets import editing
+from kcdash.ui.widgets.report import report_download
 from kcdash.words import count
 
 

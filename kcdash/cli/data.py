@@ -48,7 +48,7 @@ def info(course_path: Path, as_json: bool) -> None:
 
 
 def _import(course: Course, files: tuple[Path, ...], columns: dict[str, str], yes: bool) -> None:
-    from kcdash.datashop.response_table import REQUIRED, ColumnsNeeded
+    from kcdash.formats.response_table import REQUIRED, ColumnsNeeded
 
     with terminal_progress() as progress:
         try:

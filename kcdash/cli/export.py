@@ -6,7 +6,7 @@ import click
 
 from kcdash.cli.common import FILE, course_argument, terminal_progress
 from kcdash.course import Course
-from kcdash.datashop import FORMATS
+from kcdash.formats.exports import FORMATS
 
 
 @click.command()

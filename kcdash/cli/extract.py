@@ -23,7 +23,7 @@ from kcdash.extraction.endpoint import (
 )
 
 if TYPE_CHECKING:
-    from kcdash.steps.language_model import LanguageModel
+    from kcdash.steps.extraction.language_model import LanguageModel
 
 BATCH_POLL_SECONDS = 30
 MOST_LISTED = 5
@@ -159,7 +159,7 @@ def _some(ids: list[str]) -> str:
 @click.option("--api", is_flag=True, help="MODEL is on the endpoint that OPENAI_BASE_URL names, else OpenAI.")
 def embeddings(course_path: Path, model: str | None, api: bool) -> None:
     """Show the course's embedding model, or choose one: a sentence-transformers name or folder."""
-    from kcdash.steps.embeddings import choose_model, chosen_model
+    from kcdash.steps.extraction.embeddings import choose_model, chosen_model
 
     store = Course(course_path).store
     if model:

@@ -13,7 +13,7 @@ from kcdash.content import flash, images, speech
 from kcdash.digest import digest
 from kcdash.domain.question import Part, Passage
 from kcdash.errors import KcdashError
-from kcdash.files.sources import Source
+from kcdash.files.uploads import InputFile
 
 MOST_BYTES = 200 * 2**20
 Kind = Literal["image", "audio"]
@@ -25,18 +25,18 @@ _GENERATED_SUFFIX = re.compile(r"_[0-9a-f]{32}\d+(?=\.\w+$)")
 class MediaFiles:
     """The uploaded files, and the pictures and recordings taken from them so far."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[InputFile]) -> None:
         self.stored: dict[str, bytes] = {}
-        self.used: list[Source] = []
+        self.used: list[InputFile] = []
         self.notes: list[str] = []
         self._keys: dict[tuple[Kind, int], list[str]] = {}
-        self._by_name: dict[str, list[Source]] = defaultdict(list)
+        self._by_name: dict[str, list[InputFile]] = defaultdict(list)
         for source in sources:
             name = _folders(source.name)[-1]
             for spelling in {name, _GENERATED_SUFFIX.sub("", name)}:
                 self._by_name[spelling].append(source)
 
-    def parts(self, kind: Kind, link: str, alt: str, beside: Source) -> Passage:
+    def parts(self, kind: Kind, link: str, alt: str, beside: InputFile) -> Passage:
         """What a link in the file `beside` shows: several pictures for Flash, no media if it is missing."""
         if embedded := images.embedded_bytes(link):
             link = f"embedded in {posixpath.basename(beside.name)}"
@@ -46,7 +46,7 @@ class MediaFiles:
             keys = self._take(kind, source) if source else []
         return tuple(Part(kind, alt, key, link) for key in keys) or (Part(kind, alt, None, link),)
 
-    def _find(self, link: str, beside: Source) -> Source | None:
+    def _find(self, link: str, beside: InputFile) -> InputFile | None:
         path = re.split(r"[?#]", link)[0]
         for spelling in (link, unquote(path)):
             wanted = _folders(spelling)
@@ -56,7 +56,7 @@ class MediaFiles:
             return None
         exact = _folders(posixpath.normpath(posixpath.join(posixpath.dirname(beside.name), *wanted)))
 
-        def fit(source: Source) -> tuple[bool, int, bool, int]:
+        def fit(source: InputFile) -> tuple[bool, int, bool, int]:
             folders = _folders(source.name)
             return (
                 folders == exact,
@@ -69,7 +69,7 @@ class MediaFiles:
         found = [source for source in candidates if fit(source) == best]
         return found[0] if len(found) == 1 else None
 
-    def _take(self, kind: Kind, source: Source) -> list[str]:
+    def _take(self, kind: Kind, source: InputFile) -> list[str]:
         if (kind, id(source)) not in self._keys:
             self.used.append(source)
             if source.size > MOST_BYTES:

@@ -17,8 +17,8 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation.unseen import UnseenItems
-from kcdash.learners import afm
-from kcdash.learners.afm_design import Design
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm.design import Design
 from kcdash.learners.opportunities import opportunities
 from kcdash.progress import Progress, portion, silent
 
@@ -97,11 +97,11 @@ class _Bench:
         used = tagging.covered & ~kept_back
         inner = UnseenItems(responses, groups, repeats=1)
         scored = inner.errors(tagging, rows=used, progress=progress)
-        self.strength = scored.strength
-        if len(set(scored.strengths)) > 1:
-            scored = inner.errors(tagging, rows=used, strength=self.strength, like=scored)
+        self.kc_penalty = scored.kc_penalty
+        if len(set(scored.kc_penalties)) > 1:
+            scored = inner.errors(tagging, rows=used, kc_penalty=self.kc_penalty, like=scored)
         design = Design.of(responses, tagging, trend=True)
-        whole = afm.fit(design.only(used), strength=self.strength, start=scored.fits[0])
+        whole = afm.fit(design.only(used), kc_penalty=self.kc_penalty, start=scored.fits[0])
 
         def folds(fits: Sequence[afm.Fit], train: np.ndarray, test: np.ndarray) -> _Folds:
             logits = np.empty(test.shape, np.float32)
@@ -129,7 +129,7 @@ class _Bench:
             students = self.responses.student[rows[part]]
             earlier = (np.arange(len(part)) - np.searchsorted(students, students)).astype(np.float32)
             logits[:, part] += _fit_one_kc(
-                logits[:, part], earlier, correct[part], train[:, part], self.strength
+                logits[:, part], earlier, correct[part], train[:, part], self.kc_penalty
             )
         return rows[np.nonzero(test)[1]], before, np.square(expit(logits) - correct)[test]
 
@@ -159,18 +159,18 @@ def _kept_back(model: KCModel, groups: np.ndarray) -> list[int]:
 
 
 def _fit_one_kc(
-    offset: np.ndarray, earlier: np.ndarray, correct: np.ndarray, train: np.ndarray, strength: float
+    offset: np.ndarray, earlier: np.ndarray, correct: np.ndarray, train: np.ndarray, kc_penalty: float
 ) -> np.ndarray:
     """beta + gamma * earlier for each fold, by Newton's method under afm-shrunk's penalty and bound."""
     powers = np.stack([np.ones_like(earlier), earlier, earlier**2], axis=1)
     beta, gamma = np.zeros((2, len(offset)), np.float32)
-    slope_strength = afm.SLOPE_PENALTY * strength
+    slope_penalty = afm.SLOPE_PENALTY * kc_penalty
     for _ in range(NEWTON_STEPS):
         chance = 0.5 + 0.5 * np.tanh((offset + beta[:, None] + gamma[:, None] * earlier) / 2)
         pull_beta, pull_gamma = (((correct - chance) * train) @ powers[:, :2]).T
         a, b, c = ((chance * (1 - chance) * train) @ powers).T
-        pull_beta, pull_gamma = pull_beta - strength * beta, pull_gamma - slope_strength * gamma
-        a, c = a + strength, c + slope_strength
+        pull_beta, pull_gamma = pull_beta - kc_penalty * beta, pull_gamma - slope_penalty * gamma
+        a, c = a + kc_penalty, c + slope_penalty
         step_gamma = np.maximum((a * pull_gamma - b * pull_beta) / (a * c - b * b), -gamma)
         step_beta = (pull_beta - b * step_gamma) / a
         # A long step can overshoot where the curve is flat, so the typical logit moves by at most one.

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation.folds import FOLDS, REPEATS, deal, side_by_side
+from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
 from kcdash.evaluation.unseen import TOLERANCE, HeldOutErrors, UnseenItems, squared_error
-from kcdash.learners import afm, afm_slip
-from kcdash.learners.afm_design import Design, Mask
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm import slip as afm_slip
+from kcdash.learners.afm.design import Design, Mask
 from kcdash.progress import Progress, portion, silent
 
 Fitter = Callable[..., afm.Fit | afm_slip.SlipFit]
@@ -42,12 +43,12 @@ def shrunk(
 ) -> dict[str, float]:
     """Scores of afm-shrunk, given its errors on unseen items, whose lambda the other figures use."""
     design = Design.of(unseen.responses, tagging, trend=True).only(rows)
-    fit = partial(afm.fit, strength=errors.strength)
+    fit = partial(afm.fit, kc_penalty=errors.kc_penalty)
     return {
         "log_likelihood": fit(design).log_likelihood,
         **({"rmse_item": errors.rmse} if np.count_nonzero(errors.counts) >= FOLDS else {}),
         **_cross_validate(fit, design, unseen, ("student", "row"), portion(progress, 0.2, 1)),
-        "lambda": errors.strength,
+        "lambda": errors.kc_penalty,
     }
 
 
@@ -66,7 +67,7 @@ def _cross_validate(
     }
     repeats = REPEATS if len(responses) <= MOST_ROWS_TO_REPEAT else 1
     dealt = {
-        kind: unseen.fold_of_row if kind == "item" else deal(units[kind], repeats=repeats)
+        kind: unseen.fold_of_row if kind == "item" else assign_folds(units[kind], repeats=repeats)
         for kind in kinds
         if np.count_nonzero(np.bincount(units[kind][design.rows])) >= FOLDS
     }
@@ -80,7 +81,7 @@ def _cross_validate(
     tasks = [(kind, *split) for kind in dealt for split in product(dealt[kind], range(FOLDS))]
     squared = dict.fromkeys(dealt, 0.0)
     for (kind, _, _), error in zip(
-        tasks, side_by_side(held_out, tasks, rows=len(design.rows), progress=progress), strict=True
+        tasks, parallel_map(held_out, tasks, rows=len(design.rows), progress=progress), strict=True
     ):
         squared[kind] += error / len(dealt[kind])
     return {f"rmse_{kind}": float(np.sqrt(total / len(design.rows))) for kind, total in squared.items()}

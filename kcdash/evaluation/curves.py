@@ -57,7 +57,7 @@ class Curve:
 
 def learning_curves(responses: Responses, tagging: Tagging) -> dict[int, Curve]:
     """By KC id, with the predictions of DataShop's AFM. A KC that nobody practised has no curve."""
-    from kcdash.learners import afm
+    from kcdash.learners.afm import model as afm
     from kcdash.learners.opportunities import opportunities
 
     fit, error_rate = afm.fit_in_sample(responses, tagging)

@@ -21,7 +21,9 @@ FEWEST_ROWS_FOR_THREADS = 30_000
 MOST_ROWS_IN_FLIGHT = 7_000_000
 
 
-def deal(units: NDArray, *, folds: int = FOLDS, repeats: int = REPEATS, seed: int = 0) -> NDArray[np.int8]:
+def assign_folds(
+    units: NDArray, *, folds: int = FOLDS, repeats: int = REPEATS, seed: int = 0
+) -> NDArray[np.int8]:
     """Each row's fold in each repeat. Rows of one unit, such as a student, stay together."""
     present = np.flatnonzero(np.bincount(units))
     random = np.random.default_rng(seed)
@@ -31,7 +33,7 @@ def deal(units: NDArray, *, folds: int = FOLDS, repeats: int = REPEATS, seed: in
     return fold_of.take(units, axis=1)
 
 
-def side_by_side(
+def parallel_map(
     work: Callable[[Task], Result], tasks: Iterable[Task], *, rows: int, progress: Progress = silent
 ) -> list[Result]:
     """`work` on every task, in as many threads as pay off for that many rows."""

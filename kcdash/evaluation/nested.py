@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation.folds import side_by_side
+from kcdash.evaluation.folds import parallel_map
 from kcdash.evaluation.unseen import INNER_TOLERANCE, HeldOutErrors, UnseenItems
 from kcdash.evaluation.verdict import compare
-from kcdash.learners import afm
-from kcdash.learners.afm_design import Design, Mask, Vector
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm.design import Design, Mask, Vector
 
 
 class Trial(NamedTuple):
@@ -22,11 +22,11 @@ class Trial(NamedTuple):
     inner: NDArray[np.float64]  # across the split's own training folds, which never meet its test rows
     inner_counts: NDArray[np.int64]
     counts: NDArray[np.int64]
-    strengths: Vector
+    kc_penalties: Vector
 
     @property
     def errors(self) -> HeldOutErrors:
-        return HeldOutErrors(self.outer.sum(axis=0), self.counts, tuple(self.strengths.tolist()))
+        return HeldOutErrors(self.outer.sum(axis=0), self.counts, tuple(self.kc_penalties.tolist()))
 
     def inner_errors(self, split: int) -> HeldOutErrors:
         return HeldOutErrors(self.inner[split], self.inner_counts[split])
@@ -36,7 +36,7 @@ def trial(unseen: UnseenItems, tagging: Tagging, rows: Mask) -> Trial:
     errors = unseen.errors(tagging, rows=rows)
     design = Design.of(unseen.responses, tagging, trend=True).only(rows)
     shape = unseen.repeats, unseen.folds
-    strengths, n_groups = np.reshape(errors.strengths, shape), len(errors.counts)
+    kc_penalties, n_groups = np.reshape(errors.kc_penalties, shape), len(errors.counts)
     outer, inner = np.zeros((*shape, n_groups)), np.zeros((*shape, n_groups))
     inner_counts = np.zeros(inner.shape, np.int64)
 
@@ -53,16 +53,20 @@ def trial(unseen: UnseenItems, tagging: Tagging, rows: Mask) -> Trial:
             outer[repeat, split] = squared(errors.fits[repeat * unseen.folds + split], split) / unseen.repeats
         for pair in combinations(range(unseen.folds), 2):
             training = design.only((fold != pair[0]) & (fold != pair[1]))
-            wanted = set(strengths[repeat, list(pair)])
-            fits = {one: afm.fit(training, strength=one, tolerance=INNER_TOLERANCE) for one in wanted}
+            wanted = set(kc_penalties[repeat, list(pair)])
+            fits = {one: afm.fit(training, kc_penalty=one, tolerance=INNER_TOLERANCE) for one in wanted}
             for split, test in (pair, pair[::-1]):
-                inner[repeat, split] += squared(fits[strengths[repeat, split]], test)
+                inner[repeat, split] += squared(fits[kc_penalties[repeat, split]], test)
                 inner_counts[repeat, split] += np.bincount(groups[test], minlength=n_groups)
 
-    side_by_side(score, range(unseen.repeats), rows=len(design.rows))
+    parallel_map(score, range(unseen.repeats), rows=len(design.rows))
     flat = -1, n_groups
     return Trial(
-        outer.reshape(flat), inner.reshape(flat), inner_counts.reshape(flat), errors.counts, strengths.ravel()
+        outer.reshape(flat),
+        inner.reshape(flat),
+        inner_counts.reshape(flat),
+        errors.counts,
+        kc_penalties.ravel(),
     )
 
 
@@ -85,5 +89,5 @@ def errors_of_choice(trials: Mapping[int, Trial]) -> HeldOutErrors:
         for split in range(len(first.inner))
     ]
     squared = np.sum([found.outer[split] for split, found in enumerate(chosen)], axis=0)
-    strengths = tuple(float(found.strengths[split]) for split, found in enumerate(chosen))
-    return HeldOutErrors(squared, first.counts, strengths)
+    kc_penalties = tuple(float(found.kc_penalties[split]) for split, found in enumerate(chosen))
+    return HeldOutErrors(squared, first.counts, kc_penalties)

@@ -64,10 +64,12 @@ def predict(
 ) -> NDArray[np.float64]:
     """The chance of a right answer on each row of the history, learnt from the training rows."""
     if learner in NEURAL:
-        from kcdash.learners import neural, neural_networks
+        from kcdash.learners.neural import networks as neural_networks
+        from kcdash.learners.neural import training as neural
 
         return neural.predict(history, neural_networks.NETWORKS[learner], train, seed=seed, progress=progress)
-    from kcdash.learners import logistic, logistic_features
+    from kcdash.learners.logistic import features as logistic_features
+    from kcdash.learners.logistic import model as logistic
 
     return logistic.predict(history, logistic_features.FEATURES[learner], train, progress=progress)
 

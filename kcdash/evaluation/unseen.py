@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
-from kcdash.evaluation.folds import FOLDS, REPEATS, deal, side_by_side
-from kcdash.learners import afm
-from kcdash.learners.afm_design import Design, Mask, Vector
+from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm.design import Design, Mask, Vector
 from kcdash.progress import Progress, portion, silent
 
-STRENGTHS = (10_000.0, 1_000.0, 100.0, 10.0)  # strongest first: it wins ties, and is the easiest to fit
+KC_PENALTIES = (10_000.0, 1_000.0, 100.0, 10.0)  # strongest first: it wins ties, and is the easiest to fit
 # The last step squares the remaining error, so these leave held-out RMSE right to about six digits.
 TOLERANCE = 0.05
 INNER_TOLERANCE = 1.0
@@ -27,7 +27,7 @@ Split = tuple[int, int]  # repeat, test fold
 class HeldOutErrors:
     squared: Vector  # by question group: the sum over its responses, averaged over the repeats
     counts: NDArray[np.int64]  # by question group: its responses
-    strengths: tuple[float, ...] = ()  # lambda in each split
+    kc_penalties: tuple[float, ...] = ()  # lambda in each split
     fits: tuple[afm.Fit, ...] = ()  # of each split, to start similar models from
 
     @property
@@ -35,12 +35,12 @@ class HeldOutErrors:
         return float(np.sqrt(self.squared.sum() / self.counts.sum()))
 
     @property
-    def strength(self) -> float:
+    def kc_penalty(self) -> float:
         """The lambda that most splits used."""
-        return max(self.strengths, key=self.strengths.count)
+        return max(self.kc_penalties, key=self.kc_penalties.count)
 
     def to_arrays(self) -> dict[str, NDArray]:
-        arrays = {"squared": self.squared, "counts": self.counts, "strengths": np.array(self.strengths)}
+        arrays = {"squared": self.squared, "counts": self.counts, "kc_penalties": np.array(self.kc_penalties)}
         # Fits of several models, as when each split chose its own, are of no use to start from.
         if len({fit.kc_ids.tobytes() for fit in self.fits}) == 1:
             arrays |= {name: np.array([vars(fit)[name] for fit in self.fits]) for name in vars(self.fits[0])}
@@ -50,7 +50,7 @@ class HeldOutErrors:
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "HeldOutErrors":
         columns = [arrays.get(field.name, ()) for field in fields(afm.Fit)]
         fits = tuple(afm.Fit(*values) for values in zip(*columns, strict=True))
-        return cls(arrays["squared"], arrays["counts"], tuple(arrays["strengths"].tolist()), fits)
+        return cls(arrays["squared"], arrays["counts"], tuple(arrays["kc_penalties"].tolist()), fits)
 
 
 class UnseenItems:
@@ -70,7 +70,7 @@ class UnseenItems:
         self.folds, self.repeats = folds, repeats
         self._group_of_row = groups[responses.item]
         self._n_groups = int(groups.max(initial=0)) + 1
-        self.fold_of_row = deal(self._group_of_row, folds=folds, repeats=repeats, seed=seed)
+        self.fold_of_row = assign_folds(self._group_of_row, folds=folds, repeats=repeats, seed=seed)
         self._splits = list(product(range(repeats), range(folds)))
 
     def splits(self) -> Iterator[Mask]:
@@ -82,14 +82,14 @@ class UnseenItems:
         tagging: Tagging,
         *,
         rows: Mask | None = None,
-        strength: float | None = None,
+        kc_penalty: float | None = None,
         like: HeldOutErrors | None = None,
         progress: Progress = silent,
     ) -> HeldOutErrors:
         """Score the `rows`, by default those with a KC. Other rows count only as practice.
 
-        Without a strength, each split chooses its own inside its training rows. `like`, a similar model's
-        result on these folds, is several times faster: it gives the strengths and the fits to start from.
+        Without a kc_penalty, each split chooses its own inside its training rows. `like`, a similar model's
+        result on these folds, is several times faster: it gives the kc_penalties and the fits to start from.
         """
         taking_part = tagging.covered if rows is None else rows
         if not taking_part.any():
@@ -98,12 +98,12 @@ class UnseenItems:
         starts: list[afm.Fit | None] = [None] * len(self._splits)
         if like is not None and like.fits:
             starts = list(like.fits)
-        if strength is not None:
-            strengths = [strength] * len(self._splits)
+        if kc_penalty is not None:
+            kc_penalties = [kc_penalty] * len(self._splits)
         elif like is not None:
-            strengths = list(like.strengths)
+            kc_penalties = list(like.kc_penalties)
         else:
-            strengths, starts = self._choose_strengths(design, taking_part, portion(progress, 0, 0.6))
+            kc_penalties, starts = self._choose_kc_penalties(design, taking_part, portion(progress, 0, 0.6))
             progress = portion(progress, 0.6, 1)
         group = self._group_of_row.take(design.rows)
 
@@ -111,17 +111,17 @@ class UnseenItems:
             repeat, fold = self._splits[index]
             test = self.fold_of_row[repeat] == fold
             training = design.only(taking_part & ~test)
-            fit = afm.fit(training, strength=strengths[index], start=starts[index], tolerance=TOLERANCE)
+            fit = afm.fit(training, kc_penalty=kc_penalties[index], start=starts[index], tolerance=TOLERANCE)
             places = np.flatnonzero((taking_part & test).take(design.rows))
             missed = afm.sigmoid(fit.logits(design).take(places)) - design.correct.take(places)
             return fit, np.bincount(group.take(places), missed**2, self._n_groups)
 
-        scored = side_by_side(score, range(len(self._splits)), rows=len(design.rows), progress=progress)
+        scored = parallel_map(score, range(len(self._splits)), rows=len(design.rows), progress=progress)
         fits, squared = zip(*scored, strict=True)
         counts = np.bincount(self._group_of_row[taking_part], minlength=self._n_groups)
-        return HeldOutErrors(np.sum(squared, axis=0) / self.repeats, counts, tuple(strengths), fits)
+        return HeldOutErrors(np.sum(squared, axis=0) / self.repeats, counts, tuple(kc_penalties), fits)
 
-    def _choose_strengths(
+    def _choose_kc_penalties(
         self, design: Design, rows: Mask, progress: Progress
     ) -> tuple[list[float], list[afm.Fit | None]]:
         """Each split's best lambda, and a fit with it that has seen only that split's training rows.
@@ -135,22 +135,24 @@ class UnseenItems:
             in_a, in_b = self.fold_of_row[repeat] == a, self.fold_of_row[repeat] == b
             training = design.only(rows & ~in_a & ~in_b)
             fits: list[afm.Fit] = []
-            for strength in STRENGTHS:
+            for kc_penalty in KC_PENALTIES:
                 start = fits[-1] if fits else None
-                fits.append(afm.fit(training, strength=strength, start=start, tolerance=INNER_TOLERANCE))
+                fits.append(afm.fit(training, kc_penalty=kc_penalty, start=start, tolerance=INNER_TOLERANCE))
             tests = design.only(rows & in_b), design.only(rows & in_a)
             return fits, [[squared_error(fit.chance_correct(test), test) for fit in fits] for test in tests]
 
         tasks = list(product(range(self.repeats), combinations(range(self.folds), 2)))
-        errors = {split: np.zeros(len(STRENGTHS)) for split in self._splits}
+        errors = {split: np.zeros(len(KC_PENALTIES)) for split in self._splits}
         paths: dict[Split, list[afm.Fit]] = {}
-        results = side_by_side(path, tasks, rows=len(design.rows), progress=progress)
+        results = parallel_map(path, tasks, rows=len(design.rows), progress=progress)
         for (repeat, pair), (fits, advice) in zip(tasks, results, strict=True):
-            for fold, by_strength in zip(pair, advice, strict=True):
-                errors[repeat, fold] += by_strength
+            for fold, by_penalty in zip(pair, advice, strict=True):
+                errors[repeat, fold] += by_penalty
                 paths[repeat, fold] = fits
         best = {split: int(errors[split].argmin()) for split in self._splits}
-        return [STRENGTHS[index] for index in best.values()], [paths[s][index] for s, index in best.items()]
+        return [KC_PENALTIES[index] for index in best.values()], [
+            paths[s][index] for s, index in best.items()
+        ]
 
 
 def squared_error(chance_correct: Vector, design: Design) -> float:

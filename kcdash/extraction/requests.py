@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kcdash.extraction.endpoint import Endpoint, Usage
-from kcdash.extraction.raw_kc_file import FIELD, components
+from kcdash.formats.raw_kc_file import FIELD, components
 
 Content = list[dict[str, Any]]
 

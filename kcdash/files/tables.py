@@ -12,9 +12,9 @@ from itertools import islice
 from kcdash.errors import KcdashError
 from kcdash.files import dialect, workbook
 from kcdash.files.dialect import header_key
-from kcdash.files.sources import MAX_IN_MEMORY_MB, Source
 from kcdash.files.spreadsheet import unguard
 from kcdash.files.text import decode, encoding_of, stretch
+from kcdash.files.uploads import MAX_IN_MEMORY_MB, InputFile
 
 BLOCK_BYTES = 1 << 23
 HEAD_BYTES = 1 << 18
@@ -37,7 +37,7 @@ class Table(Columns):
     rows: list[list[str]]  # as long as the header; empty rows are left out
 
 
-def read_small_table(source: Source) -> Table:
+def read_small_table(source: InputFile) -> Table:
     if source.size > MAX_IN_MEMORY_MB * 10**6:
         raise KcdashError(
             f"{source.name} is over the limit of {MAX_IN_MEMORY_MB} MB for a table of its kind."
@@ -48,7 +48,7 @@ def read_small_table(source: Source) -> Table:
     return Table(file.header, [[*map(unguard, row), *[""] * (len(file.header) - len(row))] for row in kept])
 
 
-def is_binary(source: Source) -> bool:
+def is_binary(source: InputFile) -> bool:
     head = source.head(2048)
     is_utf_16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return not is_utf_16 and len(_CONTROL_CHARACTERS.findall(head)) > len(head) / 100
@@ -57,7 +57,7 @@ def is_binary(source: Source) -> bool:
 class TableFile(Columns):
     """A table's header, and its rows as blocks of UTF-8. Opening one reads only the file's beginning."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self.source = source
         self.name = source.name
         self._sheet = _sheet_as_csv(source) if workbook.is_workbook(source) else None
@@ -162,7 +162,7 @@ class TableFile(Columns):
                 raise self._mixed_encodings() from error
 
 
-def _sheet_as_csv(source: Source) -> bytes:
+def _sheet_as_csv(source: InputFile) -> bytes:
     rows = max(workbook.read_sheets(source), key=lambda sheet: dialect.table_likeness(sheet)[:2], default=[])
     buffer = io.StringIO()
     csv.writer(buffer).writerows(rows)

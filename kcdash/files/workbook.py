@@ -7,18 +7,18 @@ from contextlib import suppress
 from python_calamine import CalamineError, CalamineWorkbook
 
 from kcdash.errors import KcdashError
-from kcdash.files.sources import MAX_IN_MEMORY_MB, ZIP_ERRORS, Source
+from kcdash.files.uploads import MAX_IN_MEMORY_MB, ZIP_ERRORS, InputFile
 
 MAX_CELLS = 50_000_000
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def is_workbook(source: Source) -> bool:
+def is_workbook(source: InputFile) -> bool:
     return source.head(4) in _SIGNATURES
 
 
-def read_sheets(source: Source) -> list[list[list[str]]]:
+def read_sheets(source: InputFile) -> list[list[list[str]]]:
     with suppress(*ZIP_ERRORS), zipfile.ZipFile(source.path) as archive:
         _check_size(source.name, archive)
     try:

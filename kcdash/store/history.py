@@ -12,19 +12,19 @@ from kcdash.store.database import Store
 from kcdash.store.kc_models import kc_from_json, kc_to_json
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     number: int
     summary: str
     made_at: datetime
     undone: bool
 
 
-def entries(store: Store, model: str) -> list[Entry]:
+def entries(store: Store, model: str) -> list[HistoryEntry]:
     """Oldest first."""
     rows = store.rows(
         "SELECT number, summary, made_at, undone FROM edits WHERE model = ? ORDER BY number", model
     )
-    return [Entry(*row) for row in rows]
+    return [HistoryEntry(*row) for row in rows]
 
 
 def record(store: Store, before: KCModel, after: KCModel, summary: str) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kcdash.datashop.hierarchy import Step, unit_names
+from kcdash.domain.step import Step, unit_names
 from kcdash.store import responses
 from kcdash.store.database import Store, derived
 

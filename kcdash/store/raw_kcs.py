@@ -11,14 +11,14 @@ from kcdash.domain.question import Question, RawKC
 from kcdash.store import questions
 from kcdash.store.database import Store, derived
 
-Source = Literal["builtin", "openai", "file"]
+Extractor = Literal["builtin", "openai", "file"]
 Lines = Mapping[str, Sequence[RawKC]]
 
 
-class Entry(NamedTuple):
+class Extracted(NamedTuple):
     """What one source says of one question."""
 
-    source: Source
+    source: Extractor
     question: str
     recipe: str  # JSON
     raw_kcs: tuple[RawKC, ...]
@@ -26,11 +26,11 @@ class Entry(NamedTuple):
 
 
 @derived("raw_kcs", "questions")
-def entries(store: Store) -> list[Entry]:
+def entries(store: Store) -> list[Extracted]:
     """Those of questions that exist, the one chosen last at the end."""
     known = questions.load(store)
     return [
-        Entry(
+        Extracted(
             source,
             question,
             recipe,
@@ -45,7 +45,7 @@ def entries(store: Store) -> list[Entry]:
 
 
 @derived("raw_kcs", "questions")
-def in_use(store: Store) -> dict[str, Entry]:
+def in_use(store: Store) -> dict[str, Extracted]:
     latest = {entry.question: entry for entry in entries(store) if not entry.outdated}
     return {question: latest[question] for question in questions.load(store) if question in latest}
 
@@ -97,7 +97,7 @@ def save_imported(store: Store, lines: Lines) -> None:
             confirm(store, "file", [question for (question,) in waiting])
 
 
-def confirm(store: Store, source: Source, question_ids: Sequence[str]) -> None:
+def confirm(store: Store, source: Extractor, question_ids: Sequence[str]) -> None:
     """Record that a source's raw KCs fit these questions as they are now."""
     known = questions.load(store)
     contents = [_content(source, known.get(question)) for question in question_ids]
@@ -110,7 +110,7 @@ def confirm(store: Store, source: Source, question_ids: Sequence[str]) -> None:
         )
 
 
-def prefer(store: Store, source: Source) -> None:
+def prefer(store: Store, source: Extractor) -> None:
     """Use this source's raw KCs wherever it has some."""
     with store.write("raw_kcs") as db:
         db.execute("UPDATE raw_kcs SET turn = ? WHERE source = ?", [_next_turn(store), source])
@@ -120,7 +120,7 @@ def _next_turn(store: Store) -> int:
     return store.rows("SELECT coalesce(max(turn), 0) + 1 FROM raw_kcs")[0][0]
 
 
-def _content(source: Source, question: Question | None) -> str | None:
+def _content(source: Extractor, question: Question | None) -> str | None:
     if question is None:
         return None
     if source != "file":

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kcdash.datashop.outcomes import Outcome
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
+from kcdash.domain.outcome import Outcome
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.store import settings

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kcdash.datashop.outcomes import Outcome
+from kcdash.domain.outcome import Outcome
 from kcdash.store import kc_models
 from kcdash.store.database import Store, derived
 

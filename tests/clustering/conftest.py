@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from kcdash import Course
-from kcdash.extraction import local_encoder
+from kcdash.embeddings import local_encoder
 from tests.support.content import table
 from tests.support.simulate import simulate, write_student_step
 

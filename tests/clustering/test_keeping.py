@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kcdash.clustering.keeping import pack_items, unpack_items
+from kcdash.clustering.kept_kcs import pack_items, unpack_items
 from kcdash.curation import edits
 
 

@@ -8,11 +8,11 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from kcdash import Course
 from kcdash.cli import kcdash
+from kcdash.embeddings import local_encoder
 from kcdash.errors import Cancelled, KcdashError
-from kcdash.extraction import local_encoder
 from kcdash.extraction.endpoint import Endpoint
-from kcdash.steps import clusters_inputs
-from kcdash.steps.embeddings import embed
+from kcdash.steps.clustering import inputs as clusters_inputs
+from kcdash.steps.extraction.embeddings import embed
 from tests.support.openai_server import OpenAIServer, completion
 
 FORMAT = ("Multiple choice format", "Picking one of the options.")

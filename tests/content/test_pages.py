@@ -4,7 +4,7 @@ from streamlit.testing.v1 import AppTest
 from kcdash.domain.kc_model import KC, KCModel
 from kcdash.locations import APP_FOLDER
 from kcdash.store import kc_models
-from kcdash.ui.question import prose
+from kcdash.ui.widgets.question import prose
 from tests.support.browser import browser_page, running_app, settle
 from tests.support.content import picture, student_steps, table, tone, zipped
 
@@ -43,7 +43,7 @@ def items_page():
 def matching_section(course):
     def script(path):
         from kcdash import Course
-        from kcdash.ui.content_status import show_matching
+        from kcdash.ui.data.content_status import show_matching
 
         show_matching(Course(path))
 

@@ -9,8 +9,8 @@ from kcdash.curation.content_space import ContentSpace
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
-from kcdash.learners import afm
-from kcdash.learners.afm_design import Design
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm.design import Design
 from kcdash.progress import silent
 from tests.support.simulate import simulate
 
@@ -93,7 +93,7 @@ def test_the_local_fit_agrees_with_fitting_the_whole_model_again():
 
     repaired = KCModel.from_labels("Repaired", {**model.labels(), **dict.fromkeys(halves[1], ("new",))})
     design = Design.of(course.responses, Tagging.of(repaired, course.responses), trend=True)
-    fit = afm.fit(design.only(bench.checking.train[0]), strength=bench.strength)
+    fit = afm.fit(design.only(bench.checking.train[0]), kc_penalty=bench.kc_penalty)
     chance = np.empty(len(course.responses))
     chance[design.rows] = fit.chance_correct(design)
     whole = np.square(chance[rows] - course.responses.correct[rows])

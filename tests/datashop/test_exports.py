@@ -6,11 +6,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kcdash import Course, KcdashError
-from kcdash.datashop import rules, safe_names
-from kcdash.datashop.hierarchy import Step
-from kcdash.datashop.step_ids import step_id
 from kcdash.domain.kc_model import KCModel
-from kcdash.steps.exports import GUESSED_IDS
+from kcdash.domain.step import Step
+from kcdash.formats.datashop import rules, safe_names
+from kcdash.formats.datashop.step_ids import step_id
+from kcdash.steps.exporting.exports import GUESSED_IDS
 from kcdash.store import kc_models
 from tests.support.datashop import (
     KC_EXPORT_HEADER,

@@ -6,11 +6,11 @@ from scipy import sparse
 
 from benchmarks.gervet_split import read_split
 from benchmarks.tracing import held_out_auc
-from kcdash.datashop import kt_benchmark
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation import tracing
+from kcdash.formats import kt_benchmark
 from tests.support.tracing import random_course, stored_out_of_order
 
 RESPONSES = Responses(

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from kcdash import Course, KcdashError
-from kcdash.datashop import rules
-from kcdash.datashop.hierarchy import Step
-from kcdash.datashop.step_ids import step_id
+from kcdash.domain.step import Step
+from kcdash.formats.datashop import rules
+from kcdash.formats.datashop.step_ids import step_id
 from tests.support.datashop import read_records, read_rows
 
 COUNTS = ("First Attempt", "Incorrects", "Hints", "Corrects")

@@ -12,10 +12,10 @@ from kcdash.cli import kcdash
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.evaluation.unseen import UnseenItems
-from kcdash.learners import afm
-from kcdash.learners.afm_design import Design
-from kcdash.steps.clusters import Clusters
-from kcdash.steps.scores import AFMS
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm.design import Design
+from kcdash.steps.clustering.clusters import Clusters
+from kcdash.steps.scoring.scores import AFMS
 from kcdash.store import kc_models, responses
 from tests.support.simulate import corrupt, simulate, write_student_step
 
@@ -69,7 +69,7 @@ def test_afm_shrunk_gives_the_known_optimum(course, reference):
     course.import_files([reference / "databases/student_step.zip"])
     tagging = responses.tagging(course.store, course.model("Instructors"))
     design = Design.of(responses.load(course.store), tagging, trend=True)
-    assert afm.fit(design, strength=100).log_likelihood == pytest.approx(-75570.27, abs=0.01)
+    assert afm.fit(design, kc_penalty=100).log_likelihood == pytest.approx(-75570.27, abs=0.01)
 
 
 def test_a_table_uses_the_rows_that_its_models_share(load):

@@ -11,8 +11,8 @@ from benchmarks.tracing import FROM_ITS_CODE, PUBLISHED, held_out_auc
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import Cancelled, KcdashError
 from kcdash.evaluation import tracing, zero_shot
-from kcdash.learners import neural
 from kcdash.learners.history import History
+from kcdash.learners.neural import training as neural
 from tests.support.tracing import random_course, stored_out_of_order
 
 

@@ -7,8 +7,9 @@ from kcdash.errors import Cancelled
 from kcdash.evaluation import afm_scores, baselines, verdict
 from kcdash.evaluation.tracing import auc
 from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
-from kcdash.learners import afm, afm_slip
-from kcdash.learners.afm_design import Design
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm import slip as afm_slip
+from kcdash.learners.afm.design import Design
 from tests.support.simulate import corrupt, simulate
 
 
@@ -31,8 +32,8 @@ def test_errors_are_those_of_a_fit_from_scratch_in_each_split():
     unseen, rows = unseen_of(course), course.responses.item % 7 > 0
     errors = unseen.errors(course.tagging(), rows=rows)
     design, squared = Design.of(course.responses, course.tagging(), trend=True), []
-    for test, strength in zip(unseen.splits(), errors.strengths, strict=True):
-        fit, held = afm.fit(design.only(rows & ~test), strength=strength), design.only(rows & test)
+    for test, kc_penalty in zip(unseen.splits(), errors.kc_penalties, strict=True):
+        fit, held = afm.fit(design.only(rows & ~test), kc_penalty=kc_penalty), design.only(rows & test)
         squared.extend((fit.chance_correct(held) - held.correct) ** 2)
     assert errors.rmse == pytest.approx(np.sqrt(np.mean(squared)), abs=1e-5)
     assert errors.counts.sum() == rows.sum()
@@ -44,23 +45,23 @@ def test_a_splits_test_answers_reach_neither_its_lambda_nor_its_fit():
     flipped = replace(course.responses, correct=(course.responses.correct ^ test).astype(np.int8))
     before = unseen_of(course).errors(course.tagging())
     after = UnseenItems(flipped, course.groups).errors(course.tagging())
-    assert after.strengths[0] == before.strengths[0]
+    assert after.kc_penalties[0] == before.kc_penalties[0]
     assert np.array_equal(after.fits[0].beta, before.fits[0].beta)
     assert not np.allclose(after.fits[1].beta, before.fits[1].beta, atol=0.01)
 
 
 def test_lambda_is_weak_for_real_kcs_and_strong_for_meaningless_ones():
     real, meaningless = simulate(), simulate(kc_spread=0, kcs=30, question_spread=1, students=200)
-    assert unseen_of(real).errors(real.tagging()).strength == 10
-    assert unseen_of(meaningless).errors(meaningless.tagging()).strength >= 1000
+    assert unseen_of(real).errors(real.tagging()).kc_penalty == 10
+    assert unseen_of(meaningless).errors(meaningless.tagging()).kc_penalty >= 1000
 
 
 def test_starting_from_a_stored_similar_model_gives_the_same_score():
     course = simulate(kcs_per_item=2)
     unseen, edited = unseen_of(course), course.tagging(corrupt(course, 0.1, seed=0))
-    earlier = HeldOutErrors.from_arrays(unseen.errors(course.tagging(), strength=100).to_arrays())
+    earlier = HeldOutErrors.from_arrays(unseen.errors(course.tagging(), kc_penalty=100).to_arrays())
     assert len(earlier.fits) == 9
-    quick, plain = unseen.errors(edited, like=earlier), unseen.errors(edited, strength=100)
+    quick, plain = unseen.errors(edited, like=earlier), unseen.errors(edited, kc_penalty=100)
     assert quick.rmse == pytest.approx(plain.rmse, abs=1e-5)
 
 
@@ -82,8 +83,8 @@ def test_coin_flips_cannot_be_predicted(learner):
     chance = np.zeros(len(coins))
     for test in list(unseen.splits())[:3]:
         training, held = design.only(~test), design.only(test)
-        strength = 10 if learner == "afm-shrunk" else 0
-        fit = afm_slip.fit(training) if learner == "afm-slip" else afm.fit(training, strength=strength)
+        kc_penalty = 10 if learner == "afm-shrunk" else 0
+        fit = afm_slip.fit(training) if learner == "afm-slip" else afm.fit(training, kc_penalty=kc_penalty)
         chance[held.rows] = fit.chance_correct(held)
     assert auc(coins, chance) == pytest.approx(0.5, abs=0.03)
 

@@ -8,9 +8,9 @@ import pytest
 
 from kcdash import Course
 from kcdash.domain.question import Part, Question
+from kcdash.embeddings import local_encoder
 from kcdash.errors import KcdashError
-from kcdash.extraction import local_encoder
-from kcdash.steps.embeddings import DEFAULT_MODEL, choose_model, chosen_model, embed, question_text
+from kcdash.steps.extraction.embeddings import DEFAULT_MODEL, choose_model, chosen_model, embed, question_text
 from kcdash.store import settings
 from tests.support.openai_server import error, vector_of
 
@@ -45,7 +45,7 @@ def test_a_cached_model_asks_the_hub_nothing_and_a_missing_one_is_explained(cour
     embed(course.store, ["make sure that it is cached"])
     server.intercept = lambda call: error(403)
     script = (
-        "from kcdash.extraction.local_encoder import encode\n"
+        "from kcdash.embeddings.local_encoder import encode\n"
         f"encode({DEFAULT_MODEL!r}, ['text'])\n"
         "encode('nobody/absent', ['text'])"
     )

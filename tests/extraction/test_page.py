@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from kcdash import jobs
 from kcdash.locations import APP_FOLDER
-from kcdash.steps.embeddings import chosen_model
+from kcdash.steps.extraction.embeddings import chosen_model
 from tests.support.openai_server import OpenAIServer, completion, echo, text_of
 
 

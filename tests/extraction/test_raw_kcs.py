@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from kcdash.domain.question import Part, Question, RawKC
 from kcdash.errors import KcdashError
 from kcdash.extraction import builtin
-from kcdash.extraction.raw_kc_file import format_line, read_raw_kcs
-from kcdash.files.sources import unpack
+from kcdash.files.uploads import unpack
+from kcdash.formats.raw_kc_file import format_line, read_raw_kcs
 from kcdash.store import questions, raw_kcs
 
 

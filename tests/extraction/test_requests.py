@@ -12,7 +12,7 @@ from PIL import Image
 from kcdash.domain.question import Part, Question, RawKC
 from kcdash.errors import KcdashError
 from kcdash.extraction.prompts import as_sent
-from kcdash.steps.content import Content
+from kcdash.steps.content.content import Content
 from kcdash.store import questions
 from tests.support.openai_server import completion, echo, text_of
 

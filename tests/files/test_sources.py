@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 from kcdash import KcdashError
-from kcdash.files import sources
-from kcdash.files.sources import unpack
+from kcdash.files import uploads as sources
+from kcdash.files.uploads import unpack
 
 
 def zip_of(entries):

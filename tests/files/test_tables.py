@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from kcdash import KcdashError
 from kcdash.files import tables
 from kcdash.files.scan import Wanted, scan
-from kcdash.files.sources import Source
 from kcdash.files.spreadsheet import csv_bytes
 from kcdash.files.tables import TableFile, read_small_table
+from kcdash.files.uploads import InputFile
 from kcdash.files.values import parse_number, read_times
 
 HEADER = ["Student", "Question", "Answer"]
@@ -26,7 +26,7 @@ with_files = settings(max_examples=100, suppress_health_check=[HealthCheck.funct
 def source(tmp_path):
     def write(data):
         (tmp_path / "table").write_bytes(data)
-        return Source("table", None, tmp_path / "table")
+        return InputFile("table", None, tmp_path / "table")
 
     return write
 

@@ -10,8 +10,10 @@ from scipy.special import expit, log_expit
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.learners import afm, afm_preconditioner, afm_slip
-from kcdash.learners.afm_design import Design
+from kcdash.learners.afm import model as afm
+from kcdash.learners.afm import preconditioner as afm_preconditioner
+from kcdash.learners.afm import slip as afm_slip
+from kcdash.learners.afm.design import Design
 from kcdash.learners.opportunities import opportunities
 from tests.support.simulate import simulate
 
@@ -43,23 +45,23 @@ def test_opportunities_worked_by_hand():
     assert counted.earlier.tolist() == [0, 0, 1, 2, 0, 0]
 
 
-@pytest.mark.parametrize("strength", [0, 10])
+@pytest.mark.parametrize("kc_penalty", [0, 10])
 @pytest.mark.parametrize("kcs_per_item", [1, 2])
-def test_a_fit_on_some_rows_reaches_the_optimum_that_scipy_finds(strength, kcs_per_item):
+def test_a_fit_on_some_rows_reaches_the_optimum_that_scipy_finds(kc_penalty, kcs_per_item):
     course = simulate(students=15, questions=20, kcs=4, kcs_per_item=kcs_per_item, seed=1)
     students, has, practice, earlier = dense(course)
     rows = np.random.default_rng(0).random(len(earlier)) < 0.8
-    trend = np.column_stack([np.ones(len(earlier)), np.log1p(earlier)]) * (strength > 0)
+    trend = np.column_stack([np.ones(len(earlier)), np.log1p(earlier)]) * (kc_penalty > 0)
     matrix, sign = np.hstack([students, has, practice, trend])[rows], 2 * course.responses.correct[rows] - 1
-    penalty = np.repeat([1, strength, 30 * strength, 0], [15, 4, 4, 2])
+    penalty = np.repeat([1, kc_penalty, 30 * kc_penalty, 0], [15, 4, 4, 2])
     best = scipy_optimum(
         lambda x: penalty @ x**2 / 2 - log_expit(sign * (matrix @ x)).sum(),
         np.zeros(25),
         np.repeat([False, True, False], [19, 4, 2]),
     )
 
-    design = Design.of(course.responses, course.tagging(), trend=strength > 0)
-    fit = afm.fit(design.only(rows), strength=strength)
+    design = Design.of(course.responses, course.tagging(), trend=kc_penalty > 0)
+    fit = afm.fit(design.only(rows), kc_penalty=kc_penalty)
 
     assert fit.log_likelihood == pytest.approx(best, abs=1e-4)
     by_formula = students @ fit.theta + has @ fit.beta + practice @ fit.gamma + trend @ [fit.mu, fit.delta]
@@ -107,10 +109,10 @@ def test_a_kc_for_each_of_thousands_of_items_predicts_each_item_its_own_error_ra
 def test_a_start_from_another_model_is_matched_by_kc_id_and_changes_nothing():
     course = simulate()
     merged = replace(course.model, tags={item: (max(kc, 1),) for item, (kc,) in course.model.tags.items()})
-    before = afm.fit(Design.of(course.responses, course.tagging(), trend=True), strength=10)
+    before = afm.fit(Design.of(course.responses, course.tagging(), trend=True), kc_penalty=10)
     design = Design.of(course.responses, course.tagging(merged), trend=True)
     assert afm.Fit.unpack(design, before.parameters(design), 0).beta.tolist() == before.beta[1:].tolist()
-    warm, cold = afm.fit(design, strength=10, start=before), afm.fit(design, strength=10)
+    warm, cold = afm.fit(design, kc_penalty=10, start=before), afm.fit(design, kc_penalty=10)
     assert warm.logits(design) == pytest.approx(cold.logits(design), abs=1e-4)
 
 

@@ -3,9 +3,9 @@ import pytest
 import torch
 
 from kcdash.evaluation.tracing import auc
-from kcdash.learners import neural
 from kcdash.learners.history import History
-from kcdash.learners.neural_networks import DKT, NETWORKS
+from kcdash.learners.neural import training as neural
+from kcdash.learners.neural.networks import DKT, NETWORKS
 from tests.support.simulate import simulate
 from tests.support.tracing import random_course
 
@@ -26,9 +26,9 @@ def test_dkt_in_pieces_equals_dkt_on_whole_sequences(monkeypatch):
 @pytest.mark.parametrize("kind", NETWORKS.values())
 def test_a_student_is_predicted_alike_whoever_went_before_in_the_lane(kind, monkeypatch):
     history = History.of(*random_course(students=6, rows=130))
-    side_by_side = untrained_logits(kind, history)
+    parallel_map = untrained_logits(kind, history)
     monkeypatch.setattr(neural, "LANES", 1)
-    torch.testing.assert_close(untrained_logits(kind, history), side_by_side)
+    torch.testing.assert_close(untrained_logits(kind, history), parallel_map)
 
 
 @pytest.mark.parametrize("kind", NETWORKS.values())

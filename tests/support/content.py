@@ -10,8 +10,8 @@ import numpy as np
 import soundfile
 from PIL import Image
 
-from kcdash.content.reading import read_content
-from kcdash.files.sources import unpack
+from kcdash.files.uploads import unpack
+from kcdash.formats.question_files import read_content
 
 
 def picture(file_format="PNG", size=(40, 30), colour="red", mode="RGB", **options):

@@ -4,7 +4,7 @@ import csv
 import random
 from datetime import datetime, timedelta
 
-from kcdash.datashop.outcomes import Outcome
+from kcdash.domain.outcome import Outcome
 from kcdash.store import items, responses
 
 STEP_HEADER = [

@@ -7,10 +7,11 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
-from kcdash.steps.preview import Preview
-from kcdash.ui import background, editing, shell
+from kcdash.steps.editing.preview import Preview
+from kcdash.ui import shell
 from kcdash.ui.clusters import k_figures
-from kcdash.ui.text import literal
+from kcdash.ui.widgets import background, editing
+from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 NO_TOOLS = {"displayModeBar": False}

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.steps.atlas import Atlas
-from kcdash.ui import background
-from kcdash.ui.endpoint import choose_endpoint
+from kcdash.steps.clustering.atlas import Atlas
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.endpoint import choose_endpoint
 from kcdash.words import count
 
 METHODS = {"default": "kcdash: questions, raw KCs and course order", "paper": "The paper: k-means on raw KCs"}

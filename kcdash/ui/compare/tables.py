@@ -10,8 +10,8 @@ from kcdash.course import Course
 from kcdash.digest import digest
 from kcdash.files.spreadsheet import csv_bytes
 from kcdash.jobs import Job
-from kcdash.ui import background
-from kcdash.ui.text import literal
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 AFMS = {"afm-shrunk": "Shrunk AFM", "afm": "DataShop's AFM", "afm-slip": "AFM with slips"}

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from kcdash.curation.queue import Concern
-from kcdash.steps.review import Review
-from kcdash.ui import background
-from kcdash.ui.editing import Editor
-from kcdash.ui.question_list import question_list
-from kcdash.ui.text import literal
+from kcdash.steps.editing.review import Review
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.editing import Editor
+from kcdash.ui.widgets.question_list import question_list
+from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 SHOWN = 6

@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.curation import edits
-from kcdash.ui.editing import Editor, changes
-from kcdash.ui.kc_view import kc_view
+from kcdash.ui.widgets.editing import Editor, changes
+from kcdash.ui.widgets.kc_view import kc_view
 
 
 def show_kcs(editor: Editor) -> None:

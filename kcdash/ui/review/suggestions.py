@@ -3,11 +3,11 @@
 import streamlit as st
 
 from kcdash.curation.edits import Split
-from kcdash.steps.review import Review, Suggestion
-from kcdash.ui import background
-from kcdash.ui.editing import Editor
-from kcdash.ui.kc_view import halves_of, show_parts
-from kcdash.ui.text import literal
+from kcdash.steps.editing.review import Review, Suggestion
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.editing import Editor
+from kcdash.ui.widgets.kc_view import halves_of, show_parts
+from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 

@@ -1,0 +1,46 @@
+"""DataShop's KC-model files: its export, and the smaller file that its importer takes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kcdash.domain.step import Step
+from kcdash.errors import KcdashError
+from kcdash.files.kc_columns import kc_columns, kc_names
+from kcdash.files.tables import read_small_table
+from kcdash.files.uploads import InputFile
+from kcdash.formats.datashop import headers
+
+
+class KCRow(NamedTuple):
+    step_id: str
+    step: Step | None  # None in a file that has only Step IDs
+    labels: dict[str, tuple[str, ...]]
+
+
+@dataclass
+class KCFile:
+    name: str
+    models: list[str]
+    rows: list[KCRow]
+    from_datashop: bool  # only DataShop's own export vouches for its Step IDs
+
+
+def read_kc_file(source: InputFile) -> KCFile:
+    table = read_small_table(source)
+    models = kc_columns(table.header)
+    columns = [table.column(name) for name in ("Step ID", "Problem Hierarchy", "Problem Name", "Step Name")]
+    rows = []
+    for row in table.rows:
+        step_id, hierarchy, problem, step = (
+            "" if column is None else row[column].strip() for column in columns
+        )
+        if step_id or problem:
+            labels = {model: kc_names([row[at] for at in group]) for model, group in models.items()}
+            rows.append(KCRow(step_id, Step.from_text(hierarchy, problem, step) if problem else None, labels))
+    if not rows:
+        raise KcdashError(f"{source.name} has a header, but no steps.")
+    from_datashop = table.column("Max Problem View", "Total Students", "Total Opportunities") is not None
+    used = [
+        model for model in models if model != headers.PLACEHOLDER or any(row.labels[model] for row in rows)
+    ]
+    return KCFile(source.name, used, rows, from_datashop)

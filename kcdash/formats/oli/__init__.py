@@ -1,0 +1,1 @@
+"""Questions in the XML of CMU's Open Learning Initiative."""

@@ -1,0 +1,79 @@
+"""The raw-KC file: one JSON object a line, with a question's id and its knowledge components."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from kcdash.domain.question import RawKC
+from kcdash.errors import KcdashError
+from kcdash.files.text import decode
+from kcdash.files.uploads import InputFile
+
+FIELD = "knowledge_components"
+HEAD_BYTES = 1 << 16
+LARGEST_MEGABYTES = 100
+_OPENING = re.compile(rb'[\s\xef\xbb\xbf\xfe\xff\[]*\{.*"knowledge_components"\s*:', re.DOTALL)
+# Allowing these between objects also reads a file that was saved as one JSON list.
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_UNPRINTABLE = re.compile("[\x00-\x20\ud800-\udfff]+")
+
+
+def read_raw_kcs(source: InputFile) -> dict[str, list[RawKC]] | None:
+    """Each question id's raw KCs, or None if this is another kind of file."""
+    if not _OPENING.match(source.head(HEAD_BYTES).replace(b"\0", b"")):
+        return None
+    if source.size > LARGEST_MEGABYTES << 20:
+        raise KcdashError(f"{source.name} is over the limit of {LARGEST_MEGABYTES} MB for a raw-KC file.")
+    text, decoder = decode(source.read_bytes()), json.JSONDecoder()
+    lines: dict[str, list[RawKC]] = {}
+    end = 0
+    while (start := _skip(text, end)) < len(text):
+        try:
+            record, end = decoder.raw_decode(text, start)
+            question, kcs = _line(record)
+            if lines.setdefault(question, kcs) != kcs:
+                raise ValueError(f"gives {question} other raw KCs than an earlier line")
+        except (ValueError, RecursionError) as error:
+            fault = error if type(error) is ValueError else "is not complete, valid JSON"
+            number = len(text[: start + 1].splitlines())
+            raise KcdashError(f"Line {number} of {source.name} {fault}.") from None
+    return lines
+
+
+def components(record: Any) -> list[tuple[str, str]]:
+    """The names and descriptions in a line or in a language model's reply."""
+    listed = record.get(FIELD) if isinstance(record, dict) else None
+    if not isinstance(listed, list):
+        raise ValueError(f"has no list called {FIELD}")
+    return [name_and_description(entry) for entry in listed]
+
+
+def name_and_description(entry: Any) -> tuple[str, str]:
+    name = _one_line(entry.get("name")) if isinstance(entry, dict) else ""
+    if not name:
+        raise ValueError("has a knowledge component without a name")
+    return name, _one_line(entry.get("description")) or name
+
+
+def format_line(question: str, kcs: Sequence[RawKC]) -> str:
+    listed = [{"name": kc.name, "description": kc.description} for kc in kcs]
+    return json.dumps({"id": question, FIELD: listed}, ensure_ascii=False) + "\n"
+
+
+def _line(record: Any) -> tuple[str, list[RawKC]]:
+    listed = components(record)
+    if not isinstance(record.get("id"), str | int):
+        raise ValueError("has no id")
+    question = str(record["id"]).strip()
+    return question, [RawKC(question, *component) for component in listed]
+
+
+def _one_line(value: Any) -> str:
+    # Small models copy the dots of the format that they are shown.
+    return _UNPRINTABLE.sub(" ", value).strip() if isinstance(value, str) and value != "..." else ""
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _BETWEEN_OBJECTS.match(text, position)
+    return gap.end() if gap else position

@@ -1,0 +1,1 @@
+"""From raw KCs to a KC model and its map."""

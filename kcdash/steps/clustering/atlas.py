@@ -1,0 +1,86 @@
+"""The map of a course's raw KCs, joined to their questions, items and KCs."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from kcdash.curation.map_marks import dots, to_unit_square
+from kcdash.domain.kc_model import KCModel
+from kcdash.steps.clustering.clusters import Clusters
+from kcdash.steps.content.titles import question_title
+from kcdash.store import items, questions
+from kcdash.store.database import Store, derived
+
+NO_KC = -1
+MOST_DOTS = 1000
+
+
+class Atlas:
+    """`points` has a row for each raw KC, with `x` and `y` from 0 to 1."""
+
+    def __init__(self, store: Store, clusters: Clusters) -> None:
+        places = clusters.stored_layout()
+        self.is_umap = places is not None
+        places = to_unit_square(clusters.quick_layout() if places is None else places)
+        self._items = items.load(store)
+        titles = {key: question_title(question) for key, question in questions.load(store).items()}
+        served = self._items.assign(errors=self._items.error_rate * self._items.responses).reset_index()
+        by_question = served.groupby("question").agg(
+            item=("id", "first"),
+            unit=("unit", "first"),
+            errors=("errors", "sum"),
+            responses=("responses", "sum"),
+        )
+        points = clusters.points().join(by_question, on="question")
+        self.points = points.assign(
+            x=places[:, 0],
+            y=places[:, 1],
+            stem=[titles[question] for question in points.question],
+            item=points["item"].fillna(-1).astype(int),
+            unit=points.unit.fillna(""),
+            error_rate=points.errors / points.responses.where(points.responses > 0),
+        ).drop(columns="errors")
+
+    @cached_property
+    def dots(self) -> np.ndarray:
+        """For each point, the point whose dot stands for it on a crowded map."""
+        return dots(self.places, MOST_DOTS)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        return self.points[["x", "y"]].to_numpy()
+
+    def kc_of_points(self, model: KCModel) -> np.ndarray:
+        """The KC that holds each raw KC or, in a model without raw KCs, the main KC of its item."""
+        if holder := {raw_kc: kc_id for kc_id, kc in model.kcs.items() for raw_kc in kc.raw_kcs}:
+            return np.array([holder.get(raw_kc, NO_KC) for raw_kc in self.points.raw_kc.tolist()])
+        return np.array([model.tags.get(item, (NO_KC,))[0] for item in self.points["item"].tolist()])
+
+    def topic_of_points(self, model: KCModel) -> np.ndarray:
+        topic_of = {item: topic for topic in model.topics for item in model.items_of.get(topic, ())}
+        return np.array([topic_of.get(item, NO_KC) for item in self.points["item"].tolist()])
+
+    def matches(self, words: str) -> np.ndarray:
+        return self._searchable.str.contains(words.strip().lower(), regex=False).to_numpy(bool)
+
+    def items_of(self, rows: Collection[int]) -> tuple[int, ...]:
+        """The items served by the questions of these points."""
+        return tuple(
+            self._items.index[self._items.question.isin(self.points.question.iloc[list(rows)])].tolist()
+        )
+
+    @cached_property
+    def _searchable(self) -> pd.Series:
+        return (self.points.name + "\n" + self.points.description + "\n" + self.points.stem).str.lower()
+
+
+def atlas(store: Store) -> Atlas:
+    clusters = Clusters(store)
+    return _atlas(store, clusters.key(), clusters.stored_layout() is not None)
+
+
+@derived("items", "responses", "links", "questions", "settings")
+def _atlas(store: Store, clusters_key: str, has_layout: bool) -> Atlas:
+    return Atlas(store, Clusters(store))

@@ -1,0 +1,1 @@
+"""A course's questions, and their links to items."""

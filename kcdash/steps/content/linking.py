@@ -1,0 +1,120 @@
+"""Linking items to questions, and the human KC models that follow from the links."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from kcdash.content.matching import Matcher
+from kcdash.content.merging import from_names
+from kcdash.digest import digest
+from kcdash.domain.kc_model import KCModel
+from kcdash.domain.question import Question
+from kcdash.domain.step import unit_names
+from kcdash.store import items, kc_models, questions, settings
+from kcdash.store.database import Store, derived
+
+NAMES_ONLY = "names_only"
+TABLE_RECIPE = {"source": "question table"}
+
+
+class Matching(NamedTuple):
+    """How much of a course has real content. A stand-in made from names is no match."""
+
+    items: int
+    responses: int
+    questions: int
+    unused_questions: int
+    unmatched: pd.DataFrame  # by item id, most responses first: problem, step, responses, reason, candidates
+
+    @property
+    def matched_items(self) -> int:
+        return self.items - len(self.unmatched)
+
+    @property
+    def matched_responses(self) -> int:
+        return self.responses - int(self.unmatched["responses"].sum())
+
+
+def relink(store: Store) -> None:
+    with store.write():
+        stored = questions.as_uploaded(store)
+        real = real_questions(stored)
+        if real:
+            names = ((question.problem or question.id, question.step) for question in real.values())
+            items.set_provisional(store, list(dict.fromkeys(names)))
+        linked = _link(store, real)
+        wanted = real | {question.id: question for question in linked.values()}
+        if wanted != stored:
+            questions.replace_all(store, list(wanted.values()), {})
+        prompts = {question.id: _prompt(question) for question in wanted.values()}
+        questions.save_links(store, [(item, one.id, prompts[one.id]) for item, one in linked.items()])
+        _save_table_models(store, linked)
+
+
+def real_questions(stored: Mapping[str, Question]) -> dict[str, Question]:
+    return {key: question for key, question in stored.items() if not question.names_only}
+
+
+@derived("items", "responses", "questions", "links")
+def matching(store: Store) -> Matching:
+    table, real = items.load(store), real_questions(questions.as_uploaded(store))
+    unmatched = table.loc[[key not in real for key in table["question"]], ["problem", "step", "responses"]]
+    matcher = Matcher(real.values() if len(unmatched) else ())
+    problems = {question.problem for question in real.values()}
+    candidates, reasons = [], []
+    for problem, step in zip(unmatched["problem"], unmatched["step"], strict=True):
+        fitting = [question.id for question in matcher.candidates(problem, step)]
+        lacking = (
+            "Its problem has no question for this step" if problem in problems else "No question uploaded"
+        )
+        candidates.append(fitting)
+        reasons.append(f"{len(fitting)} different questions fit" if fitting else lacking)
+    unmatched = unmatched.assign(reason=reasons, candidates=pd.Series(candidates, unmatched.index, object))
+    return Matching(
+        items=len(table),
+        responses=int(table["responses"].sum()),
+        questions=len(real),
+        unused_questions=len(real.keys() - set(table["question"])),
+        unmatched=unmatched.sort_values("responses", ascending=False, kind="stable"),
+    )
+
+
+def _link(store: Store, real: Mapping[str, Question]) -> dict[int, Question]:
+    matcher, by_hand, steps = Matcher(real.values()), questions.hand_links(store), items.steps(store)
+    units = (
+        dict(zip(steps, unit_names(steps.values()), strict=True)) if settings.load(store, NAMES_ONLY) else {}
+    )
+    linked: dict[int, Question] = {}
+    stand_ins: dict[str, Question] = {}
+    for item, step in steps.items():
+        chosen = real.get(by_hand.get(item, ""))
+        found = [chosen] if chosen else matcher.candidates(step.problem, step.step)
+        if len(found) == 1:
+            linked[item] = found[0]
+        elif units:
+            stand_in = from_names(units[item], step.problem, step.step)
+            linked[item] = stand_ins.setdefault(stand_in.id, stand_in)
+    return linked
+
+
+def _prompt(question: Question) -> str:
+    passages = (question.shared, question.stem, *question.options)
+    shown = [[(part.text, part.media or part.source) for part in passage] for passage in passages]
+    return question.prompt or digest(shown)
+
+
+def _save_table_models(store: Store, linked: Mapping[int, Question]) -> None:
+    """Make a human model of each `KC (name)` column, never over a model from elsewhere."""
+    saved = {summary.name for summary in kc_models.summaries(store)}
+    for column in dict.fromkeys(name for question in linked.values() for name in question.labels):
+        labels = {item: question.labels.get(column, ()) for item, question in linked.items()}
+        for name in (column, f"{column} (question table)"):
+            model = replace(KCModel.from_labels(name, labels), recipe=TABLE_RECIPE)
+            earlier = kc_models.load(store, name) if name in saved else None
+            if not model.tags or (earlier and earlier.labels() == model.labels()):
+                break
+            if earlier is None or (earlier.origin, earlier.recipe) == ("human", TABLE_RECIPE):
+                kc_models.save(store, model)
+                break

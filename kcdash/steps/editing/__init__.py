@@ -1,0 +1,1 @@
+"""Editing and reviewing a KC model."""

@@ -1,0 +1,42 @@
+"""A clustering at some k that has been looked at but not saved."""
+
+from dataclasses import replace
+
+from kcdash.domain.kc_model import KCModel
+from kcdash.steps.clustering.clusters import Clusters
+from kcdash.steps.editing.studio import Studio
+from kcdash.store import history, kc_models
+from kcdash.store.database import Store
+from kcdash.words import count
+
+
+class Preview:
+    """The approved and edited KCs of the model named `current` carry over into it."""
+
+    def __init__(self, store: Store, k: int, current: str | None = None) -> None:
+        self.store, self.k = store, k
+        self._clusters = Clusters(store)
+        self._studio = Studio(store, current) if current else None
+        worked_on = self._studio and any(kc.kept for kc in self._studio.model.kcs.values())
+        self.keep = self._studio.model if self._studio and worked_on else None
+        self.model = self._clusters.model_at(k, keep=self.keep)
+
+    @property
+    def usual_name(self) -> str:
+        """That of the model being edited, whose history it would join, or else a new one."""
+        if self.keep and history.entries(self.store, self.keep.name):
+            return self.keep.name
+        return kc_models.unused_name(self.store, "Generated")
+
+    def save(self, name: str) -> KCModel:
+        """Never replaces a model, except as a step of its history that can be undone."""
+        advice = self._clusters.recommendation()
+        # A size picked by eye from the error curve was picked on the very responses that will score it.
+        tuned = len(self._clusters.error_curve()) > 0 or bool(self.keep and self.keep.tuned)
+        if self._studio and self.keep and name.strip() == self.keep.name:
+            summary = f"Clustered again into {count(len(self.model.kcs), 'KC')}"
+            return self._studio.adopt(replace(self.model, tuned=tuned), summary)
+        if self.k == advice.k and advice.final and not self.keep:
+            kc_models.check_free(self.store, name)
+            return self._clusters.generate("auto", name)
+        return kc_models.add(self.store, replace(self.model, name=name, tuned=tuned))

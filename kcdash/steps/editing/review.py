@@ -1,0 +1,187 @@
+"""Advice on a KC model: what to look at, and which splits and merges to try."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kcdash.clustering.aside import is_about_format
+from kcdash.curation import edits
+from kcdash.curation.candidates import Candidate, candidates
+from kcdash.curation.content_space import ContentSpace, item_vectors
+from kcdash.curation.queue import Concern, Facts, concerns
+from kcdash.curation.structure import Structure, compare_structure
+from kcdash.digest import digest
+from kcdash.domain.kc_model import KCModel
+from kcdash.domain.tagging import Tagging
+from kcdash.errors import KcdashError
+from kcdash.evaluation.curves import Curve, learning_curves
+from kcdash.progress import Progress, portion, silent
+from kcdash.steps.clustering.clusters import Clusters
+from kcdash.steps.content.titles import item_titles
+from kcdash.steps.extraction.embeddings import chosen_model
+from kcdash.store import items, kc_models, raw_kcs, responses, settings
+from kcdash.store.database import Store, derived
+from kcdash.words import shorten, unused
+
+if TYPE_CHECKING:
+    from kcdash.curation.search import Trial
+
+_TOPICS = ("responses", "items", "links", "questions", "raw_kcs", "settings")
+_DISMISSED = "dismissed"
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    edit: edits.Split | edits.Merge
+    trial: Trial
+
+    @property
+    def key(self) -> str:
+        return digest(sorted(self.trial.candidate.parts))
+
+
+class Review:
+    def __init__(self, store: Store, model: str | KCModel) -> None:
+        self.store = store
+        self.model = kc_models.load(store, model) if isinstance(model, str) else model
+
+    def key(self) -> str:
+        """Changes whenever the advice might."""
+        kcs = [
+            (kc_id, kc.name, kc.approved, self.model.items_of[kc_id]) for kc_id, kc in self.model.kcs.items()
+        ]
+        return digest(kcs, self.store.revision(*_TOPICS))
+
+    def content_key(self) -> str:
+        """Changes whenever `prepare` has work to do."""
+        return digest(self.store.revision("items", "links", "questions", "raw_kcs"), chosen_model(self.store))
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Embed the questions, after which `nearest_kcs` and `propose_split` are instant."""
+        _item_vectors(self.store)
+
+    def queue(self, progress: Progress = silent) -> list[Concern]:
+        """Concerns that have not been dismissed, the most responses first."""
+        progress(0, "Reading the questions")
+        table, log = items.load(self.store), responses.load(self.store)
+        by_id = table.reindex(range(log.n_items))
+        facts = Facts(
+            space=self._space,
+            items={item: f"“{shorten(title, 90)}”" for item, title in item_titles(self.store).title.items()},
+            groups=items.groups(self.store),
+            responses=by_id.responses.fillna(0).to_numpy(),
+            error_rate=by_id.error_rate.to_numpy(),
+            predicted_error_rate=self._predicted_error_rates(),
+            format_kcs=self._format_kcs(),
+            curves=self.curves,
+            new_items=Clusters(self.store).tag_new_items(self.model) if self._has_kept_kcs() else {},
+        )
+        dismissed = self.dismissed()
+        return [concern for concern in concerns(facts) if concern.key not in dismissed]
+
+    def suggestions(self, progress: Progress = silent) -> list[Suggestion]:
+        """Splits and merges to consider, the best first."""
+        from kcdash.curation.search import search
+
+        log, groups = responses.load(self.store), items.groups(self.store)
+        if not len(log):
+            raise KcdashError("Suggestions are ranked on responses, and this course has none.")
+        progress(0, "Reading the questions")
+        saved = (kc_models.load(self.store, other.name) for other in kc_models.summaries(self.store))
+        # A tuned model has seen every response, so what it proposes could not be confirmed fairly.
+        others = [
+            other
+            for other in saved
+            if not other.tuned and other.name not in (self.model.name, self.model.parent)
+        ]
+        dismissed = self.dismissed()
+        options = [
+            c for c in candidates(self._space, others, groups) if digest(sorted(c.parts)) not in dismissed
+        ]
+        trials = search(self.model, log, groups, options, progress=portion(progress, 0.1, 1))
+        return [Suggestion(self._edit_for(trial.candidate), trial) for trial in trials]
+
+    def dismissed(self) -> set[str]:
+        return set(settings.load(self.store, _DISMISSED, []))
+
+    def dismiss(self, key: str) -> None:
+        """Stop raising the concern or suggestion with this key."""
+        with self.store.write():
+            settings.save(self.store, _DISMISSED, sorted({*self.dismissed(), key}))
+
+    def restore_dismissed(self) -> None:
+        settings.save(self.store, _DISMISSED, [])
+
+    def responses_on(self, item_ids: tuple[int, ...]) -> int:
+        return int(items.load(self.store).responses.reindex(item_ids).sum())
+
+    def nearest_kcs(self, kc: int, most: int = 3) -> list[tuple[int, float]]:
+        """Other KCs with similar questions, and their cosines."""
+        return self._space.nearest_kcs(kc, most)
+
+    def propose_split(self, kc: int) -> edits.Split | None:
+        """The KC in two by content, if its questions differ at all."""
+        halves = self._space.halves(kc)
+        return halves and self._split(kc, halves[1])
+
+    def structure_against(self, other: str) -> Structure:
+        """How the other model's KCs became this one's."""
+        return compare_structure(kc_models.load(self.store, other), self.model)
+
+    @cached_property
+    def _space(self) -> ContentSpace:
+        return ContentSpace(self.model, _item_vectors(self.store))
+
+    @cached_property
+    def curves(self) -> dict[int, Curve]:
+        tagging = responses.tagging(self.store, self.model)
+        return learning_curves(responses.load(self.store), tagging) if tagging.covered.any() else {}
+
+    def _has_kept_kcs(self) -> bool:
+        return any(kc.kept for kc in self.model.kcs.values()) and any(raw_kcs.load(self.store).values())
+
+    def _format_kcs(self) -> list[int]:
+        titles = item_titles(self.store).title
+        return [
+            kc_id
+            for kc_id, kc in self.model.kcs.items()
+            if is_about_format(kc.name)
+            and is_about_format(kc.name, " ".join(titles.reindex(self.model.items_of[kc_id]).dropna()))
+        ]
+
+    def _predicted_error_rates(self) -> np.ndarray:
+        log = responses.load(self.store)
+        if not len(log):
+            return np.full(log.n_items, np.nan)
+        from kcdash.learners.afm.model import predict_in_sample
+
+        predicted = predict_in_sample(log, Tagging.of(self.model, log))
+        counts = np.bincount(log.item, minlength=log.n_items)
+        return np.bincount(log.item, predicted, log.n_items) / np.where(counts, counts, np.nan)
+
+    def _edit_for(self, candidate: Candidate) -> edits.Split | edits.Merge:
+        if candidate.is_split:
+            return self._split(candidate.kcs[0], candidate.parts[1], candidate.label)
+        return edits.Merge(candidate.kcs)
+
+    def _split(self, kc: int, leaving: tuple[int, ...], label: str = "") -> edits.Split:
+        """Name the part that leaves after the other model's label, or else after its own raw KCs."""
+        taken = {other.name for other in self.model.kcs.values()}
+        extracted = raw_kcs.load(self.store)
+        questions = items.load(self.store).question.reindex(leaving).dropna().unique()
+        raw = [raw_kc for question in questions for raw_kc in extracted.get(question, ())]
+        if raw and not label:
+            return edits.Split(kc, leaving, Clusters(self.store).name_group(raw, taken)[0])
+        return edits.Split(kc, leaving, unused(label or self.model.kcs[kc].name, taken))
+
+
+@derived(*_TOPICS)
+def _item_vectors(store: Store) -> np.ndarray:
+    linked = items.load(store).question.dropna()
+    vectors = dict(zip(*Clusters(store).question_vectors(), strict=True)) if len(linked) else {}
+    by_item = {item: vectors[question] for item, question in linked.items() if question in vectors}
+    return item_vectors(by_item, responses.load(store).n_items)

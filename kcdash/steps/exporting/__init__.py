@@ -1,0 +1,1 @@
+"""From a KC model to files."""

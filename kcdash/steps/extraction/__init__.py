@@ -1,0 +1,1 @@
+"""From questions to raw KCs and embeddings."""

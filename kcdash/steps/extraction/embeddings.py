@@ -1,0 +1,111 @@
+"""Texts as unit vectors, each computed once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from kcdash import preferences
+from kcdash.digest import digest
+from kcdash.embeddings import local_encoder
+from kcdash.errors import KcdashError
+from kcdash.extraction.endpoint import Endpoint
+from kcdash.extraction.requests import Reply
+from kcdash.extraction.wording import question_text
+from kcdash.progress import Progress, silent
+from kcdash.store import embeddings, replies, settings
+from kcdash.store.database import Store
+
+__all__ = ["choose_model", "chosen_model", "embed", "question_text"]
+
+DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+AT = " at "  # between the model and the address, in the name of an endpoint's model
+# With each text counted 20 longer, a chunk is also within the API's 2,048 inputs and 300,000 tokens.
+CHARACTERS_A_CHUNK = 30_000
+
+_endpoints: dict[tuple[Path, str], Endpoint] = {}  # in memory only, since they hold keys
+
+
+def chosen_model(store: Store) -> str:
+    return settings.load(store, "embedding_model", DEFAULT_MODEL)
+
+
+def choose_model(store: Store, choice: str | Endpoint, progress: Progress = silent) -> None:
+    """Use a sentence-transformers name or folder, or an endpoint's model, once it has proved to work."""
+    if isinstance(choice, Endpoint):
+        model = f"{choice.model}{AT}{choice.base_url}"
+        _endpoints[store.path, model] = choice
+    elif not choice.strip():
+        raise KcdashError("Give the name or the folder of an embedding model.")
+    else:
+        folder = Path(choice.strip()).expanduser()
+        model = str(folder.resolve()) if folder.is_dir() else choice.strip()
+    progress(0, "Trying the embedding model")
+    with _encoder(store, model) as encode:
+        encode(["knowledge component"])
+    preferences.save(_approval(store), model)
+    settings.save(store, "embedding_model", model)
+
+
+def is_paid(model: str) -> bool:
+    return f"{AT}http" in model
+
+
+def approved(store: Store) -> bool:
+    """Whether the course's model was chosen here. A course from elsewhere must not start calls by itself."""
+    return chosen_model(store) in (DEFAULT_MODEL, preferences.load(_approval(store)))
+
+
+def embed(
+    store: Store, texts: Sequence[str], *, model: str | None = None, progress: Progress = silent
+) -> np.ndarray:
+    """One float32 row of unit length for each text. No model is loaded when all are stored."""
+    if not len(texts):
+        return np.empty((0, 0), np.float32)
+    model = model or chosen_model(store)
+    distinct = list(dict.fromkeys(texts))
+    vectors = embeddings.load(store, model, distinct)
+    # Texts of like length go together, which spares the model most of its padding.
+    missing = sorted((text for text in distinct if text not in vectors), key=len)
+    if missing:
+        if model == chosen_model(store) and not approved(store):
+            raise KcdashError(
+                f"The embedding model {model} was not chosen for this course on this computer. "
+                "Confirm or change it on the Extract page, or with kcdash embeddings."
+            )
+        chunk_of = np.cumsum([len(text) + 20 for text in missing]) // CHARACTERS_A_CHUNK
+        with _encoder(store, model) as encode:
+            for number in np.unique(chunk_of):
+                activity = "Computing embeddings" if number else "Starting the embedding model"
+                progress(float(number / (chunk_of[-1] + 1)), activity)
+                chunk = [missing[index] for index in np.flatnonzero(chunk_of == number)]
+                found = np.asarray(encode(chunk), np.float32)
+                found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-12)
+                embeddings.save(store, model, chunk, found)
+                vectors.update(zip(chunk, found, strict=True))
+    return np.stack([vectors[text] for text in texts])
+
+
+@contextmanager
+def _encoder(store: Store, model: str) -> Iterator[Callable[[Sequence[str]], np.ndarray]]:
+    if not is_paid(model):
+        yield partial(local_encoder.encode, model)
+        return
+    from kcdash.embeddings import api_encoder
+    from kcdash.extraction.client import Client
+
+    name, _, base_url = model.rpartition(AT)
+    with Client(_endpoints.get((store.path, model)) or Endpoint(base_url, name)) as client:
+
+        def encode(texts: Sequence[str]) -> np.ndarray:
+            vectors, usage = api_encoder.encode(client, texts)
+            replies.save(store, [Reply(digest(model, texts), usage=usage)])
+            return vectors
+
+        yield encode
+
+
+def _approval(store: Store) -> str:
+    return f"embedding model of {store.path}"

@@ -1,0 +1,147 @@
+"""Raw KCs and cluster names from a language model. Each reply is stored at once and never bought again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from kcdash.domain.question import Question, RawKC
+from kcdash.errors import KcdashError
+from kcdash.extraction.endpoint import Endpoint
+from kcdash.extraction.plan import Plan
+from kcdash.extraction.prompts import Prompt, naming_request, question_request
+from kcdash.extraction.requests import CUT_OFF, Request
+from kcdash.progress import Progress, portion, silent
+from kcdash.steps.content.content import Content
+from kcdash.store import questions, raw_kcs, replies
+from kcdash.store.database import Store
+
+
+class LanguageModel:
+    def __init__(self, store: Store, endpoint: Endpoint, prompt: Prompt) -> None:
+        self.store, self.endpoint, self.prompt = store, endpoint, prompt
+
+    def plan(self) -> Plan:
+        """What the next run would send. Paid failures are tried again only once all else has been tried."""
+        requests = self._requests()
+        distinct = {request.key: request for request in requests.values()}
+        known, stored = questions.load(self.store), replies.load(self.store)
+        first: dict[str, Question] = {}
+        for question, request in requests.items():
+            first.setdefault(request.key, known[question])
+        batched = {key for batch in replies.batches(self.store) for key in batch.requests} & distinct.keys()
+        due = self._unanswered([request for key, request in distinct.items() if key not in batched])
+        if untried := [request for request in due if request.key not in stored]:
+            due = untried + [r for r in due if r.key in stored and not stored[r.key].usage.input_tokens]
+        ended = {key: stored[key] for key in distinct if key in stored and key not in batched}
+        return Plan(self.endpoint, first, ended, len(batched), due)
+
+    def try_five(self, progress: Progress = silent) -> None:
+        """Ask about the plan's trial questions. The course's raw KCs stay as they are."""
+        plan, progress = self._prepare(progress)
+        trial = plan.trial
+        self._ask([request for request in plan.to_send if request.key in trial], progress)
+
+    def run(self, progress: Progress = silent) -> None:
+        """Ask about every question still unanswered, and put the answers in use even if it stops early."""
+        plan, progress = self._prepare(progress)
+        try:
+            self._ask(plan.to_send, progress)
+        finally:
+            self.use_answers()
+
+    def send_batch(self, progress: Progress = silent) -> None:
+        """Send the unanswered questions at half price. `collect_batches` fetches the answers later."""
+        from kcdash.steps.extraction import batches
+
+        self.collect_batches()
+        plan, progress = self._prepare(progress)
+        batches.submit(self.store, self.endpoint, self.prompt, plan.to_send, progress)
+        self.use_answers()
+
+    def collect_batches(self, *, cancel: bool = False) -> tuple[int, int]:
+        """Use the answers of this endpoint's ended batches. Returns how many of how many others are done."""
+        from kcdash.steps.extraction import batches
+
+        done = total = 0
+        for sent in replies.batches(self.store):
+            if sent.base_url != self.endpoint.base_url:
+                continue
+            outcome = batches.check(self.endpoint, sent, cancel=cancel)
+            if isinstance(outcome, int):
+                done, total = done + outcome, total + len(sent.requests)
+                continue
+            asked = LanguageModel(self.store, replace(self.endpoint, model=sent.model), Prompt(*sent.prompt))
+            with self.store.write():
+                replies.close_batch(self.store, sent, outcome)
+                asked.use_answers()
+        return done, total
+
+    def use_answers(self) -> None:
+        recipe = {"extractor": "openai", "model": self.endpoint.model, "prompt": self.prompt.instructions}
+        raw_kcs.save(self.store, recipe, self.unused(), questions.load(self.store))
+
+    def unused(self) -> dict[str, tuple[RawKC, ...]]:
+        """Stored answers that are not the course's raw KCs yet, by question id."""
+        stored, in_use = replies.load(self.store), raw_kcs.load(self.store)
+        answers = {
+            question: tuple(RawKC(question, *kc) for kc in dict.fromkeys(stored[request.key].kcs))
+            for question, request in self._requests().items()
+            if request.key in stored
+        }
+        return {question: kcs for question, kcs in answers.items() if kcs and kcs != in_use.get(question)}
+
+    def name(self, groups: Sequence[Sequence[RawKC]], progress: Progress = silent) -> list[tuple[str, str]]:
+        """A name and description for each group. One that the model fails on keeps its commonest."""
+        if not all(groups):
+            raise KcdashError("A KC without raw KCs cannot be named by the language model.")
+        requests = [naming_request(group, self.prompt.course, self.endpoint) for group in groups]
+        self._ask(self._unanswered(requests), progress)
+        stored = replies.load(self.store)
+        answers = [stored[request.key] for request in requests]
+        if answers and all(answer.failure for answer in answers):
+            raise KcdashError(f"{self.endpoint.model} named no KC. {answers[0].failure}")
+        return [
+            answer.kcs[0]
+            if answer.kcs
+            else Counter((kc.name, kc.description) for kc in group).most_common(1)[0][0]
+            for answer, group in zip(answers, groups, strict=True)
+        ]
+
+    def _prepare(self, progress: Progress) -> tuple[Plan, Progress]:
+        """Transcribe what needs it. Returns the plan after that, and the progress that is left."""
+        progress = transcribe_first(self.store, progress)
+        return self.plan(), progress
+
+    def _requests(self) -> dict[str, Request]:
+        media = partial(questions.media, self.store)
+        known = questions.load(self.store)
+        return {name: question_request(known[name], self.prompt, self.endpoint, media) for name in known}
+
+    def _unanswered(self, requests: Sequence[Request]) -> list[Request]:
+        stored = replies.load(self.store)
+        return [
+            replace(request, was_cut_off=stored[key].failure == CUT_OFF) if key in stored else request
+            for key, request in {request.key: request for request in requests}.items()
+            if key not in stored or stored[key].failure
+        ]
+
+    def _ask(self, requests: Sequence[Request], progress: Progress) -> None:
+        if requests:
+            from kcdash.extraction.chat import ask_all
+
+            ask_all(self.endpoint, requests, partial(replies.save, self.store), progress)
+
+
+def transcribe_first(store: Store, progress: Progress) -> Progress:
+    """Recordings are part of a question, so they become text first. Returns the progress that is left."""
+    if not questions.load(store):
+        raise KcdashError(
+            "The course has no questions yet. Import its problem content or a question table, or start from "
+            "problem and step names with kcdash use-names."
+        )
+    content = Content(store)
+    if not content.untranscribed():
+        return progress
+    content.transcribe(progress=portion(progress, 0, 0.5))
+    return portion(progress, 0.5, 1)

@@ -1,0 +1,181 @@
+"""Scoring KC models. Each score is stored, so asking again costs nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcdash.digest import digest
+from kcdash.domain.kc_model import KCModel
+from kcdash.errors import KcdashError
+from kcdash.evaluation import baselines
+from kcdash.evaluation.compared_models import ComparedModels, TaggedModel, best_rival, compatible
+from kcdash.evaluation.curves import Curve, learning_curves
+from kcdash.evaluation.judgement import Comparison, Judgement
+from kcdash.progress import Progress, portion, silent
+from kcdash.steps.scoring import stored_scores
+from kcdash.store import kc_models, responses
+from kcdash.store.database import Store, derived
+
+if TYPE_CHECKING:
+    from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
+
+AFMS = ("afm", "afm-shrunk", "afm-slip")
+TRACING = ("irt", "pfa", "das3h", "best-lr", "dkt", "sakt", "zero-shot")
+LEARNERS = (*AFMS, *TRACING)
+DEFAULT_LEARNERS = ("afm", "afm-shrunk")
+_TOPICS = ("responses", "items", "links", "questions", "models")
+
+
+class Scores:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def compare(
+        self,
+        models: Sequence[str] | None = None,
+        learners: Sequence[str] = DEFAULT_LEARNERS,
+        progress: Progress = silent,
+    ) -> list[dict[str, Any]]:
+        """One flat record for each model and learner, baselines included, on the responses they all cover.
+
+        `models` defaults to `default_models()`. Where a learner cannot run, `note` says why.
+        """
+        if unknown := [learner for learner in learners if learner not in LEARNERS]:
+            raise KcdashError(f'There is no learner model "{unknown[0]}". Choose from {", ".join(LEARNERS)}.')
+        compared = self._compared_models(models)
+        tasks = [(entry, learner) for learner in dict.fromkeys(learners) for entry in compared.entries]
+        return [
+            stored_scores.record(
+                self.store,
+                entry,
+                learner,
+                compared,
+                _stage(progress, done, tasks, f"{entry.name} with {learner}"),
+            )
+            for done, (entry, learner) in enumerate(tasks)
+        ]
+
+    def stored(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
+        """The records of `compare`, for all learners, that have been computed so far."""
+        return [dict(record) for record in _known_records(self.store, self._compared_models(models))]
+
+    def overview(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
+        """Each model's size, KCs per item and share of the responses."""
+        return [dict(entry.overview) for entry in self._compared_models(models).entries]
+
+    def default_models(self, first: str | None = None) -> list[str]:
+        """Every model but those that would cost a table over half of its responses.
+
+        The measure is `first`, or else the model that covers most. One's own models lead, newest first.
+        """
+        own = [entry for entry in reversed(self._saved()) if entry.model.origin != "human"]
+        human = [entry for entry in self._saved() if entry.model.origin == "human"]
+        entries = own + sorted(human, key=lambda entry: entry.trivial)
+        lead = next((entry for entry in entries if entry.name == first), None)
+        return [entry.name for entry in compatible(entries, lead)] if entries else []
+
+    def rivals(self, model: str) -> list[str]:
+        """What a model can be judged against.
+
+        The first is the default: the human model that shares most responses with it, or else Course-order.
+        """
+        entry, *baseline_entries = self._compared_models([model]).entries
+        best = best_rival(entry, self._saved()) or baseline_entries[-1]
+        names = [other.name for other in (best, *self._saved(), *baseline_entries)]
+        return [name for name in dict.fromkeys(names) if name != model]
+
+    def verdict(self, model: str, rival: str | None = None, progress: Progress = silent) -> Judgement:
+        """Whether a model predicts unseen questions better than a rival, and than each baseline."""
+        rival = rival or self.rivals(model)[0]
+        if rival == model:
+            raise KcdashError(f"{model} cannot be compared with itself. Choose another rival.")
+        entry, *others = self._compared_models([model]).entries
+        if rival not in [other.name for other in others]:
+            others.insert(0, _entry(self.store, rival))
+        found: dict[str, Comparison] = {}
+        for done, other in enumerate(others):
+            stage = _stage(progress, done, others, f"{model} against {other.name}")
+            found[other.name] = stored_scores.comparison(self.store, entry, other, stage)
+        main = asdict(found.pop(rival))
+        return Judgement(**main, model=model, tuned=entry.model.tuned, baselines=tuple(found.values()))
+
+    def curves(self, model_name: str) -> dict[int, Curve]:
+        """Learning curves by KC id."""
+        return _curves(self.store, model_name)
+
+    def unseen(self) -> UnseenItems:
+        """The folds of questions on which every model of this course is scored."""
+        return stored_scores.unseen(self.store)
+
+    def held_out(
+        self, model: KCModel, rows: NDArray[np.bool_] | None = None, progress: Progress = silent
+    ) -> HeldOutErrors:
+        """afm-shrunk's errors on unseen questions, by default on the model's own rows. It may be unsaved."""
+        entry = TaggedModel(model, responses.tagging(self.store, model))
+        return stored_scores.held_out(
+            self.store, entry, entry.tagging.covered if rows is None else rows, progress
+        )
+
+    def key(self) -> str:
+        """Changes whenever any score might."""
+        return digest(self.store.revision(*_TOPICS))
+
+    def _saved(self) -> list[TaggedModel]:
+        return _saved(self.store)
+
+    def _compared_models(self, models: Sequence[str] | None) -> ComparedModels:
+        if not len(responses.load(self.store)):
+            raise KcdashError("This course has no responses to score on. Import a DataShop export first.")
+        return _compared_models(self.store, tuple(dict.fromkeys(models or self.default_models())))
+
+
+def _stage(progress: Progress, done: int, tasks: Sequence[object], what: str) -> Progress:
+    part = portion(progress, done / len(tasks), (done + 1) / len(tasks))
+    part(0, f"Scoring {what}")
+    return lambda share, _: part(share, f"Scoring {what}")
+
+
+@derived(*_TOPICS)
+def _saved(store: Store) -> list[TaggedModel]:
+    return [_entry(store, summary.name) for summary in kc_models.summaries(store)]
+
+
+@derived(*_TOPICS)
+def _entry(store: Store, name: str) -> TaggedModel:
+    model = kc_models.load(store, name)
+    return TaggedModel(model, responses.tagging(store, model))
+
+
+@derived(*_TOPICS)
+def _compared_models(store: Store, names: tuple[str, ...]) -> ComparedModels:
+    """The named models, then the baselines. Shuffled is made from the first that is not trivial."""
+    saved, answers = {summary.name for summary in kc_models.summaries(store)}, responses.load(store)
+    entries = [_entry(store, name) for name in names if name in saved or name not in baselines.NAMES]
+    made = [baselines.single_kc(answers), baselines.course_order(answers)]
+    if entries:
+        source = min(entries, key=lambda entry: entry.trivial)
+        made.insert(1, baselines.shuffled(source.model, answers))
+    for model in made:
+        baseline = TaggedModel(model, responses.tagging(store, model))
+        namesake = next((entry for entry in entries if entry.name == model.name), None)
+        if namesake is None:
+            entries.append(baseline)
+        elif not (namesake.tagging.n_kcs == baseline.tagging.n_kcs == 1 and namesake.rows == baseline.rows):
+            # DataShop's own Single-KC usually is the baseline. Any other namesake is a different model.
+            entries.append(TaggedModel(replace(model, name=f"{model.name} (baseline)"), baseline.tagging))
+    return ComparedModels(entries)
+
+
+@derived(*_TOPICS, "results")
+def _known_records(store: Store, compared: ComparedModels) -> list[dict[str, Any]]:
+    return stored_scores.known_records(store, compared, LEARNERS)
+
+
+@derived(*_TOPICS)
+def _curves(store: Store, name: str) -> dict[int, Curve]:
+    return learning_curves(responses.load(store), _entry(store, name).tagging)

@@ -1,0 +1,132 @@
+"""The Data page's account of which items have a question, and what to do about the rest."""
+
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.steps.content.linking import Matching
+from kcdash.ui.widgets.question import show_question
+from kcdash.ui.widgets.text import literal
+from kcdash.ui.widgets.transcripts import show_transcription
+from kcdash.words import count
+
+HOW_TO_GET_CONTENT = """
+- **From DataShop:** open your dataset, go to **Dataset Info → Problem List** and choose **Download Problem
+  Content**. Upload that zip as it is. If the button is greyed out, use one of the other ways.
+- **From OLI:** upload a zip of the course's authoring XML.
+- **Type or paste them:** fill in the table below and upload it, zipped with any pictures or recordings.
+  Leave **Step Name** empty when one question serves all the steps of its problem.
+"""
+
+
+def show_matching(course: Course) -> None:
+    matching = course.content.matching()
+    if not matching.items:
+        return
+    st.subheader("Questions", anchor=False)
+    _show_verdict(matching)
+    if len(matching.unmatched):
+        with st.expander("How to get the questions", expanded=not matching.questions):
+            st.markdown(HOW_TO_GET_CONTENT)
+            st.download_button(
+                "Download a table to fill in",
+                course.content.blank_table,
+                "questions.csv",
+                "text/csv",
+                icon=":material/download:",
+            )
+        if matching.questions:
+            with st.expander(f"{count(len(matching.unmatched), 'item')} without a question: link by hand"):
+                _link_by_hand(course, matching)
+        _offer_names(course)
+    _show_hand_links(course)
+    _show_missing_media(course)
+    show_transcription(course)
+
+
+def _show_verdict(matching: Matching) -> None:
+    if not matching.questions:
+        st.warning(
+            "kcdash needs the questions, and a DataShop export holds no question text.",
+            icon=":material/quiz:",
+        )
+        return
+    if matching.matched_items == matching.items:
+        st.success(
+            f"Every item has its question ({matching.items:,} in all).", icon=":material/check_circle:"
+        )
+    else:
+        text = f"**{matching.matched_items:,} of {count(matching.items, 'item')}** found a question."
+        share = matching.matched_items / matching.items
+        if matching.responses:
+            share = matching.matched_responses / matching.responses
+            # Rounded down, so that 100% always means all.
+            text += f" They hold **{int(1000 * share) / 10:g}% of the responses**."
+        st.warning(f"{text} KCs can be drafted only for these.", icon=":material/link_off:")
+    if matching.unused_questions:
+        st.caption(f"{count(matching.unused_questions, 'uploaded question')} matched no item.")
+
+
+def _link_by_hand(course: Course, matching: Matching) -> None:
+    st.caption("Most responses first. Tick one or more items, then choose their question.")
+    shown = matching.unmatched.drop(columns="candidates").rename(columns=str.capitalize)
+    # A new key for a new list, so that no tick lands on another item.
+    key = f"unmatched-{hash(tuple(shown.index))}"
+    rows = st.dataframe(shown, hide_index=True, on_select="rerun", key=key).selection.rows
+    if not rows:
+        return
+    chosen = matching.unmatched.iloc[rows]
+    questions = course.content.questions()
+    question = st.selectbox(
+        "Question",
+        course.content.likeliest_first(int(chosen.index[0])),
+        index=None,
+        format_func=lambda key: f"{key}: {questions[key].opening}",
+        placeholder="Type to search. The likeliest come first.",
+    )
+    if question is not None:
+        with st.container(border=True):
+            show_question(course, questions[question], compact=True)
+        link = f"Link {count(len(rows), 'item')}"
+        st.button(
+            link, icon=":material/link:", on_click=course.content.link, args=(list(chosen.index), question)
+        )
+
+
+def _offer_names(course: Course) -> None:
+    if course.content.uses_names:
+        st.info(
+            "Items without a question are using **their problem and step names alone**. KCs drafted from "
+            "names are only a rough start. Questions that you upload later take their place.",
+            icon=":material/label:",
+        )
+        st.button("Stop using names", on_click=course.content.use_names, args=(False,))
+    else:
+        st.button("Start from names alone", icon=":material/label:", on_click=course.content.use_names)
+        st.caption(
+            "Uses problem and step names in place of missing questions. Only as good as the names are."
+        )
+
+
+def _show_hand_links(course: Course) -> None:
+    items = course.items()
+    linked = items[items.index.isin(course.content.hand_links())]
+    if linked.empty:
+        return
+    with st.expander(f"{count(len(linked), 'item')} linked by hand"):
+        shown = linked[["problem", "step", "question"]].rename(columns=str.capitalize)
+        key = f"hand-links-{hash(tuple(shown.index))}"
+        rows = st.dataframe(shown, hide_index=True, on_select="rerun", key=key).selection.rows
+        undone = (list(linked.index[rows]), None)
+        st.button("Unlink the ticked items", disabled=not rows, on_click=course.content.link, args=undone)
+
+
+def _show_missing_media(course: Course) -> None:
+    missing = course.content.missing_media()
+    if missing.empty:
+        return
+    with st.expander(literal(f"{count(len(missing), 'media file')} missing")):
+        st.caption(
+            "Questions show these, but the upload had no usable copy, and kcdash never fetches an address. "
+            "To add them, upload the questions again together with the files."
+        )
+        st.dataframe(missing.rename(columns=str.capitalize), hide_index=True)

@@ -1,0 +1,119 @@
+"""The Data page's parts: adding files, confirming columns, and what the course holds."""
+
+from typing import Any
+
+import streamlit as st
+
+from kcdash import jobs
+from kcdash.course import Course
+from kcdash.formats.response_table import REQUIRED, check_roles
+from kcdash.steps.importing.importing import ImportReport
+from kcdash.ui.data import upload
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.text import literal
+
+ROLES = {
+    "student": "Who answered",
+    "question": "Which question",
+    "correct": "Whether it was right",
+    "time": "When (optional)",
+    "skill": "Its skill (optional)",
+    "step": "Which part of it (optional)",
+}
+WHAT_TO_UPLOAD = """
+Drop them together or one by one, in any order. Zips are fine.
+
+- **Responses:** DataShop's student-step or transaction export (**Export** tab of your dataset), or any table
+  with a student, a question and whether the answer was right.
+- **Questions:** DataShop's problem content, or a table with **Problem Name** and **Question** columns.
+- **To take your new model back to DataShop:** its KC export (**KC Models** tab, then **Export**).
+"""
+MODELS_NAMED = 6
+
+
+def show_import(course: Course) -> bool:
+    """The latest import's progress or outcome. True while it runs or waits for an answer."""
+    job = background.show(course, upload.JOB)
+    if job is None:
+        return False
+    if job.state in ("failed", "cancelled"):
+        st.caption("Nothing was imported, and the course is as it was.")
+    elif isinstance(job.result, upload.Unconfirmed):
+        _confirm_columns(course, job.result)
+        return True
+    elif job.result is not None:
+        _show_report(job.result)
+    return job.running
+
+
+def show_uploader(course: Course) -> None:
+    st.markdown(WHAT_TO_UPLOAD)
+    # A new key empties the widget, which frees the uploads' memory.
+    turn = st.session_state.setdefault("uploads", 0)
+    files = st.file_uploader("Course files", accept_multiple_files=True, key=f"files-{turn}")
+    if st.button("Import", type="primary" if files else "secondary", disabled=not files, key="import"):
+        upload.start_import(course, files)
+        st.session_state["uploads"] += 1
+        st.rerun()
+    if upload.is_local():
+        with st.expander("A very large export: read it from this computer"), st.form("local", border=False):
+            typed = st.text_input(
+                "Full path of the file", help="Uploads sit in memory. This way needs far less."
+            )
+            if st.form_submit_button("Import from this path") and typed.strip():
+                upload.start_local_import(course, typed)
+                st.rerun()
+
+
+def show_contents(info: dict[str, Any]) -> None:
+    numbers = {name.capitalize(): info[name] for name in ("students", "items", "responses", "questions")}
+    for column, (name, number) in zip(
+        st.columns(5), {**numbers, "KC models": len(info["models"])}.items(), strict=True
+    ):
+        column.metric(name, f"{number:,}", border=True)
+    if len(models := info["models"]) > MODELS_NAMED:
+        with st.expander("KC models"):
+            st.dataframe({"KC model": list(models), "KCs": list(models.values())}, hide_index=True)
+    elif models:
+        sizes = (f"{name} ({kcs:,} KC{'' if kcs == 1 else 's'})" for name, kcs in models.items())
+        st.caption(literal(f"KC models: {', '.join(sizes)}."))
+    if not info["responses"]:
+        st.info(
+            "This course has no responses, so you can draft, edit and export a KC model, but not score it. "
+            "Add a student-step or transaction export for that.",
+            icon=":material/info:",
+        )
+
+
+def _show_report(report: ImportReport) -> None:
+    files = [f"- **{literal(name)}**: {', '.join(kinds)}" for name, kinds in report.files.items()]
+    if len(files) > 8:
+        files[8:] = [f"- and {len(files) - 8:,} more"]
+    st.success("\n".join(["Imported:", *files]), icon=":material/check_circle:")
+    if report.notes:
+        with st.expander("What was left out or assumed", expanded=len(report.notes) <= 3):
+            st.markdown("\n".join(f"- {literal(note)}" for note in report.notes))
+
+
+def _confirm_columns(course: Course, waiting: upload.Unconfirmed) -> None:
+    table = waiting.table
+    if table.missing:
+        st.error(literal(table), icon=":material/error:")
+    with st.form("columns"):
+        st.subheader("Which column is which?", anchor=False)
+        st.markdown(f"If {literal(table.file)} holds students' answers, one a row, check its columns below.")
+        st.dataframe(table.preview, hide_index=True)
+        chosen, places = {}, st.columns(3) + st.columns(3)
+        for place, (role, label) in zip(places, ROLES.items(), strict=True):
+            options: list[str | None] = [*table.header] if role in REQUIRED else [None, *table.header]
+            suggested = table.suggested.get(role)
+            index = options.index(suggested) if suggested in options else None
+            chosen[role] = place.selectbox(label, options, index, format_func=lambda name: name or "None")
+        with st.container(horizontal=True):
+            confirmed = st.form_submit_button("Import with these columns", type="primary")
+            st.form_submit_button("Cancel", on_click=jobs.forget, args=(course.path, upload.JOB))
+    if confirmed:
+        columns = {role: name for role, name in chosen.items() if name}
+        check_roles(columns)
+        upload.start_import(course, waiting.files, columns)
+        st.rerun()

@@ -1,0 +1,134 @@
+"""The Export page's parts: what each file is for, and making one for download."""
+
+import shlex
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+
+from kcdash import jobs
+from kcdash.course import Course
+from kcdash.digest import digest
+from kcdash.files.output import plain_file_name
+from kcdash.formats.exports import FORMATS
+from kcdash.progress import Progress
+from kcdash.steps.exporting.exports import GUESSED_IDS, ExportReport, Unavailable
+from kcdash.ui import shell
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.text import literal
+
+# A download sits in memory, so larger files are left to the command line.
+MOST_RESPONSES = 2_000_000
+
+
+class Choice(NamedTuple):
+    title: str
+    purpose: str
+    steps: str = ""  # how to import it in DataShop
+    holds_responses: bool = False
+
+
+CHOICES = {
+    "kc-model": Choice(
+        "KC model for DataShop",
+        "Adds this model to your dataset there.",
+        """1. Open your dataset in DataShop and go to **KC Models**.
+2. Choose **Import**, pick this file and choose **Verify**. Do not save it from Excel first.
+3. Confirm the import. DataShop then fits the model, which can take some minutes.""",
+    ),
+    "student-step": Choice(
+        "Student-step file", "Every response, with its KCs, opportunities and predicted error rate.", "", True
+    ),
+    "table": Choice("Table of items and KCs", "For Excel: one row for each item and KC, with descriptions."),
+    "transactions": Choice(
+        "Transactions for DataShop",
+        "Makes a new dataset there, with this model in it.",
+        """1. In DataShop, choose **Upload a dataset**, and say that it has transaction data.
+2. Name its project and dataset, and confirm that the student ids are anonymous.
+3. Pick this file as tab-delimited data. DataShop verifies it and puts it in the import queue.""",
+        True,
+    ),
+    "raw-kcs": Choice("Raw KCs", "What was extracted from each question, to keep or share."),
+    "kt-benchmark": Choice(
+        "Knowledge-tracing benchmark", "Training and test files, for researchers.", "", True
+    ),
+}
+
+
+def choose_file() -> str:
+    captions = [choice.purpose for choice in CHOICES.values()]
+    return st.radio("File", list(CHOICES), format_func=lambda key: CHOICES[key].title, captions=captions)
+
+
+def choose_donor(course: Course, model: str) -> str | None:
+    donors = [other.name for other in course.models() if other.origin == "human" and other.name != model]
+    untagged = course.exports.untagged(model)
+    if not donors or not untagged:
+        return None
+    return st.selectbox(
+        f"Items that have no KC in this model ({untagged:,})",
+        [None, *donors],
+        format_func=lambda name: f"Take their KCs from {name}" if name else "Leave them without a KC",
+        help="DataShop's scores can be compared only between models that tag the same steps.",
+    )
+
+
+def show_download(course: Course, model: str, file_format: str, donor: str | None) -> None:
+    choice = CHOICES[file_format]
+    st.subheader(choice.title, anchor=False)
+    stem = course.name if file_format == "raw-kcs" else f"{course.name} {model}"
+    name = plain_file_name(f"{stem} {file_format}{FORMATS[file_format]}").replace(" ", "_")
+    if choice.holds_responses and course.info()["responses"] > MOST_RESPONSES:
+        st.info(
+            "This file is too large for a download. Write it from a terminal:", icon=":material/terminal:"
+        )
+        words = ["kcdash", "export", str(course.path), model, "--format", file_format, "-o", name]
+        st.code(shlex.join(words + (["--inherit-from", donor] if donor else [])), None, wrap_lines=True)
+    elif isinstance(made := _make(course, model, file_format, donor), tuple):
+        _offer(*made, name, checked=bool(choice.steps))
+    else:
+        if made:
+            st.info(literal(made), icon=":material/info:")
+        return
+    if choice.steps:
+        st.markdown(f"**To import it in DataShop**\n\n{choice.steps}")
+
+
+def _offer(report: ExportReport, data: bytes, name: str, *, checked: bool) -> None:
+    verdict = report.summary + (" The file passes DataShop's format rules." if checked else "")
+    st.success(literal(verdict), icon=":material/check_circle:")
+    if GUESSED_IDS in report.notes:
+        st.warning(GUESSED_IDS, icon=":material/warning:")
+        st.page_link(shell.PAGES["data"].script, label="Add the KC export", icon=":material/upload_file:")
+    st.download_button(
+        "Download", lambda: data, name, type="primary", icon=":material/download:", on_click="ignore"
+    )
+    for note in report.notes:
+        if note != GUESSED_IDS:
+            st.caption(literal(note))
+
+
+def _make(
+    course: Course, model: str, file_format: str, donor: str | None
+) -> tuple[ExportReport, bytes] | str | None:
+    """The file, or why the course cannot give it. None while it is being made."""
+
+    def work(progress: Progress) -> tuple[ExportReport, bytes] | str:
+        with tempfile.TemporaryDirectory(prefix="kcdash-") as folder:
+            path = Path(folder, "export")
+            try:
+                report = course.exports.write(model, file_format, path, inherit_from=donor, progress=progress)
+            except Unavailable as reason:
+                return str(reason)
+            return report, path.read_bytes()
+
+    key = f"export-{digest(course.exports.key(), model, file_format, donor)}"
+    # Only the latest file is kept, since each sits in memory.
+    if (earlier := st.session_state.get("export-job", key)) != key and (
+        job := jobs.find(course.path, earlier)
+    ):
+        job.cancel()
+        jobs.forget(course.path, earlier)
+    st.session_state["export-job"] = key
+    return background.ensure(course, key, "Making the file", work).result

@@ -1,0 +1,62 @@
+"""The home page's list of courses, with where each one stands."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from kcdash import library
+from kcdash.course import Course
+from kcdash.ui import shell
+from kcdash.ui.widgets.text import literal
+from kcdash.words import count
+
+
+def show_courses() -> None:
+    for path in library.course_paths():
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                st.markdown(f"**{literal(path.stem)}**")
+                page = None
+                with shell.plain_errors():
+                    course = Course(path)
+                    info = course.info()
+                    page, advice = _next_step(course, info)
+                    st.caption(f"{_size(info)} {advice}")
+            if page and st.button("Open", key=f"open-{path.name}", type="primary"):
+                shell.open_course(path, page)
+            _delete(path)
+
+
+def _size(info: dict[str, Any]) -> str:
+    sizes = (count(info[f"{noun}s"], noun) for noun in ("student", "item", "question"))
+    return f"{', '.join(sizes)}, {count(len(info['models']), 'KC model')}."
+
+
+def _next_step(course: Course, info: dict[str, Any]) -> tuple[str, str]:
+    origins = {model.origin for model in course.models()}
+    if not info["items"]:
+        return "data", "Next: upload its files."
+    if "edited" in origins:
+        return "review", "Next: finish your review, then export."
+    if "generated" in origins:
+        return (
+            ("compare", "Next: see how your model does.")
+            if info["responses"]
+            else ("review", "Next: review your model.")
+        )
+    if course.has_raw_kcs:
+        return "clusters", "Next: cluster its raw KCs."
+    return (
+        ("extract", "Next: extract raw KCs.")
+        if info["matched_items"]
+        else ("data", "Next: add its questions.")
+    )
+
+
+def _delete(path: Path) -> None:
+    with st.popover("Delete", type="tertiary", key=f"delete-{path.name}"), shell.plain_errors():
+        st.write("This removes the course with its raw KCs, models and edits. It cannot be undone.")
+        if st.button("Delete for good", key=f"confirm-{path.name}"):
+            library.delete(path)
+            st.rerun()

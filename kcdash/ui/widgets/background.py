@@ -1,0 +1,55 @@
+"""Starting background jobs from a page, and showing how they are doing."""
+
+import streamlit as st
+
+from kcdash import jobs
+from kcdash.course import Course
+from kcdash.ui.widgets.text import literal
+
+POLL_SECONDS = 0.5
+# Work that ends this quickly is simply waited for, which spares the page a flash of progress.
+PATIENCE_SECONDS = 0.3
+
+
+def start(course: Course, key: str, title: str, work: jobs.Work) -> jobs.Job:
+    """Start work that the user asked for. It must make no Streamlit call."""
+    job = jobs.start(course.path, key, title, work)
+    job.wait(PATIENCE_SECONDS)
+    return job
+
+
+def show(course: Course, key: str) -> jobs.Job | None:
+    """Show a job's progress or failure, and redraw the page when it ends."""
+    job = jobs.find(course.path, key)
+    if job is not None and job.running:
+        _progress(job, key)
+    elif job is not None and job.state == "failed":
+        st.error(literal(job.error), icon=":material/error:")
+    return job
+
+
+def ensure(course: Course, key: str, title: str, work: jobs.Work) -> jobs.Job:
+    """Run work that the page needs, once for each key, so the key must hold a digest of the inputs."""
+    job = jobs.find(course.path, key) or start(course, key, title, work)
+    show(course, key)
+    if job.state in ("failed", "cancelled"):
+        label = "Try again" if job.state == "failed" else f"Resume: {title.lower()}"
+        st.button(label, key=f"again-{key}", on_click=jobs.forget, args=(course.path, key))
+    return job
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(job: jobs.Job, key: str) -> None:
+    if not job.running:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(job.done, text=literal(job.activity + _time_left(job.seconds_left)))
+        st.button("Cancel", key=f"cancel-{key}", on_click=job.cancel, type="tertiary")
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 90:
+        return f" (about {max(5, 5 * round(seconds / 5))} seconds left)"
+    return f" (about {round(seconds / 60)} minutes left)"

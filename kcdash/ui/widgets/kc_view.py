@@ -1,0 +1,153 @@
+"""One KC: its questions, learning curve and neighbours, and everything that can be done to it."""
+
+import streamlit as st
+
+from kcdash.curation import edits
+from kcdash.steps.editing.review import Review
+from kcdash.ui.widgets import background
+from kcdash.ui.widgets.curves import curve_figure
+from kcdash.ui.widgets.editing import Editor, changes
+from kcdash.ui.widgets.question_list import question_list
+from kcdash.ui.widgets.text import literal
+from kcdash.words import count
+
+
+def kc_view(editor: Editor, kc: int) -> None:
+    details, items = editor.model.kcs[kc], editor.model.items_of[kc]
+    review = editor.course.review(editor.model)
+    key = f"{kc}-{changes()}"
+    st.subheader(literal(details.name), anchor=False)
+    if details.description:
+        st.markdown(literal(details.description))
+    st.caption(f"{count(len(items), 'item')}, {count(review.responses_on(items), 'response')}")
+    actions = st.container(horizontal=True, gap="xsmall")
+    questions, learning, raw = st.tabs(
+        ["Questions", "Learning curve", "Raw KCs"], key="kc-tab", on_change="rerun"
+    )
+    with questions:
+        if ticked := tuple(question_list(editor.course, items, key=f"items-{key}")):
+            _move_ticked(editor, kc, ticked)
+    if learning.open:
+        with learning:
+            _curve(review, kc)
+    if raw.open:
+        with raw:
+            _raw_kcs(editor, kc)
+    # The first use of the questions' embeddings may have to load a model.
+    content = background.ensure(
+        editor.course, f"read-{review.content_key()}", "Reading the questions", review.prepare
+    )
+    nearest = review.nearest_kcs(kc) if content.state == "done" else []
+    if nearest:
+        names = (
+            f"{literal(editor.model.kcs[other].name)} ({max(cosine, 0):.0%})" for other, cosine in nearest
+        )
+        st.caption(f"Nearest KCs: {', '.join(names)}")
+    with actions:
+        label, icon = (
+            ("Approved", ":material/verified:") if details.approved else ("Approve", ":material/check:")
+        )
+        tip = "An approved KC stays as it is when you cluster again. Click again to withdraw the approval."
+        st.button(
+            label, icon=icon, help=tip, on_click=editor.apply, args=(edits.Approve(kc, not details.approved),)
+        )
+        with st.popover("Rename", key=f"rename-{key}"):
+            _rename(editor, kc, key)
+        with st.popover("Merge", key=f"merge-{key}"):
+            _merge(editor, kc, [other for other, _ in nearest])
+        if (split := st.popover("Split", key=f"split-{key}", on_change="rerun")).open:
+            with split, st.container(width=760):
+                _split(editor, kc, review.propose_split(kc) if content.state == "done" else None)
+        st.button("Delete", type="tertiary", on_click=editor.apply, args=(edits.Delete(kc),))
+
+
+def show_parts(editor: Editor, parts: dict[str, tuple[int, ...]], key: str) -> None:
+    """Groups of items side by side, each under its name."""
+    for number, (column, (name, items)) in enumerate(zip(st.columns(len(parts)), parts.items(), strict=True)):
+        with column:
+            st.markdown(f"**{literal(name)}** :gray[{count(len(items), 'item')}]")
+            question_list(editor.course, items, key=f"{key}-{number}")
+
+
+def halves_of(editor: Editor, split: edits.Split) -> dict[str, tuple[int, ...]]:
+    staying = tuple(sorted({*editor.model.items_of[split.kc]} - {*split.items}))
+    return {editor.model.kcs[split.kc].name: staying, split.name: split.items}
+
+
+def _rename(editor: Editor, kc: int, key: str) -> None:
+    details = editor.model.kcs[kc]
+
+    def save() -> None:
+        name, description = st.session_state[f"name-{key}"], st.session_state[f"description-{key}"]
+        editor.apply(
+            *[edits.Rename(kc, name)] * (name != details.name),
+            *[edits.Describe(kc, description)] * (description != details.description),
+        )
+
+    with st.form(f"rename-form-{key}", border=False):
+        st.text_input("Name", details.name, key=f"name-{key}")
+        st.text_area("Description", details.description, key=f"description-{key}")
+        st.form_submit_button("Save KC", type="primary", on_click=save)
+
+
+def _merge(editor: Editor, kc: int, nearest: list[int]) -> None:
+    def merge() -> None:
+        other = editor.picked("merge-with")
+        editor.apply(edits.Merge((kc, other) if isinstance(other, int) else (kc,)))
+
+    others = [other for other in dict.fromkeys([*nearest, *editor.by_name()]) if other != kc]
+    with st.form(f"merge-form-{kc}", border=False):
+        editor.kc_picker("KC to take in (nearest first)", others, "merge-with")
+        st.form_submit_button("Merge KCs", type="primary", on_click=merge)
+
+
+def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
+    if proposal is None:
+        st.write(
+            "Its questions suggest no split. To split it yourself, tick items in its list and move them."
+        )
+        return
+    key = f"half-name-{kc}-{changes()}"
+    with (
+        st.form(f"split-form-{kc}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        st.text_input("Name of the new KC", proposal.name, key=key)
+        st.form_submit_button(
+            "Split KC",
+            type="primary",
+            on_click=lambda: editor.apply(edits.Split(kc, proposal.items, st.session_state[key])),
+        )
+    show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
+
+
+def _move_ticked(editor: Editor, kc: int, ticked: tuple[int, ...]) -> None:
+    with st.form("move-ticked", border=False):
+        others = [other for other in editor.by_name() if other != kc]
+        editor.kc_picker(f"Move {count(len(ticked), 'ticked item')} to", others, "ticked-to", or_new=True)
+        with st.container(horizontal=True):
+            st.form_submit_button(
+                "Move items",
+                on_click=lambda: editor.apply(edits.MoveItems(ticked, editor.picked("ticked-to"), kc)),
+            )
+            st.form_submit_button(
+                "Remove from this KC", on_click=editor.apply, args=(edits.Untag(ticked, kc),)
+            )
+
+
+def _curve(review: Review, kc: int) -> None:
+    curve = review.curves.get(kc)
+    if curve is None:
+        st.caption("Nobody has answered this KC's items, so it has no curve.")
+        return
+    st.markdown(f"**{curve.category}.** {curve.advice}")
+    st.plotly_chart(curve_figure(curve), config={"displayModeBar": False})
+
+
+def _raw_kcs(editor: Editor, kc: int) -> None:
+    points = editor.course.clusters.points()
+    own = points[points.raw_kc.isin(editor.model.kcs[kc].raw_kcs)]
+    if own.empty:
+        st.caption("This KC has no raw KCs of its own.")
+        return
+    st.dataframe(own[["name", "description"]].rename(columns=str.capitalize), hide_index=True, height=300)
