@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 
 from kcdash.clustering import umap_child
-from kcdash.clustering.vectors import Indices, Vectors, blocks, first_of_each, principal_axes
+from kcdash.clustering.vectors import Indices, Vectors, first_of_each, principal_axes
 from kcdash.errors import KcdashError
 from kcdash.progress import Progress, portion, silent
 
@@ -24,18 +24,29 @@ GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 def pca_layout(vectors: Vectors) -> Vectors:
+    """Map coordinates (n, 2), from about -1 to 1, of vectors (n, d): their first two principal components."""
     return _placed(vectors, lambda distinct: _principal_components(distinct, 2))
 
 
 def umap_layout(vectors: Vectors, progress: Progress = silent) -> Vectors:
-    """Starts from the PCA map, so that topics stay on the same side. Too few points keep that map."""
+    """Map coordinates (n, 2), from about -1 to 1, of vectors (n, d), by UMAP.
+
+    UMAP starts from the PCA map, so that topics stay on the same side. With fewer than 30 distinct vectors
+    the PCA map is returned.
+    """
 
     def project(distinct: Vectors) -> Vectors:
         reduced = _principal_components(distinct, NEIGHBOUR_DIMENSIONS)
         if len(distinct) < FEWEST_FOR_UMAP:
             return reduced[:, :2]
-        neighbours, gaps = _nearest(reduced, portion(progress, 0, 0.1))
-        arrays = {"vectors": reduced, "neighbours": neighbours, "gaps": gaps, "start": reduced[:, :2]}
+        progress(0, "Finding neighbours for the map")
+        neighbours, distances = _nearest_neighbours(reduced)
+        arrays = {
+            "vectors": reduced,
+            "neighbours": neighbours,
+            "distances": distances,
+            "start": reduced[:, :2],
+        }
         return _run_child(arrays, portion(progress, 0.1, 1))
 
     return _placed(vectors, project)
@@ -58,19 +69,13 @@ def _principal_components(vectors: Vectors, count: int) -> Vectors:
     return (vectors - vectors.mean(axis=0)) @ principal_axes(vectors, count)
 
 
-def _nearest(vectors: Vectors, progress: Progress) -> tuple[Indices, Vectors]:
+def _nearest_neighbours(vectors: Vectors) -> tuple[Indices, Vectors]:
     """Exact neighbours, each point first among its own. UMAP's search takes longer just to compile."""
-    lengths = (vectors**2).sum(axis=1)
-    neighbours, gaps = [], []
-    for rows in blocks(len(vectors)):
-        progress(rows[0] / len(vectors), "Finding neighbours for the map")
-        squared = lengths[rows, None] + lengths - 2 * vectors[rows] @ vectors.T
-        squared[rows - rows[0], rows] = -np.inf
-        near = np.argpartition(squared, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
-        near = np.take_along_axis(near, np.take_along_axis(squared, near, 1).argsort(axis=1), 1)
-        neighbours.append(near.astype(np.int32))
-        gaps.append(np.sqrt(np.maximum(np.take_along_axis(squared, near, 1), 0)))
-    return np.concatenate(neighbours), np.concatenate(gaps)
+    from sklearn.neighbors import NearestNeighbors
+
+    distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(vectors).kneighbors(vectors)
+    distances[:, 0] = 0  # UMAP takes rounding error here for the distance to the nearest other point
+    return neighbours.astype(np.int32), distances.astype(np.float32)
 
 
 def _run_child(arrays: dict[str, np.ndarray], progress: Progress) -> Vectors:

@@ -50,7 +50,10 @@ def default_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping
 
 
 def default_map(corpus: Corpus, embed: Embed) -> Vectors:
-    """Each raw KC beside the question whose KC it joins. Setting one aside moves none."""
+    """Unit vectors (raw KCs, d) for the map, each near the question whose KC it joins.
+
+    Every raw KC counts here, so that setting one aside moves none.
+    """
     every = np.arange(len(corpus.raw_kcs))
     space = content_space(corpus, embed, every)
     homes = _homes(space, every, corpus.owners, np.arange(len(corpus.texts)))
@@ -58,7 +61,7 @@ def default_map(corpus: Corpus, embed: Embed) -> Vectors:
 
 
 def paper_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping:
-    """k-means on the raw KCs' descriptions. A question's main KC is that of its first raw KC."""
+    """Cluster the raw KCs' descriptions by k-means. A question's main KC is that of its first raw KC."""
     vectors, active, n = paper_map(corpus, embed), corpus.active, len(corpus.texts)
     found = sweep(vectors[active], _max_k(corpus), progress=progress)
     questions = unit(group_sums(vectors, corpus.owners[active], n, active))
@@ -73,6 +76,7 @@ def paper_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping:
 
 
 def paper_map(corpus: Corpus, embed: Embed) -> Vectors:
+    """The embeddings (raw KCs, d) of the raw KCs' descriptions."""
     return embed([raw.description or raw.name for raw in corpus.raw_kcs])
 
 

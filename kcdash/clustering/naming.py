@@ -9,7 +9,7 @@ import numpy as np
 
 from kcdash.clustering.vectors import Indices, Vectors, dots, group_sums, unit
 from kcdash.domain.question import RawKC
-from kcdash.words import shorten
+from kcdash.words import shorten, unused
 
 Naming = tuple[str, str]  # a name and a description
 
@@ -29,19 +29,18 @@ class Names:
 
     def claim(self, wanted: str, details: Iterable[str] = ()) -> str:
         """The name or, if that is taken, the name with a detail or with a number."""
-        numbered = (f"{tidy(wanted)} {number}" for number in range(2, len(self._taken) + 3))
         options = [wanted, *(f"{wanted} / {detail}" for detail in details)]
-        name = next((one for one in map(tidy, options) if self._is_free(one)), None)
-        name = name or next(filter(self._is_free, numbered))
+        name = next((one for one in map(tidy, options) if one not in self), None)
+        name = name or unused(tidy(wanted), self)
         self._taken.add(name.casefold())
         return name
 
-    def _is_free(self, name: str) -> bool:
-        return name.casefold() not in self._taken
+    def __contains__(self, name: object) -> bool:
+        return str(name).casefold() in self._taken
 
 
 def tidy(name: str) -> str:
-    """DataShop reads ~~ as a break between two KCs."""
+    """The name on one line, cut to length, and without ~~, which DataShop reads as a break between KCs."""
     return shorten(re.sub("~+", "~", name), LONGEST_NAME) or "Unnamed KC"
 
 

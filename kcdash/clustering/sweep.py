@@ -20,13 +20,13 @@ LLOYD_STEPS = 10
 class Sweep(NamedTuple):
     """Row k - 1 is for k clusters, labelled 0 to k - 1. A cluster keeps its label as k changes."""
 
-    labels: NDArray[np.int16]
-    silhouette: NDArray[np.float64]  # NaN for one cluster
-    inertia: NDArray[np.float64]
+    labels: NDArray[np.int16]  # (max_k, n)
+    silhouette: NDArray[np.float64]  # (max_k,), the mean over points, from -1 to 1; NaN for one cluster
+    inertia: NDArray[np.float64]  # (max_k,), the sum of squared distances from points to their centres
 
 
 def sweep(vectors: Vectors, max_k: int, *, seed: int = 0, progress: Progress = silent) -> Sweep:
-    """Cluster into 1 to `max_k` groups, or as many as there are distinct points."""
+    """Cluster the rows of (n, d) into 1 to `max_k` groups, or as many as there are distinct rows."""
     progress(0, "Grouping raw KCs")
     sample = np.sort(np.random.default_rng(seed).permutation(len(vectors))[:SAMPLE_SIZE])
     max_k = min(max_k, len(np.unique(first_of_each(vectors[sample]))))
@@ -111,7 +111,7 @@ class _Partition:
         return rows, wanted[rows]
 
     def _move(self, rows: Indices, targets: Indices) -> None:
-        touched, change = _transfer(self.labels[rows], targets)
+        touched, change = _membership_changes(self.labels[rows], targets)
         self._sums[touched] += change @ self._vectors[rows]
         self._sizes[touched] += change.sum(axis=1).astype(int)
         self._moved_centres = np.union1d(self._moved_centres, touched)
@@ -121,12 +121,12 @@ class _Partition:
         return self._sums[clusters] / self._sizes[clusters, None]
 
     def _closeness_to(self, centres: NDArray[np.floating]) -> Vectors:
-        """Ranks centres as minus their distance does."""
+        """x·c - |c|² / 2 for each point x and centre c, as (n, centres). It is largest for the nearest."""
         centres = centres.astype(np.float32)
         return (centres @ self._vectors.T).T - (centres**2).sum(axis=1) / 2
 
 
-def _transfer(sources: Indices, targets: Indices) -> tuple[Indices, Vectors]:
+def _membership_changes(sources: Indices, targets: Indices) -> tuple[Indices, Vectors]:
     """The clusters that some moves touch, and what each gains (1) or loses (-1) by each move."""
     touched = np.union1d(sources, targets)
     return touched, (targets == touched[:, None]).astype(np.float32) - (sources == touched[:, None])
@@ -143,7 +143,7 @@ def _silhouettes(between: Vectors, labels: Indices, progress: Progress) -> NDArr
         progress(k / max_k, "Measuring the groups")
         before, now = labels[k - 2], labels[k - 1]
         moved = np.flatnonzero(before != now)
-        touched, change = _transfer(before[moved], now[moved])
+        touched, change = _membership_changes(before[moved], now[moved])
         sums[touched] += change @ between[moved]
         sizes = np.bincount(now, minlength=k)
         within = sums[now, points] / np.maximum(sizes[now] - 1, 1)

@@ -36,7 +36,7 @@ def main() -> None:
 
     reducer = UMAP(
         n_neighbors=neighbours.shape[1],
-        precomputed_knn=(neighbours, given["gaps"]),
+        precomputed_knn=(neighbours, given["distances"]),
         init=given["start"],
         min_dist=0.95,  # room for the labels, and for picking out single dots
         n_epochs=200,

@@ -10,28 +10,31 @@ ROWS_A_BLOCK = 500
 
 
 def unit(vectors: Vectors) -> Vectors:
-    """Rows of length 1. A row of zeros stays as it is."""
+    """Each row of (n, d) scaled to length 1. A row of zeros stays as it is."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
 def centred(vectors: Vectors) -> Vectors:
-    """Directions from the mean, since what a whole course has in common tells no KC from another."""
+    """Each row of (n, d) less the mean row, scaled to length 1.
+
+    What a whole course has in common tells no KC from another.
+    """
     return unit(vectors - vectors.mean(axis=0, dtype=np.float64).astype(np.float32))
 
 
 def principal_axes(vectors: Vectors, count: int) -> Vectors:
-    """The directions of most variance, as columns."""
+    """The `count` directions in which rows of (n, d) vary most, as the columns of (d, count)."""
     offsets = vectors - vectors.mean(axis=0)
     return np.ascontiguousarray(np.linalg.eigh(offsets.T @ offsets)[1][:, ::-1][:, :count])
 
 
 def blocks(n: int) -> list[Indices]:
-    """Row numbers in runs short enough to compare with all others at once."""
+    """The numbers 0 to n - 1 in blocks of 500, which bounds the memory of comparing all pairs of rows."""
     return np.split(np.arange(n), range(ROWS_A_BLOCK, n, ROWS_A_BLOCK)) if n else []
 
 
 def nearest(vectors: Vectors, among: Vectors) -> Indices:
-    """For each row, the row of `among` with the largest dot product."""
+    """For each row of (n, d), the index (n,) of the row of `among` (m, d) with the largest dot product."""
     found = np.empty(len(vectors), int)
     for rows in blocks(len(vectors)):
         found[rows] = (vectors[rows] @ among.T).argmax(axis=1)
@@ -39,11 +42,15 @@ def nearest(vectors: Vectors, among: Vectors) -> Indices:
 
 
 def dots(first: Vectors, second: Vectors) -> Vectors:
+    """The dot products (n,) of matching rows of two arrays (n, d)."""
     return np.einsum("ij,ij->i", first, second)
 
 
 def group_sums(vectors: Vectors, groups: Indices, n_groups: int, rows: Indices | None = None) -> Vectors:
-    """Add `vectors[rows[i]]` to the sum of `groups[i]`. By default every row is used once."""
+    """Sums (n_groups, d) of the vectors (n, d) in each group.
+
+    `vectors[rows[i]]` is added to the sum of `groups[i]`. By default every row is used once.
+    """
     from scipy.sparse import csr_array
 
     rows = np.arange(len(vectors)) if rows is None else rows
@@ -52,7 +59,7 @@ def group_sums(vectors: Vectors, groups: Indices, n_groups: int, rows: Indices |
 
 
 def distances(vectors: Vectors) -> Vectors:
-    """Euclidean distances between all rows, from one matrix product."""
+    """Euclidean distances (n, n) between all rows of (n, d), from one matrix product."""
     squared = vectors @ vectors.T
     lengths = squared.diagonal().copy()
     squared *= -2
@@ -62,6 +69,6 @@ def distances(vectors: Vectors) -> Vectors:
 
 
 def first_of_each(vectors: Vectors) -> Indices:
-    """For each row, the first row that equals it."""
+    """For each row of (n, d), the index (n,) of the first row that equals it."""
     seen: dict[bytes, int] = {}
     return np.array([seen.setdefault(vector.tobytes(), row) for row, vector in enumerate(vectors)])

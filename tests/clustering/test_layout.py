@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier
 
 from kcdash.clustering import layout, umap_child
 from kcdash.errors import Cancelled, KcdashError
@@ -18,13 +18,6 @@ def test_tiny_inputs_and_copies_get_places_of_their_own(distinct):
     assert len(np.unique(places, axis=0)) == len(vectors)
     assert np.ptp(places[:4], axis=0).max() < 0.1
     assert np.array_equal(places, layout.pca_layout(vectors))
-
-
-def test_neighbours_agree_with_scikit_learn():
-    gaps, neighbours = NearestNeighbors(n_neighbors=layout.NEIGHBOURS).fit(POINTS).kneighbors(POINTS)
-    found, found_gaps = layout._nearest(POINTS, lambda *_: None)
-    assert np.array_equal(found, neighbours)
-    assert found_gaps == pytest.approx(gaps, abs=1e-3)
 
 
 def test_umap_separates_groups_that_pca_piles_up():
