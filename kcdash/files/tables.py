@@ -3,7 +3,6 @@
 import codecs
 import csv
 import io
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +18,6 @@ from kcdash.files.uploads import MAX_IN_MEMORY_MB, InputFile
 BLOCK_BYTES = 1 << 23
 HEAD_BYTES = 1 << 18
 LONGEST_ROW_MB = 64
-_CONTROL_CHARACTERS = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
 class Columns:
@@ -37,21 +35,13 @@ class Table(Columns):
     rows: list[list[str]]  # as long as the header; empty rows are left out
 
 
-def read_small_table(source: InputFile) -> Table:
-    if source.size > MAX_IN_MEMORY_MB * 10**6:
-        raise KcdashError(
-            f"{source.name} is over the limit of {MAX_IN_MEMORY_MB} MB for a table of its kind."
-        )
-    file = TableFile(source)
+def read_small_table(file: "TableFile") -> Table:
+    """All the rows at once, for KC files and question tables."""
+    if file.source.size > MAX_IN_MEMORY_MB * 10**6:
+        raise KcdashError(f"{file.name} is over the limit of {MAX_IN_MEMORY_MB} MB for a table of its kind.")
     rows = (row for line, block in file.body() for _, row in file.parse(line, block))
     kept = (row for row in rows if "".join(row).strip() and row != file.header)
     return Table(file.header, [[*map(unguard, row), *[""] * (len(file.header) - len(row))] for row in kept])
-
-
-def is_binary(source: InputFile) -> bool:
-    head = source.head(2048)
-    is_utf_16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return not is_utf_16 and len(_CONTROL_CHARACTERS.findall(head)) > len(head) / 100
 
 
 class TableFile(Columns):
@@ -61,7 +51,7 @@ class TableFile(Columns):
         self.source = source
         self.name = source.name
         self._sheet = _sheet_as_csv(source) if workbook.is_workbook(source) else None
-        if self._sheet is None and is_binary(source):
+        if self._sheet is None and source.is_binary:
             raise KcdashError(f"{self.name} is not a table: it holds a picture or other binary data.")
         self.size = source.size if self._sheet is None else len(self._sheet)
         with source.open() if self._sheet is None else io.BytesIO(self._sheet) as stream:

@@ -1,16 +1,19 @@
 """The files that a user gave, with zips flattened."""
 
 import lzma
+import re
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from kcdash.errors import KcdashError
+from kcdash.files.text import decode, stretch
 from kcdash.progress import Progress, silent
 
 MAX_FILE_GB = 20
@@ -18,6 +21,7 @@ MAX_UNPACKED_GB = 20
 MAX_ENTRIES = 50_000
 MAX_NESTING = 3
 MAX_IN_MEMORY_MB = 500
+MAX_QUESTION_FILE_MB = 100
 ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -29,14 +33,16 @@ ZIP_ERRORS = (
 )
 
 _OFFICE_ENTRIES = {"[Content_Types].xml", "mimetype"}
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
 class InputFile:
     name: str  # the posix path inside its zip, or the file name
-    archive: str | None
+    archive: str | None  # the name of the zip that holds it
     path: Path
+    given: int = 0  # which of the user's files it is, or came in
 
     @property
     def size(self) -> int:
@@ -49,11 +55,22 @@ class InputFile:
         with self.open() as stream:
             return stream.read(size)
 
-    def read_bytes(self) -> bytes:
-        if self.size > MAX_IN_MEMORY_MB * 10**6:
-            raise KcdashError(
-                f"{self.name} is over the limit of {MAX_IN_MEMORY_MB} MB for a file of its kind."
-            )
+    def beginning(self, size: int = 1 << 16) -> str:
+        """About that many bytes as text, by which to recognise a format. Empty for a binary file."""
+        return "" if self.is_binary else self._decoded(size)
+
+    @cached_property
+    def is_binary(self) -> bool:
+        text = self._decoded(2048)
+        return len(_CONTROL_CHARACTERS.findall(text)) > len(text) / 100
+
+    def _decoded(self, size: int) -> str:
+        with self.open() as stream:
+            return decode(stretch(stream, size))
+
+    def read_bytes(self, limit_mb: int = MAX_IN_MEMORY_MB) -> bytes:
+        if self.size > limit_mb * 10**6:
+            raise KcdashError(f"{self.name} is over the limit of {limit_mb} MB for a file of its kind.")
         return self.path.read_bytes()
 
 
@@ -62,14 +79,15 @@ def unpack(paths: Iterable[Path], progress: Progress = silent) -> Iterator[list[
     """Entries go to a private folder under numbers, so a name in a zip never decides where bytes land."""
     with tempfile.TemporaryDirectory(prefix="kcdash-", ignore_cleanup_errors=True) as folder:
         unpacker = _Unpacker(Path(folder), progress)
-        yield [source for path in paths for source in unpacker.flatten(_checked(Path(path)))]
+        given = [_checked(Path(path), number) for number, path in enumerate(paths)]
+        yield [member for source in given for member in unpacker.flatten(source)]
 
 
-def _checked(path: Path) -> InputFile:
+def _checked(path: Path, number: int) -> InputFile:
     if not path.is_file():
         reason = "is a folder. Give the files in it, or a zip of it" if path.is_dir() else "does not exist"
         raise KcdashError(f"{path} {reason}.")
-    source = InputFile(path.name, None, path)
+    source = InputFile(path.name, None, path, number)
     if not source.size:
         raise KcdashError(f"{source.name} is empty.")
     if source.size > MAX_FILE_GB * 10**9:
@@ -120,7 +138,7 @@ class _Unpacker:
             for block in _blocks(source, archive, entry):
                 self._written += target.write(block)
                 self._progress(self._written / self._declared, f"Unpacking {source.name}")
-        return InputFile(_posix_name(entry), source.name, path)
+        return InputFile(_posix_name(entry), source.name, path, source.given)
 
 
 def _blocks(source: InputFile, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:

@@ -8,16 +8,21 @@ from kcdash.content.cells import plain
 from kcdash.content.markup import FindMedia
 from kcdash.domain.question import Question
 from kcdash.errors import KcdashError
+from kcdash.files.text import decode
+from kcdash.files.uploads import MAX_QUESTION_FILE_MB, InputFile
+from kcdash.formats.contents import Contents
+from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload
+from kcdash.progress import Progress
 
 
-def is_question_file(head: bytes) -> bool:
-    # Without its zero bytes, the start of a UTF-16 file reads the same.
-    line = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").partition(b"\n")[0]
-    return line.startswith(b"{") and b'"stem"' in line and b'"knowledge_components"' not in line
+def _recognises(file: InputFile, upload: Upload) -> bool:
+    line = file.beginning().lstrip().partition("\n")[0]
+    return line.startswith("{") and '"stem"' in line
 
 
-def read_questions(text: str, name: str, find_media: FindMedia) -> list[Question]:
+def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
     """`skillref` and `skill` are people's labels, so they are never read."""
+    text, find_media = decode(file.read_bytes(MAX_QUESTION_FILE_MB)), upload.media_beside(file)
     questions = []
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
@@ -25,10 +30,10 @@ def read_questions(text: str, name: str, find_media: FindMedia) -> list[Question
                 questions.append(_question(json.loads(line), find_media))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise KcdashError(
-                f'Line {number} of {name} is not a question: it must be JSON with an "id" and a '
+                f'Line {number} of {file.name} is not a question: it must be JSON with an "id" and a '
                 '"question" that has a "stem".'
             ) from None
-    return questions
+    return Contents(questions=questions)
 
 
 def _question(record: dict[str, Any], find_media: FindMedia) -> Question:
@@ -49,3 +54,6 @@ def _question(record: dict[str, Any], find_media: FindMedia) -> Question:
 def _listed(record: dict[str, Any], key: str) -> list[str]:
     value = record.get(key) or []
     return [value] if isinstance(value, str) else [entry.strip() for entry in value]
+
+
+READER = Reader(QUESTION_CONTENT, _recognises, _read)

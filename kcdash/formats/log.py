@@ -38,6 +38,7 @@ class Log:
     models: dict[str, list[Names]]  # for each model, the KC names of each value of the `tags` column
     rows: pa.Table  # the columns of the table `responses`, with `item` indexing `steps`
     notes: list[str]
+    from_datashop: bool = False  # if so, the student ids are DataShop's pseudonyms
 
     def combinations(self) -> list[tuple[int, int]]:
         """Each (item, tags) that occurs."""
@@ -61,6 +62,7 @@ class Layout:
     sample: int | None = None
     conditions: Sequence[int | None] = ()
     as_condition: Callable[[Names], str] = "".join
+    from_datashop: bool = False
     one_row_each: bool = True  # whether a row is a response, and not one of its attempts
 
 
@@ -117,7 +119,7 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
         notes.append(f"{file.name}: kept {count(nameless, 'item')} with a problem but no step name.")
     notes += _near_twins(file.name, "students", students)
     notes += _near_twins(file.name, "items", [" / ".join(filter(None, step[:3])) for step in items])
-    return Log(students, items, conditions.values, models, rows, notes)
+    return Log(students, items, conditions.values, models, rows, notes, layout.from_datashop)
 
 
 def _irregularities(file: str, found: Scan) -> list[str]:

@@ -8,8 +8,10 @@ from kcdash.content.media import Kind
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
 from kcdash.files.kc_columns import kc_columns, kc_names
-from kcdash.files.tables import Table, TableFile
-from kcdash.files.uploads import InputFile
+from kcdash.files.tables import TableFile, read_small_table
+from kcdash.formats.contents import Contents
+from kcdash.formats.reader import QUESTION_CONTENT, Upload, table_reader
+from kcdash.progress import Progress
 from kcdash.words import count
 
 # Each column with the other headings that people give it.
@@ -27,20 +29,16 @@ COLUMNS = {
 _NEXT_FILE = re.compile(r"\n|~~|\s*[;|]\s*(?!base64)")
 
 
-def is_question_table(source: InputFile) -> bool:
-    try:
-        table = TableFile(source)
-    except KcdashError:
-        return False
+def _recognises(table: TableFile, upload: Upload) -> bool:
     has = {heading for heading, others in COLUMNS.items() if table.column(heading, *others) is not None}
     for needed, other in (("Problem Name", "Question"), ("Question", "Problem Name")):
         if needed not in has and {other, "Options"} <= has:
-            raise KcdashError(f'{source.name} looks like a question table, but has no "{needed}" column.')
+            raise KcdashError(f'{table.name} looks like a question table, but has no "{needed}" column.')
     return {"Problem Name", "Question"} <= has
 
 
-def read_questions(table: Table, name: str, find_media: FindMedia) -> tuple[list[Question], list[str]]:
-    """The questions, and notes on the rows that gave none."""
+def _read(file: TableFile, upload: Upload, progress: Progress) -> Contents:
+    table, name, find_media = read_small_table(file), file.name, upload.media_beside(file.source)
     places = {heading: table.column(heading, *others) for heading, others in COLUMNS.items()}
     models = kc_columns(table.header)
     questions = []
@@ -56,11 +54,12 @@ def read_questions(table: Table, name: str, find_media: FindMedia) -> tuple[list
     if not named:
         raise KcdashError(f"No row of {name} has both a Problem Name and a Question.")
     skipped = {"Question": len(questions) - len(written), "Problem Name": len(written) - len(named)}
-    return named, [
+    notes = [
         f"{name} has {count(rows, 'row')} with no {heading}, left out."
         for heading, rows in skipped.items()
         if rows
     ]
+    return Contents(questions=named, notes=notes)
 
 
 def _question(cells: dict[str, str], labels: dict[str, tuple[str, ...]], find_media: FindMedia) -> Question:
@@ -84,3 +83,6 @@ def _question(cells: dict[str, str], labels: dict[str, tuple[str, ...]], find_me
         feedback=words(read_cell(cells["Feedback"], find_media)),
         labels=labels,
     )
+
+
+READER = table_reader(QUESTION_CONTENT, _recognises, _read)

@@ -8,12 +8,12 @@ from typing import Any
 from kcdash.domain.question import RawKC
 from kcdash.errors import KcdashError
 from kcdash.files.text import decode
-from kcdash.files.uploads import InputFile
+from kcdash.files.uploads import MAX_QUESTION_FILE_MB, InputFile
+from kcdash.formats.contents import Contents
+from kcdash.formats.reader import Reader
 
 FIELD = "knowledge_components"
-HEAD_BYTES = 1 << 16
-LARGEST_MEGABYTES = 100
-_OPENING = re.compile(rb'[\s\xef\xbb\xbf\xfe\xff\[]*\{.*"knowledge_components"\s*:', re.DOTALL)
+_OPENING = re.compile(r'[\s\[]*\{.*"knowledge_components"\s*:', re.DOTALL)
 # Allowing these between objects also reads a file that was saved as one JSON list.
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _UNPRINTABLE = re.compile("[\x00-\x20\ud800-\udfff]+")
@@ -21,11 +21,9 @@ _UNPRINTABLE = re.compile("[\x00-\x20\ud800-\udfff]+")
 
 def read_raw_kcs(source: InputFile) -> dict[str, list[RawKC]] | None:
     """Each question id's raw KCs, or None if this is another kind of file."""
-    if not _OPENING.match(source.head(HEAD_BYTES).replace(b"\0", b"")):
+    if not _OPENING.match(source.beginning()):
         return None
-    if source.size > LARGEST_MEGABYTES << 20:
-        raise KcdashError(f"{source.name} is over the limit of {LARGEST_MEGABYTES} MB for a raw-KC file.")
-    text, decoder = decode(source.read_bytes()), json.JSONDecoder()
+    text, decoder = decode(source.read_bytes(MAX_QUESTION_FILE_MB)), json.JSONDecoder()
     lines: dict[str, list[RawKC]] = {}
     end = 0
     while (start := _skip(text, end)) < len(text):
@@ -77,3 +75,10 @@ def _one_line(value: Any) -> str:
 def _skip(text: str, position: int) -> int:
     gap = _BETWEEN_OBJECTS.match(text, position)
     return gap.end() if gap else position
+
+
+READER = Reader(
+    "raw KCs",
+    lambda file, upload: bool(_OPENING.match(file.beginning())),
+    lambda file, upload, progress: Contents(raw_kcs=read_raw_kcs(file) or {}),
+)

@@ -8,9 +8,12 @@ from kcdash.errors import KcdashError
 from kcdash.files.kc_columns import kc_columns
 from kcdash.files.tables import TableFile
 from kcdash.files.values import MISSING, parse_number
+from kcdash.formats.contents import Contents
 from kcdash.formats.datashop import headers
 from kcdash.formats.datashop.layouts import STEP_NUMBERS, STEP_TIMES, order_steps
-from kcdash.formats.log import Layout
+from kcdash.formats.log import Layout, read_log
+from kcdash.formats.reader import Upload, table_reader
+from kcdash.progress import Progress
 
 # Each role's usual column names, the likeliest first.
 USUAL_NAMES = {
@@ -144,3 +147,19 @@ def _outcome(text: str) -> Outcome | None:
     if number is None or not 0 <= number <= full_marks:
         return None
     return Outcome.CORRECT if number == full_marks else Outcome.INCORRECT
+
+
+def _recognises(table: TableFile, upload: Upload) -> bool:
+    if upload.columns is not None and table.column(upload.columns.get("student", "?")) is not None:
+        return True
+    return {"student", "correct"} <= suggest_columns(table).keys()
+
+
+def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
+    if upload.columns is None:
+        raise ColumnsNeeded(table)
+    log = read_log(table, layout(table, upload.columns), progress)
+    return Contents(logs=[log], notes=log.notes)
+
+
+READER = table_reader("response table", _recognises, _read, merit=lambda table: (False, False))

@@ -75,8 +75,7 @@ def test_a_table_gives_every_field(tmp_path):
     assert [plain_text(option) for option in first.options] == ["up", "down"]
     assert (first.answer, first.hint, first.feedback) == ("up", "Look.", "It rises.")
     assert first.labels == {"Mine": ("Tides", "Moon", "Sun")}
-    assert [source.name for source in bundle.used] == ["x.txt", "m/a.png", "m/a.wav"]
-    assert bundle.notes == ["x.txt has 1 row with no Question, left out."]
+    assert bundle.notes == ["Not used: other.txt.", "x.txt has 1 row with no Question, left out."]
 
 
 def test_each_input_of_a_prompt_is_a_question(tmp_path):

@@ -26,7 +26,7 @@ with_files = settings(max_examples=100, suppress_health_check=[HealthCheck.funct
 def source(tmp_path):
     def write(data):
         (tmp_path / "table").write_bytes(data)
-        return InputFile("table", None, tmp_path / "table")
+        return TableFile(InputFile("table", None, tmp_path / "table"))
 
     return write
 
@@ -36,8 +36,8 @@ def rows_of(letters):
     return st.lists(st.tuples(st.just("id"), cell, cell).map(list), min_size=1, max_size=6)
 
 
-def scanned(source):
-    coded = scan(TableFile(source), Wanted(0, {"all": [0, 1, 2]}, {})).text["all"]
+def scanned(file):
+    coded = scan(file, Wanted(0, {"all": [0, 1, 2]}, {})).text["all"]
     return [list(coded.values[code]) for code in coded.codes]
 
 

@@ -10,8 +10,7 @@ import numpy as np
 import soundfile
 from PIL import Image
 
-from kcdash.files.uploads import unpack
-from kcdash.formats.question_files import read_content
+from kcdash.formats.reading import read_files
 
 
 def picture(file_format="PNG", size=(40, 30), colour="red", mode="RGB", **options):
@@ -86,6 +85,5 @@ def zipped(folder, files):
     return path
 
 
-def read(*paths):
-    with unpack(paths) as sources:
-        return read_content(sources)
+def read(path):
+    return read_files([path])[0]

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from kcdash.domain.step import Step
 from kcdash.errors import KcdashError
 from kcdash.files.kc_columns import kc_columns, kc_names
-from kcdash.files.tables import read_small_table
-from kcdash.files.uploads import InputFile
+from kcdash.files.tables import TableFile, read_small_table
 from kcdash.formats.datashop import headers
 
 
@@ -25,8 +24,8 @@ class KCFile:
     from_datashop: bool  # only DataShop's own export vouches for its Step IDs
 
 
-def read_kc_file(source: InputFile) -> KCFile:
-    table = read_small_table(source)
+def read_kc_file(file: TableFile) -> KCFile:
+    table = read_small_table(file)
     models = kc_columns(table.header)
     columns = [table.column(name) for name in ("Step ID", "Problem Hierarchy", "Problem Name", "Step Name")]
     rows = []
@@ -38,9 +37,9 @@ def read_kc_file(source: InputFile) -> KCFile:
             labels = {model: kc_names([row[at] for at in group]) for model, group in models.items()}
             rows.append(KCRow(step_id, Step.from_text(hierarchy, problem, step) if problem else None, labels))
     if not rows:
-        raise KcdashError(f"{source.name} has a header, but no steps.")
+        raise KcdashError(f"{file.name} has a header, but no steps.")
     from_datashop = table.column("Max Problem View", "Total Students", "Total Opportunities") is not None
     used = [
         model for model in models if model != headers.PLACEHOLDER or any(row.labels[model] for row in rows)
     ]
-    return KCFile(source.name, used, rows, from_datashop)
+    return KCFile(file.name, used, rows, from_datashop)

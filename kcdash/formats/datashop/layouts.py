@@ -72,6 +72,7 @@ def transactions(file: TableFile) -> Layout:
         sample=file.column("Sample Name"),
         conditions=[*conditions, *types],
         as_condition=as_condition,
+        from_datashop=True,
         one_row_each=False,
     )
 
@@ -90,6 +91,7 @@ def student_steps(file: TableFile) -> Layout:
         sample=file.column("Sample"),
         conditions=[file.column("Condition")],
         as_condition=lambda cells: "" if cells[0] in _NO_CONDITION else cells[0],
+        from_datashop=True,
     )
 
 

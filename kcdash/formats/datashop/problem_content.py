@@ -7,22 +7,29 @@ from lxml import etree
 from kcdash.content.markup import FindMedia, passage
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Question
+from kcdash.files.uploads import InputFile
+from kcdash.formats.contents import Contents
 from kcdash.formats.oli.questions import questions_of
+from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload
+from kcdash.formats.xml_files import read_xml
+from kcdash.progress import Progress
 
 _VALUE_SUFFIX = re.compile(r"\(value: [^\n]*\)\s*$")
 
 
-def is_page(data: bytes) -> bool:
-    return b"<html" in data[:1000].lower() and (b'"problem-name"' in data or b'"pc-meta-data"' in data)
+def _recognises(file: InputFile, upload: Upload) -> bool:
+    text = file.beginning()
+    return "<html" in text[:1000].lower() and ('"problem-name"' in text or '"pc-meta-data"' in text)
 
 
-def read_page(root: Element, find_media: FindMedia) -> list[Question]:
+def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
+    root, notes = read_xml(file)
     questions = []
     for problem in _with_class(root, "problem"):
-        for heading in _with_class(problem, "problem-name")[:1]:
-            name = " ".join("".join(heading.itertext()).split())
-            questions += _read_problem(name, problem, find_media)
-    return questions
+        if headings := _with_class(problem, "problem-name"):
+            name = " ".join("".join(headings[0].itertext()).split())
+            questions += _read_problem(name, problem, upload.media_beside(file))
+    return Contents(questions=questions, notes=notes)
 
 
 def _read_problem(name: str, problem: Element, find_media: FindMedia) -> list[Question]:
@@ -68,3 +75,7 @@ def _restore_oli_names(question: Element) -> None:
 
 def _with_class(element: Element, name: str) -> list[Element]:
     return [node for node in element.iterdescendants(etree.Element) if name in node.get("class", "").split()]
+
+
+# These pages are generated from OLI's XML, and lose some of it.
+READER = Reader(QUESTION_CONTENT, _recognises, _read, question_rank=-2)

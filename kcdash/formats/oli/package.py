@@ -1,6 +1,5 @@
 """The assessments of a course in OLI's authoring XML."""
 
-import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 
@@ -8,26 +7,46 @@ from lxml import etree
 
 from kcdash.content.markup import FindMedia, passage
 from kcdash.content.xml import Element, tag_of
-from kcdash.domain.question import Passage, Question
+from kcdash.domain.question import Passage
+from kcdash.files.uploads import InputFile
+from kcdash.formats.contents import Contents
 from kcdash.formats.oli.questions import ACTIONS, questions_of
+from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload
+from kcdash.formats.xml_files import read_xml, root_name
+from kcdash.progress import Progress
 
-_ROOT = re.compile(rb"<([A-Za-z_][\w:]*)")
+_WITH_QUESTIONS = ("assessment", "pool")
+_WITHOUT_QUESTIONS = ("package", "organization", "workbook_page", "objectives", "skills_model", "skills")
 _CONTAINERS = ("page", "section", "selection", "pool")
 
 
-def root_name(head: bytes) -> str:
-    """The first element's name, if the bytes begin an XML file."""
-    found = _ROOT.search(re.sub(rb"(?s)<!--.*?(-->|$)|<!ENTITY[^>]*>", b"", head))
-    return found[1].decode() if found and head.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"<" else ""
+class _Package:
+    """The assessments and pools of an import, parsed together since they refer to each other."""
+
+    def __init__(self, upload: Upload) -> None:
+        self.files = {file: read_xml(file) for file in upload.files if root_name(file) in _WITH_QUESTIONS}
+        roots = [root for root, _ in self.files.values()]
+        self.pools = {root.get("id", ""): root for root in roots if tag_of(root) == "pool"}
 
 
-def read_assessment(root: Element, pools: Mapping[str, Element], find_media: FindMedia) -> list[Question]:
+def _recognises(file: InputFile, upload: Upload) -> bool:
+    return root_name(file) in _WITH_QUESTIONS + _WITHOUT_QUESTIONS
+
+
+def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
     """An assessment's id is its Problem Name. A pool's questions belong to each problem that uses it."""
-    return [
+    package, find_media = upload.once(_Package), upload.media_beside(file)
+    if file not in package.files:
+        return Contents()
+    root, notes = package.files[file]
+    if tag_of(root) == "pool":
+        return Contents(notes=notes)
+    questions = [
         question
-        for element, shared in _with_shared_text(root, (), pools, find_media)
+        for element, shared in _with_shared_text(root, (), package.pools, find_media)
         for question in questions_of(root.get("id", ""), _as_inline_question(element), shared, find_media)
     ]
+    return Contents(questions=questions, notes=notes)
 
 
 def _with_shared_text(
@@ -65,3 +84,6 @@ def _as_inline_question(original: Element) -> Element:
             field.tail = reference.tail
             reference.getparent().replace(reference, field)
     return question
+
+
+READER = Reader(QUESTION_CONTENT, _recognises, _read, question_rank=-1)
