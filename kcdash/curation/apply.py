@@ -1,4 +1,4 @@
-"""Carrying out an edit: a model in, a new model and a line for the history out."""
+"""Applying one edit to a KC model."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -13,69 +13,73 @@ LONGEST_NAME = 200
 
 
 def apply(model: KCModel, edit: edits.Edit, raw_kcs_of: Mapping[int, frozenset[int]]) -> tuple[KCModel, str]:
-    """`raw_kcs_of` has every item of the course, with the raw KCs of its question."""
-    draft = _Draft(model, raw_kcs_of)
-    summary = _carry_out(draft, edit)
-    return replace(model, kcs=draft.kcs, tags=draft.tags), summary
+    """Give the edited copy of the model, and a sentence that describes the edit for the history.
+
+    `raw_kcs_of` maps every item id of the course to the ids of its question's raw KCs.
+    Raises KcdashError if the edit does not fit the model.
+    """
+    copy = _WorkingCopy(model, raw_kcs_of)
+    summary = _apply_to(copy, edit)
+    return replace(model, kcs=copy.kcs, tags=copy.tags), summary
 
 
-def _carry_out(draft: "_Draft", edit: edits.Edit) -> str:
+def _apply_to(copy: "_WorkingCopy", edit: edits.Edit) -> str:
     match edit:
         case edits.Rename(kc, name):
-            before = draft.quoted(kc)
-            draft.touch(kc, name=draft.free_name(name, own=kc))
-            return f"Renamed {before} to {draft.quoted(kc)}"
+            before = copy.quoted(kc)
+            copy.update(kc, name=copy.checked_name(name, own=kc))
+            return f"Renamed {before} to {copy.quoted(kc)}"
         case edits.Describe(kc, description):
-            draft.touch(kc, description=description.strip())
-            return f"Described {draft.quoted(kc)}"
+            copy.update(kc, description=description.strip())
+            return f"Described {copy.quoted(kc)}"
         case edits.Approve(kc, approved):
-            draft.kcs[kc] = replace(draft.kc(kc), approved=approved)
-            return f"{'Approved' if approved else 'Withdrew approval of'} {draft.quoted(kc)}"
+            copy.kcs[kc] = replace(copy.kc(kc), approved=approved)
+            return f"{'Approved' if approved else 'Withdrew approval of'} {copy.quoted(kc)}"
         case edits.Merge(kcs, name):
             if len(set(kcs)) < 2:
                 raise KcdashError("Choose at least two KCs to merge.")
             target, *others = dict.fromkeys(kcs)
-            merged = " and ".join(map(draft.quoted, others))
+            merged = " and ".join(map(copy.quoted, others))
             for source in others:
-                draft.move_items(draft.items_of(source), target, [source])
+                copy.move_items(copy.items_of(source), target, [source])
             if name:
-                draft.touch(target, name=draft.free_name(name, own=target))
-            return f"Merged {merged} into {draft.quoted(target)}"
+                copy.update(target, name=copy.checked_name(name, own=target))
+            return f"Merged {merged} into {copy.quoted(target)}"
         case edits.Split(kc, items, name):
-            if not set() < set(items) < set(draft.items_of(kc)):
-                raise KcdashError(f"To split {draft.quoted(kc)}, choose some of its items but not all.")
-            target = draft.create(name)
-            draft.move_items(items, target, [kc])
-            return f"Split {count(len(items), 'item')} off {draft.quoted(kc)} as {draft.quoted(target)}"
+            if not items or not set(items) < set(copy.items_of(kc)):
+                raise KcdashError(f"To split {copy.quoted(kc)}, choose some of its items but not all.")
+            target = copy.create(name)
+            copy.move_items(items, target, [kc])
+            return f"Split {count(len(items), 'item')} off {copy.quoted(kc)} as {copy.quoted(target)}"
         case edits.Delete(kc):
-            summary = f"Deleted {draft.quoted(kc)}"
-            draft.untag(draft.items_of(kc), kc)
-            del draft.kcs[kc]
+            summary = f"Deleted {copy.quoted(kc)}"
+            copy.untag(copy.items_of(kc), kc)
+            del copy.kcs[kc]
             return summary
         case edits.Create(name, description, items):
-            kc = draft.create(name, description)
-            draft.tag(items, kc)
-            return f"Created {draft.quoted(kc)}" + (f" on {count(len(items), 'item')}" if items else "")
+            kc = copy.create(name, description)
+            copy.tag(items, kc)
+            return f"Created {copy.quoted(kc)}" + (f" on {count(len(items), 'item')}" if items else "")
         case edits.Tag(items, kc):
-            draft.tag(items, kc)
-            return f"Added {draft.quoted(kc)} to {count(len(items), 'item')}"
+            copy.tag(items, kc)
+            return f"Added {copy.quoted(kc)} to {count(len(items), 'item')}"
         case edits.Untag(items, kc):
-            draft.untag(items, kc)
-            return f"Removed {draft.quoted(kc)} from {count(len(items), 'item')}"
+            copy.untag(items, kc)
+            return f"Removed {copy.quoted(kc)} from {count(len(items), 'item')}"
         case edits.MoveItems(items, destination, origin):
-            target = draft.resolve(destination)
-            held = {kc for item in items for kc in draft.tags.get(item, ())}
-            draft.move_items(items, target, held if origin is None else [origin])
-            return f"Moved {count(len(items), 'item')} to {draft.quoted(target)}"
+            target = copy.existing_or_new(destination)
+            held = {kc for item in items for kc in copy.tags.get(item, ())}
+            copy.move_items(items, target, held if origin is None else [origin])
+            return f"Moved {count(len(items), 'item')} to {copy.quoted(target)}"
         case edits.MoveRawKCs(raw_kcs, destination):
-            target = draft.resolve(destination)
-            draft.move_raw_kcs(frozenset(raw_kcs), target)
-            return f"Moved {count(len(raw_kcs), 'raw KC')} to {draft.quoted(target)}"
+            target = copy.existing_or_new(destination)
+            copy.move_raw_kcs(frozenset(raw_kcs), target)
+            return f"Moved {count(len(raw_kcs), 'raw KC')} to {copy.quoted(target)}"
         case _:
             assert_never(edit)
 
 
-class _Draft:
+class _WorkingCopy:
     """A model's KCs and tags while one edit changes them."""
 
     def __init__(self, model: KCModel, raw_kcs_of: Mapping[int, frozenset[int]]) -> None:
@@ -95,7 +99,8 @@ class _Draft:
     def items_of(self, kc: int) -> list[int]:
         return [item for item, kcs in self.tags.items() if kc in kcs]
 
-    def free_name(self, wanted: str, *, own: int | None = None) -> str:
+    def checked_name(self, wanted: str, *, own: int | None = None) -> str:
+        """The name with its spaces tidied, if it is valid and no KC but `own` has it."""
         name = " ".join(wanted.split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise KcdashError(f"A KC's name needs 1 to {LONGEST_NAME} characters, not {len(name)}.")
@@ -105,20 +110,21 @@ class _Draft:
             raise KcdashError(f"There is already a KC named “{name}”. Choose another name, or merge the two.")
         return name
 
-    def touch(self, kc: int, **fields: str | frozenset[int]) -> None:
+    def update(self, kc: int, **fields: str | frozenset[int]) -> None:
+        """Set fields of a KC, and mark it as edited."""
         self.kcs[kc] = KC(**{**vars(self.kc(kc)), **fields, "edited": True})
 
     def create(self, name: str, description: str = "") -> int:
         kc = max([*self.kcs, *self.topics], default=-1) + 1
-        self.kcs[kc] = KC(self.free_name(name), description.strip(), edited=True)
+        self.kcs[kc] = KC(self.checked_name(name), description.strip(), edited=True)
         return kc
 
-    def resolve(self, target: int | str) -> int:
+    def existing_or_new(self, target: int | str) -> int:
         return self.create(target) if isinstance(target, str) else target
 
     def tag(self, items: Collection[int], kc: int, *, replacing: Collection[int] = ()) -> None:
-        """A KC that replaces another takes its place, so an item's main KC stays first."""
-        self.touch(kc)
+        """Add a KC to items. It takes the place of any that it replaces, so a main KC stays first."""
+        self.update(kc)
         for item in items:
             if item not in self.raw_kcs_of and item not in self.tags:
                 raise KcdashError(f"This course has no item {item}.")
@@ -136,7 +142,7 @@ class _Draft:
         self.tag(items, target, replacing=sources)
         for source in sources:
             self._gain_raw_kcs(target, self._release_raw_kcs(source, items))
-            self._drop_if_empty(source, heir=target)
+            self._drop_if_empty(source, successor=target)
 
     def move_raw_kcs(self, moved: frozenset[int], target: int) -> None:
         sources = {kc_id: kc for kc_id, kc in self.kcs.items() if kc_id != target and kc.raw_kcs & moved}
@@ -146,26 +152,26 @@ class _Draft:
         for item in items:
             # An item stays in a KC for as long as one of its other raw KCs does.
             own = self.raw_kcs_of[item]
-            left = [kc_id for kc_id, kc in sources.items() if frozenset() < kc.raw_kcs & own <= moved]
+            left = [kc_id for kc_id, kc in sources.items() if (held := kc.raw_kcs & own) and held <= moved]
             self.tag([item], target, replacing=left)
         self._gain_raw_kcs(target, moved)
         for kc_id, kc in sources.items():
-            self.touch(kc_id, raw_kcs=kc.raw_kcs - moved)
-            self._drop_if_empty(kc_id, heir=target)
+            self.update(kc_id, raw_kcs=kc.raw_kcs - moved)
+            self._drop_if_empty(kc_id, successor=target)
 
     def _release_raw_kcs(self, kc: int, gone: Collection[int]) -> frozenset[int]:
         """Take out of a KC the raw KCs that it held only through items that have left it."""
         held = self.kc(kc).raw_kcs
         released = (held & self._raw_kcs_on(gone)) - self._raw_kcs_on(self.items_of(kc))
-        self.touch(kc, raw_kcs=held - released)
+        self.update(kc, raw_kcs=held - released)
         return released
 
     def _raw_kcs_on(self, items: Collection[int]) -> frozenset[int]:
         return frozenset().union(*(self.raw_kcs_of.get(item, ()) for item in items))
 
     def _gain_raw_kcs(self, kc: int, raw_kcs: frozenset[int]) -> None:
-        self.touch(kc, raw_kcs=self.kc(kc).raw_kcs | raw_kcs)
+        self.update(kc, raw_kcs=self.kc(kc).raw_kcs | raw_kcs)
 
-    def _drop_if_empty(self, kc: int, *, heir: int) -> None:
+    def _drop_if_empty(self, kc: int, *, successor: int) -> None:
         if not self.items_of(kc):
-            self._gain_raw_kcs(heir, self.kcs.pop(kc).raw_kcs)
+            self._gain_raw_kcs(successor, self.kcs.pop(kc).raw_kcs)

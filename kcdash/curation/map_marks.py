@@ -13,6 +13,8 @@ SHIFTS = (0.75, -0.75, 0)  # in lines, tried in turn; the first two leave the do
 
 
 class Label(NamedTuple):
+    """A group's name and the centre of its text, in the unit square."""
+
     group: int
     text: str
     x: float
@@ -20,25 +22,33 @@ class Label(NamedTuple):
 
 
 def to_unit_square(places: np.ndarray) -> np.ndarray:
+    """Scale each axis of points of shape (n_points, 2) to 0 to 1. An axis with no spread becomes 0.5."""
     low, span = places.min(axis=0), np.ptp(places, axis=0)
     return np.where(span > 0, (places - low) / np.where(span > 0, span, 1), 0.5).astype(np.float32)
 
 
 def dots(places: np.ndarray, most: int) -> np.ndarray:
-    """For each point, the point whose dot stands for it. Neighbours share a dot once there are too many."""
-    standing_for = np.arange(len(places))
+    """Thin points in the unit square, (n_points, 2), to at most `most`, by keeping one in each grid cell.
+
+    Gives the index of each point's representative, of shape (n_points,).
+    """
+    representative = np.arange(len(places))
     cells = 400
-    while len(np.unique(standing_for)) > most:
+    while len(np.unique(representative)) > most:
         cell = (places * cells).astype(np.int64) @ [cells + 1, 1]
         _, first, inverse = np.unique(cell, return_index=True, return_inverse=True)
-        standing_for, cells = first[inverse], int(cells * 0.9)
-    return standing_for
+        representative, cells = first[inverse], int(cells * 0.9)
+    return representative
 
 
 def labels(
     places: np.ndarray, groups: np.ndarray, names: Mapping[int, str], size: tuple[int, int]
 ) -> list[Label]:
-    """Name the largest groups first, and leave out a name that would touch another. `size` is in pixels."""
+    """Place the names of groups so that none overlap: the largest group first, and none that does not fit.
+
+    `places`, (n_points, 2), lie in the unit square. `groups`, (n_points,), are keys of `names`.
+    `size` is the map's width and height in pixels.
+    """
     order = np.argsort(groups, kind="stable")
     found, starts = np.unique(groups[order], return_index=True)
     members = dict(zip(found.tolist(), np.split(places[order] * size, starts[1:]), strict=True))
@@ -46,15 +56,17 @@ def labels(
     placed = []
     for group in sorted(members.keys() & names.keys(), key=lambda group: -len(members[group])):
         text = shorten(names[group], LONGEST_LABEL)
-        half = CHARACTER_WIDTH * len(text) / 2 + 3
+        half_width = CHARACTER_WIDTH * len(text) / 2 + 3
         points = members[group]
         # On a member, since the middle of a scattered group can be empty space.
         x, y = points[np.abs(points - points.mean(axis=0)).sum(axis=1).argmin()].tolist()
-        x = min(max(x, half), size[0] - half)
-        in_the_way = [box_y for box_x, box_y, box_half in boxes if abs(box_x - x) < half + box_half]
+        x = min(max(x, half_width), size[0] - half_width)
+        in_the_way = [
+            box_y for box_x, box_y, box_half_width in boxes if abs(box_x - x) < half_width + box_half_width
+        ]
         for row in (y + shift * LINE_HEIGHT for shift in SHIFTS):
             if 0 <= row <= size[1] and all(abs(row - other) >= LINE_HEIGHT for other in in_the_way):
-                boxes.append((x, row, half))
+                boxes.append((x, row, half_width))
                 placed.append(Label(group, text, x / size[0], row / size[1]))
                 break
     return placed

@@ -1,6 +1,6 @@
 """How two KC models divide the same items: what was kept, split, merged or regrouped."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +15,8 @@ TOGETHER = 0.75
 
 @dataclass(frozen=True)
 class Flow:
+    """The items whose main KC is `source` in one model and `target` in the other."""
+
     source: int  # a KC of the first model
     target: int  # a KC of the second
     items: tuple[int, ...]
@@ -27,6 +29,7 @@ class Structure:
     agreement: float  # adjusted mutual information: 1 for the same grouping, about 0 by chance
 
     def items_by_fate(self) -> dict[Fate, int]:
+        """The number of items that were kept, split, merged and regrouped."""
         totals: dict[Fate, int] = dict.fromkeys(("kept", "split", "merged", "regrouped"), 0)
         for flow in self.flows:
             totals[flow.fate] += len(flow.items)
@@ -34,7 +37,7 @@ class Structure:
 
 
 def compare_structure(first: KCModel, second: KCModel) -> Structure:
-    """Follow each item that both models tag from its main KC in one to its main KC in the other."""
+    """The contingency table of two models' main KCs, as flows, over the items that both tag."""
     from sklearn.metrics import adjusted_mutual_info_score
 
     items = sorted(first.tags.keys() & second.tags.keys())
@@ -43,12 +46,9 @@ def compare_structure(first: KCModel, second: KCModel) -> Structure:
     sources = [first.tags[item][0] for item in items]
     targets = [second.tags[item][0] for item in items]
     between: dict[tuple[int, int], list[int]] = defaultdict(list)
-    leaving: dict[int, int] = defaultdict(int)
-    arriving: dict[int, int] = defaultdict(int)
+    leaving, arriving = Counter(sources), Counter(targets)
     for item, source, target in zip(items, sources, targets, strict=True):
         between[source, target].append(item)
-        leaving[source] += 1
-        arriving[target] += 1
     flows = [
         Flow(source, target, tuple(moved), _fate(len(moved) / leaving[source], len(moved) / arriving[target]))
         for (source, target), moved in between.items()

@@ -28,11 +28,13 @@ ADVICE = {
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """One KC's error rate by opportunity. The arrays have shape (n_opportunities,)."""
+
     opportunity: NDArray[np.int64]  # 1, 2, 3 and so on
     students: NDArray[np.int64]
     observed: NDArray[np.float64]  # error rates, from 0 to 1
     predicted: NDArray[np.float64]
-    slope: float  # AFM's gamma
+    slope: float  # AFM's gamma, in logits per opportunity
 
     @property
     def reliable(self) -> NDArray[np.bool_]:
@@ -41,6 +43,7 @@ class Curve:
 
     @property
     def category(self) -> str:
+        """DataShop's category, a key of ADVICE, judged on the reliable points."""
         points = self.observed[self.reliable]
         if len(points) < FEWEST_POINTS:
             return "Too little data"
@@ -52,11 +55,15 @@ class Curve:
 
     @property
     def advice(self) -> str:
+        """What an instructor can do about a curve of this category."""
         return ADVICE[self.category]
 
 
 def learning_curves(responses: Responses, tagging: Tagging) -> dict[int, Curve]:
-    """By KC id, with the predictions of DataShop's AFM. A KC that nobody practised has no curve."""
+    """Each KC's observed error rates and those that DataShop's AFM predicts, by KC id.
+
+    A KC that nobody practised has no curve.
+    """
     from kcdash.learners.afm import model as afm
     from kcdash.learners.opportunities import opportunities
 

@@ -1,4 +1,4 @@
-"""Seeded folds, which every model of a course shares, and a way to fit them side by side."""
+"""Seeded folds, which every model of a course shares, and a thread pool to fit them in."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -24,7 +24,11 @@ MOST_ROWS_IN_FLIGHT = 7_000_000
 def assign_folds(
     units: NDArray, *, folds: int = FOLDS, repeats: int = REPEATS, seed: int = 0
 ) -> NDArray[np.int8]:
-    """Each row's fold in each repeat. Rows of one unit, such as a student, stay together."""
+    """Assign rows to cross-validation folds, keeping the rows of one unit together.
+
+    `units`, of shape (n_rows,), holds non-negative ids such as students'. Gives fold numbers from 0,
+    of shape (repeats, n_rows). The folds' numbers of units differ by at most one.
+    """
     present = np.flatnonzero(np.bincount(units))
     random = np.random.default_rng(seed)
     fold_of = np.zeros((repeats, units.max(initial=0) + 1), np.int8)
@@ -36,7 +40,7 @@ def assign_folds(
 def parallel_map(
     work: Callable[[Task], Result], tasks: Iterable[Task], *, rows: int, progress: Progress = silent
 ) -> list[Result]:
-    """`work` on every task, in as many threads as pay off for that many rows."""
+    """`[work(task) for task in tasks]`, in threads. `rows`, the responses a task holds, sets how many."""
     queue = list(tasks)
     threads = min(os.cpu_count() or 1, MOST_ROWS_IN_FLIGHT // rows) if rows >= FEWEST_ROWS_FOR_THREADS else 1
     pool = ThreadPoolExecutor(max(threads, 1))

@@ -14,7 +14,11 @@ UNSEEN_SHARE = 1 / 6
 def split(
     history: History, groups: NDArray[np.int32], train: Mask, test: Mask, seed: int
 ) -> tuple[Mask, Mask]:
-    """From a split by student: the rows to forget altogether, and the rows to test on.
+    """Hold out a sixth of the questions from a split by student.
+
+    `groups`, of shape (n_items,), is each item's question. `train`, `test` and both results are masks of
+    shape (n_rows,). The first result is the training students' rows on the held-out questions, to be removed
+    from the history. The second is the test rows on those questions, to be scored.
 
     Questions are tried in a seeded order that no KC model affects, and one is passed over only if it is the
     last of a KC in training. So two KC models hold out the same questions as far as they can.

@@ -19,6 +19,7 @@ class Opportunities(NamedTuple):
 
 
 def opportunities(responses: Responses, tagging: Tagging) -> Opportunities:
+    """List every (response, KC) pair with the student's count of earlier responses on that KC."""
     sizes = np.diff(tagging.starts)[tagging.row_set]
     row = np.repeat(np.arange(len(responses), dtype=np.int32), sizes)
     shift = tagging.starts[tagging.row_set] - (np.cumsum(sizes) - sizes)
@@ -27,7 +28,7 @@ def opportunities(responses: Responses, tagging: Tagging) -> Opportunities:
 
 
 def earlier_opportunities(responses: Responses, tagging: Tagging) -> NDArray[np.float32]:
-    """Just the counts, in the type that a design holds them in."""
+    """`opportunities(...).earlier` alone, as float32, of shape (n_pairs,)."""
     return _count(responses.student, tagging.row_set, tagging.starts, tagging.columns, tagging.n_kcs)
 
 

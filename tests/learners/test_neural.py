@@ -15,20 +15,20 @@ def untrained_logits(kind, history):
     return neural._logits(network, history, np.ones(len(history), bool), lambda: None)
 
 
-def test_dkt_in_pieces_equals_dkt_on_whole_sequences(monkeypatch):
+def test_dkt_in_chunks_equals_dkt_on_whole_sequences(monkeypatch):
     history = History.of(*random_course(students=40, rows=60))
-    monkeypatch.setattr(neural, "PIECE", 60)
+    monkeypatch.setattr(neural, "CHUNK_LENGTH", 60)
     whole = untrained_logits(DKT, history)
-    monkeypatch.setattr(neural, "PIECE", 2)  # so that many submissions straddle pieces
+    monkeypatch.setattr(neural, "CHUNK_LENGTH", 2)  # so that many submissions straddle chunks
     torch.testing.assert_close(untrained_logits(DKT, history), whole)
 
 
 @pytest.mark.parametrize("kind", NETWORKS.values())
-def test_a_student_is_predicted_alike_whoever_went_before_in_the_lane(kind, monkeypatch):
+def test_a_student_is_predicted_alike_whoever_went_before_in_the_batch(kind, monkeypatch):
     history = History.of(*random_course(students=6, rows=130))
-    parallel_map = untrained_logits(kind, history)
-    monkeypatch.setattr(neural, "LANES", 1)
-    torch.testing.assert_close(untrained_logits(kind, history), parallel_map)
+    batched = untrained_logits(kind, history)
+    monkeypatch.setattr(neural, "BATCH_SIZE", 1)
+    torch.testing.assert_close(untrained_logits(kind, history), batched)
 
 
 @pytest.mark.parametrize("kind", NETWORKS.values())

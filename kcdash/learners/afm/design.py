@@ -1,4 +1,4 @@
-"""AFM's design matrix, never spelled out: time and memory follow the number of tags on rows."""
+"""AFM's design matrix, stored sparsely: time and memory follow the number of tags on rows."""
 
 from dataclasses import dataclass, replace
 
@@ -16,14 +16,14 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Rows sorted into blocks with the same KCs. `afm_kernels` describes the layout.
+    """A matrix of shape (n_rows, n_parameters), in blocks of rows with the same KCs. See `kernels`.
 
     With a trend, every row has one more KC, the last, whose opportunity is ln(1 + earlier responses).
     Its intercept is mu and its slope is delta.
     """
 
-    rows: NDArray[np.int32]  # which response stands at each place
-    correct: NDArray[np.int8]
+    rows: NDArray[np.int32]  # (n_rows,), each row's index in the responses
+    correct: NDArray[np.int8]  # (n_rows,), 1 or 0
     layout: kernels.Layout
     n_students: int
     kc_ids: NDArray[np.int64]
@@ -31,11 +31,12 @@ class Design:
 
     @classmethod
     def of(cls, responses: Responses, tagging: Tagging, *, trend: bool = False) -> "Design":
+        """The design of all responses, in block order. `trend` adds afm-shrunk's mu and delta."""
         starts, columns = tagging.starts, tagging.columns
         if trend:
             columns = np.insert(columns, starts[1:], tagging.n_kcs)
             starts = (starts + np.arange(len(starts))).astype(np.int32)
-        extended = Tagging(tagging.row_set, starts, columns, np.arange(tagging.n_kcs + trend))
+        extended = Tagging(tagging.row_set, starts, columns, np.arange(tagging.n_kcs + int(trend)))
         values = earlier_opportunities(responses, extended)
         if trend:
             last = np.cumsum(np.diff(starts)[tagging.row_set]) - 1
@@ -47,7 +48,10 @@ class Design:
         return cls(rows, correct, layout, responses.n_students, tagging.kc_ids, trend)
 
     def only(self, rows: Mask) -> "Design":
-        """The rows picked by a mask over all responses. Their opportunities stay as they were."""
+        """The design of the responses where `rows`, of shape (n_responses,), is true.
+
+        Opportunities still count the responses that are left out.
+        """
         places, bounds, earlier = kernels.select(self.layout, self.rows, rows)
         kept, correct, student = (
             kernels.gather(values, places)
@@ -57,11 +61,19 @@ class Design:
         return replace(self, rows=kept, correct=correct, layout=layout)
 
     @property
+    def n_pairs(self) -> int:
+        """The number of (intercept, slope) pairs: one for each KC, and one for the trend."""
+        return len(self.kc_ids) + int(self.trend)
+
+    @property
     def n_parameters(self) -> int:
-        return self.n_students + 2 * (len(self.kc_ids) + self.trend)
+        """The number of columns: the students' thetas, and then the pairs."""
+        return self.n_students + 2 * self.n_pairs
 
     def times(self, parameters: Vector) -> Vector:
+        """X @ parameters: from shape (n_parameters,) to logits of shape (n_rows,)."""
         return kernels.multiply(self.layout, parameters)
 
     def transposed_times(self, by_row: Vector) -> Vector:
+        """X.T @ by_row: from shape (n_rows,) to (n_parameters,)."""
         return kernels.multiply_transposed(self.layout, by_row, self.n_parameters)

@@ -134,6 +134,7 @@ def _exp(x: float) -> float:
 
 @kernel
 def multiply(layout: Layout, x: NDArray) -> NDArray:
+    """The design matrix times x: from shape (n_parameters,) to (n_rows,)."""
     product, cursor = np.empty(len(layout.student)), np.uint64(0)
     for block in range(len(layout.bounds) - 1):
         cursor = _forward(layout, block, cursor, x, product, layout.bounds[block])
@@ -142,6 +143,7 @@ def multiply(layout: Layout, x: NDArray) -> NDArray:
 
 @kernel
 def multiply_transposed(layout: Layout, y: NDArray, n_parameters: int) -> NDArray:
+    """The transposed design matrix times y: from shape (n_rows,) to (n_parameters,)."""
     product, cursor = np.zeros(n_parameters), np.uint64(0)
     for block in range(len(layout.bounds) - 1):
         cursor = _back(layout, block, cursor, y, layout.bounds[block], product)
@@ -150,7 +152,7 @@ def multiply_transposed(layout: Layout, y: NDArray, n_parameters: int) -> NDArra
 
 @kernel
 def hessian_times(layout: Layout, weight: NDArray, x: NDArray, scratch: NDArray) -> NDArray:
-    """`scratch` has room for the largest block."""
+    """X.T @ (weight * (X @ x)), of shape (n_parameters,). `scratch` has room for the largest block."""
     product, bounds = np.zeros(len(x)), layout.bounds
     cursor = zero = np.uint64(0)
     for block in range(len(bounds) - 1):

@@ -1,4 +1,4 @@
-"""The Additive Factors Model: DataShop's, and the shrunk one that verdicts rest on.
+"""The Additive Factors Model: DataShop's, and a shrunk one for predicting unseen questions.
 
     afm         logit = theta[student] + sum over the row's KCs of (beta[k] + gamma[k] * T[k])
     afm-shrunk  the same + mu + delta * ln(1 + N)
@@ -12,6 +12,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
@@ -22,14 +23,16 @@ from kcdash.learners.newton import Expansion, minimise
 
 SLOPE_PENALTY = 30  # times the intercepts'
 TOLERANCE = 1e-4  # in log likelihood
-CERTAIN = 15.0  # a logit that leaves under one chance in a million
+SATURATED_LOGIT = 15.0  # leaves under one chance in a million
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    theta: Vector
-    beta: Vector  # by column of the tagging, at the first opportunity
-    gamma: Vector
+    """AFM's fitted parameters, all in logits."""
+
+    theta: Vector  # (n_students,), ability
+    beta: Vector  # (n_kcs,), easiness at the first opportunity, in the order of `kc_ids`
+    gamma: Vector  # (n_kcs,), gain per opportunity
     mu: float
     delta: float
     kc_ids: NDArray[np.int64]
@@ -37,34 +40,43 @@ class Fit:
 
     @classmethod
     def unpack(cls, design: Design, parameters: Vector, log_likelihood: float) -> "Fit":
+        """Split a vector of shape (design.n_parameters,) into the named parameters."""
         theta, pairs = np.split(parameters, [design.n_students])
         beta, gamma = pairs[: 2 * len(design.kc_ids)].reshape(-1, 2).T
         mu, delta = pairs[-2:].tolist() if design.trend else (0.0, 0.0)
         return cls(theta, beta, gamma, mu, delta, design.kc_ids, log_likelihood)
 
     def parameters(self, design: Design) -> Vector:
-        """Laid out for a design, which may be another model's: KCs are matched by id, and new ones get 0."""
-        pairs = np.zeros((len(design.kc_ids) + design.trend, 2))
-        _, mine, theirs = np.intersect1d(self.kc_ids, design.kc_ids, assume_unique=True, return_indices=True)
-        pairs[theirs, 0], pairs[theirs, 1] = self.beta[mine], self.gamma[mine]
+        """The parameters as one vector of shape (design.n_parameters,).
+
+        The design may be another KC model's: KCs are matched by id, and new ones get 0.
+        """
+        pairs = np.zeros((design.n_pairs, 2))
+        _, in_fit, in_design = np.intersect1d(
+            self.kc_ids, design.kc_ids, assume_unique=True, return_indices=True
+        )
+        pairs[in_design, 0], pairs[in_design, 1] = self.beta[in_fit], self.gamma[in_fit]
         if design.trend:
             pairs[-1] = self.mu, self.delta
         return np.concatenate([self.theta, pairs.ravel()])
 
     def logits(self, design: Design) -> Vector:
-        """For the responses `design.rows`, in that order."""
+        """The log odds of a right answer, of shape (n_rows,), in the order of `design.rows`."""
         return design.times(self.parameters(design))
 
     def chance_correct(self, design: Design) -> Vector:
-        return sigmoid(self.logits(design))
+        """The probability of a right answer, of shape (n_rows,), in the order of `design.rows`."""
+        return expit(self.logits(design))
 
 
 def fit(
     design: Design, *, kc_penalty: float = 0, start: Fit | None = None, tolerance: float = TOLERANCE
 ) -> Fit:
-    """Fit on every row of the design; `design.only(mask)` picks some.
+    """Maximise the penalised log likelihood of the design's rows; `design.only(mask)` picks some.
 
-    The defaults give DataShop's AFM. afm-shrunk is a design with a trend, and lambda as the kc_penalty.
+    The defaults give DataShop's AFM. afm-shrunk is a design with a trend, and lambda as the `kc_penalty`.
+    `start` is a warm start, which only saves time. Raises NotConverged if `tolerance`, in log likelihood,
+    is not reached.
     """
     penalty, bounded = constraints(design, kc_penalty)
     weight, scratch = np.empty(len(design.rows)), np.empty(np.diff(design.layout.bounds).max(initial=0))
@@ -78,13 +90,16 @@ def fit(
             partial(preconditioner, design, weight, penalised=kc_penalty > 0),
         )
 
-    first = _cold_start(design, kc_penalty) if start is None else start.parameters(design)
-    parameters, loss = minimise(expand, first, penalty=penalty, bounded=bounded, tolerance=tolerance)
+    initial = _cold_start(design, kc_penalty) if start is None else start.parameters(design)
+    parameters, loss = minimise(expand, initial, penalty=penalty, bounded=bounded, tolerance=tolerance)
     return Fit.unpack(design, parameters, -loss)
 
 
 def fit_in_sample(responses: Responses, tagging: Tagging) -> tuple[Fit, Vector]:
-    """DataShop's AFM on a model's own rows, and its Predicted Error Rate for each: NaN without a KC."""
+    """Fit DataShop's AFM on the responses that have a KC.
+
+    Gives the fit and the Predicted Error Rate, of shape (n_responses,): 0 to 1, or NaN without a KC.
+    """
     design = Design.of(responses, tagging).only(tagging.covered)
     fitted, error_rate = fit(design), np.full(len(responses), np.nan)
     error_rate[design.rows] = 1 - fitted.chance_correct(design)
@@ -92,11 +107,12 @@ def fit_in_sample(responses: Responses, tagging: Tagging) -> tuple[Fit, Vector]:
 
 
 def predict_in_sample(responses: Responses, tagging: Tagging) -> Vector:
+    """DataShop's Predicted Error Rate, of shape (n_responses,): 0 to 1, or NaN without a KC."""
     return fit_in_sample(responses, tagging)[1]
 
 
 def constraints(design: Design, kc_penalty: float) -> tuple[Vector, Mask]:
-    """Each parameter's penalty, and which ones may not be negative."""
+    """Each parameter's ridge penalty, and whether it may not be negative. Both of shape (n_parameters,)."""
     first, end = design.n_students, design.n_students + 2 * len(design.kc_ids)
     penalty, bounded = np.zeros(design.n_parameters), np.zeros(design.n_parameters, bool)
     penalty[:first] = 1
@@ -107,13 +123,12 @@ def constraints(design: Design, kc_penalty: float) -> tuple[Vector, Mask]:
 
 
 def _cold_start(design: Design, kc_penalty: float) -> Vector:
-    """Zeros, except for an unpenalised KC that is always right or wrong: it would creep out step by step."""
+    """Zeros, but an unpenalised KC that is always right or wrong starts saturated, which saves many steps."""
     parameters, intercepts = np.zeros(design.n_parameters), slice(design.n_students, None, 2)
     if not kc_penalty:
-        right, wrong = (design.transposed_times(1.0 * (design.correct == label)) for label in (1, 0))
-        parameters[intercepts] = CERTAIN * (np.sign(right[intercepts]) - np.sign(wrong[intercepts]))
+        right, wrong = (design.transposed_times((design.correct == label).astype(float)) for label in (1, 0))
+        parameters[intercepts] = SATURATED_LOGIT * (np.sign(right[intercepts]) - np.sign(wrong[intercepts]))
     return parameters
 
 
-def sigmoid(logits: Vector) -> Vector:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+sigmoid = expit

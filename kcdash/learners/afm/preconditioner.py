@@ -1,4 +1,4 @@
-"""A stand-in for AFM's Hessian that is quick to solve with, which makes conjugate gradients converge."""
+"""A block-diagonal approximation of AFM's Hessian, which preconditions conjugate gradients."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,12 @@ MOST_JOINT_PENALISED_KCS = 250
 def preconditioner(
     design: Design, weight: Vector, ridge: Vector, free: Mask, *, penalised: bool = False
 ) -> Callable[[Vector], Vector]:
-    """Drops the terms that tie students to KCs and, where KCs are many, those that tie KCs together."""
+    """A function that solves with the approximate Hessian, from and to shape (n_parameters,).
+
+    `weight`, of shape (n_rows,), is each row's second derivative. `ridge` is added to the diagonal, and
+    parameters that are not `free` are decoupled. The terms between students and KCs are dropped, and so are
+    those between KCs if there are many.
+    """
     students, size = design.n_students, design.n_parameters - design.n_students
     overlapping = np.diff(design.layout.starts).max(initial=0) > 1
     few = len(design.kc_ids) <= (MOST_JOINT_PENALISED_KCS if penalised else MOST_JOINT_KCS)

@@ -8,6 +8,7 @@ theta and s[k] are penalised. It takes a design with a trend, whose intercept se
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm.design import Design, Mask, Vector
@@ -15,36 +16,43 @@ from kcdash.learners.afm.preconditioner import preconditioner
 from kcdash.learners.newton import Expansion, Operator, minimise
 
 TOLERANCE = 1e-3
-FIRST_S0 = 2.0  # about one slip in eight
-PINNED = 1e12  # a penalty that holds the trend's slope at 0
+INITIAL_S0 = 2.0  # about one slip in eight
+PINNING_PENALTY = 1e12  # holds the trend's slope at 0
 LARGEST_LOGIT = 30.0
 
 
 @dataclass(frozen=True, eq=False)
 class SlipFit:
+    """The fitted parameters of AFM+S, in logits."""
+
     parameters: Vector  # AFM's, then s[k], then s0
     log_likelihood: float  # less the penalty
 
     def chance_correct(self, design: Design) -> Vector:
-        knowing, steady = _logits(design, self.parameters)
-        return afm.sigmoid(knowing) * afm.sigmoid(steady)
+        """The probability of a right answer, of shape (n_rows,), in the order of `design.rows`."""
+        knowing, not_slipping = _logits(design, self.parameters)
+        return expit(knowing) * expit(not_slipping)
 
 
 def fit(design: Design, *, tolerance: float = TOLERANCE) -> SlipFit:
-    """Fisher scoring. The likelihood is not concave, so this is the optimum nearest to few slips."""
+    """Maximise the penalised log likelihood of the design's rows by Fisher scoring.
+
+    The likelihood is not concave, so this is the local optimum reached from a start with few slips.
+    """
     penalty, bounded = afm.constraints(design, 0)
-    penalty[-1] = PINNED
+    penalty[-1] = PINNING_PENALTY
     penalty = np.concatenate([penalty, np.ones(len(design.kc_ids)), [0]])
     bounded = np.concatenate([bounded, np.zeros(len(design.kc_ids) + 1, bool)])
-    first = np.zeros(len(penalty))
-    first[-1] = FIRST_S0
+    initial = np.zeros(len(penalty))
+    initial[-1] = INITIAL_S0
     parameters, loss = minimise(
-        lambda x: _expand(design, x), first, penalty=penalty, bounded=bounded, tolerance=tolerance
+        lambda x: _expand(design, x), initial, penalty=penalty, bounded=bounded, tolerance=tolerance
     )
     return SlipFit(parameters, -loss)
 
 
 def _logits(design: Design, parameters: Vector) -> tuple[Vector, Vector]:
+    """Each row's log odds of knowing the answer, and of not slipping."""
     as_intercepts = np.zeros(design.n_parameters)
     as_intercepts[design.n_students :: 2] = parameters[design.n_parameters :]
     return design.times(parameters[: design.n_parameters]), design.times(as_intercepts)
@@ -52,7 +60,7 @@ def _logits(design: Design, parameters: Vector) -> tuple[Vector, Vector]:
 
 def _expand(design: Design, parameters: Vector) -> Expansion:
     unknown, slip = (
-        afm.sigmoid(-logits.clip(-LARGEST_LOGIT, LARGEST_LOGIT)) for logits in _logits(design, parameters)
+        expit(-logits.clip(-LARGEST_LOGIT, LARGEST_LOGIT)) for logits in _logits(design, parameters)
     )
     right, wrong = (1 - unknown) * (1 - slip), unknown + (1 - unknown) * slip
     odds = right / wrong
@@ -61,18 +69,18 @@ def _expand(design: Design, parameters: Vector) -> Expansion:
     def by_kc(by_row: Vector) -> Vector:
         return design.transposed_times(by_row)[design.n_students :: 2]
 
-    def spread(by_row: Vector) -> Vector:
-        """From a derivative by each row's ln P to one by the parameters."""
+    def by_parameter(by_row: Vector) -> Vector:
+        """The chain rule, from a derivative by each row's ln P to one by the parameters."""
         return np.concatenate([design.transposed_times(by_row * unknown), by_kc(by_row * slip)])
 
-    def curvature(direction: Vector) -> Vector:
-        knowing, steady = _logits(design, direction)
-        return spread(odds * (unknown * knowing + slip * steady))
+    def fisher_times(direction: Vector) -> Vector:
+        knowing, not_slipping = _logits(design, direction)
+        return by_parameter(odds * (unknown * knowing + slip * not_slipping))
 
     def solver(ridge: Vector, free: Mask) -> Operator:
         solve = preconditioner(design, odds * unknown**2, ridge[:split], free[:split])
         diagonal = by_kc(odds * slip**2) + ridge[split:]
-        return lambda right: np.concatenate([solve(right[:split]), right[split:] / diagonal])
+        return lambda vector: np.concatenate([solve(vector[:split]), vector[split:] / diagonal])
 
     value = -np.log(np.where(correct, right, wrong)).sum()
-    return Expansion(value, lambda: spread(np.where(correct, -1, odds)), curvature, solver)
+    return Expansion(value, lambda: by_parameter(np.where(correct, -1, odds)), fisher_times, solver)

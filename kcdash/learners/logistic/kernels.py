@@ -24,7 +24,7 @@ class Blocks(NamedTuple):
 
 @kernel
 def places(block_of_row: NDArray, bounds: NDArray) -> NDArray:
-    """Where each row stands once the rows are sorted into blocks."""
+    """Each row's index once the rows are sorted into blocks, of shape (n_rows,)."""
     place, free = np.empty(len(block_of_row), np.int64), bounds.copy()
     for row, block in enumerate(block_of_row):
         place[row] = free[block]
@@ -77,7 +77,7 @@ def write_counts(
 
 @kernel
 def multiply(blocks: Blocks, weights: NDArray) -> NDArray:
-    """The logit at each place."""
+    """The feature matrix times the weights: logits of shape (n_rows,), in block order."""
     product = np.zeros(blocks.bounds[-1])
     cursor = np.uint64(0)
     for block in range(len(blocks.bounds) - 1):
@@ -97,7 +97,10 @@ def multiply(blocks: Blocks, weights: NDArray) -> NDArray:
 def derivatives(
     blocks: Blocks, first: NDArray, second: NDArray, n_panels: int, panel_width: int
 ) -> tuple[NDArray, ...]:
-    """The gradient, the Hessian's panels along its diagonal, and each block's square share of the Hessian."""
+    """The gradient, the Hessian's panels along its diagonal, and each block's own Hessian, flattened.
+
+    `first` and `second` are the loss's derivatives by each row's logit, in block order.
+    """
     widths = blocks.starts[1:] - blocks.starts[:-1]
     gradient, squares = np.zeros(n_panels * panel_width), np.empty((widths * widths).sum())
     panels = np.zeros((n_panels, panel_width, panel_width))
@@ -131,7 +134,7 @@ def derivatives(
 
 @kernel
 def hessian_times(blocks: Blocks, squares: NDArray, direction: NDArray) -> NDArray:
-    """Costs nothing for each row, so a Newton step can afford many of these."""
+    """The Hessian times a direction, from the blocks' own Hessians. Its cost does not depend on n_rows."""
     product, gathered = np.zeros(len(direction)), np.empty(len(direction))
     cursor = np.uint64(0)
     for block in range(len(blocks.starts) - 1):

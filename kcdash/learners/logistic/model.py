@@ -4,10 +4,10 @@ from functools import partial
 from itertools import count
 
 import numpy as np
+from scipy.special import expit
 
 from kcdash.learners.afm.design import Vector
 from kcdash.learners.afm.kernels import logistic_terms
-from kcdash.learners.afm.model import sigmoid
 from kcdash.learners.history import History, Mask
 from kcdash.learners.logistic import kernels
 from kcdash.learners.logistic.features import INTERCEPT, Features, encode
@@ -18,7 +18,7 @@ TOLERANCE = 1e-2  # in log likelihood
 
 
 def predict(history: History, features: Features, train: Mask, *, progress: Progress = silent) -> Vector:
-    """Fit on the training rows, and give the chance of a right answer on every row."""
+    """Fit on the rows where `train` is true. Gives each row's probability of a right answer, (n_rows,)."""
     progress(0, "Counting earlier attempts")
     encoding = encode(history, features, train)
     correct = np.empty_like(history.correct)
@@ -37,10 +37,11 @@ def predict(history: History, features: Features, train: Mask, *, progress: Prog
             inverses = np.linalg.inv(panels + ridge.reshape(*shape, 1) * np.eye(encoding.panel_width))
             return lambda right: (inverses @ right.reshape(*shape, 1)).ravel()
 
-        curvature = partial(kernels.hessian_times, encoding.training, squares)
-        return Expansion(value, lambda: gradient, curvature, preconditioner)
+        hessian_times = partial(kernels.hessian_times, encoding.training, squares)
+        return Expansion(value, lambda: gradient, hessian_times, preconditioner)
 
     start, penalty = np.zeros(shape).ravel(), np.ones(shape).ravel()
     penalty[INTERCEPT] = 0
-    weights, _ = minimise(expand, start, penalty=penalty, bounded=start.astype(bool), tolerance=TOLERANCE)
-    return sigmoid(kernels.multiply(encoding.blocks, weights)).take(encoding.place)
+    none_bounded = np.zeros(len(start), bool)
+    weights, _ = minimise(expand, start, penalty=penalty, bounded=none_bounded, tolerance=TOLERANCE)
+    return expit(kernels.multiply(encoding.blocks, weights)).take(encoding.place)
