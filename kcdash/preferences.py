@@ -1,10 +1,10 @@
 """Choices made on this computer. They are kept out of courses, since a course may come from anyone."""
 
 import json
-import uuid
 from pathlib import Path
 from typing import Any
 
+from kcdash.files.output import replacing
 from kcdash.locations import courses_folder
 
 
@@ -13,10 +13,8 @@ def load(name: str, default: Any = None) -> Any:
 
 
 def save(name: str, value: Any) -> None:
-    draft = _path().with_suffix(f".{uuid.uuid4().hex}")
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    draft.write_text(json.dumps({**_load_all(), name: value}, indent=1), encoding="utf-8")
-    draft.replace(_path())
+    with replacing(_path()) as draft:
+        draft.write_text(json.dumps({**_load_all(), name: value}, indent=1), encoding="utf-8")
 
 
 def _load_all() -> dict[str, Any]:

@@ -1,11 +1,18 @@
-"""How a table was saved: its delimiter, its header row and what its quotes mean."""
+"""How a table was saved: its delimiter, its header row and what its quotes mean.
+
+The library sniffers were tried in its place, and fail on files that users have. `csv.Sniffer` takes the wrong
+delimiter for some of DataShop's own exports and for CSVs with quoted semicolons, and finds none under a title
+row. DuckDB's fails on title rows, on rows whose trailing tabs were trimmed, and on the quotation marks that
+DataShop writes as plain text. The parsing itself is left to Arrow and to the `csv` module.
+"""
 
 import csv
 import io
 import re
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING
+from statistics import median_high
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -28,6 +35,7 @@ def header_key(name: str) -> str:
 
 
 def records(text: str, delimiter: str, *, quoted: bool, strict: bool = False) -> "Reader":
+    """The rows of the text. Unless `quoted`, a quotation mark is a character like any other."""
     return csv.reader(
         io.StringIO(text, newline=None),
         delimiter=delimiter,
@@ -38,41 +46,50 @@ def records(text: str, delimiter: str, *, quoted: bool, strict: bool = False) ->
 
 
 def header_row(rows: list[list[str]]) -> int:
-    """The index of the header, which titles and empty rows may precede."""
-    reach = {
+    """The index of the header, which titles and empty rows may precede.
+
+    It is the first row with well-known column names, or else the first that is nearly as wide as most.
+    """
+    widths = {
         index: max(column for column, cell in enumerate(row, 1) if cell.strip())
         for index, row in enumerate(rows[:SAMPLE_ROWS])
         if sum(bool(cell.strip()) for cell in row) > 1
     }
-    if not reach:
+    if not widths:
         return next((index for index, row in enumerate(rows) if "".join(row).strip()), 0)
-    usual = sorted(reach.values())[len(reach) // 2]
     widest = 0
-    for index, cells in reach.items():
-        # One such word alone may be a value, unless its row is the first to reach so far.
-        if _header_words(rows[index]) >= (1 if cells > widest else 2):
+    for index, width in widths.items():
+        # One such name alone may be a value, unless its row is wider than all before it.
+        if _header_words(rows[index]) >= (1 if width > widest else 2):
             return index
-        widest = max(widest, cells)
-    return next(index for index in reach if reach[index] >= 0.75 * usual)
+        widest = max(widest, width)
+    usual = median_high(widths.values())
+    return next(index for index, width in widths.items() if width >= 0.75 * usual)
 
 
-def table_likeness(rows: list[list[str]]) -> tuple[bool, float, int]:
-    """Highest for the delimiter, or the sheet, that gives a real table."""
+class Likeness(NamedTuple):
+    """How much some rows look like a table. Compares field by field."""
+
+    has_known_header: bool
+    even_rows: float  # the share that are as wide as the header
+    width: int
+
+
+def table_likeness(rows: list[list[str]]) -> Likeness:
     header, *body = rows[header_row(rows) : SAMPLE_ROWS] or [[]]
     if len(header) < 2:
-        return False, 0, 0
-    return (
-        _header_words(header) > 0,
-        sum(len(row) == len(header) for row in body) / max(len(body), 1),
-        len(header),
-    )
+        return Likeness(False, 0, 0)
+    even_rows = sum(len(row) == len(header) for row in body) / max(len(body), 1)
+    return Likeness(_header_words(header) > 0, even_rows, len(header))
 
 
 def find_delimiter(head: str) -> str:
+    """The delimiter under which a file's beginning looks most like a table."""
     return max(DELIMITERS, key=lambda mark: table_likeness(sample(head, mark, quoted=True)))
 
 
 def sample(head: str, delimiter: str, *, quoted: bool) -> list[list[str]]:
+    """The first rows of a file's beginning."""
     return list(islice(records(head, delimiter, quoted=quoted), SAMPLE_ROWS))
 
 
@@ -84,7 +101,9 @@ def escapes_quotes(blocks: Iterable[bytes]) -> bool:
 
 def tabs_are_quoted(blocks: Iterable[bytes], width: int) -> bool:
     """Whether the quotes of a tab-separated file wrap its cells. In DataShop's own they are plain text."""
-    wraps = needed = bare_comma = False
+    wraps = False  # some cell is wrapped in quotes
+    needed = False  # a wrapped cell holds a tab, a line break or a quote
+    bare_comma = False  # a cell with a comma is not wrapped
     for block in blocks:
         if b'"' not in block:
             bare_comma = bare_comma or b"," in block
@@ -104,7 +123,7 @@ def tabs_are_quoted(blocks: Iterable[bytes], width: int) -> bool:
 
 
 def _lines_are_rows(block: bytes, width: int) -> bool:
-    """A cell that really runs over two lines leaves one of them with half of the row's tabs at most."""
+    """Whether each line with a quote has most of a row's tabs. A cell over two lines would split them."""
     tabs = (line.count(b"\t") for line in block.splitlines() if b'"' in line)
     return all((width - 1) / 2 < number < width for number in tabs)
 

@@ -11,7 +11,7 @@ from kcdash.errors import KcdashError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write to, which takes the path's place only if the block succeeds. Never a course's."""
+    """A temporary file that replaces `path` only if the block succeeds. Refuses to replace a course."""
     path = path.expanduser().resolve()
     if path.exists() and not path.is_file():
         raise KcdashError(f"{path} is not an ordinary file. Give a file name to write to.")

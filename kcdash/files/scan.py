@@ -1,4 +1,7 @@
-"""One pass over a table of any size, keeping only the wanted columns, with text as integer codes."""
+"""One pass over a table of any size, keeping only the wanted columns, with text as integer codes.
+
+Arrow parses each block of rows. A block that it cannot take whole goes through the `csv` module instead.
+"""
 
 import os
 import re
@@ -28,6 +31,8 @@ THREADS = min(os.cpu_count() or 1, 8)
 
 
 class Oddity(Enum):
+    """What can be amiss with a row that does not stop the reading."""
+
     UNANCHORED = "holds something, but not the anchor"
     SHORT = "has fewer cells than the header"
     SWALLOWING = "has a cell with whole rows in it, as Excel makes of a stray quote"
@@ -47,6 +52,7 @@ class Coded(Generic[T]):
         return Coded(np.array(codes, np.int32)[self.codes], list(index))
 
     def per_row(self, convert: Callable[[T], int], dtype: type = np.int32) -> np.ndarray:
+        """Shape (rows,): each row's value, converted."""
         return np.array([convert(value) for value in self.values], dtype)[self.codes]
 
 
@@ -69,7 +75,7 @@ class Wanted:
 
 @dataclass
 class Scan:
-    lines: NDArray[np.int32]
+    lines: NDArray[np.int32]  # the line of the file on which each row starts
     text: dict[str, Coded[tuple[str, ...]]]
     times: dict[str, list[pa.Array]]  # block by block: timestamps, or text still to be made out
     numbers: dict[str, pa.ChunkedArray]
@@ -84,6 +90,7 @@ class _Block:
 
 
 def scan(file: TableFile, wanted: Wanted, progress: Progress = silent) -> Scan:
+    """The wanted columns of every row that has an anchor, in the file's order."""
     indexes: dict[str, dict[str, int]] = {name: {} for name in wanted.text}
     blocks = []
     for block in _read_blocks(file, wanted, progress):
@@ -111,7 +118,7 @@ def scan(file: TableFile, wanted: Wanted, progress: Progress = silent) -> Scan:
 
 
 def _as_cells(joined: Coded[str]) -> Coded[tuple[str, ...]]:
-    """Cells that look exactly alike, but for a no-break space or how an accent is stored, become one."""
+    """Split each group into cells. Those that differ only in no-break spaces or Unicode form become one."""
     spellings: dict[str, str] = {}
 
     @cache
@@ -168,7 +175,7 @@ def _read_block(file: TableFile, wanted: Wanted, line: int, block: bytes) -> _Bl
 
 
 def _parse_regular(file: TableFile, columns: list[int], line: int, block: bytes) -> pa.Table | None:
-    """The fast way, good only for a block in which each line is one whole row."""
+    """Parse with Arrow. None unless each line of the block is one whole row."""
     quoted = file.quoted and b'"' in block
     if quoted and re.search(re.escape(file.delimiter.encode()) + b' +"', block):
         return None
@@ -196,6 +203,7 @@ def _parse_regular(file: TableFile, columns: list[int], line: int, block: bytes)
 def _parse_irregular(
     file: TableFile, columns: list[int], line: int, block: bytes
 ) -> tuple[pa.Table, dict[Oddity, list[int]]]:
+    """Parse with the `csv` module, which allows short rows and cells of several lines."""
     rows = [(number, row) for number, row in file.parse(line, block) if any(row)]
     table = {
         str(column): pa.array([row[column] if column < len(row) else "" for _, row in rows], pa.string())

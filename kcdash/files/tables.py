@@ -1,4 +1,8 @@
-"""Tables in any of the spellings that DataShop, Excel and R give them."""
+"""Tables in any of the spellings that DataShop, Excel and R give them.
+
+A file is cut into blocks of whole rows here, and not by Arrow's streaming reader, since Arrow can neither pad
+a short row nor say on which line a cell stood. Messages about a bad cell name its line.
+"""
 
 import codecs
 import csv
@@ -6,7 +10,6 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 from kcdash.errors import KcdashError
 from kcdash.files import dialect, workbook
@@ -58,11 +61,13 @@ class TableFile(Columns):
             self.head = decode(stretch(stream, HEAD_BYTES))
         self.delimiter = dialect.find_delimiter(self.head) if self._sheet is None else ","
         rows = dialect.sample(self.head, self.delimiter, quoted=True)
-        self._titles = dialect.header_row(rows)
-        header, *self.preview = rows[self._titles :] or [[]]
-        as_written = dialect.sample(self.head, self.delimiter, quoted=False)[self._titles : self._titles + 1]
-        self._wraps_header = any(name.startswith('"') for row in as_written for name in row)
+        self._title_rows = dialect.header_row(rows)
+        header, *self.preview = rows[self._title_rows :] or [[]]
         self.header = [name.strip() for name in header]
+        literal_header, *_ = dialect.sample(self.head, self.delimiter, quoted=False)[self._title_rows :] or [
+            []
+        ]
+        self._wraps_header = any(name.startswith('"') for name in literal_header)
         # R's write.table leaves its row numbers without a header.
         numbered = [len(row) == len(header) + 1 and row[0].isdigit() for row in self.preview[:3]]
         if self._wraps_header and numbered and all(numbered):
@@ -70,6 +75,7 @@ class TableFile(Columns):
 
     @cached_property
     def quoted(self) -> bool:
+        """Whether quotation marks wrap cells. For tabs, finding out may take a pass over the file."""
         return (
             self.delimiter != "\t"
             or self._wraps_header
@@ -84,7 +90,8 @@ class TableFile(Columns):
             if line == 1:
                 lines = block.splitlines(keepends=True)
                 reader = dialect.records(block.decode(errors="replace"), self.delimiter, quoted=self.quoted)
-                list(islice(reader, self._titles + 1))
+                for _ in range(self._title_rows + 1):
+                    next(reader, None)
                 block, line = b"".join(lines[reader.line_num :]), reader.line_num + 1
             yield line, block.replace(b'\\"', b'""') if escaped else block
             line += block.count(b"\n") or block.count(b"\r")
@@ -122,7 +129,7 @@ class TableFile(Columns):
             return encoding_of(stream)
 
     def _blocks(self, *, paired: bool) -> Iterator[bytes]:
-        """Cut at line ends. With `paired`, at one outside quotes, if there is one nearby."""
+        """The file in pieces that end at a line end: with `paired`, at one outside quotes if one is near."""
         rest = b""
         for chunk in self._chunks():
             rest += chunk
@@ -138,6 +145,7 @@ class TableFile(Columns):
             yield rest
 
     def _chunks(self) -> Iterator[bytes]:
+        """The file as UTF-8, in pieces of about `BLOCK_BYTES`."""
         if self._sheet is not None:
             yield self._sheet
             return
@@ -153,6 +161,7 @@ class TableFile(Columns):
 
 
 def _sheet_as_csv(source: InputFile) -> bytes:
+    """The first of the sheets that look most like a table, however wide they are."""
     rows = max(workbook.read_sheets(source), key=lambda sheet: dialect.table_likeness(sheet)[:2], default=[])
     buffer = io.StringIO()
     csv.writer(buffer).writerows(rows)

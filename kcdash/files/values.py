@@ -40,6 +40,7 @@ class Times(NamedTuple):
 
 
 def as_numbers(texts: pa.Array, lines: NDArray[np.int32], file: str) -> pa.Array:
+    """The texts as floats, null where missing. `lines` and `file` are for the message about a bad one."""
     with suppress(pa.ArrowInvalid):
         return _without_missing(texts).cast(pa.float64())
     coded = _tidy(texts).dictionary_encode()
@@ -64,14 +65,14 @@ def parse_number(text: str) -> float | None:
 
 
 def as_timestamps_if_iso(texts: pa.Array) -> pa.Array:
-    """Any other spelling stays text, since only the whole file can tell days from months."""
+    """Timestamps if all are in ISO form. Otherwise text: it takes the whole file to tell day from month."""
     with suppress(pa.ArrowInvalid):
         return _without_missing(texts).cast(TIMESTAMP)
     return _tidy(texts)
 
 
 def read_times(blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], file: str) -> Times:
-    """Make out the blocks that are still text, in the same way for all columns."""
+    """Each column of blocks as timestamps. Blocks that are still text are read alike in all columns."""
     left = [block for column in blocks.values() for block in column if block.type != TIMESTAMP]
     texts = pa.chunked_array(left, pa.string()).unique().drop_null()
     if not len(texts):
@@ -87,7 +88,7 @@ def read_times(blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], f
             return Times({name: _filled(column, texts, times) for name, column in blocks.items()}, real, [])
 
     readings = {first: _from_dates(texts, dates) for first, dates in _ORDERS.items()}
-    if "." in texts[0].as_py()[:3]:
+    if "." in texts[0].as_py()[:3]:  # 01.02.2026 is day first, other things being equal
         readings = dict(reversed(readings.items()))
     complete = {
         first: {name: _filled(column, texts, times) for name, column in blocks.items()}
@@ -98,12 +99,12 @@ def read_times(blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], f
         best = min(readings.values(), key=lambda times: times.null_count)
         raise _unreadable(texts.filter(best.is_null())[0].as_py(), blocks, lines, file)
     first = min(complete, key=lambda first: _jumps(complete[first]))
-    differing = texts.filter(pc.not_equal(*readings.values())) if len(complete) > 1 else []
-    notes = [
-        f'Dates such as "{text}" in {file} are ambiguous, and were read with the {first} first. '
-        "If that is wrong, write them as 2026-03-31 and import the file again."
-        for text in differing[:1]
-    ]
+    notes = []
+    if len(complete) > 1 and len(differing := texts.filter(pc.not_equal(*readings.values()))):
+        notes.append(
+            f'Dates such as "{differing[0]}" in {file} are ambiguous, and were read with the {first} first. '
+            "If that is wrong, write them as 2026-03-31 and import the file again."
+        )
     return Times(complete[first], True, notes)
 
 
@@ -116,6 +117,7 @@ def _tidy(texts: pa.Array) -> pa.Array:
 
 
 def _filled(column: list[pa.Array], texts: pa.Array, times: pa.Array) -> pa.ChunkedArray:
+    """The column as timestamps, where `times[i]` is what `texts[i]` means."""
     left = pa.chunked_array([block for block in column if block.type != TIMESTAMP], pa.string())
     read, filled = times.take(pc.index_in(left, texts)).combine_chunks(), []
     for block in column:
@@ -146,7 +148,7 @@ def _from_dates(texts: pa.Array, dates: tuple[str, ...]) -> pa.Array:
 
 
 def _jumps(columns: Mapping[str, pa.ChunkedArray]) -> float:
-    """Days taken for months make a log leap about the calendar, so the calmer reading is the likelier."""
+    """The total distance between consecutive times. It is larger when days are mistaken for months."""
     return sum(
         np.abs(np.diff(times.drop_null().to_numpy().astype(float))).sum() for times in columns.values()
     )

@@ -67,6 +67,7 @@ class Layout:
 
 
 def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
+    """One response for each student, step and problem view, with notes on all that was left out."""
     text = {
         "student": [layout.student],
         "step": layout.step,
@@ -132,6 +133,7 @@ def _irregularities(file: str, found: Scan) -> list[str]:
 
 
 def _kept_rows(file: str, found: Scan, steps: Coded[Step | None], notes: list[str]) -> np.ndarray:
+    """Which rows name a step and belong to the sample that counts. Adds a note for the others."""
     kept = steps.per_row(bool, bool)
     if not kept.any():
         raise KcdashError(f"No row of {file} names a problem and a step.")
@@ -163,7 +165,7 @@ def _outcomes(file: str, found: Scan, layout: Layout, kept: np.ndarray) -> np.nd
 
 
 def _near_twins(file: str, kind: str, names: Sequence[str]) -> list[str]:
-    """DataShop tells them apart, so kcdash does too, but they may be slips of the hand."""
+    """A note on names that differ only in case or a final dot. They stay apart, as in DataShop."""
     seen: dict[str, str] = {}
     for name in names:
         twin = seen.setdefault(
@@ -179,7 +181,7 @@ def _near_twins(file: str, kind: str, names: Sequence[str]) -> list[str]:
 def _with_united_tags(
     rows: pa.Table, combinations: list[Names], columns: Mapping[str, Sequence[int]]
 ) -> tuple[pa.Table, dict[str, list[Names]]]:
-    """Give each mix of KC combinations a number of its own."""
+    """Number each mix of KC combinations in `tags`, and give each model's KC names for every number."""
     mixed = (
         pc.binary_join(rows["mixed"].cast(pa.list_(pa.string())), " ").combine_chunks().dictionary_encode()
     )

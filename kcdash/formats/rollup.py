@@ -95,6 +95,7 @@ _IN_ORDER = """
 
 
 def roll_up(transactions: pa.Table, progress: Progress) -> pa.Table:
+    """One response for each student, step and problem view among the transactions."""
     blank_views, blank_starts = transactions["view"].null_count, transactions["problem_start"].null_count
     if blank_views == blank_starts == len(transactions):
         views = _VIEWS_BY_RETURN
@@ -104,6 +105,7 @@ def roll_up(transactions: pa.Table, progress: Progress) -> pa.Table:
 
 
 def merge_skills(steps: pa.Table, progress: Progress) -> pa.Table:
+    """One response for each row, or for each group of rows that differ only in their KCs."""
     return _run(_FROM_STEPS, steps, progress)
 
 
@@ -121,7 +123,7 @@ def _run(steps: str, log: pa.Table, progress: Progress) -> pa.Table:
 
 
 def whole_students(log: pa.Table) -> Iterator[pa.Table]:
-    """No rule reaches across students, so taking some at a time bounds memory."""
+    """The log in batches of about `BATCH_ROWS` that never split a student, which bounds memory."""
     student = log["student"].to_numpy()
     order = np.argsort(student, kind="stable")
     student = student[order]

@@ -96,7 +96,7 @@ def student_steps(file: TableFile) -> Layout:
 
 
 def order_steps(log: pa.Table, progress: Progress) -> pa.Table:
-    """Row numbers come before times: they survive sorting, and Excel's dropping of seconds."""
+    """Responses ordered by `Row`, or else by time. Row numbers survive Excel's dropping of seconds."""
     step_time = _gapless(pc.coalesce(log["correct_time"], log["end_time"], log["first_time"]))
     log = log.append_column("step_order", step_time if log["row"].null_count else log["row"])
     return rollup.merge_skills(log.append_column("attempt_order", _gapless(log["first_time"])), progress)
