@@ -15,7 +15,7 @@ from kcdash.store import items, questions, settings
 from kcdash.store.database import Store, derived
 
 if TYPE_CHECKING:
-    from kcdash.formats.question_files import ContentBundle
+    from kcdash.formats.contents import Contents
 
 
 class Content:
@@ -28,7 +28,7 @@ class Content:
     def media(self, key: str) -> bytes:
         return questions.media(self.store, key)
 
-    def add(self, bundle: "ContentBundle") -> None:
+    def add(self, bundle: "Contents") -> None:
         """Store questions in place of any with the same ids. `relink` must follow."""
         with self.store.write():
             stored = list(questions.as_uploaded(self.store).values())

@@ -1,7 +1,7 @@
 """Fitting responses and KC files into a course that may already hold items, models and work."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,14 +10,46 @@ import pyarrow as pa
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
+from kcdash.formats.contents import Contents
 from kcdash.formats.datashop import step_ids
 from kcdash.formats.datashop.kc_file import KCFile
 from kcdash.formats.datashop.safe_names import exported_labels, model_name
 from kcdash.formats.log import Log, Names
-from kcdash.store import history, items, kc_models, questions, responses
+from kcdash.progress import Progress, silent
+from kcdash.steps.content.content import Content
+from kcdash.store import history, items, kc_models, questions, raw_kcs, responses
 from kcdash.store.database import Store
+from kcdash.words import count
 
 T = TypeVar("T")
+
+
+def save(store: Store, files: Sequence[Contents], *, progress: Progress = silent) -> list[str]:
+    """Add the files to the course, all or nothing. Returns notes for the user."""
+    whole, notes = Contents(), list[str]()
+    for file in files:
+        whole.extend(file)
+    progress(0, "Saving")
+    with store.write():
+        intake = Intake(store, notes)
+        for log in whole.logs:
+            intake.add_log(log)
+        # DataShop's own exports first: they give the Step IDs that smaller files go by.
+        for kc_file in sorted(whole.kc_files, key=lambda file: not file.from_datashop):
+            intake.add_kc_file(kc_file)
+        progress(0.7, "Matching questions to items")
+        content = Content(store)
+        content.add(whole)
+        content.relink()
+        intake.finish()
+        raw_kcs.save_imported(store, whole.raw_kcs)
+        if (known := content.questions()) and (strays := sorted(whole.raw_kcs.keys() - known.keys())):
+            notes.append(
+                f"The raw KCs of {count(len(strays), 'id')}, such as {strays[0]}, are unused until a "
+                f"question has that id. This course's ids look like {next(iter(known))}."
+            )
+        progress(1, "Saving")
+    return notes
 
 
 class Intake:
