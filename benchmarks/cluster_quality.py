@@ -15,9 +15,10 @@ from kcdash import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
-from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
-from kcdash.evaluation.verdict import compare
-from kcdash.steps.extraction.embeddings import embed, question_text
+from kcdash.evaluation.unseen import UnseenItems
+from kcdash.evaluation.verdict import HeldOutErrors, compare
+from kcdash.extraction.wording import question_text
+from kcdash.steps.extraction.embeddings import embed
 from kcdash.store import questions
 
 SHUFFLES = 3
@@ -93,7 +94,7 @@ def _score(course: Course, name: str, folder: Path, *, builtin: bool) -> tuple[l
     verdicts = []
     for seed in OTHER_SEEDS:
         unseen = UnseenItems(answers, folds.groups, seed=seed)
-        nested = clusters.nested_errors(default, unseen)
+        nested = course.scores.held_out(default)
         verdicts.append([compare(nested, unseen.errors(Tagging.of(rival, answers))) for rival in rivals])
     return rows, [
         f"{np.mean([one.difference for one in column]):+.4f}, "

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks.gervet_split import read_split
 from benchmarks.table import Table, against, main, reference_data
 from benchmarks.tracing import PUBLISHED, held_out_auc
-from kcdash.evaluation import tracing
 from kcdash.learners.history import History, Mask
 
 GOAL = PUBLISHED["dkt"] - 0.005  # the lowest AUC that rounds to the published one
@@ -99,7 +99,7 @@ def _plain_epochs(history: History, train: Mask) -> Iterator[tuple[float, float]
         took = time.perf_counter() - start
         with torch.no_grad():
             logits, correct = network.eval()(test)
-        yield took, tracing.auc(correct.numpy(), logits.numpy())
+        yield took, roc_auc_score(correct.numpy(), logits.numpy())
 
 
 if __name__ == "__main__":

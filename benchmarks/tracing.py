@@ -9,14 +9,16 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.gervet_split import read_split
 from benchmarks.table import Table, against, main, reference_data, seconds
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation import tracing
+from kcdash.evaluation.learners import find_learner
 from kcdash.learners.history import History, Mask
 from kcdash.learners.logistic.features import FEATURES, INTERCEPT, Encoding, encode
+from kcdash.progress import silent
 
 FROM_ITS_CODE = {"pfa": 0.6933, "das3h": 0.8190}
 PUBLISHED = {"irt": 0.79, "best-lr": 0.82, "dkt": 0.83, "sakt": 0.81}
@@ -68,7 +70,7 @@ def logistic_speed(responses: Responses, tagging: Tagging, train: Mask) -> Table
         matrix = _sparse_features(encode(History.of(course, tagging), FEATURES[learner], train))
         peer = LogisticRegression(max_iter=1000)
         theirs = seconds(partial(peer.fit, matrix[train], course.correct[train]), repeats=2)
-        their_auc = tracing.auc(course.correct[~train], peer.decision_function(matrix[~train]))
+        their_auc = roc_auc_score(course.correct[~train], peer.decision_function(matrix[~train]))
         ratio = f"{theirs / ours:.1f}x ({against('3x', theirs >= 3 * ours)})"
         table.rows.append(
             [name, f"{ours:.3f} s", f"{theirs:.3f} s", ratio, f"{work():.4f}", f"{their_auc:.4f}"]
@@ -77,8 +79,8 @@ def logistic_speed(responses: Responses, tagging: Tagging, train: Mask) -> Table
 
 
 def held_out_auc(learner: str, responses: Responses, tagging: Tagging, train: Mask) -> float:
-    chance = tracing.predict(learner, History.of(responses, tagging), train)
-    return tracing.auc(responses.correct[~train], chance[~train])
+    chance = find_learner(learner).score.predict(History.of(responses, tagging), train, 0, silent)
+    return roc_auc_score(responses.correct[~train], chance[~train])
 
 
 def _sparse_features(encoding: Encoding) -> sparse.csr_matrix:

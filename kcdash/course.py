@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     from kcdash.steps.editing.review import Review
     from kcdash.steps.editing.studio import Studio
     from kcdash.steps.exporting.exports import Exports
+    from kcdash.steps.extraction.embeddings import Embeddings
     from kcdash.steps.extraction.extraction import Extraction
     from kcdash.steps.importing.importing import ImportReport
     from kcdash.steps.scoring.scores import Scores
+    from kcdash.store.cache import Watch
     from kcdash.store.kc_models import ModelSummary
 
 
@@ -48,6 +50,7 @@ class Course:
 
     @property
     def has_raw_kcs(self) -> bool:
+        """Whether any question has raw KCs."""
         from kcdash.store import summary
 
         return summary.has_raw_kcs(self.store)
@@ -76,12 +79,20 @@ class Course:
 
         return items.load(self.store)
 
+    def item_titles(self) -> pd.DataFrame:
+        """A `title` by which an instructor will know each item, with `error_rate` and `responses`."""
+        from kcdash.steps.content.titles import item_titles
+
+        return item_titles(self.store)
+
     def models(self) -> list[ModelSummary]:
+        """Each KC model's name, origin and number of KCs, oldest first."""
         from kcdash.store import kc_models
 
         return kc_models.summaries(self.store)
 
     def model(self, name: str) -> KCModel:
+        """The saved KC model of that name."""
         from kcdash.store import kc_models
 
         return kc_models.load(self.store, name)
@@ -94,30 +105,42 @@ class Course:
 
     @cached_property
     def content(self) -> Content:
+        """Questions, their links to items, and transcripts."""
         from kcdash.steps.content.content import Content
 
         return Content(self.store)
 
     @cached_property
+    def embeddings(self) -> Embeddings:
+        """The model that turns text into vectors."""
+        from kcdash.steps.extraction.embeddings import Embeddings
+
+        return Embeddings(self.store)
+
+    @cached_property
     def extraction(self) -> Extraction:
+        """Raw KCs, and the ways to get them."""
         from kcdash.steps.extraction.extraction import Extraction
 
         return Extraction(self.store)
 
     @cached_property
     def clusters(self) -> Clusters:
+        """The clusters at every k, and the KC models made from them."""
         from kcdash.steps.clustering.clusters import Clusters
 
         return Clusters(self.store)
 
     @cached_property
     def scores(self) -> Scores:
+        """Scores, verdicts and learning curves."""
         from kcdash.steps.scoring.scores import Scores
 
         return Scores(self.store)
 
     @cached_property
     def exports(self) -> Exports:
+        """KC models and responses as files."""
         from kcdash.steps.exporting.exports import Exports
 
         return Exports(self.store)
@@ -146,6 +169,12 @@ class Course:
 
         return atlas(self.store)
 
+    def lay_out_map(self, progress: Progress = silent) -> None:
+        """Arrange the map with UMAP. Until then `atlas` has a quick sketch."""
+        from kcdash.steps.clustering.layouts import layout
+
+        layout(self.store, progress)
+
     def report(self, model: str, progress: Progress = silent) -> str:
         """A self-contained HTML page about a model, without student ids."""
         from kcdash.report.facts import report
@@ -156,5 +185,19 @@ class Course:
         """Release the file at once. It is released anyway a moment after each use."""
         self.store.close()
 
+    def watch(self) -> Watch:
+        """Runs work, and can tell later whether any part of the course that it read has changed."""
+        from kcdash.store.cache import Watch
+
+        return Watch(self.store)
+
     def delete(self) -> None:
+        """Remove the course's file for good."""
         self.store.delete()
+
+    @staticmethod
+    def delete_file(path: Path) -> None:
+        """Remove a course for good without opening it, since it may be damaged."""
+        from kcdash.store.database import Store
+
+        Store.unopened(path).delete()

@@ -23,7 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 class Job:
-    def __init__(self, title: str, work: Work) -> None:
+    def __init__(self, title: str, work: Work, inputs_changed: Callable[[], bool] | None = None) -> None:
+        self._inputs_changed = inputs_changed
         self.title = title
         self.state: State = "running"
         self.done = 0.0
@@ -38,6 +39,11 @@ class Job:
     @property
     def running(self) -> bool:
         return self.state == "running"
+
+    @property
+    def outdated(self) -> bool:
+        """Whether it has ended, and its inputs have changed since it read them."""
+        return not self.running and self._inputs_changed is not None and self._inputs_changed()
 
     @property
     def seconds_left(self) -> float | None:
@@ -78,13 +84,15 @@ _jobs: dict[tuple[Path, str], Job] = {}
 _lock = threading.Lock()
 
 
-def start(course: Path, key: str, title: str, work: Work) -> Job:
+def start(
+    course: Path, key: str, title: str, work: Work, *, inputs_changed: Callable[[], bool] | None = None
+) -> Job:
     """Start the work, unless this course already has a job running under that key."""
     with _lock:
         job = _jobs.get((course, key))
         if job is None or not job.running:
             _jobs.pop((course, key), None)
-            job = _jobs[course, key] = Job(title, work)
+            job = _jobs[course, key] = Job(title, work, inputs_changed)
             for finished in [place for place, other in _jobs.items() if not other.running][:-FINISHED_KEPT]:
                 del _jobs[finished]
         return job

@@ -8,7 +8,6 @@ from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.locations import SAMPLE_FOLDER, courses_folder
 from kcdash.progress import Progress, silent
-from kcdash.store.database import Store
 from kcdash.words import unused
 
 SAMPLE_NAME = "Sample course (simulated students)"
@@ -45,7 +44,7 @@ def delete(path: Path) -> None:
         job.cancel()
         if not job.wait(STOP_SECONDS):
             raise KcdashError(f"{path.stem} is still stopping its work. Try again in a moment.")
-    Store.unopened(path).delete()
+    Course.delete_file(path)
     jobs.forget_all(path)
 
 

@@ -17,7 +17,7 @@ def body(course: Course) -> None:
     clusters = course.clusters
     if not clusters.ready():
         job = background.ensure(
-            course, f"prepare-{clusters.key()}", "Clustering the raw KCs", clusters.prepare
+            course, "Clustering the raw KCs", lambda course, progress: course.clusters.prepare(progress)
         )
         if job.state != "done":
             method_choice(course)
@@ -36,7 +36,7 @@ def body(course: Course) -> None:
         selection = show_map(editor, atlas)
         if not atlas.is_umap:
             st.caption("This is a quick sketch. A clearer UMAP map replaces it when it is ready.")
-            background.ensure(course, f"layout-{clusters.key()}", "Laying out the map", clusters.layout)
+            background.ensure(course, "Laying out the map", Course.lay_out_map)
     with right:
         if len(selection.rows):
             show_selection(editor, atlas, selection)

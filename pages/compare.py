@@ -1,10 +1,10 @@
 """Compare: whether a KC model explains the students better than another."""
 
-from functools import partial
-
 import streamlit as st
 
 from kcdash import Course
+from kcdash.evaluation.judgement import Judgement
+from kcdash.progress import Progress
 from kcdash.ui import shell
 from kcdash.ui.compare.curves import show_curves
 from kcdash.ui.compare.tables import show_tables
@@ -27,8 +27,7 @@ def body(course: Course) -> None:
         model = shell.choose_model(course) or ""
     rival = right.selectbox("Against", scores.rivals(model), key=f"rival-{model}")
 
-    key = f"verdict-{scores.key()}-{model!r}-{rival!r}"
-    job = background.ensure(course, key, "Testing on unseen questions", partial(scores.verdict, model, rival))
+    job = background.ensure(course, "Testing on unseen questions", judge, model, rival)
     if job.state == "done":
         show_verdict(job.result)
         if job.result.outcome == "better":
@@ -44,6 +43,10 @@ def body(course: Course) -> None:
     elif job.state == "done":
         with tables, shell.plain_errors():
             show_tables(course, choose_tabled(course, model, rival))
+
+
+def judge(course: Course, model: str, rival: str, progress: Progress) -> Judgement:
+    return course.scores.verdict(model, rival, progress)
 
 
 def choose_tabled(course: Course, model: str, rival: str) -> list[str]:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.steps.extraction import embeddings
 from kcdash.ui import shell
 from kcdash.ui.extract.embedding_choice import choose_embedding
 from kcdash.ui.extract.language_model import show_language_model
@@ -41,7 +40,7 @@ def body(course: Course) -> None:
             show_file(course)
         else:
             show_builtin(course, status)
-    with st.expander("Embedding model", expanded=not embeddings.approved(course.store)):
+    with st.expander("Embedding model", expanded=not course.embeddings.approved):
         choose_embedding(course)
 
 

@@ -27,14 +27,14 @@ def cluster(course_path: Path, k: str, name: str, method: str | None, keep: str 
         clusters.configure(method=method)
     with terminal_progress() as progress:
         model = clusters.generate(int(k) if k.isdecimal() else k, name, keep=earlier, progress=progress)
-    topics = len(model.recipe["topics"])
+    topics = len(model.topics)
     broad = f", {topics} of them broad topics" if topics else ""
     click.echo(
         f"Saved “{model.name}”: {count(len(model.kcs), 'KC')}{broad}, on {count(len(model.tags), 'item')}."
     )
     if k == "auto":
         click.echo(clusters.recommendation().reason)
-    if aside := model.recipe["set_aside"]:
+    if aside := int((clusters.points().set_aside != "").sum()):
         click.echo(
             f"Set aside: {count(aside, 'raw KC')}. The Clusters page shows why, and can bring them back."
         )

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from kcdash.cli.common import course_argument, json_option, terminal_progress
+from kcdash.evaluation.learners import DEFAULT_LEARNERS, LEARNERS
 
 FORMATS = {"kcs": ",", "rows": ",", "log_likelihood": ".2f", "aic": ".1f", "bic": ".1f"} | dict.fromkeys(
     ("rmse_item", "rmse_student", "rmse_row", "auc"), ".4f"
@@ -18,9 +19,9 @@ FORMATS = {"kcs": ",", "rows": ",", "log_likelihood": ".2f", "aic": ".1f", "bic"
 @click.option("--models", metavar="A,B", help="Default: all that cover mostly the same responses.")
 @click.option(
     "--learners",
-    default="afm,afm-shrunk",
+    default=",".join(DEFAULT_LEARNERS),
     show_default=True,
-    help="Any of afm, afm-shrunk, afm-slip, irt, pfa, das3h, best-lr, dkt, sakt and zero-shot.",
+    help=f"Any of {', '.join(learner.name for learner in LEARNERS)}.",
 )
 @json_option
 def compare(course_path: Path, models: str | None, learners: str, as_json: bool) -> None:
@@ -59,21 +60,15 @@ def _split(text: str, known: list[str]) -> list[str]:
 
 
 def _table(records: list[dict[str, Any]]) -> str:
+    from tabulate import tabulate
+
     names = ["model", "learner", *(name for name in FORMATS if any(name in record for record in records))]
-    lines = [names] + [
-        [format(record[name], FORMATS.get(name, "")) if name in record else "" for name in names]
-        for record in records
-    ]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    aligned = [
-        "  ".join(
-            cell.rjust(width) if name in FORMATS else cell.ljust(width)
-            for name, cell, width in zip(names, line, widths, strict=True)
-        ).rstrip()
-        for line in lines
-    ]
+    rows = [[record.get(name) for name in names] for record in records]
+    formats = [FORMATS.get(name, "") for name in names]
+    # As text, or a model named 1.10 would be printed as a number.
+    table = tabulate(rows, names, "plain", floatfmt=formats, intfmt=",", disable_numparse=[0, 1])
     notes = dict.fromkeys(f"{record['model']}: {record['note']}" for record in records if "note" in record)
-    return "\n".join([*aligned, *notes])
+    return "\n".join([table, *notes])
 
 
 COMMANDS = [compare]

@@ -159,12 +159,11 @@ def _some(ids: list[str]) -> str:
 @click.option("--api", is_flag=True, help="MODEL is on the endpoint that OPENAI_BASE_URL names, else OpenAI.")
 def embeddings(course_path: Path, model: str | None, api: bool) -> None:
     """Show the course's embedding model, or choose one: a sentence-transformers name or folder."""
-    from kcdash.steps.extraction.embeddings import choose_model, chosen_model
 
-    store = Course(course_path).store
+    choice = Course(course_path).embeddings
     if model:
-        choose_model(store, Endpoint(model=model) if api else model)
-    click.echo(chosen_model(store))
+        choice.choose(Endpoint(model=model) if api else model)
+    click.echo(choice.model)
 
 
 COMMANDS = [extract, embeddings]

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.clustering.vectors import Indices
-from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import RawKC
 
@@ -41,13 +40,11 @@ class Corpus:
         return np.array([raw.id for raw in self.raw_kcs], np.int64)
 
     @cached_property
-    def content_digest(self) -> str:
-        return digest(self.texts, self.ids)
-
-    @cached_property
-    def digest(self) -> str:
-        links = list(self.question_of.items())
-        return digest(self.content_digest, self.units, self.positions, links, self.aside)
+    def content_only(self) -> "Corpus":
+        """The questions' texts and their raw KCs, with nothing of items, students or what is set aside."""
+        n = len(self.texts)
+        unplaced = np.zeros(n, int), np.full(n, np.nan)
+        return Corpus(self.texts, *unplaced, {}, self.raw_kcs, self.owners, [""] * len(self.raw_kcs))
 
     def raw_kcs_of(self, model: KCModel) -> dict[int, list[RawKC]]:
         """Each KC's raw KCs or, for a topic or a person's label, those of its questions."""

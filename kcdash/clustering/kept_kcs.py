@@ -1,7 +1,6 @@
 """What an earlier model hands on to a new one: the KCs that the instructor approved or edited."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -51,7 +50,7 @@ def tag_new_items(model: KCModel, corpus: Corpus, vectors: Vectors) -> Tags:
 
     KCs that are not kept compete too, so an item is not drawn into a kept KC that is only second best.
     """
-    seen = model.tags.keys() | unpack_items(model.recipe.get("items", ()))
+    seen = model.tags.keys() | model.seen_items
     new = {item: row for item, row in corpus.question_of.items() if item not in seen}
     proposed: Tags = dict.fromkeys(new, ())
     topics = model.topics
@@ -75,18 +74,3 @@ def tag_new_items(model: KCModel, corpus: Corpus, vectors: Vectors) -> Tags:
         found = kc, *(topic for topic, _ in above.most_common(1))
         proposed[item] = tuple(one for one in found if model.kcs[one].kept)
     return proposed
-
-
-def pack_items(items: Iterable[int]) -> list[list[int]]:
-    """Runs of ids, each as its first and last."""
-    runs: list[list[int]] = []
-    for item in sorted(items):
-        if runs and runs[-1][1] == item - 1:
-            runs[-1][1] = item
-        else:
-            runs.append([item, item])
-    return runs
-
-
-def unpack_items(runs: Iterable[list[int]]) -> set[int]:
-    return {item for first, last in runs for item in range(first, last + 1)}

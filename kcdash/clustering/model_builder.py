@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.kept_kcs import KeptKCs, Tags, find_kept_kcs, pack_items
+from kcdash.clustering.kept_kcs import KeptKCs, Tags, find_kept_kcs
 from kcdash.clustering.methods import LARGEST_MAX_K, Grouping
 from kcdash.clustering.naming import Namer, Names, Naming
 from kcdash.clustering.vectors import Indices
@@ -28,7 +28,7 @@ class ModelBuilder:
     def __init__(self, corpus: Corpus, grouping: Grouping, *, by_frequency: bool, recipe: Mapping[str, Any]):
         self.corpus, self.grouping = corpus, grouping
         self._namer = Namer(corpus.raw_kcs, None if by_frequency else grouping.raw_kcs)
-        self._recipe = {**recipe, "items": pack_items(corpus.question_of)}
+        self._recipe = recipe
         finest = len(grouping.labels)
         self.max_k = max(
             k for k in range(1, finest + len(grouping.topics) + 1) if self.clusters_at(k) <= finest
@@ -65,10 +65,20 @@ class ModelBuilder:
                 if kc not in namings and kc not in kept.kcs:
                     namings[kc] = self._name_after_question(row, names)
         kcs = {kc: KC(*namings[kc], frozenset(members[kc])) for kc in sorted(namings)}
-        recipe = {**self._recipe, "k": k, "k_choice": "given", "topics": sorted([*topic_ids, *kept.topics])}
+        recipe = {**self._recipe, "k": k, "k_choice": "given"}
         parent = keep.name if keep and kept.kcs else None
         tuned = bool(keep and kept.kcs and keep.tuned)
-        return KCModel("Generated", "generated", kept.kcs | kcs, tags, parent, tuned, recipe)
+        return KCModel(
+            "Generated",
+            "generated",
+            kept.kcs | kcs,
+            tags,
+            parent,
+            tuned,
+            recipe,
+            topics=frozenset([*topic_ids, *kept.topics]),
+            seen_items=frozenset(self.corpus.question_of),
+        )
 
     def _cut(self, k: int, kept: KeptKCs) -> tuple[Indices, Indices]:
         """The KC id of each point and the topic id of each question, which avoid the ids of kept KCs."""

@@ -32,7 +32,11 @@ class KCModel:
     tags: Mapping[int, tuple[int, ...]]  # item id to KC ids, the main one first; never an empty tuple
     parent: str | None = None
     tuned: bool = False  # edited while watching the score
-    recipe: Mapping[str, Any] = field(default_factory=dict)  # how it was made, as JSON values
+    recipe: Mapping[str, Any] = field(default_factory=dict)  # how it was made, for people to read
+    topics: frozenset[int] = frozenset()  # the ids of broad KCs over the finer ones, deleted or not
+    seen_items: frozenset[int] = frozenset()  # those that it was made for, with a KC or without
+    candidates: str | None = None  # if k was chosen on responses: the key of the models it was chosen from
+    from_question_table: bool = False  # so it follows the questions' links
 
     @classmethod
     def from_labels(
@@ -49,11 +53,6 @@ class KCModel:
 
     def labels(self) -> dict[int, tuple[str, ...]]:
         return {item: tuple(self.kcs[kc].name for kc in kcs) for item, kcs in self.tags.items()}
-
-    @cached_property
-    def topics(self) -> frozenset[int]:
-        """The ids given to broad KCs that lie over the finer ones. Some may have been deleted since."""
-        return frozenset(self.recipe.get("topics", ()))
 
     @cached_property
     def items_of(self) -> Mapping[int, tuple[int, ...]]:

@@ -8,6 +8,8 @@ from kcdash.domain.kc_model import KC, KCModel
 
 T = TypeVar("T")
 
+_WHOLE = ("tuned", "recipe", "topics", "seen_items", "candidates", "from_question_table")
+
 
 @dataclass(frozen=True)
 class Patch:
@@ -17,16 +19,22 @@ class Patch:
     tags: Mapping[int, tuple[int, ...] | None]
     tuned: bool
     recipe: Mapping[str, Any]
+    topics: frozenset[int]
+    seen_items: frozenset[int]
+    candidates: str | None
+    from_question_table: bool
 
     @classmethod
     def between(cls, start: KCModel, end: KCModel) -> "Patch":
         return cls(
-            _differences(start.kcs, end.kcs), _differences(start.tags, end.tags), end.tuned, end.recipe
+            _differences(start.kcs, end.kcs),
+            _differences(start.tags, end.tags),
+            **{name: getattr(end, name) for name in _WHOLE},
         )
 
     def applied_to(self, model: KCModel) -> KCModel:
         kcs, tags = _updated(model.kcs, self.kcs), _updated(model.tags, self.tags)
-        return replace(model, kcs=kcs, tags=tags, tuned=self.tuned, recipe=self.recipe)
+        return replace(model, kcs=kcs, tags=tags, **{name: getattr(self, name) for name in _WHOLE})
 
 
 def _differences(start: Mapping[int, T], end: Mapping[int, T]) -> dict[int, T | None]:

@@ -1,12 +1,9 @@
 """Students' first attempts, as the arrays that learner models take."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-
-from kcdash.digest import digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +22,3 @@ class Responses:
 
     def __len__(self) -> int:
         return len(self.correct)
-
-    @cached_property
-    def digest(self) -> str:
-        return digest(self.student, self.item, self.correct, self.attempt_order, self.time)

@@ -8,7 +8,6 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 
@@ -44,7 +43,3 @@ class Tagging:
     def covered(self) -> NDArray[np.bool_]:
         """Which rows have at least one KC."""
         return (np.diff(self.starts) > 0)[self.row_set]
-
-    @cached_property
-    def digest(self) -> str:
-        return digest(self.row_set, self.starts, self.columns)

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import product
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
-from kcdash.evaluation.unseen import TOLERANCE, HeldOutErrors, UnseenItems, squared_error
+from kcdash.evaluation.task import Task
+from kcdash.evaluation.unseen import TOLERANCE, UnseenItems, squared_error
+from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm import slip as afm_slip
 from kcdash.learners.afm.design import Design, Mask
@@ -17,14 +20,27 @@ from kcdash.progress import Progress, portion, silent
 
 Fitter = Callable[..., afm.Fit | afm_slip.SlipFit]
 
-# Past this, a second deal of students or rows moves RMSE only in its fourth digit.
+# Past this, a second draw of students or rows moves RMSE only in its fourth digit.
 MOST_ROWS_TO_REPEAT = 50_000
+
+
+def score(task: Task, kind: Literal["datashop", "shrunk", "slip"], progress: Progress) -> dict[str, Any]:
+    """Log likelihood, and RMSE on held-out items, students and responses. A note says which are missing."""
+    unseen = UnseenItems(task.responses, task.groups)
+    if kind == "shrunk":
+        errors = task.held_out(portion(progress, 0, 0.7))
+        scores = shrunk(unseen, task.tagging, task.rows, errors, progress=portion(progress, 0.7, 1))
+    else:
+        scores = unshrunk(unseen, task.tagging, task.rows, slip=kind == "slip", progress=progress)
+    units = {"rmse_item": "questions", "rmse_student": "students"}
+    notes = [f"Too few {unit} to hold some out." for name, unit in units.items() if name not in scores]
+    return {**scores, "note": " ".join(notes)}
 
 
 def unshrunk(
     unseen: UnseenItems, tagging: Tagging, rows: Mask, *, slip: bool = False, progress: Progress = silent
 ) -> dict[str, float]:
-    """Scores of DataShop's AFM, or of AFM+S."""
+    """Penalised log likelihood, AIC, BIC and three RMSEs of DataShop's AFM, or of AFM+S, on `rows`."""
     design = Design.of(unseen.responses, tagging, trend=slip).only(rows)
     fit: Fitter = afm_slip.fit if slip else afm.fit
     log_likelihood = fit(design).log_likelihood
@@ -66,7 +82,7 @@ def _cross_validate(
         "row": np.arange(len(responses)),
     }
     repeats = REPEATS if len(responses) <= MOST_ROWS_TO_REPEAT else 1
-    dealt = {
+    folds_of = {
         kind: unseen.fold_of_row if kind == "item" else assign_folds(units[kind], repeats=repeats)
         for kind in kinds
         if np.count_nonzero(np.bincount(units[kind][design.rows])) >= FOLDS
@@ -78,12 +94,12 @@ def _cross_validate(
         test = design.only(fold_of_row == fold)
         return squared_error(fitted.chance_correct(test), test)
 
-    tasks = [(kind, *split) for kind in dealt for split in product(dealt[kind], range(FOLDS))]
-    squared = dict.fromkeys(dealt, 0.0)
+    tasks = [(kind, *split) for kind in folds_of for split in product(folds_of[kind], range(FOLDS))]
+    squared = dict.fromkeys(folds_of, 0.0)
     for (kind, _, _), error in zip(
         tasks, parallel_map(held_out, tasks, rows=len(design.rows), progress=progress), strict=True
     ):
-        squared[kind] += error / len(dealt[kind])
+        squared[kind] += error / len(folds_of[kind])
     return {f"rmse_{kind}": float(np.sqrt(total / len(design.rows))) for kind, total in squared.items()}
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
@@ -37,7 +36,7 @@ class TaggedModel:
 
     @property
     def chose_k_on_responses(self) -> bool:
-        return self.model.recipe.get("k_choice") == "auto" and not self.model.tuned
+        return self.model.candidates is not None and not self.model.tuned
 
     @cached_property
     def overview(self) -> dict[str, str | int | float]:
@@ -75,10 +74,6 @@ class ComparedModels:
     @cached_property
     def n_rows(self) -> int:
         return int(np.count_nonzero(self.rows))
-
-    @cached_property
-    def rows_digest(self) -> str:
-        return digest(np.packbits(self.rows))
 
 
 def compatible(entries: Sequence[TaggedModel], first: TaggedModel | None = None) -> list[TaggedModel]:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.folds import parallel_map
-from kcdash.evaluation.unseen import INNER_TOLERANCE, HeldOutErrors, UnseenItems
-from kcdash.evaluation.verdict import compare
+from kcdash.evaluation.unseen import INNER_TOLERANCE, UnseenItems
+from kcdash.evaluation.verdict import HeldOutErrors, compare
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm.design import Design, Mask, Vector
 

@@ -1,16 +1,17 @@
 """How well a KC model predicts responses to questions that took no part in the fit."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
 from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
+from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm.design import Design, Mask, Vector
 from kcdash.progress import Progress, portion, silent
@@ -21,36 +22,6 @@ TOLERANCE = 0.05
 INNER_TOLERANCE = 1.0
 
 Split = tuple[int, int]  # repeat, test fold
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOutErrors:
-    squared: Vector  # by question group: the sum over its responses, averaged over the repeats
-    counts: NDArray[np.int64]  # by question group: its responses
-    kc_penalties: tuple[float, ...] = ()  # lambda in each split
-    fits: tuple[afm.Fit, ...] = ()  # of each split, to start similar models from
-
-    @property
-    def rmse(self) -> float:
-        return float(np.sqrt(self.squared.sum() / self.counts.sum()))
-
-    @property
-    def kc_penalty(self) -> float:
-        """The lambda that most splits used."""
-        return max(self.kc_penalties, key=self.kc_penalties.count)
-
-    def to_arrays(self) -> dict[str, NDArray]:
-        arrays = {"squared": self.squared, "counts": self.counts, "kc_penalties": np.array(self.kc_penalties)}
-        # Fits of several models, as when each split chose its own, are of no use to start from.
-        if len({fit.kc_ids.tobytes() for fit in self.fits}) == 1:
-            arrays |= {name: np.array([vars(fit)[name] for fit in self.fits]) for name in vars(self.fits[0])}
-        return arrays
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "HeldOutErrors":
-        columns = [arrays.get(field.name, ()) for field in fields(afm.Fit)]
-        fits = tuple(afm.Fit(*values) for values in zip(*columns, strict=True))
-        return cls(arrays["squared"], arrays["counts"], tuple(arrays["kc_penalties"].tolist()), fits)
 
 
 class UnseenItems:
@@ -113,7 +84,7 @@ class UnseenItems:
             training = design.only(taking_part & ~test)
             fit = afm.fit(training, kc_penalty=kc_penalties[index], start=starts[index], tolerance=TOLERANCE)
             places = np.flatnonzero((taking_part & test).take(design.rows))
-            missed = afm.sigmoid(fit.logits(design).take(places)) - design.correct.take(places)
+            missed = expit(fit.logits(design).take(places)) - design.correct.take(places)
             return fit, np.bincount(group.take(places), missed**2, self._n_groups)
 
         scored = parallel_map(score, range(len(self._splits)), rows=len(design.rows), progress=progress)
@@ -156,4 +127,5 @@ class UnseenItems:
 
 
 def squared_error(chance_correct: Vector, design: Design) -> float:
+    """The sum of squared errors, given a probability for each of the design's rows."""
     return float(np.square(chance_correct - design.correct).sum())

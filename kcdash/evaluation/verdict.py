@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from kcdash.evaluation.unseen import HeldOutErrors
+    from kcdash.learners.afm.model import Fit
 
 Outcome = Literal["better", "worse", "too close to tell"]
 
@@ -18,6 +19,25 @@ VARIANCE_INFLATION = 2
 SOLVER_PRECISION = 2e-6
 
 
+@dataclass(frozen=True, eq=False)
+class HeldOutErrors:
+    """Squared errors of held-out predictions. The arrays have an entry for each group of items."""
+
+    squared: NDArray[np.float64]  # summed over the group's responses, and averaged over the repeats
+    counts: NDArray[np.int64]  # the group's responses
+    kc_penalties: tuple[float, ...] = ()  # lambda in each split
+    fits: tuple["Fit", ...] = ()  # of each split, to start similar models from
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(self.squared.sum() / self.counts.sum()))
+
+    @property
+    def kc_penalty(self) -> float:
+        """The lambda that most splits used."""
+        return max(self.kc_penalties, key=self.kc_penalties.count)
+
+
 @dataclass(frozen=True)
 class Verdict:
     difference: float  # in RMSE; below zero, the first model predicts better
@@ -26,8 +46,8 @@ class Verdict:
     outcome: Outcome
 
 
-def compare(a: "HeldOutErrors", b: "HeldOutErrors") -> Verdict:
-    """How `a` does against `b`. Both must have been scored on the same rows."""
+def compare(a: HeldOutErrors, b: HeldOutErrors) -> Verdict:
+    """The RMSE of `a` less that of `b`, with a 95% interval over questions. Both must have the same rows."""
     if not np.array_equal(a.counts, b.counts):
         raise ValueError("A verdict needs errors on the same rows.")
     difference = a.rmse - b.rmse
@@ -53,8 +73,12 @@ def _margin(questions: np.ndarray) -> float:
         ]
     )
     rmse = np.sqrt(totals[:, :2] / totals[:, 2:])
-    # A few questions with most of the responses are worth little more than those few.
-    worth = questions[:, 2].sum() ** 2 / np.square(questions[:, 2]).sum()
-    freedom = max(worth - 1, 1)
-    variance = np.var(rmse[:, 0] - rmse[:, 1]) * VARIANCE_INFLATION * (freedom + 1) / freedom
-    return min(float(stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(variance)) + SOLVER_PRECISION, 1.0)
+    # A few questions with most of the responses count for little more than those few.
+    effective_n = questions[:, 2].sum() ** 2 / np.square(questions[:, 2]).sum()
+    degrees_of_freedom = max(effective_n - 1, 1)
+    variance = (
+        np.var(rmse[:, 0] - rmse[:, 1]) * VARIANCE_INFLATION * (degrees_of_freedom + 1) / degrees_of_freedom
+    )
+    return min(
+        float(stdtrit(degrees_of_freedom, (1 + CONFIDENCE) / 2) * np.sqrt(variance)) + SOLVER_PRECISION, 1.0
+    )

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kcdash.errors import KcdashError
-from kcdash.learners.afm.design import Mask, Vector
 
+Vector = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 Operator = Callable[[Vector], Vector]
 
 # Keeps steps finite along directions that the data leaves open, such as two KCs that always occur together.

@@ -9,20 +9,18 @@ import threading
 import time
 import uuid
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
 import duckdb
 
 from kcdash.errors import KcdashError
+from kcdash.store import tracking
 from kcdash.store.migrations import migrate
 
-Connection = duckdb.DuckDBPyConnection
-P = ParamSpec("P")
-T = TypeVar("T")
+Database = duckdb.DuckDBPyConnection
 
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -34,7 +32,27 @@ WAIT_SECONDS = 30.0
 LINGER_SECONDS = 0.1
 LONGEST_TURN_SECONDS = 2.0
 RETRY_SECONDS = 0.02
-MEMO_ENTRIES = 8
+
+
+class Connection:
+    """One thread's cursor. It notes the tables that each statement reads or changes."""
+
+    def __init__(self, store: "Store", cursor: Database) -> None:
+        self._store = store
+        self.untracked = cursor
+        self.changed: set[str] = set()
+        self.register, self.unregister = cursor.register, cursor.unregister
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> Database:
+        if changed := tracking.tables_changed(sql):
+            if not self._store.writing:
+                raise RuntimeError(f"This statement needs store.write(): {sql}")
+            self.changed |= changed
+        elif tracking.is_recording():
+            # Before the query, so that a write in between makes its result outdated and never stale.
+            revisions = self._store.revisions()
+            tracking.note({table: revisions.get(table) for table in tracking.tables_read(sql)})
+        return self.untracked.execute(sql, parameters)
 
 
 class Store:
@@ -45,14 +63,14 @@ class Store:
         self._state = threading.Lock()
         self._writer = threading.RLock()
         self._thread = threading.local()
-        self._database: Connection | None = None
+        self._database: Database | None = None
         self._users = 0
         self._opened_at = 0.0
         self._idle_since = 0.0
         self._closer: threading.Thread | None = None
         self._era = 0  # counts the moments at which the stored revisions may have changed
         self._revisions: tuple[int, dict[str, str]] = (-1, {})
-        self._memos: dict[object, OrderedDict[Hashable, tuple[Hashable, Any]]] = {}
+        self.memos: dict[object, OrderedDict[Hashable, Any]] = {}
 
     @staticmethod
     def at(path: Path, *, create: bool = False) -> "Store":
@@ -75,9 +93,9 @@ class Store:
             yield current
             return
         cursor = self._acquire().cursor()
-        self._thread.cursor = cursor
+        self._thread.cursor = Connection(self, cursor)
         try:
-            yield cursor
+            yield self._thread.cursor
         except (
             duckdb.IOException,
             duckdb.FatalException,
@@ -91,28 +109,32 @@ class Store:
             self._release()
 
     @contextmanager
-    def write(self, *topics: str) -> Iterator[Connection]:
-        """One transaction, which a nested `write` joins. `topics` name what it changes."""
+    def write(self) -> Iterator[Connection]:
+        """One transaction, which a nested `write` joins."""
         with self._writer, self.read() as db:
             outermost = not self.writing
             if outermost:
-                db.begin()
+                db.untracked.begin()
                 self._thread.writing = True
             try:
                 yield db
-                for topic in topics:
-                    db.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", [topic, uuid.uuid4().hex])
                 if outermost:
-                    db.commit()
+                    for table in db.changed:
+                        db.untracked.execute(
+                            "INSERT OR REPLACE INTO revisions VALUES (?, ?)", [table, uuid.uuid4().hex]
+                        )
+                    db.untracked.commit()
             except BaseException:
                 if outermost:
                     # A failed commit has already rolled back.
                     with suppress(duckdb.Error):
-                        db.rollback()
+                        db.untracked.rollback()
                 raise
             finally:
-                self._thread.writing = not outermost
-                self._era += 1
+                if outermost:
+                    self._thread.writing = False
+                    db.changed.clear()
+                    self._era += 1
 
     @property
     def writing(self) -> bool:
@@ -122,19 +144,20 @@ class Store:
         with self.read() as db:
             return db.execute(sql, parameters).fetchall()
 
-    def revision(self, *topics: str) -> tuple[str | None, ...]:
-        """A value that changes whenever any process writes to one of the topics."""
+    def revisions(self) -> Mapping[str, str]:
+        """A token for each table, which changes whenever any process commits a change to it."""
         # No other process can write while the file is open here, so one query serves until it is closed.
         self._acquire()
         try:
             era, tokens = self._revisions
-            if era != self._era or self.writing:
-                era, tokens = self._era, dict(self.rows("SELECT topic, token FROM revisions"))
-                if not self.writing:
-                    self._revisions = era, tokens
+            if era != self._era:
+                era = self._era
+                with self.read() as db:
+                    tokens = dict(db.untracked.execute("SELECT topic, token FROM revisions").fetchall())
+                self._revisions = era, tokens
         finally:
             self._release()
-        return tuple(tokens.get(topic) for topic in topics)
+        return tokens
 
     def close(self) -> None:
         """Let go of the file now, unless a thread is using it."""
@@ -148,9 +171,9 @@ class Store:
                 raise KcdashError(f"{self.path.name} is in use. Try again when its work has finished.")
             self.path.unlink(missing_ok=True)
             Path(f"{self.path}.wal").unlink(missing_ok=True)
-            self._memos.clear()
+            self.memos.clear()
 
-    def _acquire(self, *, create: bool = False) -> Connection:
+    def _acquire(self, *, create: bool = False) -> Database:
         with self._state:
             if self._database is None:
                 self._database = self._open(create=create)
@@ -186,7 +209,7 @@ class Store:
             database, self._database = self._database, None
             database.close()
 
-    def _open(self, *, create: bool) -> Connection:
+    def _open(self, *, create: bool) -> Database:
         is_new = not self.path.is_file()
         if is_new and not create:
             raise KcdashError(f"There is no course at {self.path}. Import some files to create it.")
@@ -224,33 +247,6 @@ class Store:
 
 def _is_locked(error: duckdb.Error) -> bool:
     return "Could not set lock" in str(error) or "used by another process" in str(error)
-
-
-def derived(
-    *topics: str,
-) -> Callable[[Callable[Concatenate[Store, P], T]], Callable[Concatenate[Store, P], T]]:
-    """Remember a function of a store and hashable arguments until one of the topics is written to.
-
-    Callers share the result, so they must not change it.
-    """
-
-    def decorate(function: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
-        @wraps(function)
-        def remembered(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            if store.writing:
-                return function(store, *args, **kwargs)
-            memo = store._memos.setdefault(function, OrderedDict())
-            key, revision = (args, tuple(kwargs.items())), store.revision(*topics)
-            entry = memo.get(key)
-            if entry is None or entry[0] != revision:
-                entry = memo[key] = (revision, function(store, *args, **kwargs))
-                if len(memo) > MEMO_ENTRIES:
-                    memo.popitem(last=False)
-            return entry[1]
-
-        return remembered
-
-    return decorate
 
 
 _STORES: dict[Path, Store] = {}

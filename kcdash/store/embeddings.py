@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from kcdash.store import tracking
 from kcdash.store.database import Store
 
 
 def load(store: Store, model: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
     """The vectors of those texts that have one."""
-    with store.read() as db:
+    # A text's vector never changes, so nothing depends on this read.
+    with tracking.recording(), store.read() as db:
         db.register("wanted", pa.table({"text": pa.array(texts, pa.string())}))
         rows = db.execute(
             "SELECT text, vector FROM embeddings SEMI JOIN wanted USING (text) WHERE model = ?", [model]

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.patch import Patch
 from kcdash.store.database import Store
-from kcdash.store.kc_models import kc_from_json, kc_to_json
+from kcdash.store.kc_models import kc_from_json, kc_to_json, making_from_json, making_to_json
 
 
 class HistoryEntry(NamedTuple):
@@ -30,7 +30,7 @@ def entries(store: Store, model: str) -> list[HistoryEntry]:
 def record(store: Store, before: KCModel, after: KCModel, summary: str) -> None:
     """Add an edit of `after.name`, in place of any that were waiting to be redone."""
     forward, backward = _to_json(Patch.between(before, after)), _to_json(Patch.between(after, before))
-    with store.write("models") as db:
+    with store.write() as db:
         db.execute("DELETE FROM edits WHERE model = ? AND undone", [after.name])
         db.execute(
             "INSERT INTO edits SELECT $1, count(*) + 1, $2, $3, false, $4, $5 FROM edits WHERE model = $1",
@@ -45,18 +45,18 @@ def patch(store: Store, model: str, number: int, direction: Literal["forward", "
         kcs={int(kc_id): kc and kc_from_json(kc) for kc_id, kc in fields["kcs"].items()},
         tags={int(item): kcs and tuple(kcs) for item, kcs in fields["tags"].items()},
         tuned=fields["tuned"],
-        recipe=fields["recipe"],
+        **making_from_json(fields["recipe"]),
     )
 
 
 def mark(store: Store, model: str, number: int, *, undone: bool) -> None:
-    with store.write("models") as db:
+    with store.write() as db:
         db.execute("UPDATE edits SET undone = ? WHERE model = ? AND number = ?", [undone, model, number])
 
 
 def rewrite_tags(store: Store, model: str, rewrite: Callable[[Mapping[int, Any]], Mapping[int, Any]]) -> None:
     """Make the history follow items that have taken others' places."""
-    with store.write("models") as db:
+    with store.write() as db:
         for entry in entries(store, model):
             both = (
                 patch(store, model, entry.number, "forward"),
@@ -69,10 +69,12 @@ def rewrite_tags(store: Store, model: str, rewrite: Callable[[Mapping[int, Any]]
 
 
 def delete(store: Store, model: str) -> None:
-    with store.write("models") as db:
+    with store.write() as db:
         db.execute("DELETE FROM edits WHERE model = ?", [model])
 
 
 def _to_json(change: Patch) -> str:
     kcs = {kc_id: kc and kc_to_json(kc) for kc_id, kc in change.kcs.items()}
-    return json.dumps({**vars(change), "kcs": kcs})
+    return json.dumps(
+        {"kcs": kcs, "tags": change.tags, "tuned": change.tuned, "recipe": making_to_json(change)}
+    )

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from kcdash.domain.step import Step, unit_names
 from kcdash.store import responses
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 Role = Literal["logged", "listed", "provisional"]
 
 
-@derived("items", "responses", "links")
+@cached
 def load(store: Store) -> pd.DataFrame:
     """The current items, indexed by id."""
     current, log = steps(store), responses.load(store)
@@ -42,7 +43,7 @@ def load(store: Store) -> pd.DataFrame:
     return frame
 
 
-@derived("items", "links")
+@cached
 def groups(store: Store) -> NDArray[np.int32]:
     """A number for each item id, shared by items that must stay in one fold."""
     prompts = dict(store.rows("SELECT item, coalesce(prompt, question) FROM links"))
@@ -51,7 +52,7 @@ def groups(store: Store) -> NDArray[np.int32]:
     return np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int32)
 
 
-@derived("items")
+@cached
 def steps(store: Store) -> dict[int, Step]:
     rows = store.rows("SELECT id, hierarchy, problem, step, levels FROM items ORDER BY id")
     return {item: Step(*names) for item, *names in rows}
@@ -113,7 +114,7 @@ def register(store: Store, new: Sequence[Step]) -> list[int]:
 def assign(store: Store, role: Role, ids: Sequence[int] | set[int]) -> None:
     """Give exactly these items the role."""
     if set(ids) != having(store, role):
-        with store.write("items") as db:
+        with store.write() as db:
             db.register("chosen", pa.table({"id": pa.array(list(ids), pa.int32())}))
             db.execute(f"UPDATE all_items SET {role} = id IN (FROM chosen)")
 
@@ -122,7 +123,7 @@ def save_step_ids(store: Store, ids: Mapping[int, Sequence[str]]) -> None:
     known = step_ids(store)
     changed = {item: " ".join(found) for item, found in ids.items() if known.get(item) != list(found)}
     if changed:
-        with store.write("items") as db:
+        with store.write() as db:
             db.register("found", pa.table({"id": list(changed), "step_id": list(changed.values())}))
             db.execute(
                 "UPDATE all_items SET step_id = found.step_id FROM found WHERE all_items.id = found.id"
@@ -131,7 +132,7 @@ def save_step_ids(store: Store, ids: Mapping[int, Sequence[str]]) -> None:
 
 def _upsert(store: Store, changed: Mapping[int, Step]) -> None:
     columns = [pa.array(column, pa.string()) for column in zip(*changed.values(), strict=True)]
-    with store.write("items") as db:
+    with store.write() as db:
         db.register("changed", pa.table([pa.array(list(changed)), *columns], ["id", *Step._fields]))
         db.execute(
             """INSERT INTO all_items (id, hierarchy, problem, step, levels) FROM changed

@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kcdash.domain.kc_model import KC, KCModel, Origin
+from kcdash.domain.patch import Patch
 from kcdash.errors import KcdashError
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import by_value, cached
+from kcdash.store.database import Store
 from kcdash.words import unused
 
 
@@ -16,20 +18,19 @@ class ModelSummary(NamedTuple):
     kcs: int
 
 
+@by_value
 def summaries(store: Store) -> list[ModelSummary]:
     """Every model, oldest first."""
-    return [
-        ModelSummary(*row) for row in store.rows("SELECT name, origin, kcs FROM kc_models ORDER BY position")
-    ]
+    return [ModelSummary(name, origin, kcs) for name, (origin, kcs, _) in _rows(store).items()]
 
 
-@derived("models")
+@cached
 def load(store: Store, name: str) -> KCModel:
-    rows = store.rows("SELECT origin, document FROM kc_models WHERE name = ?", name)
-    if not rows:
+    row = as_stored(store, name)
+    if row is None:
         known = ", ".join(summary.name for summary in summaries(store)) or "none yet"
         raise KcdashError(f'This course has no KC model named "{name}". Its models: {known}.')
-    origin, document = rows[0][0], json.loads(rows[0][1])
+    origin, document = row[0], json.loads(row[2])
     return KCModel(
         name,
         origin,
@@ -37,7 +38,7 @@ def load(store: Store, name: str) -> KCModel:
         tags={int(item): tuple(kcs) for item, kcs in document["tags"].items()},
         parent=document["parent"],
         tuned=document["tuned"],
-        recipe=document["recipe"],
+        **making_from_json(document["recipe"]),
     )
 
 
@@ -48,9 +49,9 @@ def save(store: Store, model: KCModel) -> None:
         "tags": dict(model.tags),
         "parent": model.parent,
         "tuned": model.tuned,
-        "recipe": dict(model.recipe),
+        "recipe": making_to_json(model),
     }
-    with store.write("models") as db:
+    with store.write() as db:
         db.execute(
             """INSERT INTO kc_models (name, origin, kcs, document) VALUES (?, ?, ?, ?) ON CONFLICT (name)
             DO UPDATE SET origin = excluded.origin, kcs = excluded.kcs, document = excluded.document""",
@@ -75,13 +76,20 @@ def check_free(store: Store, wanted: str) -> str:
     return name
 
 
-def fingerprint(store: Store, name: str) -> list[tuple[str]]:
-    """Changes whenever the stored model does."""
-    return store.rows("SELECT md5(document) FROM kc_models WHERE name = ?", name)
+@by_value
+def as_stored(store: Store, name: str) -> tuple[Origin, int, str] | None:
+    """The model's origin, size and JSON document. What reads one model outlives the edits of others."""
+    return _rows(store).get(name)
+
+
+@cached
+def _rows(store: Store) -> dict[str, tuple[Origin, int, str]]:
+    rows = store.rows("SELECT name, origin, kcs, document FROM kc_models ORDER BY position")
+    return {name: (origin, kcs, document) for name, origin, kcs, document in rows}
 
 
 def delete(store: Store, name: str) -> None:
-    with store.write("models") as db:
+    with store.write() as db:
         db.execute("DELETE FROM kc_models WHERE name = ?", [name])
 
 
@@ -96,3 +104,38 @@ def kc_to_json(kc: KC) -> dict[str, Any]:
 
 def kc_from_json(fields: dict[str, Any]) -> KC:
     return KC(**{**fields, "raw_kcs": frozenset(fields["raw_kcs"])})
+
+
+def making_to_json(made: KCModel | Patch) -> dict[str, Any]:
+    """The file keeps the fields that say how a model was made inside its recipe."""
+    fields = {
+        "topics": sorted(made.topics),
+        "items": _pack(made.seen_items),
+        "candidates": made.candidates,
+        "source": "question table" if made.from_question_table else None,
+    }
+    return {**made.recipe, **{name: value for name, value in fields.items() if value}}
+
+
+def making_from_json(stored: dict[str, Any]) -> dict[str, Any]:
+    recipe = dict(stored)
+    return {
+        "topics": frozenset(recipe.pop("topics", ())),
+        "seen_items": frozenset(
+            item for first, last in recipe.pop("items", ()) for item in range(first, last + 1)
+        ),
+        "candidates": recipe.pop("candidates", None),
+        "from_question_table": recipe.pop("source", None) == "question table",
+        "recipe": recipe,
+    }
+
+
+def _pack(items: frozenset[int]) -> list[list[int]]:
+    """Runs of ids, each as its first and last."""
+    runs: list[list[int]] = []
+    for item in sorted(items):
+        if runs and runs[-1][1] == item - 1:
+            runs[-1][1] = item
+        else:
+            runs.append([item, item])
+    return runs

@@ -10,13 +10,14 @@ import pandas as pd
 from kcdash.domain.question import OliInput, Part, Passage, Question
 from kcdash.errors import KcdashError
 from kcdash.store import settings
-from kcdash.store.database import Connection, Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Connection, Store
 
 INSTRUCTOR = "instructor"
 DEFAULT_SPEECH_MODEL = "openai/whisper-base"
 
 
-@derived("questions")
+@cached
 def load(store: Store) -> dict[str, Question]:
     """Every question by id, in the order of upload, with its transcripts."""
     heard = transcripts(store)
@@ -30,7 +31,7 @@ def load(store: Store) -> dict[str, Question]:
     }
 
 
-@derived("questions")
+@cached
 def as_uploaded(store: Store) -> dict[str, Question]:
     rows = store.rows("SELECT id, document FROM questions ORDER BY position")
     return {question_id: _from_json(json.loads(document)) for question_id, document in rows}
@@ -43,7 +44,7 @@ def replace_all(store: Store, questions: Sequence[Question], new_media: Mapping[
         for position, question in enumerate(questions)
     ]
     shown = {part.media for question in questions for part in question.parts() if part.media}
-    with store.write("questions") as db:
+    with store.write() as db:
         _refill(db, "questions", rows)
         stored = {key for (key,) in db.execute("SELECT key FROM media").fetchall()}
         db.execute("DELETE FROM media WHERE key IN (SELECT unnest(?::VARCHAR[]))", [list(stored - shown)])
@@ -68,8 +69,7 @@ def speech_model(store: Store) -> str:
 
 
 def set_speech_model(store: Store, model: str) -> None:
-    with store.write("questions"):
-        settings.save(store, "speech_model", model)
+    settings.save(store, "speech_model", model)
 
 
 def transcripts(store: Store) -> dict[str, str]:
@@ -88,11 +88,11 @@ def transcribed_by(store: Store, *authors: str) -> set[str]:
 
 
 def save_transcript(store: Store, key: str, author: str, text: str) -> None:
-    with store.write("questions") as db:
+    with store.write() as db:
         db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?)", [key, author, text])
 
 
-@derived("links")
+@cached
 def links(store: Store) -> dict[int, str]:
     """Each linked item's question id."""
     return dict(store.rows("SELECT item, question FROM links ORDER BY item"))
@@ -101,7 +101,7 @@ def links(store: Store) -> dict[int, str]:
 def save_links(store: Store, rows: Sequence[tuple[int, str, str]]) -> None:
     """Replace the links with rows of item, question and prompt, in item order."""
     if store.rows("SELECT item, question, prompt FROM links ORDER BY item") != list(rows):
-        with store.write("links") as db:
+        with store.write() as db:
             _refill(db, "links", rows)
 
 
@@ -110,7 +110,7 @@ def hand_links(store: Store) -> dict[int, str]:
 
 
 def save_hand_link(store: Store, item: int, question: str | None) -> None:
-    with store.write("links") as db:
+    with store.write() as db:
         db.execute("DELETE FROM hand_links WHERE item = ?", [item])
         if question is not None:
             db.execute("INSERT INTO hand_links VALUES (?, ?)", [item, question])
@@ -123,7 +123,9 @@ def _refill(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None
 
 def _insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
     if rows:
-        db.from_df(pd.DataFrame(rows)).insert_into(table)
+        db.register("new_rows", pd.DataFrame(rows))
+        db.execute(f"INSERT INTO {table} FROM new_rows")
+        db.unregister("new_rows")
 
 
 def _fields(value: Question | Part | OliInput) -> dict[str, Any]:

@@ -9,7 +9,8 @@ import pyarrow as pa
 from kcdash.digest import digest
 from kcdash.domain.question import Question, RawKC
 from kcdash.store import questions
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 Extractor = Literal["builtin", "openai", "file"]
 Lines = Mapping[str, Sequence[RawKC]]
@@ -25,7 +26,7 @@ class Extracted(NamedTuple):
     outdated: bool  # the question has changed since
 
 
-@derived("raw_kcs", "questions")
+@cached
 def entries(store: Store) -> list[Extracted]:
     """Those of questions that exist, the one chosen last at the end."""
     known = questions.load(store)
@@ -44,13 +45,13 @@ def entries(store: Store) -> list[Extracted]:
     ]
 
 
-@derived("raw_kcs", "questions")
+@cached
 def in_use(store: Store) -> dict[str, Extracted]:
     latest = {entry.question: entry for entry in entries(store) if not entry.outdated}
     return {question: latest[question] for question in questions.load(store) if question in latest}
 
 
-@derived("raw_kcs", "questions")
+@cached
 def load(store: Store) -> dict[str, tuple[RawKC, ...]]:
     """The current raw KCs by question id, each question's in the order they were extracted."""
     return {question: entry.raw_kcs for question, entry in in_use(store).items()}
@@ -78,7 +79,7 @@ def save(
             ],
         }
     )
-    with store.write("raw_kcs") as db:
+    with store.write() as db:
         db.register("new_raw_kcs", new)
         db.execute(
             "INSERT OR REPLACE INTO raw_kcs SELECT ?, question, content, ?, ?, components FROM new_raw_kcs",
@@ -101,7 +102,7 @@ def confirm(store: Store, source: Extractor, question_ids: Sequence[str]) -> Non
     """Record that a source's raw KCs fit these questions as they are now."""
     known = questions.load(store)
     contents = [_content(source, known.get(question)) for question in question_ids]
-    with store.write("raw_kcs") as db:
+    with store.write() as db:
         db.register("fits", pa.table({"question": question_ids, "content": pa.array(contents, pa.string())}))
         db.execute(
             "UPDATE raw_kcs SET content = fits.content FROM fits "
@@ -112,7 +113,7 @@ def confirm(store: Store, source: Extractor, question_ids: Sequence[str]) -> Non
 
 def prefer(store: Store, source: Extractor) -> None:
     """Use this source's raw KCs wherever it has some."""
-    with store.write("raw_kcs") as db:
+    with store.write() as db:
         db.execute("UPDATE raw_kcs SET turn = ? WHERE source = ?", [_next_turn(store), source])
 
 

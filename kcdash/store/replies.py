@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from kcdash.extraction.endpoint import Usage
 from kcdash.extraction.requests import Reply
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 
 class SentBatch(NamedTuple):
@@ -20,7 +21,7 @@ class SentBatch(NamedTuple):
     requests: Sequence[str]
 
 
-@derived("replies")
+@cached
 def load(store: Store) -> dict[str, Reply]:
     """The last reply to each request."""
     rows = store.rows("SELECT * FROM replies ORDER BY rowid")
@@ -34,7 +35,7 @@ def save(store: Store, replies: Sequence[Reply]) -> None:
     if not replies:
         return
     rows = [(reply.request, json.dumps(reply.kcs), reply.failure, *reply.usage) for reply in replies]
-    with store.write("replies") as db:
+    with store.write() as db:
         db.register("new_replies", pa.table(list(zip(*rows, strict=True)), names=list("abcdef")))
         db.execute("INSERT INTO replies SELECT * FROM new_replies")
 

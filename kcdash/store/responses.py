@@ -13,12 +13,13 @@ from kcdash.domain.outcome import Outcome
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.store import settings
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 _KNOWN = f"FROM responses WHERE outcome <> {Outcome.UNKNOWN}"
 
 
-@derived("responses", "items")
+@cached
 def load(store: Store) -> Responses:
     """The responses with a known outcome. Rows are stored in order, and DuckDB keeps that order."""
     with store.read() as db:
@@ -53,14 +54,16 @@ def tagging(store: Store, model: KCModel) -> Tagging:
 
 def logged_tags(store: Store, model: KCModel) -> list[tuple[int, ...]] | None:
     """The KC ids of each value of `responses.tags`, or None if the model's own tags hold for everyone."""
-    rows = model.origin == "human" and store.rows("SELECT names FROM logged_tags WHERE model = ?", model.name)
+    if model.origin != "human":
+        return None
+    rows = store.rows("SELECT names FROM logged_tags WHERE model = ?", model.name)
     if not rows:
         return None
     ids = {kc.name: kc_id for kc_id, kc in model.kcs.items()}
     return [tuple(ids[name] for name in names if name in ids) for names in json.loads(rows[0][0])]
 
 
-@derived("responses")
+@cached
 def _combinations(store: Store) -> NDArray[np.int32]:
     with store.read() as db:
         return db.execute(f"SELECT tags {_KNOWN}").fetchnumpy()["tags"]
@@ -73,7 +76,7 @@ def table(store: Store) -> tuple[pa.Table, list[str], list[str]]:
             [name for (name,) in store.rows(f"SELECT name FROM {names} ORDER BY id")]
             for names in ("students", "conditions")
         )
-        return db.sql("FROM responses").to_arrow_table(), students, conditions
+        return db.execute("FROM responses").to_arrow_table(), students, conditions
 
 
 def replace(
@@ -94,7 +97,7 @@ def replace(
 
 
 def _replace(store: Store, students: Sequence[str], conditions: Sequence[str]) -> None:
-    with store.write("responses") as db:
+    with store.write() as db:
         db.execute(
             "DELETE FROM responses; DELETE FROM logged_tags; INSERT INTO responses BY NAME FROM incoming"
         )
@@ -109,7 +112,7 @@ def save_logged_tags(store: Store, model: str, names: Sequence[Sequence[str]] | 
     """None forgets them, so that the model's own tags hold for everyone."""
     stored = [] if names is None else [(json.dumps(names),)]
     if stored != store.rows("SELECT names FROM logged_tags WHERE model = ?", model):
-        with store.write("responses") as db:
+        with store.write() as db:
             db.execute("DELETE FROM logged_tags WHERE model = ?", [model])
             if stored:
                 db.execute("INSERT INTO logged_tags VALUES (?, ?)", [model, *stored[0]])

@@ -41,5 +41,5 @@ def _load(store: Store, key: str) -> bytes | None:
 
 
 def _save(store: Store, key: str, value: bytes) -> None:
-    with store.write("results") as db:
+    with store.write() as db:
         db.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", [key, value])

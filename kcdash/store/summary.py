@@ -4,10 +4,11 @@ from typing import Any
 
 from kcdash.domain.outcome import Outcome
 from kcdash.store import kc_models
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 
-@derived("responses", "items", "questions", "links", "models")
+@cached
 def info(store: Store) -> dict[str, Any]:
     """Responses without a known outcome, and questions made from names alone, are not counted."""
     (counts,) = store.rows(
@@ -22,7 +23,7 @@ def info(store: Store) -> dict[str, Any]:
     return {**dict(zip(names, counts, strict=True)), "models": models}
 
 
-@derived("responses")
+@cached
 def simulated(store: Store) -> bool:
     """Whether every student's id says so, as the sample's do."""
     return bool(store.rows("SELECT bool_and(starts_with(name, 'Simulated')) FROM students")[0][0])

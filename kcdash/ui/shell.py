@@ -10,7 +10,7 @@ import streamlit as st
 from kcdash import library
 from kcdash.course import Course
 from kcdash.errors import KcdashError, explain
-from kcdash.ui.widgets.text import literal
+from kcdash.ui.text import literal
 
 
 class Page(NamedTuple):

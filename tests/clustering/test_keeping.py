@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kcdash.clustering.kept_kcs import pack_items, unpack_items
 from kcdash.curation import edits
+from kcdash.domain.kc_model import KCModel
+from kcdash.store import kc_models
 
 
 def assert_kept(before, after):
@@ -82,6 +83,7 @@ def test_a_question_that_fits_nothing_joins_nothing_even_if_all_is_approved(buil
 
 @given(st.sets(st.integers(0, 40)))
 def test_packed_items_read_back(items):
-    runs = pack_items(items)
-    assert unpack_items(runs) == items
+    stored = kc_models.making_to_json(KCModel("M", "generated", {}, {}, seen_items=frozenset(items)))
+    runs = stored.get("items", [])
+    assert kc_models.making_from_json(stored)["seen_items"] == items
     assert len(runs) == sum(item - 1 not in items for item in items)

@@ -8,10 +8,12 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from kcdash import Course
 from kcdash.cli import kcdash
+from kcdash.digest import fingerprint
 from kcdash.embeddings import local_encoder
 from kcdash.errors import Cancelled, KcdashError
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.steps.clustering import inputs as clusters_inputs
+from kcdash.steps.clustering import layouts
 from kcdash.steps.extraction.embeddings import embed
 from tests.support.openai_server import OpenAIServer, completion
 
@@ -36,7 +38,7 @@ def test_every_k_gives_k_kcs_that_cover_everything(build, method):
         model = course.clusters.model_at(k)
         assert len(model.kcs) == k
         assert_whole(course, model)
-        broad = set(model.recipe["topics"])
+        broad = model.topics
         assert len(broad) == topics == (min(k // 2, 5) if method == "default" and k > 3 else 0)
         assert all(broad.intersection(kcs) == ({kcs[-1]} if broad else set()) for kcs in model.tags.values())
 
@@ -77,10 +79,10 @@ def test_a_raw_kc_on_another_subject_gives_a_second_kc(build, subjects):
 
 def test_outcomes_do_not_shape_clusters(build):
     course = build.with_students()
-    before, answers = course.clusters.key(), build.simulated.responses
+    before, answers = fingerprint(clusters_inputs.inputs(course.store)), build.simulated.responses
     other = type(build)(Course(build.folder / "other.duckdb", create=True), build.folder)
     flipped = other.with_students(replace(answers, correct=1 - answers.correct))
-    assert flipped.clusters.key() == before
+    assert fingerprint(clusters_inputs.inputs(flipped.store)) == before
     assert flipped.clusters.model_at(14) == course.clusters.model_at(14)
 
 
@@ -88,7 +90,7 @@ def test_setting_aside_is_visible_and_reversible(build, subjects):
     course = build.add(subjects, extra=[FORMAT])
     clusters, points = course.clusters, course.clusters.points()
     assert set(points.name[points.set_aside == clusters_inputs.ABOUT_FORMAT]) == {FORMAT[0]}
-    first, places = clusters.model_at(6), clusters.quick_layout()
+    first, places = clusters.model_at(6), layouts.quick_layout(course.store)
     own, restored = points.raw_kc[:2], points.raw_kc[5:6]
     clusters.set_aside(own, True)
     clusters.set_aside(restored, False)
@@ -96,7 +98,7 @@ def test_setting_aside_is_visible_and_reversible(build, subjects):
     assert [reasons[0], reasons[5]] == [clusters_inputs.BY_YOU, ""]
     assert not clusters.ready()
     assert_whole(course, clusters.model_at(clusters.sweep().k.max()))
-    assert np.array_equal(clusters.quick_layout(), places)
+    assert np.array_equal(layouts.quick_layout(course.store), places)
     clusters.set_aside(own, False)
     clusters.set_aside(restored, True)
     assert clusters.ready()
@@ -110,7 +112,7 @@ def test_tiny_courses(build, subjects, size, method):
     course.clusters.configure(method=method)
     for k in ("auto", "silhouette", "knee", 1):
         assert_whole(course, course.clusters.generate(k))
-    assert np.isfinite(course.clusters.layout()).all()
+    assert np.isfinite(layouts.layout(course.store)).all()
 
 
 def test_copies_of_a_question_stay_together(course, tmp_path):

@@ -6,7 +6,8 @@ import pytest
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
 from kcdash.evaluation.nested import Trial, errors_of_choice, finest_near_best, trial
-from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
+from kcdash.evaluation.unseen import UnseenItems
+from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.store import responses
 from tests.support.simulate import simulate
 

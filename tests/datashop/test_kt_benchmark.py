@@ -10,6 +10,7 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation import tracing
+from kcdash.evaluation.learners import find_learner
 from kcdash.formats import kt_benchmark
 from tests.support.tracing import random_course, stored_out_of_order
 
@@ -46,7 +47,9 @@ def test_a_course_worked_by_hand(tmp_path):
 def test_the_export_scores_as_the_course_does(tmp_path):
     responses, tagging = stored_out_of_order(*random_course())
     kt_benchmark.write(responses, tagging, tmp_path / "kt.zip")
-    own = tracing.score("das3h", responses, tagging, np.arange(responses.n_items), rows=tagging.covered)
+    own = tracing.score(
+        find_learner("das3h").score, responses, tagging, np.arange(responses.n_items), rows=tagging.covered
+    )
     assert held_out_auc("das3h", *read_split(tmp_path / "kt.zip")) == pytest.approx(own.auc)
 
 

@@ -8,8 +8,8 @@ from streamlit.testing.v1 import AppTest
 from kcdash import jobs
 from kcdash.domain.kc_model import KC
 from kcdash.locations import APP_FOLDER
+from kcdash.ui.text import literal
 from kcdash.ui.widgets.curves import curve_figure
-from kcdash.ui.widgets.text import literal
 from tests.support.simulate import corrupt, simulate, write_student_step
 
 

@@ -14,8 +14,7 @@ from kcdash.errors import KcdashError
 from kcdash.evaluation.unseen import UnseenItems
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm.design import Design
-from kcdash.steps.clustering.clusters import Clusters
-from kcdash.steps.scoring.scores import AFMS
+from kcdash.steps.clustering.k_scores import with_candidates
 from kcdash.store import kc_models, responses
 from tests.support.simulate import corrupt, simulate, write_student_step
 
@@ -145,8 +144,9 @@ def test_a_k_chosen_on_responses_is_scored_by_nested_folds(course, load, monkeyp
     scores = load(simulated, simulated.model)
     plain = scores.held_out(course.model("Planted"))
     nested = replace(plain, squared=plain.squared * 1.21)
-    monkeypatch.setattr(Clusters, "nested_errors", lambda *args, **kwargs: nested)
-    auto = replace(course.model("Planted"), name="Auto", origin="generated", recipe={"k_choice": "auto"})
+    monkeypatch.setattr("kcdash.evaluation.nested.errors_of_choice", lambda trials: nested)
+    auto = replace(course.model("Planted"), name="Auto", origin="generated")
+    auto = with_candidates(course.store, auto, {6: auto})
     kc_models.save(course.store, auto)
     assert isinstance(scores.unseen(), UnseenItems)
     assert scores.compare(["Auto"], ["afm-shrunk"])[0]["rmse_item"] == pytest.approx(1.1 * plain.rmse)
@@ -183,7 +183,7 @@ ODD = {
 def test_odd_courses_give_finite_scores(load, name):
     simulated = ODD[name]()
     scores = load(simulated, simulated.model)
-    records, verdict = scores.compare(learners=AFMS), scores.verdict("Planted")
+    records, verdict = scores.compare(learners=["afm", "afm-shrunk", "afm-slip"]), scores.verdict("Planted")
     json.dumps(records, allow_nan=False)
     for record in records:
         assert 0 < record["rmse_item"] < 1

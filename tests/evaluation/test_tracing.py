@@ -2,17 +2,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import roc_auc_score
 
 from benchmarks.gervet_split import read_split
 from benchmarks.tracing import FROM_ITS_CODE, PUBLISHED, held_out_auc
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import Cancelled, KcdashError
 from kcdash.evaluation import tracing, zero_shot
+from kcdash.evaluation.learners import LEARNERS, find_learner
 from kcdash.learners.history import History
 from kcdash.learners.neural import training as neural
+from kcdash.progress import silent
 from tests.support.tracing import random_course, stored_out_of_order
 
 
@@ -22,9 +23,18 @@ def brief_training(monkeypatch):
     monkeypatch.setattr(neural, "MOST_ROUNDS", 1)
 
 
+TRACERS = [learner.name for learner in LEARNERS if learner.table == "tracing"]
+NEURAL = ("dkt", "sakt")
+
+
 def score(learner, responses, tagging, **options):
     return tracing.score(
-        learner, responses, tagging, np.arange(responses.n_items), rows=tagging.covered, **options
+        find_learner(learner).score,
+        responses,
+        tagging,
+        np.arange(responses.n_items),
+        rows=tagging.covered,
+        **options,
     )
 
 
@@ -37,7 +47,7 @@ def test_statics_reaches_the_benchmarks_figures(reference, learner):
         assert round(found, 2) >= PUBLISHED[learner]
 
 
-@pytest.mark.parametrize("learner", tracing.LEARNERS)
+@pytest.mark.parametrize("learner", TRACERS)
 def test_coin_flips_cannot_be_predicted(learner):
     found = score(learner, *random_course(students=200, rows=100, items=60, kcs=8))
     standard_error = np.sqrt(1 / (3 * found.rows))
@@ -46,14 +56,16 @@ def test_coin_flips_cannot_be_predicted(learner):
 
 
 @pytest.mark.parametrize("timed", [True, False])
-@pytest.mark.parametrize("learner", tracing.LEARNERS)
+@pytest.mark.parametrize("learner", TRACERS)
 def test_an_answer_changes_only_later_submissions(learner, timed, brief_training):
     responses, tagging = random_course(students=60, rows=130, timed=timed)
     test = responses.student >= 10
     position = np.arange(len(responses)) - np.searchsorted(responses.student, responses.student)
     flipped = test & (position == responses.student)  # one row of each, on both sides of a piece's end
     before, after = (
-        tracing.predict(learner, History.of(replace(responses, correct=correct), tagging), ~test)
+        find_learner(learner).score.predict(
+            History.of(replace(responses, correct=correct), tagging), ~test, 0, silent
+        )
         for correct in (responses.correct, responses.correct ^ flipped)
     )
     time = responses.time if timed else position
@@ -84,13 +96,6 @@ def test_kc_models_share_their_test_students_and_the_seed_changes_them():
 def test_says_when_time_windows_cannot_be_used():
     assert "no times" in score("das3h", *random_course(timed=False)).note
     assert score("das3h", *random_course()).note == ""
-
-
-@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 5)), min_size=2))
-def test_auc_agrees_with_scikit_learn(pairs):
-    correct, chance = np.array(pairs).T
-    assume(correct.min() < correct.max())
-    assert tracing.auc(correct, chance) == pytest.approx(roc_auc_score(correct, chance))
 
 
 def held_out_by_zero_shot(responses, tagging, groups):
@@ -150,15 +155,15 @@ def odd_course(oddity):
 
 
 REFUSALS = {
-    "one student": ("two students", tracing.LEARNERS),
-    "two students": ("three students", tracing.NEURAL),
+    "one student": ("two students", TRACERS),
+    "two students": ("three students", NEURAL),
     "three students": ("", ()),
     "one KC": ("", ()),
     "duplicate KCs": ("", ()),
     "a KC an item": ("several questions", ["zero-shot"]),
-    "no KCs": ("two students", tracing.LEARNERS),
+    "no KCs": ("two students", TRACERS),
     "a KC always right": ("", ()),
-    "all right": ("answer is right", tracing.LEARNERS),
+    "all right": ("answer is right", TRACERS),
     "training students all right": ("", ()),
     "one time": ("", ()),
 }
@@ -166,7 +171,7 @@ REFUSALS = {
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("oddity", REFUSALS)
-@pytest.mark.parametrize("learner", tracing.LEARNERS)
+@pytest.mark.parametrize("learner", TRACERS)
 def test_odd_courses_give_a_result_or_a_reason(learner, oddity, brief_training):
     reason, refusing = REFUSALS[oddity]
     if learner in refusing:
@@ -177,7 +182,7 @@ def test_odd_courses_give_a_result_or_a_reason(learner, oddity, brief_training):
         assert 0 <= found.auc <= 1 and 0 < found.rmse < 1
 
 
-@pytest.mark.parametrize("learner", ["pfa", *tracing.NEURAL])
+@pytest.mark.parametrize("learner", ["pfa", *NEURAL])
 def test_can_be_cancelled_in_mid_fit(learner):
     reports = []
 

@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from kcdash.errors import Cancelled
 from kcdash.evaluation import afm_scores, baselines, verdict
-from kcdash.evaluation.tracing import auc
-from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
+from kcdash.evaluation.unseen import UnseenItems
+from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm import slip as afm_slip
 from kcdash.learners.afm.design import Design
@@ -86,7 +87,7 @@ def test_coin_flips_cannot_be_predicted(learner):
         kc_penalty = 10 if learner == "afm-shrunk" else 0
         fit = afm_slip.fit(training) if learner == "afm-slip" else afm.fit(training, kc_penalty=kc_penalty)
         chance[held.rows] = fit.chance_correct(held)
-    assert auc(coins, chance) == pytest.approx(0.5, abs=0.03)
+    assert roc_auc_score(coins, chance) == pytest.approx(0.5, abs=0.03)
 
     if learner == "afm-shrunk":
         scores = afm_scores.shrunk(unseen, tagging, tagging.covered, unseen.errors(tagging))

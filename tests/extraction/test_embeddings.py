@@ -10,7 +10,8 @@ from kcdash import Course
 from kcdash.domain.question import Part, Question
 from kcdash.embeddings import local_encoder
 from kcdash.errors import KcdashError
-from kcdash.steps.extraction.embeddings import DEFAULT_MODEL, choose_model, chosen_model, embed, question_text
+from kcdash.extraction.wording import question_text
+from kcdash.steps.extraction.embeddings import DEFAULT_MODEL, embed
 from kcdash.store import settings
 from tests.support.openai_server import error, vector_of
 
@@ -58,12 +59,12 @@ def test_a_cached_model_asks_the_hub_nothing_and_a_missing_one_is_explained(cour
 
 def test_a_folder_without_a_model_is_not_chosen(course, tmp_path):
     with pytest.raises(KcdashError, match="holds no sentence-transformers model"):
-        choose_model(course.store, str(tmp_path))
-    assert chosen_model(course.store) == DEFAULT_MODEL
+        course.embeddings.choose(str(tmp_path))
+    assert course.embeddings.model == DEFAULT_MODEL
 
 
 def test_api_vectors_are_matched_by_index_and_bought_once(course, server, endpoint):
-    choose_model(course.store, endpoint)
+    course.embeddings.choose(endpoint)
     texts = [f"text {number}" for number in range(3000)]
     expected = np.array([vector_of(text) for text in texts])
     for _ in range(2):
@@ -76,7 +77,7 @@ def test_api_vectors_are_matched_by_index_and_bought_once(course, server, endpoi
 
 def test_the_built_in_extractor_never_uses_a_paid_model(course, ask, server, endpoint):
     ask("What is a prime number?")
-    choose_model(course.store, endpoint)
+    course.embeddings.choose(endpoint)
     server.calls.clear()
     course.extraction.ensure()
     assert (server.calls, course.extraction.recipe()["model"]) == ([], DEFAULT_MODEL)
@@ -85,7 +86,7 @@ def test_the_built_in_extractor_never_uses_a_paid_model(course, ask, server, end
 def test_a_shared_course_uses_its_stored_vectors_but_starts_no_call(
     course, server, endpoint, tmp_path, monkeypatch
 ):
-    choose_model(course.store, endpoint)
+    course.embeddings.choose(endpoint)
     stored = embed(course.store, ["stored"])
     course.close()
     shared = Course(shutil.copy(course.path, tmp_path / "shared.duckdb"))

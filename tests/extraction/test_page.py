@@ -3,7 +3,6 @@ from streamlit.testing.v1 import AppTest
 
 from kcdash import jobs
 from kcdash.locations import APP_FOLDER
-from kcdash.steps.extraction.embeddings import chosen_model
 from tests.support.openai_server import OpenAIServer, completion, echo, text_of
 
 
@@ -99,4 +98,4 @@ def test_an_upload_and_a_bad_one(model, page):
 def test_choosing_an_endpoints_embeddings(course, model, page, click, server):
     page.run().selectbox[0].set_value("An API, such as OpenAI's").run()
     click("Use this model")
-    assert chosen_model(course.store) == f"text-embedding-3-large at {server.url}"
+    assert course.embeddings.model == f"text-embedding-3-large at {server.url}"

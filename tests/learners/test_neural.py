@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics import roc_auc_score
 
-from kcdash.evaluation.tracing import auc
 from kcdash.learners.history import History
 from kcdash.learners.neural import training as neural
 from kcdash.learners.neural.networks import DKT, NETWORKS
@@ -39,4 +39,7 @@ def test_learns_about_students_and_not_only_items(kind, monkeypatch):
     test = history.student % 4 == 0
     item_rate = np.bincount(history.item[~test], history.correct[~test])[history.item]
     chance = neural.predict(history, kind, ~test)
-    assert auc(history.correct[test], chance[test]) > auc(history.correct[test], item_rate[test]) + 0.05
+    assert (
+        roc_auc_score(history.correct[test], chance[test])
+        > roc_auc_score(history.correct[test], item_rate[test]) + 0.05
+    )

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from kcdash.cli import kcdash
+from kcdash.evaluation.learners import LEARNERS
 from kcdash.locations import SAMPLE_FOLDER
 
 ROOT = Path(__file__).parents[2]
@@ -53,3 +54,8 @@ def test_every_command_and_option_is_documented(name):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.name)
+def test_every_learner_is_documented(learner):
+    assert any(f"| `{learner.name}`" in page.read_text() for page in PAGES)

@@ -16,7 +16,7 @@ def clustered_sample(tmp_path_factory):
         course.content.correct_transcript(recording, "A student speaks.")  # spares most tests Whisper
     course.clusters.generate("auto", "Generated")
     course.clusters.score_ks()
-    course.clusters.layout()
+    course.lay_out_map()
     course.close()
     return course.path
 

@@ -8,10 +8,12 @@ import pandas as pd
 
 from kcdash.curation.map_marks import dots, to_unit_square
 from kcdash.domain.kc_model import KCModel
+from kcdash.steps.clustering import layouts
 from kcdash.steps.clustering.clusters import Clusters
 from kcdash.steps.content.titles import question_title
 from kcdash.store import items, questions
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 NO_KC = -1
 MOST_DOTS = 1000
@@ -20,10 +22,10 @@ MOST_DOTS = 1000
 class Atlas:
     """`points` has a row for each raw KC, with `x` and `y` from 0 to 1."""
 
-    def __init__(self, store: Store, clusters: Clusters) -> None:
-        places = clusters.stored_layout()
+    def __init__(self, store: Store) -> None:
+        places = layouts.layout_if_ready(store)
         self.is_umap = places is not None
-        places = to_unit_square(clusters.quick_layout() if places is None else places)
+        places = to_unit_square(layouts.quick_layout(store) if places is None else places)
         self._items = items.load(store)
         titles = {key: question_title(question) for key, question in questions.load(store).items()}
         served = self._items.assign(errors=self._items.error_rate * self._items.responses).reset_index()
@@ -33,7 +35,7 @@ class Atlas:
             errors=("errors", "sum"),
             responses=("responses", "sum"),
         )
-        points = clusters.points().join(by_question, on="question")
+        points = Clusters(store).points().join(by_question, on="question")
         self.points = points.assign(
             x=places[:, 0],
             y=places[:, 1],
@@ -76,11 +78,6 @@ class Atlas:
         return (self.points.name + "\n" + self.points.description + "\n" + self.points.stem).str.lower()
 
 
+@cached
 def atlas(store: Store) -> Atlas:
-    clusters = Clusters(store)
-    return _atlas(store, clusters.key(), clusters.stored_layout() is not None)
-
-
-@derived("items", "responses", "links", "questions", "settings")
-def _atlas(store: Store, clusters_key: str, has_layout: bool) -> Atlas:
-    return Atlas(store, Clusters(store))
+    return Atlas(store)

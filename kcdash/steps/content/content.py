@@ -12,7 +12,8 @@ from kcdash.errors import KcdashError
 from kcdash.progress import Progress, silent
 from kcdash.steps.content import item_search, linking
 from kcdash.store import items, questions, settings
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 if TYPE_CHECKING:
     from kcdash.formats.contents import Contents
@@ -138,7 +139,7 @@ class Content:
         return [key for key in self.recordings() if key not in done]
 
 
-@derived("questions")
+@cached
 def _missing_media(store: Store) -> pd.DataFrame:
     uses = [
         (part.source, part.kind, question.id)

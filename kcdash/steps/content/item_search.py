@@ -5,7 +5,8 @@ import pandas as pd
 from kcdash.domain.question import Question
 from kcdash.steps.content.titles import question_title
 from kcdash.store import items, kc_models, questions, raw_kcs
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 # Each is a column of booleans.
 FILTERS = {
@@ -15,7 +16,6 @@ FILTERS = {
     "recordings": "With recordings",
     "missing_media": "With missing media",
 }
-_TOPICS = ("items", "responses", "links", "questions", "raw_kcs")
 
 
 def find(
@@ -34,7 +34,7 @@ def find(
     return table.loc[keep, ["opening", "kcs", "error_rate", "responses", "problem", "step", "unit"]]
 
 
-@derived(*_TOPICS, "models")
+@cached
 def _with_model(store: Store, model: str | None) -> pd.DataFrame:
     table = _described(store)
     labels = kc_models.load(store, model).labels() if model is not None else {}
@@ -42,7 +42,7 @@ def _with_model(store: Store, model: str | None) -> pd.DataFrame:
     return table.assign(kcs=kcs, untagged=kcs == "", searched=table["searched"] + " " + kcs.str.casefold())
 
 
-@derived(*_TOPICS)
+@cached
 def _described(store: Store) -> pd.DataFrame:
     table, known, extracted = items.load(store), questions.load(store), raw_kcs.load(store)
     blank = Question("", (), names_only=True)

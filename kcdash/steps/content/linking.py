@@ -13,10 +13,10 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import Question
 from kcdash.domain.step import unit_names
 from kcdash.store import items, kc_models, questions, settings
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 NAMES_ONLY = "names_only"
-TABLE_RECIPE = {"source": "question table"}
 
 
 class Matching(NamedTuple):
@@ -57,7 +57,7 @@ def real_questions(stored: Mapping[str, Question]) -> dict[str, Question]:
     return {key: question for key, question in stored.items() if not question.names_only}
 
 
-@derived("items", "responses", "questions", "links")
+@cached
 def matching(store: Store) -> Matching:
     table, real = items.load(store), real_questions(questions.as_uploaded(store))
     unmatched = table.loc[[key not in real for key in table["question"]], ["problem", "step", "responses"]]
@@ -111,10 +111,10 @@ def _save_table_models(store: Store, linked: Mapping[int, Question]) -> None:
     for column in dict.fromkeys(name for question in linked.values() for name in question.labels):
         labels = {item: question.labels.get(column, ()) for item, question in linked.items()}
         for name in (column, f"{column} (question table)"):
-            model = replace(KCModel.from_labels(name, labels), recipe=TABLE_RECIPE)
+            model = replace(KCModel.from_labels(name, labels), from_question_table=True)
             earlier = kc_models.load(store, name) if name in saved else None
             if not model.tags or (earlier and earlier.labels() == model.labels()):
                 break
-            if earlier is None or (earlier.origin, earlier.recipe) == ("human", TABLE_RECIPE):
+            if earlier is None or (earlier.origin == "human" and earlier.from_question_table):
                 kc_models.save(store, model)
                 break

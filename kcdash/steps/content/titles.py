@@ -7,7 +7,8 @@ import pandas as pd
 from kcdash.domain.question import Question, plain_text
 from kcdash.extraction.wording import own_words
 from kcdash.store import items, questions
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 from kcdash.words import shorten
 
 LONGEST = 220
@@ -15,7 +16,7 @@ TOO_SHORT = 60  # such as "Which of these is true?", where the options say what 
 _LATEX_LAYOUT = re.compile(r"\$\$|\\(?:left|right|displaystyle)(?![a-z])")
 
 
-@derived("items", "responses", "links", "questions")
+@cached
 def item_titles(store: Store) -> pd.DataFrame:
     """`title` is the start of the item's question, or else its problem and step names."""
     table, known = items.load(store), questions.load(store)

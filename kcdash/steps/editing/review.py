@@ -22,15 +22,14 @@ from kcdash.evaluation.curves import Curve, learning_curves
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.clustering.clusters import Clusters
 from kcdash.steps.content.titles import item_titles
-from kcdash.steps.extraction.embeddings import chosen_model
 from kcdash.store import items, kc_models, raw_kcs, responses, settings
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 from kcdash.words import shorten, unused
 
 if TYPE_CHECKING:
     from kcdash.curation.search import Trial
 
-_TOPICS = ("responses", "items", "links", "questions", "raw_kcs", "settings")
 _DISMISSED = "dismissed"
 
 
@@ -48,21 +47,6 @@ class Review:
     def __init__(self, store: Store, model: str | KCModel) -> None:
         self.store = store
         self.model = kc_models.load(store, model) if isinstance(model, str) else model
-
-    def key(self) -> str:
-        """Changes whenever the advice might."""
-        kcs = [
-            (kc_id, kc.name, kc.approved, self.model.items_of[kc_id]) for kc_id, kc in self.model.kcs.items()
-        ]
-        return digest(kcs, self.store.revision(*_TOPICS))
-
-    def content_key(self) -> str:
-        """Changes whenever `prepare` has work to do."""
-        return digest(self.store.revision("items", "links", "questions", "raw_kcs"), chosen_model(self.store))
-
-    def prepare(self, progress: Progress = silent) -> None:
-        """Embed the questions, after which `nearest_kcs` and `propose_split` are instant."""
-        _item_vectors(self.store)
 
     def queue(self, progress: Progress = silent) -> list[Concern]:
         """Concerns that have not been dismissed, the most responses first."""
@@ -179,7 +163,7 @@ class Review:
         return edits.Split(kc, leaving, unused(label or self.model.kcs[kc].name, taken))
 
 
-@derived(*_TOPICS)
+@cached
 def _item_vectors(store: Store) -> np.ndarray:
     linked = items.load(store).question.dropna()
     vectors = dict(zip(*Clusters(store).question_vectors(), strict=True)) if len(linked) else {}

@@ -19,7 +19,8 @@ from kcdash.progress import Progress, silent
 from kcdash.steps.clustering.clusters import Clusters
 from kcdash.steps.editing.effects import Effect, effect_of
 from kcdash.store import history, items, kc_models, raw_kcs, responses
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 
 class Conflict(KcdashError):
@@ -106,10 +107,6 @@ class Studio:
         before = self._patch(done[-1], "backward").applied_to(self.model) if done else None
         return effect_of(self.store, before, self.model, progress)
 
-    def effect_key(self) -> str:
-        """Changes whenever `effect` would."""
-        return digest(self.model.name, self._seen, self.store.revision("responses", "links"))
-
     def _step(self, number: int, direction: Literal["forward", "backward"]) -> KCModel:
         def change() -> KCModel:
             history.mark(self.store, self.model.name, number, undone=direction == "backward")
@@ -143,10 +140,10 @@ class Studio:
 
     def _stamp(self, name: str) -> str:
         steps = [(str(entry.made_at), entry.undone) for entry in history.entries(self.store, name)]
-        return digest(kc_models.fingerprint(self.store, name), steps)
+        return digest(kc_models.as_stored(self.store, name), steps)
 
 
-@derived("items", "links", "questions", "raw_kcs")
+@cached
 def _raw_kcs_of_items(store: Store) -> dict[int, frozenset[int]]:
     extracted = raw_kcs.load(store)
     return {

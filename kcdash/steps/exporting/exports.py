@@ -70,10 +70,6 @@ class Exports:
             writers = {"student-step": self._student_steps, "transactions": self._transactions}
             return writers.get(format, self._benchmark)(model, draft, progress)
 
-    def key(self) -> tuple[str | None, ...]:
-        """Changes whenever an export could."""
-        return self.store.revision("responses", "items", "models", "raw_kcs", "questions")
-
     def untagged(self, model_name: str) -> int:
         return len(items.steps(self.store).keys() - kc_models.load(self.store, model_name).tags.keys())
 

@@ -13,12 +13,9 @@ from kcdash.embeddings import local_encoder
 from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.requests import Reply
-from kcdash.extraction.wording import question_text
 from kcdash.progress import Progress, silent
-from kcdash.store import embeddings, replies, settings
+from kcdash.store import embeddings, replies, settings, tracking
 from kcdash.store.database import Store
-
-__all__ = ["choose_model", "chosen_model", "embed", "question_text"]
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 AT = " at "  # between the model and the address, in the name of an endpoint's model
@@ -28,34 +25,40 @@ CHARACTERS_A_CHUNK = 30_000
 _endpoints: dict[tuple[Path, str], Endpoint] = {}  # in memory only, since they hold keys
 
 
-def chosen_model(store: Store) -> str:
-    return settings.load(store, "embedding_model", DEFAULT_MODEL)
+class Embeddings:
+    """The course's choice of embedding model."""
 
+    def __init__(self, store: Store) -> None:
+        self.store = store
 
-def choose_model(store: Store, choice: str | Endpoint, progress: Progress = silent) -> None:
-    """Use a sentence-transformers name or folder, or an endpoint's model, once it has proved to work."""
-    if isinstance(choice, Endpoint):
-        model = f"{choice.model}{AT}{choice.base_url}"
-        _endpoints[store.path, model] = choice
-    elif not choice.strip():
-        raise KcdashError("Give the name or the folder of an embedding model.")
-    else:
-        folder = Path(choice.strip()).expanduser()
-        model = str(folder.resolve()) if folder.is_dir() else choice.strip()
-    progress(0, "Trying the embedding model")
-    with _encoder(store, model) as encode:
-        encode(["knowledge component"])
-    preferences.save(_approval(store), model)
-    settings.save(store, "embedding_model", model)
+    @property
+    def model(self) -> str:
+        return settings.load(self.store, "embedding_model", DEFAULT_MODEL)
+
+    @property
+    def approved(self) -> bool:
+        """Whether the model was chosen here. A course from elsewhere must not start calls by itself."""
+        return self.model in (DEFAULT_MODEL, preferences.load(_approval(self.store)))
+
+    def choose(self, choice: str | Endpoint, progress: Progress = silent) -> None:
+        """Use a sentence-transformers name or folder, or an endpoint's model, once it has proved to work."""
+        if isinstance(choice, Endpoint):
+            model = f"{choice.model}{AT}{choice.base_url}"
+            _endpoints[self.store.path, model] = choice
+        elif not choice.strip():
+            raise KcdashError("Give the name or the folder of an embedding model.")
+        else:
+            folder = Path(choice.strip()).expanduser()
+            model = str(folder.resolve()) if folder.is_dir() else choice.strip()
+        progress(0, "Trying the embedding model")
+        with _encoder(self.store, model) as encode:
+            encode(["knowledge component"])
+        preferences.save(_approval(self.store), model)
+        settings.save(self.store, "embedding_model", model)
 
 
 def is_paid(model: str) -> bool:
     return f"{AT}http" in model
-
-
-def approved(store: Store) -> bool:
-    """Whether the course's model was chosen here. A course from elsewhere must not start calls by itself."""
-    return chosen_model(store) in (DEFAULT_MODEL, preferences.load(_approval(store)))
 
 
 def embed(
@@ -64,13 +67,15 @@ def embed(
     """One float32 row of unit length for each text. No model is loaded when all are stored."""
     if not len(texts):
         return np.empty((0, 0), np.float32)
-    model = model or chosen_model(store)
+    model = model or Embeddings(store).model
     distinct = list(dict.fromkeys(texts))
     vectors = embeddings.load(store, model, distinct)
     # Texts of like length go together, which spares the model most of its padding.
     missing = sorted((text for text in distinct if text not in vectors), key=len)
     if missing:
-        if model == chosen_model(store) and not approved(store):
+        with tracking.recording():  # this decides whether the model may run, and not what it gives
+            refused = model == Embeddings(store).model and not Embeddings(store).approved
+        if refused:
             raise KcdashError(
                 f"The embedding model {model} was not chosen for this course on this computer. "
                 "Confirm or change it on the Extract page, or with kcdash embeddings."

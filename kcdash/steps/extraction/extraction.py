@@ -19,7 +19,8 @@ from kcdash.progress import Progress, silent
 from kcdash.steps.extraction import embeddings
 from kcdash.steps.extraction.language_model import LanguageModel, transcribe_first
 from kcdash.store import questions, raw_kcs, replies, settings
-from kcdash.store.database import Store, derived
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 from kcdash.store.raw_kcs import Extractor
 from kcdash.words import count
 
@@ -139,7 +140,7 @@ class Extraction:
         from kcdash.extraction import builtin
 
         progress = transcribe_first(self.store, progress)
-        known, model = questions.load(self.store), embeddings.chosen_model(self.store)
+        known, model = questions.load(self.store), embeddings.Embeddings(self.store).model
         if embeddings.is_paid(model):
             model = embeddings.DEFAULT_MODEL
         embed = partial(embeddings.embed, self.store, model=model, progress=progress)
@@ -151,7 +152,7 @@ class Extraction:
         )
 
 
-@derived("raw_kcs", "questions")
+@cached
 def _status(store: Store) -> Status:
     in_use = raw_kcs.in_use(store)
     names = Counter(
@@ -168,7 +169,7 @@ def _status(store: Store) -> Status:
     )
 
 
-@derived("raw_kcs", "questions")
+@cached
 def _table(store: Store) -> pa.Table:
     every = [kc for kcs in raw_kcs.load(store).values() for kc in kcs]
     return pa.Table.from_pylist(

@@ -9,26 +9,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
 from kcdash.evaluation.compared_models import ComparedModels, TaggedModel, best_rival, compatible
 from kcdash.evaluation.curves import Curve, learning_curves
 from kcdash.evaluation.judgement import Comparison, Judgement
+from kcdash.evaluation.learners import DEFAULT_LEARNERS, find_learner
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.scoring import stored_scores
-from kcdash.store import kc_models, responses
-from kcdash.store.database import Store, derived
+from kcdash.store import items, kc_models, responses
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
 
 if TYPE_CHECKING:
-    from kcdash.evaluation.unseen import HeldOutErrors, UnseenItems
-
-AFMS = ("afm", "afm-shrunk", "afm-slip")
-TRACING = ("irt", "pfa", "das3h", "best-lr", "dkt", "sakt", "zero-shot")
-LEARNERS = (*AFMS, *TRACING)
-DEFAULT_LEARNERS = ("afm", "afm-shrunk")
-_TOPICS = ("responses", "items", "links", "questions", "models")
+    from kcdash.evaluation.unseen import UnseenItems
+    from kcdash.evaluation.verdict import HeldOutErrors
 
 
 class Scores:
@@ -45,17 +41,16 @@ class Scores:
 
         `models` defaults to `default_models()`. Where a learner cannot run, `note` says why.
         """
-        if unknown := [learner for learner in learners if learner not in LEARNERS]:
-            raise KcdashError(f'There is no learner model "{unknown[0]}". Choose from {", ".join(LEARNERS)}.')
+        chosen = [find_learner(name) for name in dict.fromkeys(learners)]
         compared = self._compared_models(models)
-        tasks = [(entry, learner) for learner in dict.fromkeys(learners) for entry in compared.entries]
+        tasks = [(entry, learner) for learner in chosen for entry in compared.entries]
         return [
             stored_scores.record(
                 self.store,
                 entry,
                 learner,
                 compared,
-                _stage(progress, done, tasks, f"{entry.name} with {learner}"),
+                _stage(progress, done, tasks, f"{entry.name} with {learner.label}"),
             )
             for done, (entry, learner) in enumerate(tasks)
         ]
@@ -110,20 +105,17 @@ class Scores:
 
     def unseen(self) -> UnseenItems:
         """The folds of questions on which every model of this course is scored."""
-        return stored_scores.unseen(self.store)
+        from kcdash.evaluation.unseen import UnseenItems
+
+        return UnseenItems(responses.load(self.store), items.groups(self.store))
 
     def held_out(
         self, model: KCModel, rows: NDArray[np.bool_] | None = None, progress: Progress = silent
     ) -> HeldOutErrors:
         """afm-shrunk's errors on unseen questions, by default on the model's own rows. It may be unsaved."""
         entry = TaggedModel(model, responses.tagging(self.store, model))
-        return stored_scores.held_out(
-            self.store, entry, entry.tagging.covered if rows is None else rows, progress
-        )
-
-    def key(self) -> str:
-        """Changes whenever any score might."""
-        return digest(self.store.revision(*_TOPICS))
+        subject = stored_scores.subject(self.store, entry, entry.tagging.covered if rows is None else rows)
+        return stored_scores.held_out(self.store, subject, progress=progress)
 
     def _saved(self) -> list[TaggedModel]:
         return _saved(self.store)
@@ -140,18 +132,18 @@ def _stage(progress: Progress, done: int, tasks: Sequence[object], what: str) ->
     return lambda share, _: part(share, f"Scoring {what}")
 
 
-@derived(*_TOPICS)
+@cached
 def _saved(store: Store) -> list[TaggedModel]:
     return [_entry(store, summary.name) for summary in kc_models.summaries(store)]
 
 
-@derived(*_TOPICS)
+@cached
 def _entry(store: Store, name: str) -> TaggedModel:
     model = kc_models.load(store, name)
     return TaggedModel(model, responses.tagging(store, model))
 
 
-@derived(*_TOPICS)
+@cached
 def _compared_models(store: Store, names: tuple[str, ...]) -> ComparedModels:
     """The named models, then the baselines. Shuffled is made from the first that is not trivial."""
     saved, answers = {summary.name for summary in kc_models.summaries(store)}, responses.load(store)
@@ -171,11 +163,11 @@ def _compared_models(store: Store, names: tuple[str, ...]) -> ComparedModels:
     return ComparedModels(entries)
 
 
-@derived(*_TOPICS, "results")
+@cached
 def _known_records(store: Store, compared: ComparedModels) -> list[dict[str, Any]]:
-    return stored_scores.known_records(store, compared, LEARNERS)
+    return stored_scores.known_records(store, compared)
 
 
-@derived(*_TOPICS)
+@cached
 def _curves(store: Store, name: str) -> dict[int, Curve]:
     return learning_curves(responses.load(store), _entry(store, name).tagging)

@@ -10,8 +10,8 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.steps.editing.preview import Preview
 from kcdash.ui import shell
 from kcdash.ui.clusters import k_figures
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background, editing
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 NO_TOOLS = {"displayModeBar": False}
@@ -79,9 +79,9 @@ def _save_form(preview: Preview, saved: str | None) -> None:
 
 def charts(course: Course, k: int) -> None:
     """The curves, redrawn while their scores arrive."""
-    clusters = course.clusters
-    key = f"score-ks-{clusters.key()}-{course.scores.key()}"
-    job = background.ensure(course, key, "Scoring each size", clusters.score_ks)
+    job = background.ensure(
+        course, "Scoring each size", lambda course, progress: course.clusters.score_ks(progress)
+    )
     st.fragment(partial(_curves, course, k), run_every=REFRESH_SECONDS if job.running else None)()
 
 
@@ -117,7 +117,7 @@ def _as_in_the_paper(course: Course) -> None:
         f"The silhouette is highest at {ks['silhouette']} KCs and has its knee at {ks['knee']}. "
         f"The best of each bin: {', '.join(map(str, ks['bins']))}."
     )
-    key = f"figure-6-{clusters.key()}"
+    key = "figure-6"
     if len(curve := clusters.full_curve()):
         st.plotly_chart(k_figures.cross_validation_figure(curve), config=NO_TOOLS)
     job = jobs.find(course.path, key)

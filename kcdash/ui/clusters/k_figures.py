@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from kcdash import colors
 from kcdash.evaluation import baselines
-from kcdash.ui.widgets.text import chart_text
+from kcdash.ui.text import chart_text
 
 DASHES = ("dash", "dot", "dashdot", "longdash")
 TICKS = (2, 5, 10, 20, 50, 100, 200, 500, 1000)

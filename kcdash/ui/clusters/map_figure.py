@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from kcdash import colors
 from kcdash.curation.map_marks import labels
 from kcdash.steps.clustering.atlas import MOST_DOTS, NO_KC, Atlas
-from kcdash.ui.widgets.text import chart_text
+from kcdash.ui.text import chart_text
 
 SIZE = (540, 520)  # the least that the plot measures on a laptop, in pixels
 SYMBOLS = ("circle", "diamond", "square")

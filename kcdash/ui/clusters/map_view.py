@@ -9,10 +9,10 @@ import streamlit as st
 from kcdash.curation import edits
 from kcdash.steps.clustering.atlas import MOST_DOTS, NO_KC, Atlas
 from kcdash.ui.clusters.map_figure import Coloring, map_figure
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import editing
 from kcdash.ui.widgets.kc_view import kc_view
 from kcdash.ui.widgets.question_list import question_list
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 CLUSTER, TOPIC, UNIT, ERROR_RATE = "Cluster", "Broad topic", "Unit", "Error rate"

@@ -6,8 +6,8 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.evaluation.curves import ADVICE
+from kcdash.ui.text import literal
 from kcdash.ui.widgets.curves import small_multiples
-from kcdash.ui.widgets.text import literal
 
 PER_PAGE = 9
 

@@ -7,24 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.digest import digest
+from kcdash.evaluation.learners import LEARNERS, Learner, find_learner
 from kcdash.files.spreadsheet import csv_bytes
 from kcdash.jobs import Job
+from kcdash.progress import Progress
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
-AFMS = {"afm-shrunk": "Shrunk AFM", "afm": "DataShop's AFM", "afm-slip": "AFM with slips"}
-TRACING = {
-    "irt": "IRT",
-    "pfa": "PFA",
-    "das3h": "DAS3H",
-    "best-lr": "Best-LR",
-    "zero-shot": "Zero-shot",
-    "dkt": "DKT",
-    "sakt": "SAKT",
-}
-ON_REQUEST = ("afm-slip", "dkt", "sakt")
 AFM_COLUMNS = {
     "rmse_item": ("Unseen questions", "%.4f"),
     "rmse_student": ("Unseen students", "%.4f"),
@@ -32,13 +22,6 @@ AFM_COLUMNS = {
     "log_likelihood": ("Log likelihood", "%,.1f"),
     "aic": ("AIC", "%,.1f"),
     "bic": ("BIC", "%,.1f"),
-}
-AFM_MEANINGS = {
-    "afm-shrunk": "The verdict rests on this one. It holds small KCs close to the course's average, so "
-    "that a detailed model is not punished for its detail.",
-    "afm": "The figures that DataShop would give. AIC and BIC weigh fit against size: lower is better. It "
-    "punishes models with many small KCs on unseen questions.",
-    "afm-slip": "DataShop's AFM, allowing that students who know a KC still slip at times.",
 }
 OVERVIEW_COLUMNS = {
     "kcs": ("KCs", "%,d"),
@@ -70,18 +53,20 @@ def show_tables(course: Course, models: list[str]) -> None:
 
 
 def _afm_table(course: Course, models: list[str], records: Records) -> Records:
+    afms = [learner for learner in LEARNERS if learner.table == "afm"]
     learner = st.segmented_control(
         "Learner model",
-        AFMS,
-        default="afm-shrunk",
-        format_func=AFMS.__getitem__,
+        [one.name for one in afms],
+        default=afms[0].name,
+        format_func=lambda name: find_learner(name).label,
         required=True,
         key="afm-kind",
     )
-    st.caption(AFM_MEANINGS[learner])
-    records = _fill_in(course, models, records, ["afm-shrunk", "afm"], "Scoring the models")
-    if learner in ON_REQUEST:
-        records = _fill_in(course, models, records, [learner], "Fit AFM with slips")
+    chosen = find_learner(learner)
+    st.caption(chosen.meaning)
+    records = _fill_in(course, models, records, [one for one in afms if not one.slow], "Scoring the models")
+    if chosen.slow:
+        records = _fill_in(course, models, records, [chosen], f"Fit {chosen.label}")
     if own := [record for record in records if record["learner"] == learner]:
         # Each model has its own lambda, so shrunk likelihoods cannot be compared.
         _table(pd.DataFrame(own).drop(columns=["log_likelihood"] * (learner == "afm-shrunk")), AFM_COLUMNS)
@@ -95,42 +80,53 @@ def _afm_table(course: Course, models: list[str], records: Records) -> Records:
 
 
 def _tracing_table(course: Course, models: list[str], records: Records) -> Records:
-    records = _fill_in(
-        course, models, records, [name for name in TRACING if name not in ON_REQUEST], "Tracing students"
-    )
-    if own := [record for record in records if record["learner"] in TRACING]:
+    tracers = [learner for learner in LEARNERS if learner.table == "tracing"]
+    labels = {one.name: one.label for one in tracers}
+    records = _fill_in(course, models, records, [one for one in tracers if not one.slow], "Tracing students")
+    if own := [record for record in records if record["learner"] in labels]:
         aucs = pd.DataFrame(own).reindex(columns=["model", "learner", "auc"])
         wide = (
             aucs.pivot_table("auc", "model", "learner", sort=False)
             .reindex(aucs.model.unique())
             .reset_index(names="model")
         )
-        _table(wide, {learner: (label, "%.3f") for learner, label in TRACING.items()})
+        _table(wide, {learner: (label, "%.3f") for learner, label in labels.items()})
         st.caption(
             "AUC: higher is better, 0.5 is guessing and 1 is perfect. **IRT** uses no KCs. **PFA** knows a "
             "question only by its KCs. So does **Zero-shot**, which is tested on questions it has not seen; "
             "these can differ a little between models. The others know each question, so KCs matter less."
         )
         _notes(own)
-    return _fill_in(course, models, records, ["dkt", "sakt"], "Train the neural models DKT and SAKT")
+    slow = [one for one in tracers if one.slow]
+    title = f"Train the neural models {' and '.join(one.label for one in slow)}"
+    return _fill_in(course, models, records, slow, title)
 
 
-def _fill_in(course: Course, models: list[str], records: Records, learners: list[str], title: str) -> Records:
+def _fill_in(
+    course: Course, models: list[str], records: Records, chosen: list[Learner], title: str
+) -> Records:
     """Compute the scores that are missing: quick ones at once, and slow ones at the press of a button."""
+    learners = [learner.name for learner in chosen]
     names = [row["model"] for row in course.scores.overview(models)]
     if sum(record["learner"] in learners for record in records) == len(learners) * len(names):
         return records
-    key = f"scores-{digest(course.scores.key(), models, learners)}"
-    work = partial(course.scores.compare, models, learners)
     job: Job | None
-    if learners[0] not in ON_REQUEST:
-        job = background.ensure(course, key, title, work)
+    if not chosen[0].slow:
+        job = background.ensure(course, title, _compare, models, learners)
     else:
+        key, work = (
+            background.key_for(_compare, models, learners),
+            partial(_compare, course, models, learners),
+        )
         job = background.show(course, key)
         if (job is None or not job.running) and st.button(title, icon=":material/play_arrow:"):
             background.start(course, key, title, work)
             st.rerun()
     return course.scores.stored(models) if job is not None and job.state == "done" else records
+
+
+def _compare(course: Course, models: list[str], learners: list[str], progress: Progress) -> Records:
+    return course.scores.compare(models, learners, progress)
 
 
 def _table(frame: pd.DataFrame, columns: dict[str, tuple[str, str]]) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from kcdash.colors import GREEN, GREY, VERMILION
 from kcdash.evaluation.judgement import Comparison, Judgement
-from kcdash.ui.widgets.text import chart_text, literal
+from kcdash.ui.text import chart_text, literal
 
 LOOKS = {
     "better": (GREEN, "circle"),

@@ -4,8 +4,8 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.steps.content.linking import Matching
+from kcdash.ui.text import literal
 from kcdash.ui.widgets.question import show_question
-from kcdash.ui.widgets.text import literal
 from kcdash.ui.widgets.transcripts import show_transcription
 from kcdash.words import count
 

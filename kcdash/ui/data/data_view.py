@@ -9,8 +9,8 @@ from kcdash.course import Course
 from kcdash.formats.response_table import REQUIRED, check_roles
 from kcdash.steps.importing.importing import ImportReport
 from kcdash.ui.data import upload
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.ui.widgets.text import literal
 
 ROLES = {
     "student": "Who answered",

@@ -9,14 +9,13 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.digest import digest
 from kcdash.files.output import plain_file_name
 from kcdash.formats.exports import FORMATS
 from kcdash.progress import Progress
 from kcdash.steps.exporting.exports import GUESSED_IDS, ExportReport, Unavailable
 from kcdash.ui import shell
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.ui.widgets.text import literal
 
 # A download sits in memory, so larger files are left to the command line.
 MOST_RESPONSES = 2_000_000
@@ -114,16 +113,7 @@ def _make(
 ) -> tuple[ExportReport, bytes] | str | None:
     """The file, or why the course cannot give it. None while it is being made."""
 
-    def work(progress: Progress) -> tuple[ExportReport, bytes] | str:
-        with tempfile.TemporaryDirectory(prefix="kcdash-") as folder:
-            path = Path(folder, "export")
-            try:
-                report = course.exports.write(model, file_format, path, inherit_from=donor, progress=progress)
-            except Unavailable as reason:
-                return str(reason)
-            return report, path.read_bytes()
-
-    key = f"export-{digest(course.exports.key(), model, file_format, donor)}"
+    key = background.key_for(_export, model, file_format, donor)
     # Only the latest file is kept, since each sits in memory.
     if (earlier := st.session_state.get("export-job", key)) != key and (
         job := jobs.find(course.path, earlier)
@@ -131,4 +121,16 @@ def _make(
         job.cancel()
         jobs.forget(course.path, earlier)
     st.session_state["export-job"] = key
-    return background.ensure(course, key, "Making the file", work).result
+    return background.ensure(course, "Making the file", _export, model, file_format, donor).result
+
+
+def _export(
+    course: Course, model: str, file_format: str, donor: str | None, progress: Progress
+) -> tuple[ExportReport, bytes] | str:
+    with tempfile.TemporaryDirectory(prefix="kcdash-") as folder:
+        path = Path(folder, "export")
+        try:
+            report = course.exports.write(model, file_format, path, inherit_from=donor, progress=progress)
+        except Unavailable as reason:
+            return str(reason)
+        return report, path.read_bytes()

@@ -5,9 +5,9 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.steps.extraction import embeddings
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.endpoint import choose_endpoint
-from kcdash.ui.widgets.text import literal
 
 OWN, API = "Another name or folder", "An API, such as OpenAI's"
 MODELS = {
@@ -19,8 +19,8 @@ MODELS = {
 
 
 def choose_embedding(course: Course) -> None:
-    current = embeddings.chosen_model(course.store)
-    approved = embeddings.approved(course.store)
+    current = course.embeddings.model
+    approved = course.embeddings.approved
     st.caption(f"Raw KCs are grouped by their meaning, as measured by {literal(current)}.")
     if not approved:
         st.warning("That model was not chosen on this computer. Confirm it or choose another.")
@@ -46,7 +46,7 @@ def choose_embedding(course: Course) -> None:
             course,
             "embedding-model",
             "Loading the embedding model",
-            lambda progress: embeddings.choose_model(course.store, choice, progress),
+            lambda progress: course.embeddings.choose(choice, progress),
         )
         st.rerun()
     background.show(course, "embedding-model")

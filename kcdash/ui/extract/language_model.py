@@ -12,10 +12,10 @@ from kcdash.extraction.plan import Plan
 from kcdash.extraction.prompts import as_sent
 from kcdash.steps.extraction.language_model import LanguageModel
 from kcdash.ui.extract.sources import JOB, job_button
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.endpoint import choose_endpoint
 from kcdash.ui.widgets.question import show_question
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 

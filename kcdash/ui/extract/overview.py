@@ -7,7 +7,7 @@ from kcdash import colors
 from kcdash.course import Course
 from kcdash.steps.extraction.extraction import SOURCE_NAMES, Status
 from kcdash.ui import shell
-from kcdash.ui.widgets.text import chart_text, literal
+from kcdash.ui.text import chart_text, literal
 from kcdash.words import count
 
 MOST_LISTED = 5

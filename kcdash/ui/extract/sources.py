@@ -9,8 +9,8 @@ from kcdash import jobs
 from kcdash.course import Course
 from kcdash.steps.extraction.extraction import Status
 from kcdash.ui import shell
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 JOB = "extract"

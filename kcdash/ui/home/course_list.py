@@ -8,7 +8,7 @@ import streamlit as st
 from kcdash import library
 from kcdash.course import Course
 from kcdash.ui import shell
-from kcdash.ui.widgets.text import literal
+from kcdash.ui.text import literal
 from kcdash.words import count
 
 

@@ -5,8 +5,8 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.files.kc_columns import BUILT_IN_MODELS
 from kcdash.ui.items.item_editor import edit_item_kcs
+from kcdash.ui.text import literal
 from kcdash.ui.widgets.question import show_question
-from kcdash.ui.widgets.text import literal
 from kcdash.ui.widgets.transcripts import correct_transcripts
 from kcdash.words import count
 

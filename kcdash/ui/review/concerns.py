@@ -4,17 +4,22 @@ import streamlit as st
 
 from kcdash.curation.queue import Concern
 from kcdash.steps.editing.review import Review
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.editing import Editor
 from kcdash.ui.widgets.question_list import question_list
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 SHOWN = 6
 
 
 def show_queue(editor: Editor, review: Review) -> None:
-    job = background.ensure(editor.course, f"queue-{review.key()}", "Checking the model", review.queue)
+    job = background.ensure(
+        editor.course,
+        "Checking the model",
+        lambda course, model, progress: course.review(model).queue(progress),
+        editor.model,
+    )
     if job.state != "done":
         return
     queue: list[Concern] = job.result

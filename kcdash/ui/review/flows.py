@@ -10,9 +10,9 @@ from kcdash import colors
 from kcdash.curation.structure import Flow
 from kcdash.domain.kc_model import KCModel
 from kcdash.steps.editing.review import Review
+from kcdash.ui.text import chart_text, literal
 from kcdash.ui.widgets.editing import Editor
 from kcdash.ui.widgets.question_list import question_list
-from kcdash.ui.widgets.text import chart_text, literal
 from kcdash.words import count
 
 FLOWS_DRAWN = 30

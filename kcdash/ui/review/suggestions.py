@@ -4,10 +4,10 @@ import streamlit as st
 
 from kcdash.curation.edits import Split
 from kcdash.steps.editing.review import Review, Suggestion
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.editing import Editor
 from kcdash.ui.widgets.kc_view import halves_of, show_parts
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 
@@ -16,7 +16,10 @@ def show_suggestions(editor: Editor, review: Review) -> None:
         st.info("Suggestions need students' responses. You can still split and merge on the **KCs** tab.")
         return
     job = background.ensure(
-        editor.course, f"suggest-{review.key()}", "Trying splits and merges", review.suggestions
+        editor.course,
+        "Trying splits and merges",
+        lambda course, model, progress: course.review(model).suggestions(progress),
+        editor.model,
     )
     if job.state != "done":
         return

@@ -1,10 +1,14 @@
 """Starting background jobs from a page, and showing how they are doing."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.ui.widgets.text import literal
+from kcdash.digest import fingerprint
+from kcdash.ui.text import literal
 
 POLL_SECONDS = 0.5
 # Work that ends this quickly is simply waited for, which spares the page a flash of progress.
@@ -28,9 +32,23 @@ def show(course: Course, key: str) -> jobs.Job | None:
     return job
 
 
-def ensure(course: Course, key: str, title: str, work: jobs.Work) -> jobs.Job:
-    """Run work that the page needs, once for each key, so the key must hold a digest of the inputs."""
-    job = jobs.find(course.path, key) or start(course, key, title, work)
+def key_for(work: Callable[..., object], *inputs: object) -> str:
+    """The key of the job that `ensure` runs for this work."""
+    return fingerprint([work, inputs])
+
+
+def ensure(course: Course, title: str, work: Callable[..., object], *inputs: object) -> jobs.Job:
+    """Run `work(course, *inputs, progress)`, and again whenever something that it read has changed.
+
+    The job's key is made from the function and the inputs, so closures and bound methods are refused.
+    """
+    key = key_for(work, *inputs)
+    job = jobs.find(course.path, key)
+    if job is None or job.outdated:
+        watch = course.watch()
+        watched = partial(watch.run, work, course, *inputs)
+        job = jobs.start(course.path, key, title, watched, inputs_changed=watch.outdated)
+        job.wait(PATIENCE_SECONDS)
     show(course, key)
     if job.state in ("failed", "cancelled"):
         label = "Try again" if job.state == "failed" else f"Resume: {title.lower()}"

@@ -7,7 +7,7 @@ from plotly.subplots import make_subplots
 
 from kcdash.colors import BLUE, ORANGE
 from kcdash.evaluation.curves import Curve
-from kcdash.ui.widgets.text import chart_text
+from kcdash.ui.text import chart_text
 
 COLUMNS = 3
 ROW_HEIGHT = 215

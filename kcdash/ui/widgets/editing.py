@@ -12,8 +12,8 @@ from kcdash.errors import KcdashError, explain
 from kcdash.steps.editing.effects import Effect
 from kcdash.steps.editing.studio import Studio
 from kcdash.ui import shell
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 HISTORY_SHOWN = 100
@@ -125,7 +125,12 @@ def _score(course: Course, studio: Studio) -> None:
         st.markdown(f":small[{literal(done[-1].summary)}]")
     if not course.info()["responses"]:
         return
-    job = background.ensure(course, f"effect-{studio.effect_key()}", "Scoring this model", studio.effect)
+    job = background.ensure(
+        course,
+        "Scoring this model",
+        lambda course, name, progress: course.studio(name).effect(progress),
+        studio.model.name,
+    )
     if job.result is not None:
         st.markdown(f":small[{_sentence(job.result)}]", help=SCORE_EXPLAINED)
 

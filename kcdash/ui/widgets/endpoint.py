@@ -10,7 +10,7 @@ from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.extraction import endpoint as api
 from kcdash.extraction.endpoint import Endpoint
-from kcdash.ui.widgets.text import literal
+from kcdash.ui.text import literal
 
 Purpose = Literal["chat", "embeddings"]
 

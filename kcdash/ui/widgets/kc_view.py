@@ -4,11 +4,11 @@ import streamlit as st
 
 from kcdash.curation import edits
 from kcdash.steps.editing.review import Review
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.curves import curve_figure
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.ui.widgets.question_list import question_list
-from kcdash.ui.widgets.text import literal
 from kcdash.words import count
 
 
@@ -35,7 +35,9 @@ def kc_view(editor: Editor, kc: int) -> None:
             _raw_kcs(editor, kc)
     # The first use of the questions' embeddings may have to load a model.
     content = background.ensure(
-        editor.course, f"read-{review.content_key()}", "Reading the questions", review.prepare
+        editor.course,
+        "Reading the questions",
+        lambda course, _: course.clusters.question_vectors() if course.content.questions() else None,
     )
     nearest = review.nearest_kcs(kc) if content.state == "done" else []
     if nearest:

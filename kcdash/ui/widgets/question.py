@@ -8,7 +8,7 @@ from kcdash.content import speech
 from kcdash.content.formulas import split_formulas
 from kcdash.course import Course
 from kcdash.domain.question import Part, Passage, Question
-from kcdash.ui.widgets.text import literal
+from kcdash.ui.text import literal
 
 LONG_SCENARIO = 400  # characters
 

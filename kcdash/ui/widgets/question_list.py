@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.steps.content.titles import item_titles
 from kcdash.ui.widgets.question import show_question
 
 ROW_HEIGHT = 62  # the least at which Streamlit wraps text
@@ -14,7 +13,7 @@ ROWS_SHOWN = 5
 
 def question_list(course: Course, items: Sequence[int], *, key: str) -> list[int]:
     """Returns the items that are ticked. A single ticked one is shown in full."""
-    table = item_titles(course.store)
+    table = course.item_titles()
     table = table.loc[table.index.intersection(items)]
     event = st.dataframe(
         table.assign(wrong=100 * table.error_rate),

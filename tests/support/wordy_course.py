@@ -29,10 +29,9 @@ def bag_of_words(model, texts):
     return np.array([sum(map(direction, text.lower().split())) for text in texts])
 
 
-@pytest.fixture(autouse=True)
-def quick_encoder(request, monkeypatch):
-    if "reference" not in request.fixturenames:
-        monkeypatch.setattr(local_encoder, "encode", bag_of_words)
+@pytest.fixture
+def quick_encoder(monkeypatch):
+    monkeypatch.setattr(local_encoder, "encode", bag_of_words)
 
 
 @dataclass
@@ -65,7 +64,7 @@ class Builder:
 
 
 @pytest.fixture
-def build(course, tmp_path):
+def build(course, tmp_path, quick_encoder):
     return Builder(course, tmp_path)
 
 

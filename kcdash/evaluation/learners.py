@@ -1,0 +1,131 @@
+"""The one list of learner models. Each imports its maths only when it runs, so `kcdash --help` is instant."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from kcdash.errors import Cancelled, KcdashError
+from kcdash.progress import Progress
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from kcdash.evaluation.task import Task
+    from kcdash.evaluation.tracing import Predict
+    from kcdash.learners.history import History
+
+Figures = dict[str, Any]  # numbers by field name, and perhaps a `note`
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str  # in commands and records
+    label: str  # on pages
+    score: Callable[[Task, Progress], Figures]
+    table: Literal["afm", "tracing"] = "tracing"  # where the Compare page shows it
+    meaning: str = ""
+    slow: bool = False  # the page runs it only on request
+    uses_kcs: bool = True  # if not, all KC models share one score
+
+
+@dataclass(frozen=True)
+class Tracing:
+    """Scores a knowledge-tracing function on held-out students and, if asked, held-out questions."""
+
+    predict: Predict
+    unseen_questions: bool = False
+    needs_times: bool = False
+
+    def __call__(self, task: Task, progress: Progress) -> Figures:
+        from kcdash.evaluation import tracing
+
+        try:
+            found = tracing.score(
+                self, task.responses, task.tagging, task.groups, rows=task.rows, progress=progress
+            )
+        except Cancelled:
+            raise
+        except KcdashError as reason:
+            return {"note": str(reason)}
+        rmse = "rmse_item" if self.unseen_questions else "rmse_student"
+        return {"auc": found.auc, rmse: found.rmse, "test_rows": found.rows, "note": found.note}
+
+
+@dataclass(frozen=True)
+class Logistic:
+    features: str
+
+    def __call__(self, history: History, train: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
+        from kcdash.learners.logistic.features import FEATURES
+        from kcdash.learners.logistic.model import predict
+
+        return predict(history, FEATURES[self.features], train, progress=progress)
+
+
+@dataclass(frozen=True)
+class Neural:
+    network: str
+
+    def __call__(self, history: History, train: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
+        from kcdash.learners.neural.networks import NETWORKS
+        from kcdash.learners.neural.training import predict
+
+        return predict(history, NETWORKS[self.network], train, seed=seed, progress=progress)
+
+
+@dataclass(frozen=True)
+class Afm:
+    kind: Literal["datashop", "shrunk", "slip"]
+
+    def __call__(self, task: Task, progress: Progress) -> Figures:
+        from kcdash.evaluation import afm_scores
+
+        return afm_scores.score(task, self.kind, progress)
+
+
+LEARNERS = [
+    Learner(
+        "afm-shrunk",
+        "Shrunk AFM",
+        Afm("shrunk"),
+        "afm",
+        "The verdict rests on this one. It holds small KCs close to the course's average, so that a "
+        "detailed model is not punished for its detail.",
+    ),
+    Learner(
+        "afm",
+        "DataShop's AFM",
+        Afm("datashop"),
+        "afm",
+        "The figures that DataShop would give. AIC and BIC weigh fit against size: lower is better. It "
+        "punishes models with many small KCs on unseen questions.",
+    ),
+    Learner(
+        "afm-slip",
+        "AFM with slips",
+        Afm("slip"),
+        "afm",
+        "DataShop's AFM, allowing that students who know a KC still slip at times.",
+        slow=True,
+    ),
+    Learner("irt", "IRT", Tracing(Logistic("irt")), uses_kcs=False),
+    Learner("pfa", "PFA", Tracing(Logistic("pfa"))),
+    Learner("das3h", "DAS3H", Tracing(Logistic("das3h"), needs_times=True)),
+    Learner("best-lr", "Best-LR", Tracing(Logistic("best-lr"))),
+    Learner(
+        "zero-shot", "Zero-shot", Tracing(Logistic("zero-shot"), unseen_questions=True, needs_times=True)
+    ),
+    Learner("dkt", "DKT", Tracing(Neural("dkt")), slow=True),
+    Learner("sakt", "SAKT", Tracing(Neural("sakt")), slow=True),
+]
+DEFAULT_LEARNERS = ("afm", "afm-shrunk")
+
+
+def find_learner(name: str) -> Learner:
+    for learner in LEARNERS:
+        if learner.name == name:
+            return learner
+    names = ", ".join(learner.name for learner in LEARNERS)
+    raise KcdashError(f'There is no learner model "{name}". Choose from {names}.')

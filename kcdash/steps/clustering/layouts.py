@@ -1,0 +1,42 @@
+"""Where a course's raw KCs lie on the map: an array with an x and a y for each."""
+
+from functools import partial
+
+import numpy as np
+
+from kcdash.clustering.layout import pca_layout, umap_layout
+from kcdash.clustering.methods import METHODS
+from kcdash.progress import Progress, portion, silent
+from kcdash.steps.clustering.inputs import Inputs, check, inputs
+from kcdash.steps.extraction.embeddings import embed
+from kcdash.store.cache import stored
+from kcdash.store.database import Store
+
+
+def quick_layout(store: Store, progress: Progress = silent) -> np.ndarray:
+    """By PCA."""
+    return _places(store, "pca", _content(store), progress=progress)
+
+
+def layout(store: Store, progress: Progress = silent) -> np.ndarray:
+    """By UMAP."""
+    return _places(store, "umap", _content(store), progress=progress)
+
+
+def layout_if_ready(store: Store) -> np.ndarray | None:
+    return _places.if_ready(store, "umap", _content(store))
+
+
+def _content(store: Store) -> Inputs:
+    """Content alone, so that setting a raw KC aside or adding responses moves no dot."""
+    given = inputs(store)
+    check(given.corpus)
+    return given._replace(corpus=given.corpus.content_only)
+
+
+@stored
+def _places(store: Store, kind: str, given: Inputs, progress: Progress) -> np.ndarray:
+    _, on_map = METHODS[given.method]
+    embedder = partial(embed, store, model=given.embedding_model, progress=portion(progress, 0, 0))
+    vectors = on_map(given.corpus, embedder)
+    return umap_layout(vectors, progress) if kind == "umap" else pca_layout(vectors)
