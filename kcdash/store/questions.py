@@ -15,6 +15,8 @@ from kcdash.store.database import Connection, Store
 
 INSTRUCTOR = "instructor"
 DEFAULT_SPEECH_MODEL = "openai/whisper-base"
+# An empty correction is a withdrawn one.
+_TRANSCRIPTS = f"FROM transcripts WHERE NOT (author = '{INSTRUCTOR}' AND text = '')"
 
 
 @cached
@@ -76,7 +78,7 @@ def transcripts(store: Store) -> dict[str, str]:
     """Each recording's best words: a correction, else the chosen model's, else another model's."""
     return dict(
         store.rows(
-            "SELECT media, text FROM transcripts ORDER BY author = ?, author = ?, author",
+            f"SELECT media, text {_TRANSCRIPTS} ORDER BY author = ?, author = ?, author",
             INSTRUCTOR,
             speech_model(store),
         )
@@ -84,7 +86,7 @@ def transcripts(store: Store) -> dict[str, str]:
 
 
 def transcribed_by(store: Store, *authors: str) -> set[str]:
-    return {key for key, author in store.rows("SELECT media, author FROM transcripts") if author in authors}
+    return {key for key, author in store.rows(f"SELECT media, author {_TRANSCRIPTS}") if author in authors}
 
 
 def save_transcript(store: Store, key: str, author: str, text: str) -> None:

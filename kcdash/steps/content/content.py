@@ -132,6 +132,7 @@ class Content:
         return len(waiting)
 
     def correct_transcript(self, key: str, text: str) -> None:
+        """An empty text withdraws the correction, which brings back what Whisper heard."""
         questions.save_transcript(self.store, key, questions.INSTRUCTOR, text.strip())
 
     def _unheard(self, model: str) -> list[str]:
