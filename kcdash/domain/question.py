@@ -19,6 +19,12 @@ class Part:
     source: str = ""  # the file name or address as written, which is never fetched
     # Of text. A table has a line for each row, " | " between cells and a backslash before any other bar.
     layout: Literal["prose", "code", "table"] = "prose"
+    picture_text: str | None = None  # the words read in an image, a paragraph a line; None until it is read
+
+    @property
+    def words(self) -> str:
+        """All that the part says: for an image, its alt text and then the words read in it."""
+        return "\n".join(filter(None, [self.text, self.picture_text]))
 
     @property
     def missing(self) -> bool:
@@ -29,7 +35,7 @@ Passage = tuple[Part, ...]
 
 
 def plain_text(passage: Passage) -> str:
-    return "\n".join(part.text for part in passage if part.text)
+    return "\n".join(part.words for part in passage if part.words)
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ class Question:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for questions that show the same thing, wherever they are used."""
+        """Equal for questions that show the same thing, wherever they are used and whatever was read in it."""
         passages = [
             [(part.kind, part.text, part.media or part.source) for part in passage]
             for passage in (self.shared, self.stem, *self.options)

@@ -1,0 +1,40 @@
+"""The text in a course's pictures: reading it, and correcting what was read."""
+
+from kcdash.content import ocr
+from kcdash.errors import KcdashError
+from kcdash.progress import Progress, silent
+from kcdash.store import questions
+from kcdash.store.database import Store
+
+
+class Pictures:
+    """Each picture is known by its media key. Its text is stored as a recording's transcript is."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def texts(self) -> dict[str, str | None]:
+        """Each picture's words: empty if it has none, and None if it has not been read."""
+        parts = (part for question in questions.load(self.store).values() for part in question.parts())
+        return {part.media: part.picture_text for part in parts if part.kind == "image" and part.media}
+
+    def unread(self) -> list[str]:
+        return [key for key, text in self.texts().items() if text is None]
+
+    def read(self, progress: Progress = silent) -> int:
+        """Read the pictures that are neither read nor corrected, storing each at once. Returns how many."""
+        if waiting := self.unread():
+            progress(0, "Loading the picture reader")
+            reader = ocr.PictureReader()
+        for done, key in enumerate(waiting):
+            progress(done / len(waiting), f"Reading picture {done + 1:,} of {len(waiting):,}")
+            questions.save_transcript(
+                self.store, key, ocr.READER, reader.read(questions.media(self.store, key))
+            )
+        return len(waiting)
+
+    def correct(self, key: str, text: str) -> None:
+        """Replace a picture's words for good. Its alt text stays."""
+        if key not in self.texts():
+            raise KcdashError("That picture is no longer in this course.")
+        questions.save_transcript(self.store, key, questions.INSTRUCTOR, text.strip())
