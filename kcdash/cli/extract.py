@@ -64,6 +64,7 @@ def _mode_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--timeout", type=click.FloatRange(0.1), help=f"Seconds for one reply. Default: {DEFAULT_TIMEOUT}."
 )
+@click.option("--include-unmatched", is_flag=True, help="Also send the questions that match no item.")
 @click.option("--yes", is_flag=True, help="Do not ask before spending. Only a terminal is ever asked.")
 @_mode_options
 def extract(
@@ -117,7 +118,8 @@ def _language_model(course: Course, options: dict[str, Any]) -> LanguageModel:
         decode(options["prompt"].read_bytes()) if options["prompt"] else task,
         about if options["about"] is None else options["about"],
     )
-    return course.extraction.language_model(endpoint)
+    model = course.extraction.language_model(endpoint)
+    return model.including_unmatched() if options["include_unmatched"] else model
 
 
 def _ask(model: LanguageModel, mode: str, sure: bool) -> dict[str, str]:

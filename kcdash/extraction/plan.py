@@ -21,6 +21,7 @@ class Plan:
     replies: dict[str, Reply]
     in_batches: int
     to_send: list[Request]
+    unmatched: int  # questions that are not sent, because they match no item
 
     @property
     def answered(self) -> int:
@@ -57,13 +58,16 @@ class Plan:
 
     def sentence(self, *, batch: bool = False) -> str:
         """What will be sent, to whom, and at what cost."""
+        left_out = (
+            f" Not sent, for lack of an item: {count(self.unmatched, 'question')}." if self.unmatched else ""
+        )
         if not self.to_send:
-            return "There is nothing left to send."
+            return f"There is nothing left to send.{left_out}"
         where = self.endpoint.host + (" on this computer" if self.endpoint.on_this_machine else "")
         return (
             f"{count(len(self.to_send), 'question')} with {count(self.images, 'picture')} will be sent to "
             f"{self.endpoint.model} at {where}, and nothing about students. "
-            f"Estimate: {self.estimate(batch=batch)}."
+            f"Estimate: {self.estimate(batch=batch)}.{left_out}"
         )
 
     def estimate(self, *, batch: bool = False) -> Usage:

@@ -18,12 +18,17 @@ from kcdash.store.database import Store
 
 
 class LanguageModel:
-    def __init__(self, store: Store, endpoint: Endpoint, prompt: Prompt) -> None:
-        self.store, self.endpoint, self.prompt = store, endpoint, prompt
+    def __init__(self, store: Store, endpoint: Endpoint, prompt: Prompt, *, unmatched: bool = False) -> None:
+        self.store, self.endpoint, self.prompt, self.unmatched = store, endpoint, prompt, unmatched
+
+    def including_unmatched(self) -> "LanguageModel":
+        """The same model, which also asks about the questions that match no item."""
+        return LanguageModel(self.store, self.endpoint, self.prompt, unmatched=True)
 
     def plan(self) -> Plan:
         """What the next run would send. Paid failures are tried again only once all else has been tried."""
-        requests = self._requests()
+        every, matched = self._requests(), set(questions.links(self.store).values())
+        requests = {name: request for name, request in every.items() if self.unmatched or name in matched}
         distinct = {request.key: request for request in requests.values()}
         known, stored = questions.load(self.store), replies.load(self.store)
         first: dict[str, Question] = {}
@@ -34,7 +39,8 @@ class LanguageModel:
         if untried := [request for request in due if request.key not in stored]:
             due = untried + [r for r in due if r.key in stored and not stored[r.key].usage.input_tokens]
         ended = {key: stored[key] for key in distinct if key in stored and key not in batched}
-        return Plan(self.endpoint, first, ended, len(batched), due)
+        left_out = {request.key for request in every.values()} - distinct.keys() - stored.keys()
+        return Plan(self.endpoint, first, ended, len(batched), due, len(left_out))
 
     def try_five(self, progress: Progress = silent) -> None:
         """Ask about the plan's trial questions. The course's raw KCs stay as they are."""
