@@ -1,0 +1,81 @@
+"""The base model: a logistic regression that knows items and students' records, but no KCs."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from kcdash.domain.responses import Responses
+from kcdash.domain.tagging import Tagging
+from kcdash.evaluation import baselines
+from kcdash.evaluation.transfer import history, kernels
+from kcdash.evaluation.transfer.regression import Hessian, fit_logistic
+from kcdash.evaluation.transfer.results import BaseModel
+from kcdash.progress import Progress, portion, silent
+
+HALF_LIVES = (np.inf, 1, 3, 10, 30, 100)  # in responses
+
+
+def fit_base(
+    responses: Responses,
+    problems: NDArray[np.int32],
+    questions: NDArray[np.int32],
+    *,
+    progress: Progress = silent,
+) -> BaseModel:
+    """Predict each response from its item and the student's earlier responses, with no KC model.
+
+    `problems` and `questions` give a number to each item id, shape (n_items,). Items that share either
+    never count as evidence for each other.
+    """
+    if not len(responses):
+        raise ValueError("A base model needs at least one response.")
+    progress(0, "Reading students' records")
+    item, n_items = responses.item, responses.n_items
+    features = _record_features(responses, problems)
+    start = np.zeros(kernels.N_FEATURES + 2 * n_items)
+    parameters, logit = fit_logistic(features, item, responses.correct, start, portion(progress, 0.1, 0.6))
+    chance = expit(logit)
+    residual, weight = responses.correct - chance, chance * (1 - chance)
+
+    runs = history.other_question_runs(responses, problems, questions)
+    for column, baseline in (
+        (kernels.SINGLE_KC, baselines.single_kc),
+        (kernels.COURSE_ORDER, baselines.course_order),
+    ):
+        pair = history.skill_and_practice(runs, Tagging.of(baseline(responses), responses), residual, weight)
+        features[:, column : column + 2] = pair.T
+    _, logit = fit_logistic(features, item, responses.correct, parameters, portion(progress, 0.7, 1))
+    chance = expit(logit)
+    return BaseModel(
+        responses.student,
+        item,
+        responses.correct,
+        residual,
+        weight,
+        logit,
+        features,
+        *Hessian.of(features, item, n_items, chance * (1 - chance)),
+        problems,
+        questions,
+        *runs,
+        responses.n_students,
+    )
+
+
+def _record_features(responses: Responses, problems: NDArray[np.int32]) -> NDArray[np.float32]:
+    """Shape (n_rows, N_FEATURES), with zeros in the columns of the two baselines."""
+    item, n_items = responses.item, responses.n_items
+    rate = (np.bincount(item, responses.correct) / np.maximum(np.bincount(item), 1))[item]
+    surprise, variance = responses.correct - rate, rate * (1 - rate)
+    runs = history.student_runs(responses)
+    features = np.zeros((len(responses), kernels.N_FEATURES), np.float32)
+    decays = 0.5 ** (1 / np.array(HALF_LIVES))
+    kernels.write_records(features, runs.rows, runs.bounds, surprise, variance, decays)
+    features[:, kernels.CONSTANT] = 1
+    features[runs.rows, kernels.COUNT] = np.log1p(np.arange(len(responses)) - runs.bounds[responses.student])
+    for column, scope in ((kernels.SAME_PROBLEM, problems), (kernels.SAME_ITEM, np.arange(n_items))):
+        same = Tagging.from_sets(item, scope[:, None].tolist())
+        surprises, variances, counts = history.earlier_sums(runs, same, surprise, variance).T
+        features[:, column] = surprises / (variances + 1)
+        features[:, column + 1] = np.log1p(counts)
+    return features

@@ -1,0 +1,113 @@
+"""Regression on the base model's features: weights that all items share, and two of each item's own.
+
+A parameter vector holds the shared weights and then, for each item, an intercept and a slope on the record
+over all responses.
+"""
+
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcdash.evaluation.transfer import kernels
+from kcdash.evaluation.transfer.kernels import CONSTANT, N_FEATURES, RECORD
+from kcdash.evaluation.transfer.results import Vector
+from kcdash.learners.afm.kernels import logistic_terms
+from kcdash.learners.newton import Expansion, minimise
+from kcdash.progress import Progress
+
+SHARED_PENALTY = 0.1
+INTERCEPT_PENALTY = 0.25
+SLOPE_PENALTY = 10.0
+TOLERANCE = 1e-2  # in log likelihood
+# Only keeps a least-squares fit defined where features repeat each other.
+JITTER = 1e-6
+BLOCK_ROWS = 2048
+
+
+class Hessian(NamedTuple):
+    """design.T @ diag(weight) @ design. No two items' parameters meet, so it is small and quick to solve."""
+
+    shared: Vector  # (N_FEATURES, N_FEATURES)
+    between: Vector  # (n_items, 2, N_FEATURES): each item's two parameters against the shared ones
+
+    @classmethod
+    def of(
+        cls, features: NDArray[np.float32], item: NDArray[np.int32], n_items: int, weight: Vector
+    ) -> "Hessian":
+        shared = np.zeros((N_FEATURES, N_FEATURES))
+        for low in range(0, len(weight), BLOCK_ROWS):
+            block = features[low : low + BLOCK_ROWS] * np.sqrt(weight[low : low + BLOCK_ROWS, None])
+            shared += block.T @ block
+        return cls(shared, kernels.item_moments(features, item, n_items, weight))
+
+    @property
+    def own(self) -> Vector:
+        return self.between[:, :, [CONSTANT, RECORD]]
+
+    def times(self, direction: Vector) -> Vector:
+        shared, own = _split(direction)
+        return np.append(
+            self.shared @ shared + np.tensordot(own, self.between),
+            self.between @ shared + np.einsum("iab,ib->ia", self.own, own),
+        )
+
+    def solver(self, ridge: Vector) -> Callable[[Vector], Vector]:
+        """Solves (Hessian + diag(ridge)) @ x = right, by eliminating the items' parameters first."""
+        shared_ridge, own_ridge = _split(ridge)
+        inverses = np.linalg.inv(self.own + own_ridge[:, :, None] * np.eye(2))
+        eliminated = inverses @ self.between
+        explained = np.tensordot(self.between, eliminated, ([0, 1], [0, 1]))
+        complement = self.shared + np.diag(shared_ridge) - explained
+
+        def solve(right: Vector) -> Vector:
+            shared, own = _split(right)
+            step = np.linalg.solve(complement, shared - np.tensordot(own, eliminated))
+            return np.append(step, np.einsum("iab,ib->ia", inverses, own) - eliminated @ step)
+
+        return solve
+
+
+def fit_logistic(
+    features: NDArray[np.float32],
+    item: NDArray[np.int32],
+    correct: NDArray[np.int8],
+    start: Vector,
+    progress: Progress,
+) -> tuple[Vector, Vector]:
+    """The penalised maximum-likelihood parameters, and each row's logit under them."""
+    n_items, steps = len(_split(start)[1]), count()
+
+    def expand(parameters: Vector) -> Expansion:
+        progress(1 - 0.7 ** next(steps), "Fitting the base model")
+        first = kernels.multiply(features, item, *_split(parameters))
+        second = np.empty_like(first)
+        loss = logistic_terms(first, second, correct)
+        gradient = kernels.multiply_transposed(features, item, n_items, first)
+        hessian = Hessian.of(features, item, n_items, second)
+        return Expansion(loss, lambda: gradient, hessian.times, lambda ridge, _: hessian.solver(ridge))
+
+    own_penalty = np.tile([INTERCEPT_PENALTY, SLOPE_PENALTY], n_items)
+    penalty = np.append(np.full(N_FEATURES, SHARED_PENALTY), own_penalty)
+    unbounded = np.zeros(len(start), bool)
+    parameters, _ = minimise(expand, start, penalty=penalty, bounded=unbounded, tolerance=TOLERANCE)
+    return parameters, kernels.multiply(features, item, *_split(parameters))
+
+
+def unexplained(
+    columns: Vector, features: NDArray[np.float32], item: NDArray[np.int32], weight: Vector, hessian: Hessian
+) -> Vector:
+    """Each of the columns, (n_columns, n_rows), less its weighted least-squares fit on the features."""
+    n_items = len(hessian.between)
+    solve = hessian.solver(np.full(N_FEATURES + 2 * n_items, JITTER))
+    rest = np.empty_like(columns)
+    for column, out in zip(columns, rest, strict=True):
+        parameters = solve(kernels.multiply_transposed(features, item, n_items, weight * column))
+        np.subtract(column, kernels.multiply(features, item, *_split(parameters)), out=out)
+    return rest
+
+
+def _split(parameters: Vector) -> tuple[Vector, Vector]:
+    return parameters[:N_FEATURES], parameters[N_FEATURES:].reshape(-1, 2)
