@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from kcdash.domain.kc_model import KC, KCModel
 from kcdash.domain.responses import Responses
@@ -64,6 +65,53 @@ def simulate(
     )
     correct = random.random(len(item)) < 1 / (1 + np.exp(-logit))
     return Simulated(replace(responses, correct=correct.astype(np.int8)), groups, model)
+
+
+def simulate_skills(*, students=200, questions=80, kcs=8, skill_spread=0.8, disorder=0.05, seed=0):
+    """Each student has a skill of their own on each KC, amid all that could pass for one.
+
+    Ability drifts, questions discriminate unevenly and get harder along the course, students try again after
+    a miss, and weak ones drop out sooner. `skill_spread` is in logits; at 0 the KCs mean nothing. `disorder`
+    is how far students stray from the course's order, as a share of its length.
+    """
+    random = np.random.default_rng(seed)
+    kc_of = random.permutation(questions) % kcs
+    tags = {item: (int(kc),) for item, kc in enumerate(kc_of)}
+    model = KCModel("Planted", "human", {kc: KC(f"Skill {kc + 1}") for kc in range(kcs)}, tags)
+    shape = students, questions
+
+    item = np.argsort(np.arange(questions) + random.normal(0, disorder * questions, shape), axis=1)
+    start = random.normal(0, 0.9, (students, 1))
+    ability = start + np.cumsum(random.normal(0, 0.8 / np.sqrt(questions), shape), axis=1)
+    skill = np.take_along_axis(random.normal(0, skill_spread, (students, kcs)), kc_of[item], axis=1)
+    difficulty = np.linspace(-1.5, 0.5, questions) + random.normal(0, 0.6, questions)
+    logit = random.lognormal(0, 0.4, questions)[item] * ability + skill - difficulty[item]
+    stays = np.arange(questions) < questions * random.uniform(0.4, 1.6, (students, 1)) * np.exp(0.2 * start)
+
+    first, second = (random.random(shape) < expit(logit + help_) for help_ in (0, 1))
+    retries = stays & (random.random(shape) < np.where(first, 0.03, 0.3))
+    given = np.stack([stays, retries], axis=2)
+    student, place, _ = np.nonzero(given)
+    correct = np.stack([first, second], axis=2)[given].astype(np.int8)
+    responses = Responses(
+        student.astype(np.int32), item[student, place].astype(np.int32), correct, students, questions
+    )
+    return Simulated(responses, np.arange(questions, dtype=np.int32), model)
+
+
+def content_vectors(course, *, noise=1.0, seed=0):
+    """Questions of one planted KC say similar things, and each KC shares a theme with one neighbour."""
+    random, n_kcs = np.random.default_rng(seed), len(course.model.kcs)
+    centres = random.normal(size=(n_kcs, 48)) + random.normal(size=(n_kcs, 48))[np.arange(n_kcs) // 2]
+    main = [course.model.tags[item][0] for item in range(course.responses.n_items)]
+    return (centres[main] + random.normal(0, noise, (len(main), 48))).astype(np.float32)
+
+
+def binned(values, bins):
+    """A KC model of equal bins of items, by a value for each item id."""
+    ranks = np.argsort(np.argsort(values, kind="stable"))
+    labels = {item: [f"Bin {rank * bins // len(ranks) + 1}"] for item, rank in enumerate(ranks.tolist())}
+    return KCModel.from_labels(f"{bins} bins", labels)
 
 
 def corrupt(course, share, *, seed):

@@ -1,5 +1,7 @@
 """The base model: a logistic regression that knows items and students' records, but no KCs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
@@ -8,8 +10,8 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer import history, kernels
-from kcdash.evaluation.transfer.regression import Hessian, fit_logistic
-from kcdash.evaluation.transfer.results import BaseModel
+from kcdash.evaluation.transfer.regression import Hessian, fit_logistic, item_slopes
+from kcdash.evaluation.transfer.results import BaseModel, Vector
 from kcdash.progress import Progress, portion, silent
 
 HALF_LIVES = (np.inf, 1, 3, 10, 30, 100)  # in responses
@@ -44,6 +46,10 @@ def fit_base(
     ):
         pair = history.skill_and_practice(runs, Tagging.of(baseline(responses), responses), residual, weight)
         features[:, column : column + 2] = pair.T
+    # Without these two, bins of discrimination would pass for KCs: keen questions say more of each other.
+    slope = item_slopes(parameters)[item]
+    record = _records(responses, slope * residual, weight, half_lives=[np.inf])[:, 0]
+    features[:, kernels.DISCRIMINATION], features[:, kernels.DISCRIMINATION + 1] = record, record * slope
     _, logit = fit_logistic(features, item, responses.correct, parameters, portion(progress, 0.7, 1))
     chance = expit(logit)
     return BaseModel(
@@ -63,14 +69,13 @@ def fit_base(
 
 
 def _record_features(responses: Responses, problems: NDArray[np.int32]) -> NDArray[np.float32]:
-    """Shape (n_rows, N_FEATURES), with zeros in the columns of the two baselines."""
+    """Shape (n_rows, N_FEATURES), with zeros in the columns that need a first fit."""
     item, n_items = responses.item, responses.n_items
     rate = (np.bincount(item, responses.correct) / np.maximum(np.bincount(item), 1))[item]
     surprise, variance = responses.correct - rate, rate * (1 - rate)
     runs = history.student_runs(responses)
     features = np.zeros((len(responses), kernels.N_FEATURES), np.float32)
-    decays = 0.5 ** (1 / np.array(HALF_LIVES))
-    kernels.write_records(features, runs.rows, runs.bounds, surprise, variance, decays)
+    features[:, : len(HALF_LIVES)] = _records(responses, surprise, variance, half_lives=HALF_LIVES)
     features[:, kernels.CONSTANT] = 1
     features[runs.rows, kernels.COUNT] = np.log1p(np.arange(len(responses)) - runs.bounds[responses.student])
     for column, scope in ((kernels.SAME_PROBLEM, problems), (kernels.SAME_ITEM, np.arange(n_items))):
@@ -79,3 +84,10 @@ def _record_features(responses: Responses, problems: NDArray[np.int32]) -> NDArr
         features[:, column] = surprises / (variances + 1)
         features[:, column + 1] = np.log1p(counts)
     return features
+
+
+def _records(
+    responses: Responses, surprise: Vector, variance: Vector, *, half_lives: Sequence[float]
+) -> NDArray[np.float32]:
+    runs = history.student_runs(responses)
+    return kernels.records(runs.rows, runs.bounds, surprise, variance, 0.5 ** (1 / np.array(half_lives)))

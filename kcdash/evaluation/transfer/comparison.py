@@ -12,6 +12,7 @@ Strength = Literal["no", "weak", "moderate", "strong"]
 
 # With fewer, the spread of the students' own sums is too rough a guide to chance.
 FEWEST_STUDENTS = 10
+NINE_IN_TEN = 1.28  # the normal distribution's 90th percentile
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def evidence_strength(evidence: float, students: int) -> Strength:
 
 
 def _could_tell(a: Transfer, b: Transfer) -> bool:
-    """Whether a model that was exactly right would be expected to beat the other on this many answers.
+    """Whether a model that was exactly right would beat the other 9 times in 10 on this many answers.
 
     Its skill would have weight 1, or more if either model shows more. It would lead by half the information
     in the difference between the two models' skills, with that information's root as the standard error.
@@ -71,4 +72,4 @@ def _could_tell(a: Transfer, b: Transfer) -> bool:
     # Models that group the items alike are too close, as long as there is anything to judge them on.
     information = np.square(apart if apart.any() else a.skill_scores).sum()
     weight = max(1.0, a.skill_weight, b.skill_weight)
-    return bool(weight * np.sqrt(information) / 2 >= critical_value(a.students))
+    return bool(weight * np.sqrt(information) / 2 >= critical_value(a.students) + NINE_IN_TEN)

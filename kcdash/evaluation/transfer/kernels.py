@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from kcdash.learners.afm.kernels import kernel
 
 # The columns of the base model's features. Records come first, the one over all responses at their head.
-# From SAME_PROBLEM on, each name stands for two columns: a record and a count.
-RECORD, CONSTANT, COUNT, SAME_PROBLEM, SAME_ITEM, SINGLE_KC, COURSE_ORDER = 0, 6, 7, 8, 10, 12, 14
-N_FEATURES = 16
+# From SAME_PROBLEM on, each name stands for two columns.
+RECORD, CONSTANT, COUNT, SAME_PROBLEM, SAME_ITEM = 0, 6, 7, 8, 10
+SINGLE_KC, COURSE_ORDER, DISCRIMINATION, N_FEATURES = 12, 14, 16, 18
 # Sums over earlier responses are kept as whole multiples of 1 / SCALE. Whole numbers add up alike in any
 # order, so runs cancel exactly and no figure depends on how the KCs are numbered or listed.
 SCALE = 2.0**36
@@ -95,17 +95,17 @@ def pair_products(
 
 
 @kernel
-def write_records(
-    features: NDArray, rows: NDArray, bounds: NDArray, surprise: NDArray, variance: NDArray, decays: NDArray
-) -> None:
-    """Fill one column for each decay with sum(surprise) / (sum(variance) + 1) over a run's earlier rows."""
+def records(rows: NDArray, bounds: NDArray, surprise: NDArray, variance: NDArray, decays: NDArray) -> NDArray:
+    """sum(surprise) / (sum(variance) + 1) over a run's earlier rows, as they fade; (n_rows, n_decays)."""
+    found = np.empty((len(rows), len(decays)), np.float32)
     for run in range(len(bounds) - 1):
         surprises, variances = np.zeros(len(decays)), np.zeros(len(decays))
         for row in rows[bounds[run] : bounds[run + 1]]:
             for column, decay in enumerate(decays):
-                features[row, column] = surprises[column] / (variances[column] + 1)
+                found[row, column] = surprises[column] / (variances[column] + 1)
                 surprises[column] = decay * surprises[column] + surprise[row]
                 variances[column] = decay * variances[column] + variance[row]
+    return found
 
 
 @kernel

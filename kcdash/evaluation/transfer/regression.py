@@ -109,5 +109,10 @@ def unexplained(
     return rest
 
 
+def item_slopes(parameters: Vector) -> Vector:
+    """How far each item's slope on the record lies above the shared one; (n_items,)."""
+    return _split(parameters)[1][:, 1]
+
+
 def _split(parameters: Vector) -> tuple[Vector, Vector]:
     return parameters[:N_FEATURES], parameters[N_FEATURES:].reshape(-1, 2)
