@@ -21,14 +21,19 @@ _TRANSCRIPTS = f"FROM transcripts WHERE NOT (author = '{INSTRUCTOR}' AND text = 
 
 @cached
 def load(store: Store) -> dict[str, Question]:
-    """Every question by id, in the order of upload, with its transcripts."""
+    """Every question by id, in the order of upload, with its transcripts and the text in its pictures."""
     heard = transcripts(store)
 
     def transcribed(part: Part) -> Passage:
-        return (replace(part, text=heard[part.media]) if part.media in heard else part,)
+        if part.media not in heard:
+            return (part,)
+        words = heard[part.media]
+        return (replace(part, text=words) if part.kind == "audio" else replace(part, picture_text=words),)
 
     return {
-        question.id: question.with_parts(transcribed) if recordings([question]) else question
+        question.id: question.with_parts(transcribed)
+        if any(part.media in heard for part in question.parts())
+        else question
         for question in as_uploaded(store).values()
     }
 
@@ -75,7 +80,7 @@ def set_speech_model(store: Store, model: str) -> None:
 
 
 def transcripts(store: Store) -> dict[str, str]:
-    """Each recording's best words: a correction, else the chosen model's, else another model's."""
+    """Each recording's or picture's best words: a correction, else the chosen model's, else another model's."""
     return dict(
         store.rows(
             f"SELECT media, text {_TRANSCRIPTS} ORDER BY author = ?, author = ?, author",

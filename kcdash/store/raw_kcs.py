@@ -12,7 +12,7 @@ from kcdash.store import questions
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
-Extractor = Literal["builtin", "openai", "file"]
+Extractor = Literal["builtin", "openai", "chatbot", "file"]
 Lines = Mapping[str, Sequence[RawKC]]
 
 
@@ -124,6 +124,8 @@ def _next_turn(store: Store) -> int:
 def _content(source: Extractor, question: Question | None) -> str | None:
     if question is None:
         return None
+    if source == "builtin" and (read := [p.picture_text for p in question.parts() if p.picture_text]):
+        return digest(question.digest, read)
     if source != "file":
         return question.digest
     # A file's author saw the real question, so a transcript or picture added here changes nothing.

@@ -50,7 +50,11 @@ def _described(store: Store) -> pd.DataFrame:
     media = [{"missing" if part.missing else part.kind for part in one.parts()} for one in shown]
     texts = [
         " ".join(
-            [one.answer, *(part.text for part in one.parts()), *(kc.name for kc in extracted.get(one.id, ()))]
+            [
+                one.answer,
+                *(part.words for part in one.parts()),
+                *(kc.name for kc in extracted.get(one.id, ())),
+            ]
         )
         for one in shown
     ]
