@@ -59,7 +59,7 @@ def _import(course: Course, files: tuple[Path, ...], columns: dict[str, str], ye
                 role: name for role, name in needed.suggested.items() if name not in columns.values()
             } | columns
             if missing := [role for role in REQUIRED if role not in chosen]:
-                raise KcdashError(f"{needed.lacking(missing[0])}: name it with --{missing[0]}.") from None
+                raise KcdashError(f"{needed} Name it with --{missing[0]}.") from None
             if not yes:
                 options = " ".join(f"--{role} {shlex.quote(name)}" for role, name in chosen.items())
                 raise KcdashError(f"{needed} Add --yes to take these, or change them: {options}") from None

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from kcdash.files.dialect import header_key
 
 BUILT_IN_MODELS = ("Single-KC", "Unique-step")
+# How R, DataShop, Excel, pandas and MySQL write an empty cell. NULL, None and "-" can be real KCs.
+_NO_KC = {"", "NA", ".", "N/A", "n/a", "#N/A", "nan", "\\N"}
 _KC = r"kc|kc[ ._]model|knowledge[ ._]component"
 
 
@@ -32,5 +34,6 @@ def titled_columns(header: Sequence[str], word: str) -> list[tuple[int, str]]:
 
 
 def kc_names(cells: Sequence[str]) -> tuple[str, ...]:
+    """The distinct KCs in the cells, each of which may list several with `~~`."""
     names = (name.strip() for cell in cells for name in cell.split("~~"))
-    return tuple(dict.fromkeys(name for name in names if name))
+    return tuple(dict.fromkeys(name for name in names if name not in _NO_KC))

@@ -62,15 +62,13 @@ class Wanted:
 
     anchor: int  # rows that leave it empty, or repeat its header, are passed over
     text: Mapping[str, Sequence[int | None]]  # each group of columns is coded as one
-    times: Mapping[str, int | None]
+    times: Mapping[str, Sequence[int]]  # one column, a date's and a clock's, or none
     numbers: Mapping[str, int | None] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[int]:
-        text = (column for group in self.text.values() for column in group)
-        return sorted(
-            {c for c in (self.anchor, *text, *self.times.values(), *self.numbers.values()) if c is not None}
-        )
+        groups = [[self.anchor], *self.text.values(), *self.times.values(), self.numbers.values()]
+        return sorted({column for group in groups for column in group if column is not None})
 
 
 @dataclass
@@ -161,10 +159,15 @@ def _read_block(file: TableFile, wanted: Wanted, line: int, block: bytes) -> _Bl
     def column(number: int | None) -> pa.Array:
         return pa.repeat("", len(table)) if number is None else table[str(number)].combine_chunks()
 
-    arrays = {
-        name: pa.nulls(len(table), TIMESTAMP) if at is None else as_timestamps_if_iso(column(at))
-        for name, at in wanted.times.items()
-    }
+    arrays = {}
+    for name, parts in wanted.times.items():
+        if parts:
+            texts = (
+                column(parts[0]) if len(parts) == 1 else pc.binary_join_element_wise(*map(column, parts), " ")
+            )
+            arrays[name] = as_timestamps_if_iso(texts)
+        else:
+            arrays[name] = pa.nulls(len(table), TIMESTAMP)
     for name, at in wanted.numbers.items():
         arrays[name] = (
             pa.nulls(len(table), pa.float64()) if at is None else as_numbers(column(at), lines, file.name)

@@ -10,16 +10,17 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from kcdash.errors import KcdashError
 from kcdash.files import dialect, workbook
 from kcdash.files.dialect import header_key
+from kcdash.files.input_file import MAX_IN_MEMORY_MB, InputFile
 from kcdash.files.spreadsheet import unguard
-from kcdash.files.text import decode, encoding_of, stretch
-from kcdash.files.uploads import MAX_IN_MEMORY_MB, InputFile
 
 BLOCK_BYTES = 1 << 23
 HEAD_BYTES = 1 << 18
+JUDGED_ROWS = 2000
 LONGEST_ROW_MB = 64
 
 
@@ -28,8 +29,11 @@ class Columns:
 
     def column(self, *names: str) -> int | None:
         """The first column with one of these names, whatever its case, spaces and dots."""
-        keys = [header_key(name) for name in self.header]
-        return next((keys.index(key) for key in map(header_key, names) if key in keys), None)
+        return next((self._keys.index(key) for key in map(header_key, names) if key in self._keys), None)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [header_key(name) for name in self.header]
 
 
 @dataclass
@@ -57,8 +61,10 @@ class TableFile(Columns):
         if self._sheet is None and source.is_binary:
             raise KcdashError(f"{self.name} is not a table: it holds a picture or other binary data.")
         self.size = source.size if self._sheet is None else len(self._sheet)
-        with source.open() if self._sheet is None else io.BytesIO(self._sheet) as stream:
-            self.head = decode(stretch(stream, HEAD_BYTES))
+        if self._sheet is None:
+            self.head = source.beginning(HEAD_BYTES)
+        else:
+            self.head = self._sheet[:HEAD_BYTES].decode(errors="replace")
         self.delimiter = dialect.find_delimiter(self.head) if self._sheet is None else ","
         rows = dialect.sample(self.head, self.delimiter, quoted=True)
         self._title_rows = dialect.header_row(rows)
@@ -72,6 +78,24 @@ class TableFile(Columns):
         numbered = [len(row) == len(header) + 1 and row[0].isdigit() for row in self.preview[:3]]
         if self._wraps_header and numbered and all(numbered):
             self.header.insert(0, "")
+
+    @cached_property
+    def first_cells(self) -> dict[str, list[str]]:
+        """Each named column's cells in the first rows, by which to judge what it holds."""
+        reader = dialect.records(self.head, self.delimiter, quoted=True)
+        rows = list(islice(reader, self._title_rows + 1, JUDGED_ROWS))
+        if self.size > HEAD_BYTES:
+            rows = rows[:-1]  # it may be cut short
+        rows = [row for row in rows if "".join(row).strip() and row != self.header]
+        columns = {name: self.header.index(name) for name in self.header if name}
+        return {
+            name: [row[at].strip() if at < len(row) else "" for row in rows] for name, at in columns.items()
+        }
+
+    @cached_property
+    def is_short(self) -> bool:
+        """Whether `first_cells` holds every row."""
+        return self.size <= HEAD_BYTES and len(self.head.splitlines()) <= JUDGED_ROWS
 
     @cached_property
     def quoted(self) -> bool:
@@ -118,15 +142,7 @@ class TableFile(Columns):
         try:
             return data.decode()
         except UnicodeError as error:
-            raise self._mixed_encodings() from error
-
-    def _mixed_encodings(self) -> KcdashError:
-        return KcdashError(f"{self.name} mixes text encodings or was cut short. Save it again as UTF-8.")
-
-    @cached_property
-    def _encoding(self) -> str:
-        with self.source.open() as stream:
-            return encoding_of(stream)
+            raise self.source.undecodable() from error
 
     def _blocks(self, *, paired: bool) -> Iterator[bytes]:
         """The file in pieces that end at a line end: with `paired`, at one outside quotes if one is near."""
@@ -149,15 +165,16 @@ class TableFile(Columns):
         if self._sheet is not None:
             yield self._sheet
             return
+        self.source.check_encoding()
         with self.source.open() as stream:
             chunks: Iterator[bytes] = iter(lambda: stream.read(BLOCK_BYTES), b"")
-            if self._encoding != "utf-8":
-                chunks = (text.encode() for text in codecs.iterdecode(chunks, self._encoding))
+            if self.source.encoding not in ("utf-8", "utf-8-sig"):
+                chunks = (text.encode() for text in codecs.iterdecode(chunks, self.source.encoding))
             try:
                 yield next(chunks, b"").removeprefix(codecs.BOM_UTF8)
                 yield from chunks
             except UnicodeError as error:
-                raise self._mixed_encodings() from error
+                raise self.source.undecodable() from error
 
 
 def _sheet_as_csv(source: InputFile) -> bytes:

@@ -1,27 +1,21 @@
 """The files that a user gave, with zips flattened."""
 
 import lzma
-import re
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
 
 from kcdash.errors import KcdashError
-from kcdash.files.text import decode, stretch
+from kcdash.files.input_file import InputFile
 from kcdash.progress import Progress, silent
 
 MAX_FILE_GB = 20
 MAX_UNPACKED_GB = 20
 MAX_ENTRIES = 50_000
 MAX_NESTING = 3
-MAX_IN_MEMORY_MB = 500
-MAX_QUESTION_FILE_MB = 100
 ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -33,45 +27,7 @@ ZIP_ERRORS = (
 )
 
 _OFFICE_ENTRIES = {"[Content_Types].xml", "mimetype"}
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
-
-
-@dataclass(frozen=True)
-class InputFile:
-    name: str  # the posix path inside its zip, or the file name
-    archive: str | None  # the name of the zip that holds it
-    path: Path
-    given: int = 0  # which of the user's files it is, or came in
-
-    @property
-    def size(self) -> int:
-        return self.path.stat().st_size
-
-    def open(self) -> BinaryIO:
-        return self.path.open("rb")
-
-    def head(self, size: int) -> bytes:
-        with self.open() as stream:
-            return stream.read(size)
-
-    def beginning(self, size: int = 1 << 16) -> str:
-        """About that many bytes as text, by which to recognise a format. Empty for a binary file."""
-        return "" if self.is_binary else self._decoded(size)
-
-    @cached_property
-    def is_binary(self) -> bool:
-        text = self._decoded(2048)
-        return len(_CONTROL_CHARACTERS.findall(text)) > len(text) / 100
-
-    def _decoded(self, size: int) -> str:
-        with self.open() as stream:
-            return decode(stretch(stream, size))
-
-    def read_bytes(self, limit_mb: int = MAX_IN_MEMORY_MB) -> bytes:
-        if self.size > limit_mb * 10**6:
-            raise KcdashError(f"{self.name} is over the limit of {limit_mb} MB for a file of its kind.")
-        return self.path.read_bytes()
 
 
 @contextmanager

@@ -14,9 +14,18 @@ from numpy.typing import NDArray
 from kcdash.errors import KcdashError
 
 TIMESTAMP = pa.timestamp("us")
+_EXCEL_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 MISSING = pa.array(
-    ["", ".", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"]
+    ["", ".", "-", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N", *_EXCEL_ERRORS]
 )
+_DATE = re.compile(
+    r"\d{1,4}([-/]|\. ?)\d{1,2}\1\d{2,4}|\d{4}[-/.]\d{1,2}[-/.]\d"
+    r"|(\w+,? )?(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+    r"[- ](\d{1,2},? )?\d{2,4}",
+    re.IGNORECASE,
+)
+# What Excel leaves of a time that had fractions of a second: its minutes and seconds.
+_CUT_TIME = r"^\d\d?:\d\d[.,]\d+$"
 
 # Written with every separator as a space, as `_READ_DATES` makes them.
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "")
@@ -61,6 +70,24 @@ def parse_number(text: str) -> float | None:
         whole, fraction = digits, ""
     with suppress(ValueError):
         return float(re.sub(r"[.,](?=\d{3}\b)", "", whole) + (f".{fraction}" if fraction else ""))
+    return None
+
+
+def looks_like_date(text: str) -> bool:
+    return bool(_DATE.match(text))
+
+
+def is_clock_number(text: str) -> bool:
+    """Whether the text is a Unix time, in any unit, or an Excel day number with a time of day."""
+    number = parse_number(text)
+    return number is not None and bool(_unix_unit(number, number) or _is_excel_time(np.array([number])))
+
+
+def cut_time(column: list[pa.Array]) -> str | None:
+    """The first cell such as `18:00.0` in a column's blocks, if it has one."""
+    for block in column:
+        if block.type != TIMESTAMP and len(cut := block.filter(pc.match_substring_regex(block, _CUT_TIME))):
+            return cut[0].as_py()
     return None
 
 
@@ -129,14 +156,22 @@ def _filled(column: list[pa.Array], texts: pa.Array, times: pa.Array) -> pa.Chun
 
 def _from_numbers(numbers: NDArray[np.float64]) -> tuple[pa.Array, bool]:
     """Unix time in any unit, Excel's day numbers, or else a mere order."""
-    low, high = numbers.min(), numbers.max()
-    if _EXCEL_DAYS[0] < low and high < _EXCEL_DAYS[1] and (numbers % 1).any():
+    if _is_excel_time(numbers):
         seconds, real = np.round((numbers - _EXCEL_DAY_OF_1970) * 86_400), True
-    elif unit := next((unit for unit in (1, 1e3, 1e6, 1e9) if low / unit > 6e8 and high / unit < 5e9), None):
+    elif unit := _unix_unit(numbers.min(), numbers.max()):
         seconds, real = numbers / unit, True
     else:
         seconds, real = np.unique(numbers, return_inverse=True)[1].astype(float), False
     return pa.array(np.round(seconds * 1e6).astype(np.int64), TIMESTAMP), real
+
+
+def _is_excel_time(numbers: NDArray[np.float64]) -> bool:
+    return bool(_EXCEL_DAYS[0] < numbers.min() and numbers.max() < _EXCEL_DAYS[1] and (numbers % 1).any())
+
+
+def _unix_unit(low: float, high: float) -> float | None:
+    """The ticks in a second, if numbers in this range can be Unix times of 1989 to 2128."""
+    return next((unit for unit in (1, 1e3, 1e6, 1e9) if low / unit > 6e8 and high / unit < 5e9), None)
 
 
 def _from_dates(texts: pa.Array, dates: tuple[str, ...]) -> pa.Array:

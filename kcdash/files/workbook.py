@@ -7,7 +7,8 @@ from contextlib import suppress
 from python_calamine import CalamineError, CalamineWorkbook
 
 from kcdash.errors import KcdashError
-from kcdash.files.uploads import MAX_IN_MEMORY_MB, ZIP_ERRORS, InputFile
+from kcdash.files.input_file import MAX_IN_MEMORY_MB, InputFile
+from kcdash.files.uploads import ZIP_ERRORS
 
 MAX_CELLS = 50_000_000
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')

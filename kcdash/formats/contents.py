@@ -23,6 +23,8 @@ class Contents:
     media: dict[str, bytes] = field(default_factory=dict)  # by `Part.media`: all that the questions show
     raw_kcs: dict[str, list[RawKC]] = field(default_factory=dict)  # by question id
     notes: list[str] = field(default_factory=list)  # what was left out, merged or assumed
+    # For each plain table of responses, by its name: the column that was used for each role.
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:
@@ -40,3 +42,4 @@ class Contents:
         self.media |= other.media
         self.raw_kcs |= other.raw_kcs
         self.notes += other.notes
+        self.columns |= other.columns

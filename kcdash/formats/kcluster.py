@@ -8,8 +8,7 @@ from kcdash.content.cells import plain
 from kcdash.content.markup import FindMedia
 from kcdash.domain.question import Question
 from kcdash.errors import KcdashError
-from kcdash.files.text import decode
-from kcdash.files.uploads import MAX_QUESTION_FILE_MB, InputFile
+from kcdash.files.input_file import MAX_QUESTION_FILE_MB, InputFile
 from kcdash.formats.contents import Contents
 from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload
 from kcdash.progress import Progress
@@ -22,7 +21,7 @@ def _recognises(file: InputFile, upload: Upload) -> bool:
 
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
     """`skillref` and `skill` are people's labels, so they are never read."""
-    text, find_media = decode(file.read_bytes(MAX_QUESTION_FILE_MB)), upload.media_beside(file)
+    text, find_media = file.read_text(MAX_QUESTION_FILE_MB), upload.media_beside(file)
     questions = []
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:

@@ -15,7 +15,7 @@ from kcdash.errors import KcdashError
 from kcdash.files.kc_columns import kc_names
 from kcdash.files.scan import Coded, Oddity, Scan, Wanted, scan
 from kcdash.files.tables import TableFile
-from kcdash.files.values import read_times
+from kcdash.files.values import TIMESTAMP, cut_time, read_times
 from kcdash.progress import Progress, portion
 from kcdash.words import count
 
@@ -23,6 +23,7 @@ Names = tuple[str, ...]
 ALL_DATA = "All Data"
 # Past this share, rows without a student are a fault of the file, and not a total or a footnote.
 MOST_UNANCHORED = 0.05
+OUTCOME_ADVICE = "which should be correct or incorrect, yes or no, or a score from 0 to 1"
 _ODD = {
     Oddity.UNANCHORED: "left out {} without a student.",
     Oddity.SHORT: "took the cells missing at the end of {} as empty.",
@@ -56,7 +57,7 @@ class Layout:
     outcome: int
     as_outcome: Callable[[str], Outcome | None]  # None for a cell that makes no sense
     models: Mapping[str, Sequence[int]]
-    times: Mapping[str, int | None]
+    times: Mapping[str, Sequence[int]]  # as in `Wanted`
     numbers: Mapping[str, int | None]
     roll_up: Callable[[pa.Table, Progress], pa.Table]
     sample: int | None = None
@@ -78,6 +79,7 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     }
     found = scan(file, Wanted(layout.student, text, layout.times, layout.numbers), portion(progress, 0, 0.65))
     notes = _irregularities(file.name, found)
+    notes += _drop_cut_times(file.name, found)
     times = read_times(found.times, found.lines, file.name)
     steps = found.text["step"].map(layout.as_step)
     kept = _kept_rows(file.name, found, steps, notes)
@@ -105,12 +107,12 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     rows = layout.roll_up(log, portion(progress, 0.65, 1))
     if layout.one_row_each and (repeats := len(log) - len(rows)):
         notes.append(
-            f"{file.name}: merged {count(repeats, 'row')} that repeated a response or added a KC to it."
+            f"{file.name}: merged {count(repeats, 'row')} that copied a response or added a KC to it."
         )
     if unknown := pc.sum(pc.equal(rows["outcome"], Outcome.UNKNOWN.value)).as_py():
-        notes.append(f"{file.name}: scores leave out {count(unknown, 'first attempt')} of unknown outcome.")
+        notes.append(f"{file.name}: scores leave out {count(unknown, 'response')} of unknown outcome.")
     if not real_times:
-        rows = _replace(rows, "first_time", pa.nulls(len(rows), rows["first_time"].type))
+        rows = without_times(rows)
 
     rows, models = _with_united_tags(rows, tags, layout.models)
     used = np.bincount(rows["item"].to_numpy()) > 0
@@ -121,6 +123,26 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     notes += _near_twins(file.name, "students", students)
     notes += _near_twins(file.name, "items", [" / ".join(filter(None, step[:3])) for step in items])
     return Log(students, items, conditions.values, models, rows, notes, layout.from_datashop)
+
+
+def without_times(rows: pa.Table) -> pa.Table:
+    """For responses whose times were only numbers that gave their order."""
+    for name in ("start_time", "first_time", "correct_time", "end_time"):
+        rows = _replace(rows, name, pa.nulls(len(rows), TIMESTAMP))
+    return rows
+
+
+def _drop_cut_times(file: str, found: Scan) -> list[str]:
+    """Empty the columns whose times Excel has cut, and say so. `Row` must then give the order."""
+    cut = {name: example for name, column in found.times.items() if (example := cut_time(column))}
+    if not cut:
+        return []
+    cause = f'Excel has cut times in {file} down to minutes and seconds, such as "{next(iter(cut.values()))}"'
+    if found.numbers["row"].null_count:
+        raise KcdashError(f"{cause}, so their order is lost. Use the file as it was downloaded.")
+    for name in cut:
+        found.times[name] = [pa.nulls(len(block), TIMESTAMP) for block in found.times[name]]
+    return [f"{cause}. They were left out, and Row gives the order."]
 
 
 def _irregularities(file: str, found: Scan) -> list[str]:
@@ -158,8 +180,7 @@ def _outcomes(file: str, found: Scan, layout: Layout, kept: np.ndarray) -> np.nd
         row = faulty.argmax()
         (text,) = cells.values[cells.codes[row]]
         raise KcdashError(
-            f'Line {found.lines[row]:,} of {file} has "{text[:40]}" as its outcome, '
-            "which should be correct or incorrect, yes or no, or a score from 0 to 1."
+            f'Line {found.lines[row]:,} of {file} has "{text[:40]}" as its outcome, {OUTCOME_ADVICE}.'
         )
     return outcomes
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from kcdash.domain.question import RawKC
 from kcdash.errors import KcdashError
-from kcdash.files.text import decode
-from kcdash.files.uploads import MAX_QUESTION_FILE_MB, InputFile
+from kcdash.files.input_file import MAX_QUESTION_FILE_MB, InputFile
 from kcdash.formats.contents import Contents
 from kcdash.formats.reader import Reader
 
@@ -23,7 +22,7 @@ def read_raw_kcs(source: InputFile) -> dict[str, list[RawKC]] | None:
     """Each question id's raw KCs, or None if this is another kind of file."""
     if not _OPENING.match(source.beginning()):
         return None
-    text, decoder = decode(source.read_bytes(MAX_QUESTION_FILE_MB)), json.JSONDecoder()
+    text, decoder = source.read_text(MAX_QUESTION_FILE_MB), json.JSONDecoder()
     lines: dict[str, list[RawKC]] = {}
     end = 0
     while (start := _skip(text, end)) < len(text):

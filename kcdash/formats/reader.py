@@ -10,8 +10,8 @@ from kcdash.content.markup import FindMedia
 from kcdash.content.media import MediaFiles
 from kcdash.errors import KcdashError
 from kcdash.files import workbook
+from kcdash.files.input_file import InputFile
 from kcdash.files.tables import TableFile
-from kcdash.files.uploads import InputFile
 from kcdash.formats.contents import Contents
 from kcdash.progress import Progress
 
@@ -24,9 +24,12 @@ _MARKUP_OR_JSON = re.compile(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)')
 class Upload:
     """All the files of one import, with zips flattened, and what the user said about them."""
 
-    def __init__(self, files: Sequence[InputFile], columns: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, files: Sequence[InputFile], columns: Mapping[str, str | None] | None, as_questions: bool
+    ) -> None:
         self.files = files
-        self.columns = columns  # of a plain table of responses: the column's name for each role
+        self.columns = columns  # this and `as_questions` are as `read_files` takes them
+        self.as_questions = as_questions
         self.media = MediaFiles(files)
         self._tables: dict[InputFile, TableFile | None] = {}
         self._shared: dict[Callable[[Upload], Any], Any] = {}

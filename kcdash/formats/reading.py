@@ -2,16 +2,20 @@
 
 import filecmp
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from kcdash.errors import KcdashError
 from kcdash.files import workbook
-from kcdash.files.uploads import InputFile, unpack
-from kcdash.formats import response_table
+from kcdash.files.input_file import InputFile
+from kcdash.files.text import checked_encoding
+from kcdash.files.uploads import unpack
+from kcdash.formats.column_roles import REQUIRED
 from kcdash.formats.contents import Contents
 from kcdash.formats.question_versions import settle_versions
 from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload
 from kcdash.formats.readers import READERS
+from kcdash.formats.response_table import ask_for_columns
 from kcdash.progress import Progress, portion, silent
 from kcdash.words import count
 
@@ -19,16 +23,27 @@ NAMES_SHOWN = 3
 
 
 def read_files(
-    paths: Sequence[Path], *, columns: Mapping[str, str] | None = None, progress: Progress = silent
+    paths: Sequence[Path],
+    *,
+    columns: Mapping[str, str | None] | None = None,
+    encoding: str | Mapping[str, str] | None = None,
+    as_questions: bool = False,
+    progress: Progress = silent,
 ) -> list[Contents]:
     """One record for each path, in the same order. Raises `KcdashError` if any path is of no use.
 
-    `columns` maps each role in a plain table of responses to a column's name.
+    `columns` confirms a plain table of responses. It maps roles to column names, or to None for no column.
+    The other roles take the suggested ones. Without it, such a table raises `ColumnsNeeded`. So does one that
+    could also hold questions, unless `columns` names its student column or `as_questions` is set.
+
+    `encoding` is that of the text files that are not Unicode: one for all, or one for each file name. Without
+    it, a file whose encoding is unclear raises `EncodingNeeded`.
     """
     records = [Contents(path.name) for path in paths]
-    with unpack(paths, portion(progress, 0, 0.1)) as files:
+    with unpack(paths, portion(progress, 0, 0.1)) as unpacked:
         progress(0.1, "Looking at the files")
-        upload = Upload(files, columns)
+        files = [_with_encoding(file, encoding) for file in unpacked]
+        upload = Upload(files, columns, as_questions)
         readers = _recognise(upload)
         for file, reader in readers.items():
             records[file.given].add_kind(reader.kind)
@@ -50,6 +65,11 @@ def read_files(
     for record in records:
         _attach_media(record, upload.media.stored)
     return records
+
+
+def _with_encoding(file: InputFile, encoding: str | Mapping[str, str] | None) -> InputFile:
+    stated = encoding.get(file.name) if isinstance(encoding, Mapping) else encoding
+    return replace(file, stated_encoding=checked_encoding(stated)) if stated else file
 
 
 def _recognise(upload: Upload) -> dict[InputFile, Reader]:
@@ -132,6 +152,6 @@ def _refusal(file: InputFile, upload: Upload) -> KcdashError:
         return KcdashError(f"{file.name} is empty.")
     if table is not None and table.head.startswith("KC Model Values"):
         return KcdashError(f"{file.name} holds DataShop's fitted values for a model, not responses or steps.")
-    if table is not None and len(table.header) >= len(response_table.REQUIRED) and table.preview:
-        return response_table.ColumnsNeeded(table)
+    if table is not None and len(table.header) >= len(REQUIRED) and table.preview:
+        return ask_for_columns(table, upload)
     return KcdashError(f"{file.name} is not a DataShop export, a table of responses, questions or raw KCs.")

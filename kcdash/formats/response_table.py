@@ -2,164 +2,186 @@
 
 from collections.abc import Mapping
 
-from kcdash.domain.outcome import Outcome
+import pyarrow.compute as pc
+
 from kcdash.domain.step import Step
-from kcdash.errors import KcdashError
+from kcdash.errors import Cancelled, KcdashError
 from kcdash.files.kc_columns import kc_columns
 from kcdash.files.tables import TableFile
-from kcdash.files.values import MISSING, parse_number
+from kcdash.files.text import EncodingNeeded
+from kcdash.files.values import parse_number
+from kcdash.formats import question_table
+from kcdash.formats.column_roles import (
+    CORRECT_NAMES,
+    DATE_AND_CLOCK,
+    REQUIRED,
+    ROLES,
+    STUDENT_NAMES,
+    as_outcome,
+    mostly,
+    suggest_columns,
+)
 from kcdash.formats.contents import Contents
-from kcdash.formats.datashop import headers
 from kcdash.formats.datashop.layouts import STEP_NUMBERS, STEP_TIMES, order_steps
-from kcdash.formats.log import Layout, read_log
+from kcdash.formats.log import OUTCOME_ADVICE, Layout, read_log
 from kcdash.formats.reader import Upload, table_reader
+from kcdash.formats.skill_lists import split_lists
 from kcdash.progress import Progress
+from kcdash.words import count, shorten
 
-# Each role's usual column names, the likeliest first.
-USUAL_NAMES = {
-    "student": (
-        *headers.STUDENT,
-        *(
-            "user id",
-            "user",
-            "learner id",
-            "learner",
-            "student name",
-            "username",
-            "subject id",
-            "participant",
-        ),
-        *("participant id", "student number", "uid", "email", "email address"),
-    ),
-    "question": (
-        *(
-            "Problem Name",
-            "question id",
-            "problem id",
-            "item id",
-            "question",
-            "problem",
-            "item",
-            "exercise id",
-        ),
-        *("exercise", "question name", "task id", "task", "content id", "qid"),
-    ),
-    "correct": (
-        *headers.FIRST_ATTEMPT,
-        *(
-            "correct",
-            "is correct",
-            "answered correctly",
-            "outcome",
-            "correctness",
-            "success",
-            "result",
-            "score",
-        ),
-    ),
-    "step": ("Step Name", "step", "step id", "part"),
-    "time": (
-        *(
-            "time",
-            "timestamp",
-            "First Transaction Time",
-            "date time",
-            "start time",
-            "submitted at",
-            "submitted",
-        ),
-        *("answered at", "created at", "date", "order id", "order"),
-    ),
-    "skill": ("skill name", "skill", "skills", "kc", "knowledge component", "skill id", "concept", "topic"),
-}
-REQUIRED = ("student", "question", "correct")
 PREVIEW_ROWS = 5
-
-_BLANK = {"unknown", *(text.casefold() for text in MISSING.to_pylist())}
 
 
 class ColumnsNeeded(KcdashError):
-    """A table is no DataShop export, so the user must say which column is which."""
+    """A table is no DataShop export, so the user must say which column is which.
 
-    def __init__(self, file: TableFile) -> None:
-        self.file = file.name
-        self.header = [name for name in dict.fromkeys(file.header) if name]
-        self.suggested = suggest_columns(file)
-        self.preview = [dict(zip(file.header, row, strict=False)) for row in file.preview[:PREVIEW_ROWS]]
-        self.missing = missing = [role for role in REQUIRED if role not in self.suggested]
-        plain = f"{file.name} is a plain table of responses, so its columns need confirming"
-        super().__init__(f"{self.lacking(missing[0]) if missing else plain}.")
+    `fault` says why the suggested columns will not do, if that is known. With `may_be_questions`, the table
+    could also be a question table.
+    """
 
-    def lacking(self, role: str) -> str:
-        return (
-            f"{self.file} has no {role} column that kcdash can recognise among {', '.join(self.header)[:200]}"
-        )
+    def __init__(
+        self,
+        table: TableFile,
+        named: Mapping[str, str | None] | None,
+        *,
+        fault: str = "",
+        may_be_questions: bool = False,
+    ) -> None:
+        self.file = table.name
+        self.suggested = suggest_columns(table, named or {})
+        self.header = list(table.first_cells)
+        self.preview = [dict(zip(table.header, row, strict=False)) for row in table.preview[:PREVIEW_ROWS]]
+        self.missing = [role for role in REQUIRED if role not in self.suggested]
+        self.may_be_questions = may_be_questions
+        self.fault = fault or _outcome_fault(table, self.suggested)
+        if may_be_questions:
+            message = f"{table.name} could hold questions, or students' responses to them."
+        elif self.missing and not fault:
+            among = shorten(", ".join(self.header), 200)
+            message = f"{table.name} has no {self.missing[0]} column that kcdash can recognise among {among}."
+        else:
+            message = (
+                self.fault or f"{table.name} is a plain table of responses, so its columns need confirming."
+            )
+        super().__init__(message)
 
 
-def suggest_columns(file: TableFile) -> dict[str, str]:
-    found = {role: file.column(*names) for role, names in USUAL_NAMES.items()}
-    return {role: file.header[column] for role, column in found.items() if column is not None}
+def ask_for_columns(table: TableFile, upload: Upload) -> ColumnsNeeded:
+    """The question to ask about a table that no reader knows, or that lacks a column that the user named."""
+    table.source.check_encoding()
+    try:
+        for role, name in (upload.columns or {}).items():
+            if name and role != "time":
+                _find(table, name)
+    except KcdashError as error:
+        return ColumnsNeeded(table, None, fault=str(error))
+    return ColumnsNeeded(table, upload.columns)
 
 
-def layout(file: TableFile, columns: Mapping[str, str]) -> Layout:
+def layout(table: TableFile, columns: Mapping[str, str]) -> Layout:
     """`columns` maps a role to a column's name."""
-    at = {role: _find(file, role, name) for role, name in columns.items()}
-    check_roles(at)
-    models = kc_columns(file.header)
+    at = {role: _find(table, name) for role, name in columns.items() if role != "time"}
+    time = _find_time(table, columns["time"]) if "time" in columns else ()
+    if len({*at.values(), *time}) < len(at) + len(time):
+        raise KcdashError("One column was chosen twice: each can have only one role.")
+    models = kc_columns(table.header)
     if "skill" in at and not any(at["skill"] in group for group in models.values()):
-        models[file.header[at["skill"]]] = [at["skill"]]
+        models[table.header[at["skill"]]] = [at["skill"]]
     return Layout(
         student=at["student"],
         step=[at["question"], at.get("step")],
         as_step=lambda cells: Step("", *cells) if cells[0] else None,
         outcome=at["correct"],
-        as_outcome=_outcome,
+        as_outcome=as_outcome,
         models=models,
-        times={**dict.fromkeys(STEP_TIMES), "first_time": at.get("time")},
+        times={**dict.fromkeys(STEP_TIMES, ()), "first_time": time},
         numbers=dict.fromkeys(STEP_NUMBERS),
         roll_up=order_steps,
     )
 
 
-def check_roles(columns: Mapping[str, object]) -> None:
-    if missing := [role for role in REQUIRED if role not in columns]:
-        raise KcdashError(f"Say which column is the {missing[0]} column.")
-    if len(set(columns.values())) < len(columns):
-        raise KcdashError("One column was chosen twice: each can have only one role.")
-
-
-def _find(file: TableFile, role: str, name: str) -> int:
-    if role not in USUAL_NAMES:
-        raise KcdashError(f'"{role}" is not a role that a column can have: use {", ".join(USUAL_NAMES)}.')
-    column = file.header.index(name) if name in file.header else file.column(name)
-    if column is None:
-        raise KcdashError(f'{file.name} has no column "{name}" (it has: {", ".join(file.header)[:200]}).')
-    return column
-
-
-def _outcome(text: str) -> Outcome | None:
-    """Anything short of full marks is incorrect."""
-    outcome = Outcome.of(text)
-    if outcome != Outcome.UNKNOWN or text.casefold() in _BLANK:
-        return outcome
-    number = parse_number(text.removesuffix("%"))
-    full_marks = 100 if text.endswith("%") else 1
-    if number is None or not 0 <= number <= full_marks:
-        return None
-    return Outcome.CORRECT if number == full_marks else Outcome.INCORRECT
-
-
 def _recognises(table: TableFile, upload: Upload) -> bool:
-    if upload.columns is not None and table.column(upload.columns.get("student", "?")) is not None:
+    student = (upload.columns or {}).get("student")
+    if _has_usual_headers(table) or (student and table.column(student) is not None):
         return True
-    return {"student", "correct"} <= suggest_columns(table).keys()
+    if question_table.has_question_columns(table):
+        if not upload.as_questions and _may_be_responses(table):
+            table.source.check_encoding()
+            raise ColumnsNeeded(table, upload.columns, may_be_questions=True)
+        return False
+    return upload.columns is not None and set(REQUIRED) <= suggest_columns(table, {}).keys()
+
+
+def _has_usual_headers(table: TableFile) -> bool:
+    return table.column(*STUDENT_NAMES) is not None and table.column(*CORRECT_NAMES) is not None
+
+
+def _may_be_responses(table: TableFile) -> bool:
+    """Whether a question table has other columns that could be a student and a mark, and reads as if so."""
+    others = [table.first_cells[name] for name in question_table.other_columns(table)]
+    if len(others) < 2 or not any(mostly(cells, _is_mark) for cells in others):
+        return False
+    problems, questions = (question_table.first_cells(table, name) for name in ("Problem Name", "Question"))
+    asked = [pair for pair in zip(problems, questions, strict=True) if pair[1]]
+    return (
+        set(REQUIRED) <= suggest_columns(table, {}).keys()
+        or len(set(asked)) < len(asked)
+        or mostly(questions, lambda cell: cell.isascii() and len(cell.split()) < 3)
+    )
+
+
+def _is_mark(cell: str) -> bool:
+    return as_outcome(cell) is not None or parse_number(cell) is not None
 
 
 def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
-    if upload.columns is None:
-        raise ColumnsNeeded(table)
-    log = read_log(table, layout(table, upload.columns), progress)
-    return Contents(logs=[log], notes=log.notes)
+    table.source.check_encoding()
+    if unknown := [role for role in upload.columns or {} if role not in ROLES]:
+        raise KcdashError(f'"{unknown[0]}" is not a role that a column can have: use {", ".join(ROLES)}.')
+    columns = suggest_columns(table, upload.columns or {})
+    if upload.columns is None or not set(REQUIRED) <= columns.keys():
+        raise ask_for_columns(table, upload)
+    try:
+        log = read_log(table, layout(table, columns), progress)
+    except (Cancelled, EncodingNeeded):
+        raise
+    except KcdashError as error:  # other columns may do, so the user gets to choose again
+        raise ColumnsNeeded(table, upload.columns, fault=str(error)) from error
+    notes = list(log.notes)
+    for model, tags in log.models.items():
+        log.models[model], note = split_lists(tags)
+        notes += [f"{table.name}: {note}"] if note else []
+    if repeats := pc.sum(pc.greater(log.rows["view"], 1)).as_py():
+        notes.append(
+            f"{table.name}: kept {count(repeats, 'repeat answer')}, by a student who had answered that "
+            "question before. Error rates and scores count every answer, not only the first."
+        )
+    return Contents(logs=[log], notes=notes, columns={table.name: columns})
 
 
-READER = table_reader("response table", _recognises, _read, merit=lambda table: (False, False))
+def _outcome_fault(table: TableFile, columns: Mapping[str, str]) -> str:
+    """Why the first rows already rule out the column of outcomes, if they do."""
+    name = columns.get("correct", "")
+    for cell in table.first_cells.get(name, []):
+        if as_outcome(cell) is None:
+            return f'The column "{name}" of {table.name} has "{cell[:40]}" as an outcome, {OUTCOME_ADVICE}.'
+    return ""
+
+
+def _find(table: TableFile, name: str) -> int:
+    column = table.header.index(name) if name in table.header else table.column(name)
+    if column is None:
+        raise KcdashError(f'{table.name} has no column "{name}" (it has: {", ".join(table.header)[:200]}).')
+    return column
+
+
+def _find_time(table: TableFile, name: str) -> tuple[int, ...]:
+    """One column, or a date's and a clock's."""
+    names = [name] if name in table.header else name.split(DATE_AND_CLOCK)
+    return tuple(_find(table, part) for part in names)
+
+
+# Any of DataShop's exports of all data comes before a plain table, and usual headers before others.
+READER = table_reader(
+    "response table", _recognises, _read, merit=lambda table: (0, 0) if _has_usual_headers(table) else (0, -1)
+)

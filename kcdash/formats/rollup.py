@@ -69,11 +69,13 @@ _FROM_TRANSACTIONS = f"""
         first_time AS attempt_order
     FROM steps LEFT JOIN retagged USING (student, item)"""
 
-# Rows that differ only in their KCs are one response, written once for each skill.
+# Rows equal in student, item, view, time and outcome are one response, copied or written once for each skill.
+# Without a time, equal rows with equal KCs may be true repeats, so `copy` keeps them apart.
 _FROM_STEPS = """
     WITH copies AS (
-        SELECT *, dense_rank() OVER (
-            PARTITION BY student, item, view, first_time, outcome, tags ORDER BY coalesce(row, line)) AS copy
+        SELECT *, CASE WHEN first_time IS NULL THEN dense_rank() OVER (
+            PARTITION BY student, item, view, first_time, outcome, tags ORDER BY coalesce(row, line))
+            END AS copy
         FROM log),
     steps AS (
         SELECT student, item, view, first_time, outcome,

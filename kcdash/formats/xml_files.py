@@ -3,7 +3,7 @@
 import re
 
 from kcdash.content.xml import Element, parse_xml
-from kcdash.files.uploads import MAX_QUESTION_FILE_MB, InputFile
+from kcdash.files.input_file import MAX_QUESTION_FILE_MB, InputFile
 
 _FIRST_TAG = re.compile(r"<([A-Za-z_][\w:]*)")
 _COMMENTS_AND_ENTITIES = re.compile(r"<!--.*?(-->|$)|<!ENTITY[^>]*>", re.DOTALL)

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from kcdash import KcdashError
+from kcdash.content.matching import Matcher
 from kcdash.domain.question import Part, plain_text
 from tests.support.content import content_page, flash, oli_question, picture, read, table, tone, zipped
 
@@ -204,3 +205,39 @@ def test_kcluster_lines(tmp_path, encoding):
 def test_a_broken_question_file_names_the_cause(tmp_path, data, message):
     with pytest.raises(KcdashError, match=message):
         by_id(tmp_path, {"file": data})
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "answer"),
+    [
+        (["Option A", "Option B", "Option C", "Answer"], ["up", "down", "", "B"], "down"),
+        (["Choice 1", "Choice 2", "Correct Answer"], ["up", "down", "1, 2"], "up; down"),
+        (["A", "B", "Answer"], ["up", "down", "up"], "up"),
+        (["Answer", "Distractor 1", "Distractor 2"], ["up", "down", ""], "up"),
+    ],
+)
+def test_options_may_have_a_column_each(tmp_path, header, cells, answer):
+    rows = table(["Problem Name", "Question", *header], ["p", "Which way?", *cells])
+    question = by_id(tmp_path, {"q.csv": rows})["p"]
+    assert ([plain_text(option) for option in question.options], question.answer) == (["up", "down"], answer)
+
+
+def test_an_answer_that_is_an_option_is_not_taken_for_a_label(tmp_path):
+    rows = table(["Problem Name", "Question", "Option 1", "Option 2", "Answer"], ["p", "1+1?", "2", "3", "2"])
+    assert by_id(tmp_path, {"q.csv": rows})["p"].answer == "2"
+
+
+def test_a_pool_that_no_assessment_uses_gives_its_questions(tmp_path):
+    essays = "".join(
+        f'<essay id="{name}"><body>{name}?</body><part id="p1"/></essay>' for name in ("neap_tide_why", "q1")
+    )
+    questions = by_id(tmp_path, {"a.xml": QUIZ, "b.xml": POOL, "c.xml": f'<pool id="spare">{essays}</pool>'})
+    assert [name for name in questions if not name.startswith("quiz/")] == [
+        "spare/neap_tide_why_p1",
+        "spare/q1_p1",
+    ]
+    matcher = Matcher(questions.values())
+    assert matcher.candidates("exam", "neap_tide_why_p1 UpdateShortAnswer") == [
+        questions["spare/neap_tide_why_p1"]
+    ]
+    assert matcher.candidates("exam", "q1_p1 UpdateShortAnswer") == []

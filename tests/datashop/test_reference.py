@@ -30,7 +30,9 @@ def rolled_up(course, tmp_path, transactions, answer):
 
 
 def opportunities(row, model):
-    return dict(zip(row[f"KC ({model})"].split("~~"), row[f"Opportunity ({model})"].split("~~"), strict=True))
+    """By KC. DataShop counts a lone dot as a KC, and kcdash reads it as none."""
+    pairs = zip(row[f"KC ({model})"].split("~~"), row[f"Opportunity ({model})"].split("~~"), strict=True)
+    return {kc: number for kc, number in pairs if kc not in ("", ".")}
 
 
 def durations(row):

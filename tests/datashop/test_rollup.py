@@ -99,5 +99,5 @@ def test_a_step_lasts_from_the_one_before_unless_that_was_long_ago(course, tmp_p
 def test_what_is_left_out_is_reported(course, tmp_path):
     report = import_rows(course, tmp_path, [(1, "p", "", ""), (2, "p", "a", "STUDY"), (3, "p", "b", "ok")])
     assert "1 row without a step name" in report.notes[0]
-    assert "1 first attempt of unknown outcome" in report.notes[1]
+    assert "1 response of unknown outcome" in report.notes[1]
     assert (course.info()["responses"], course.info()["items"]) == (1, 2)

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from kcdash import KcdashError
 from kcdash.files import tables
+from kcdash.files.input_file import InputFile
 from kcdash.files.scan import Wanted, scan
 from kcdash.files.spreadsheet import csv_bytes
 from kcdash.files.tables import TableFile, read_small_table
-from kcdash.files.uploads import InputFile
 from kcdash.files.values import parse_number, read_times
 
 HEADER = ["Student", "Question", "Answer"]
@@ -24,9 +24,9 @@ with_files = settings(max_examples=100, suppress_health_check=[HealthCheck.funct
 
 @pytest.fixture
 def source(tmp_path):
-    def write(data):
+    def write(data, encoding=None):
         (tmp_path / "table").write_bytes(data)
-        return TableFile(InputFile("table", None, tmp_path / "table"))
+        return TableFile(InputFile("table", None, tmp_path / "table", stated_encoding=encoding))
 
     return write
 
@@ -51,7 +51,7 @@ def test_any_csv_reads_back(source, monkeypatch, rows, delimiter, encoding):
     monkeypatch.setattr(tables, "BLOCK_BYTES", 64)
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([HEADER, *rows])
-    file = source(text.getvalue().encode(encoding))
+    file = source(text.getvalue().encode(encoding), encoding)
     assert read_small_table(file).rows == scanned(file) == rows
 
 

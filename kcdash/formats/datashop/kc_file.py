@@ -1,6 +1,6 @@
 """DataShop's KC-model files: its export, and the smaller file that its importer takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kcdash.domain.step import Step
@@ -22,6 +22,7 @@ class KCFile:
     models: list[str]
     rows: list[KCRow]
     from_datashop: bool  # only DataShop's own export vouches for its Step IDs
+    descriptions: dict[str, str] = field(default_factory=dict)  # by KC name
 
 
 def read_kc_file(file: TableFile) -> KCFile:

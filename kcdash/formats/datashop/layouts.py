@@ -8,9 +8,10 @@ from kcdash.domain.step import Step
 from kcdash.files.dialect import header_key
 from kcdash.files.kc_columns import kc_columns, titled_columns
 from kcdash.files.tables import TableFile
+from kcdash.files.values import TIMESTAMP
 from kcdash.formats import rollup
 from kcdash.formats.datashop import headers
-from kcdash.formats.log import Layout, Names
+from kcdash.formats.log import Layout, Names, without_times
 from kcdash.progress import Progress
 
 STEP_TIMES = {
@@ -62,8 +63,9 @@ def transactions(file: TableFile) -> Layout:
         ),
         as_outcome=Outcome.of,
         models=kc_columns(file.header),
-        times={"time": file.column("Time"), "problem_start": file.column("Problem Start Time")},
+        times={"time": _time(file, "Time"), "problem_start": _time(file, "Problem Start Time")},
         numbers={
+            "row": file.column("Row"),
             "view": file.column("Problem View"),
             "attempt": file.column("Attempt At Step"),
             "duration": file.column("Duration (sec)"),
@@ -85,7 +87,7 @@ def student_steps(file: TableFile) -> Layout:
         outcome=headers.required(file, file.name, headers.FIRST_ATTEMPT, "it holds no responses"),
         as_outcome=Outcome.of,
         models=kc_columns(file.header),
-        times={name: file.column(title) for name, title in STEP_TIMES.items()},
+        times={name: _time(file, title) for name, title in STEP_TIMES.items()},
         numbers={name: file.column(title) for name, title in STEP_NUMBERS.items()},
         roll_up=order_steps,
         sample=file.column("Sample"),
@@ -103,7 +105,16 @@ def order_steps(log: pa.Table, progress: Progress) -> pa.Table:
 
 
 def _roll_up(log: pa.Table, progress: Progress) -> pa.Table:
-    return rollup.roll_up(log.drop_columns("time").append_column("time", _gapless(log["time"])), progress)
+    """Transactions in the order of their times, or of their row numbers if they have no times."""
+    by_row = log["time"].null_count == len(log) and not log["row"].null_count
+    time = pc.rank(log["row"]).cast(pa.int64()).cast(TIMESTAMP) if by_row else _gapless(log["time"])
+    rows = rollup.roll_up(log.drop_columns(["time", "row"]).append_column("time", time), progress)
+    return without_times(rows) if by_row else rows
+
+
+def _time(file: TableFile, title: str) -> list[int]:
+    column = file.column(title)
+    return [] if column is None else [column]
 
 
 def _gapless(times: pa.ChunkedArray) -> pa.ChunkedArray:

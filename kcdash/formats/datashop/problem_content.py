@@ -7,7 +7,7 @@ from lxml import etree
 from kcdash.content.markup import FindMedia, passage
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Question
-from kcdash.files.uploads import InputFile
+from kcdash.files.input_file import InputFile
 from kcdash.formats.contents import Contents
 from kcdash.formats.oli.questions import questions_of
 from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload

@@ -1,14 +1,16 @@
 """The assessments of a course in OLI's authoring XML."""
 
+import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from dataclasses import replace
 
 from lxml import etree
 
 from kcdash.content.markup import FindMedia, passage
 from kcdash.content.xml import Element, tag_of
-from kcdash.domain.question import Passage
-from kcdash.files.uploads import InputFile
+from kcdash.domain.question import Passage, Question
+from kcdash.files.input_file import InputFile
 from kcdash.formats.contents import Contents
 from kcdash.formats.oli.questions import ACTIONS, questions_of
 from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload
@@ -17,6 +19,8 @@ from kcdash.progress import Progress
 
 _WITH_QUESTIONS = ("assessment", "pool")
 _WITHOUT_QUESTIONS = ("package", "organization", "workbook_page", "objectives", "skills_model", "skills")
+# An id such as q1, which another assessment may well use for another question.
+_PLAIN_ID = re.compile(r"[A-Za-z]{0,8}_?\d{0,3}")
 _CONTAINERS = ("page", "section", "selection", "pool")
 
 
@@ -27,6 +31,8 @@ class _Package:
         self.files = {file: read_xml(file) for file in upload.files if root_name(file) in _WITH_QUESTIONS}
         roots = [root for root, _ in self.files.values()]
         self.pools = {root.get("id", ""): root for root in roots if tag_of(root) == "pool"}
+        references = (node for root in roots for node in root.iter() if tag_of(node) == "pool_ref")
+        self.used_pools = {node.get("idref") for node in references}
 
 
 def _recognises(file: InputFile, upload: Upload) -> bool:
@@ -34,19 +40,32 @@ def _recognises(file: InputFile, upload: Upload) -> bool:
 
 
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
-    """An assessment's id is its Problem Name. A pool's questions belong to each problem that uses it."""
+    """An assessment's id is its Problem Name. A pool's questions belong to each problem that uses it.
+
+    A pool that no assessment uses stands as a problem of its own.
+    """
     package, find_media = upload.once(_Package), upload.media_beside(file)
     if file not in package.files:
         return Contents()
     root, notes = package.files[file]
-    if tag_of(root) == "pool":
+    is_pool = tag_of(root) == "pool"
+    if is_pool and root.get("id") in package.used_pools:
         return Contents(notes=notes)
     questions = [
         question
         for element, shared in _with_shared_text(root, (), package.pools, find_media)
         for question in questions_of(root.get("id", ""), _as_inline_question(element), shared, find_media)
     ]
-    return Contents(questions=questions, notes=notes)
+    return Contents(questions=list(map(_under_any_problem, questions)) if is_pool else questions, notes=notes)
+
+
+def _under_any_problem(question: Question) -> Question:
+    """Students met it in an assessment that the upload lacks, so only its step's name can find its items."""
+    if question.oli is None or _PLAIN_ID.fullmatch(question.oli.question):
+        return question
+    inputs = (question.oli.id, question.oli.referenced_as, question.oli.part, question.oli.position)
+    keys = dict.fromkeys(f"{question.oli.question}_{name}" for name in inputs if name)
+    return replace(question, step_names=tuple(keys))
 
 
 def _with_shared_text(

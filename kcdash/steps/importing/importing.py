@@ -14,21 +14,32 @@ from kcdash.store.database import Store
 class ImportReport:
     files: dict[str, list[str]] = field(default_factory=dict)  # what each file or zip turned out to hold
     notes: list[str] = field(default_factory=list)  # what was left out, merged or assumed
+    # For each plain table of responses, by its name: the column that was used for each role.
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def import_files(
     store: Store,
     paths: Sequence[Path],
     *,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | None] | None = None,
+    encoding: str | Mapping[str, str] | None = None,
+    as_questions: bool = False,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Add any mix of supported files to the course, all or nothing."""
-    files = read_files(paths, columns=columns, progress=portion(progress, 0, 0.85))
+    """Add any mix of supported files to the course, all or nothing. `read_files` explains the options."""
+    files = read_files(
+        paths,
+        columns=columns,
+        encoding=encoding,
+        as_questions=as_questions,
+        progress=portion(progress, 0, 0.85),
+    )
     report = ImportReport()
     for file in files:
         if file.kinds:
             report.files[file.name] = list(dict.fromkeys(report.files.get(file.name, []) + file.kinds))
         report.notes += file.notes
+        report.columns |= file.columns
     report.notes += intake.save(store, files, progress=portion(progress, 0.85, 1))
     return report

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.formats.response_table import REQUIRED, check_roles
+from kcdash.formats.column_roles import REQUIRED
 from kcdash.steps.importing.importing import ImportReport
 from kcdash.ui.data import upload
 from kcdash.ui.text import literal
@@ -113,7 +113,6 @@ def _confirm_columns(course: Course, waiting: upload.Unconfirmed) -> None:
             confirmed = st.form_submit_button("Import with these columns", type="primary")
             st.form_submit_button("Cancel", on_click=jobs.forget, args=(course.path, upload.JOB))
     if confirmed:
-        columns = {role: name for role, name in chosen.items() if name}
-        check_roles(columns)
+        columns = {role: name or "" for role, name in chosen.items()}
         upload.start_import(course, waiting.files, columns)
         st.rerun()

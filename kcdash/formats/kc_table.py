@@ -1,0 +1,46 @@
+"""The `table` export read back: a row for each item and KC, which makes a model named after the file."""
+
+from pathlib import PurePosixPath
+
+from kcdash.domain.step import Step
+from kcdash.errors import KcdashError
+from kcdash.files.kc_columns import kc_names
+from kcdash.files.tables import TableFile, read_small_table
+from kcdash.formats.column_roles import CORRECT_NAMES, STUDENT_NAMES
+from kcdash.formats.contents import Contents
+from kcdash.formats.datashop.kc_file import KCFile, KCRow
+from kcdash.formats.reader import Upload, table_reader
+from kcdash.progress import Progress
+from kcdash.words import count
+
+COLUMNS = ("Problem Hierarchy", "Problem Name", "Step Name", "KC", "Description")
+
+
+def _recognises(table: TableFile, upload: Upload) -> bool:
+    student = (upload.columns or {}).get("student")
+    foreign = [*STUDENT_NAMES, *CORRECT_NAMES, "Question", "Question Text", *([student] if student else [])]
+    has_own = table.column("Problem Name") is not None and table.column("KC") is not None
+    return has_own and table.column(*foreign) is None
+
+
+def _read(file: TableFile, upload: Upload, progress: Progress) -> Contents:
+    table, model = read_small_table(file), PurePosixPath(file.name).stem
+    columns = [table.column(name) for name in COLUMNS]
+    rows, descriptions = [], {}
+    for row in table.rows:
+        hierarchy, problem, step, kc, description = ("" if at is None else row[at].strip() for at in columns)
+        if problem:
+            names = kc_names([kc])
+            rows.append(KCRow("", Step.from_text(hierarchy, problem, step), {model: names}))
+            if description and len(names) == 1:
+                descriptions.setdefault(names[0], description)
+    if not rows:
+        raise KcdashError(f"{file.name} has a header, but no row with a Problem Name.")
+    notes = []
+    if nameless := len(table.rows) - len(rows):
+        notes.append(f"{file.name} has {count(nameless, 'row')} with no Problem Name, left out.")
+    kc_file = KCFile(file.name, [model], rows, from_datashop=False, descriptions=descriptions)
+    return Contents(kc_files=[kc_file], notes=notes)
+
+
+READER = table_reader("KC model", _recognises, _read)
