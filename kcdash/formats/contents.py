@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from kcdash.domain.question import Question, RawKC
-from kcdash.formats.datashop.kc_file import KCFile
+from kcdash.formats.kc_file import KCFile
 from kcdash.formats.log import Log
 
 

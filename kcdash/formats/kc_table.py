@@ -8,7 +8,7 @@ from kcdash.files.kc_columns import kc_names
 from kcdash.files.tables import TableFile, read_small_table
 from kcdash.formats.column_roles import CORRECT_NAMES, STUDENT_NAMES
 from kcdash.formats.contents import Contents
-from kcdash.formats.datashop.kc_file import KCFile, KCRow
+from kcdash.formats.kc_file import KCFile, KCRow
 from kcdash.formats.reader import Upload, table_reader
 from kcdash.progress import Progress
 from kcdash.words import count

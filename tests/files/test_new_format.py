@@ -9,7 +9,7 @@ from kcdash.domain.step import Step
 from kcdash.files.tables import read_small_table
 from kcdash.formats import response_table
 from kcdash.formats.contents import Contents
-from kcdash.formats.datashop.kc_file import KCFile, KCRow
+from kcdash.formats.kc_file import KCFile, KCRow
 from kcdash.formats.log import read_log
 from kcdash.formats.reader import table_reader
 from kcdash.formats.readers import READERS

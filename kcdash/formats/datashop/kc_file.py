@@ -1,28 +1,11 @@
 """DataShop's KC-model files: its export, and the smaller file that its importer takes."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
 from kcdash.domain.step import Step
 from kcdash.errors import KcdashError
 from kcdash.files.kc_columns import kc_columns, kc_names
 from kcdash.files.tables import TableFile, read_small_table
 from kcdash.formats.datashop import headers
-
-
-class KCRow(NamedTuple):
-    step_id: str
-    step: Step | None  # None in a file that has only Step IDs
-    labels: dict[str, tuple[str, ...]]
-
-
-@dataclass
-class KCFile:
-    name: str
-    models: list[str]
-    rows: list[KCRow]
-    from_datashop: bool  # only DataShop's own export vouches for its Step IDs
-    descriptions: dict[str, str] = field(default_factory=dict)  # by KC name
+from kcdash.formats.kc_file import KCFile, KCRow
 
 
 def read_kc_file(file: TableFile) -> KCFile:
