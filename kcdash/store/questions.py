@@ -80,7 +80,7 @@ def set_speech_model(store: Store, model: str) -> None:
 
 
 def transcripts(store: Store) -> dict[str, str]:
-    """Each recording's or picture's best words: a correction, else the chosen model's, else another model's."""
+    """Each recording's or picture's best words: a correction, else the chosen model's, else another's."""
     return dict(
         store.rows(
             f"SELECT media, text {_TRANSCRIPTS} ORDER BY author = ?, author = ?, author",
