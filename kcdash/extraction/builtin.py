@@ -11,8 +11,8 @@ import numpy as np
 from kcdash.domain.question import Question, RawKC
 from kcdash.extraction.formulas import GAP, kind_of, without_formulas
 from kcdash.extraction.phrases import Key, Term, find_terms, singular
-from kcdash.extraction.sentences import weighed_sentences
 from kcdash.extraction.vocabulary import EVERYDAY, FUNCTION_WORDS, OPERATIONS, SCHOLARLY
+from kcdash.extraction.weighed_sentences import weighed_sentences
 from kcdash.extraction.wording import own_words, question_text
 
 Embed = Callable[[Sequence[str]], np.ndarray]

@@ -1,60 +1,88 @@
-"""A question's prose, sentence by sentence, each weighed by how much it says about what is tested."""
+"""What each question itself asks, apart from the scenario and the boilerplate that it shares with others."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from kcdash.domain.question import Question, plain_text
-from kcdash.extraction.formulas import GAP, without_formulas
-from kcdash.extraction.wording import own_words
+from kcdash.content.plain_formulas import plain_formulas
+from kcdash.domain.question import Passage, Question, plain_text
 
-ASKING, TELLING, ASIDE, WRONG = 1.0, 0.85, 0.6, 0.45
-# Wording that this share of the questions repeat, in runs of this many words, is boilerplate.
-BOILERPLATE_SHARE = 0.3
-BOILERPLATE_WORDS = 5
-FEWEST_REPEATS = 6
-LONGEST_PLACE = 5000  # characters
-_SENTENCE_END = re.compile(r"(?<=[^\W\d][.?!])\s+|(?<=[.?!])\s+(?=[A-Z])|(?<=:)\s+|\n")
-_BLANK = re.compile(r"_{3,}")
-
-
-def weighed_sentences(questions: Sequence[Question]) -> list[dict[str, float]]:
-    found = [_sentences(question) for question in questions]
-    runs = {sentence: _runs(sentence) for sentences in found for sentence in sentences}
-    uses = Counter(run for sentences in found for run in {run for text in sentences for run in runs[text]})
-    most = max(FEWEST_REPEATS, BOILERPLATE_SHARE * len(questions))
-    cleaned = {}
-    for sentence, own in runs.items():
-        stock = {
-            start + step for start, run in enumerate(own) if uses[run] > most for step in range(len(run))
-        }
-        text = " ".join(GAP if place in stock else word for place, word in enumerate(sentence.split()))
-        cleaned[sentence] = re.sub(f"{GAP}(?: {GAP})+", GAP, text)
-    return [{cleaned[text]: weight for text, weight in sentences.items()} for sentences in found]
+# The share of the questions, and the number, from which a repeated sentence is boilerplate or a stock phrase.
+BOILERPLATE = 0.3, 6  # such as a copyright line, which is dropped
+STOCK = 0.05, 10  # such as "Who is correct?", which says nothing about the subject
+LONGEST_PASSAGE = 6000  # characters; of a longer one, the start and the end are read
+SHORT_LINE = 20
+SHORT = 140  # characters; a question this short is all its own
+_SENTENCE_END = re.compile(
+    r"""(?<=[.?!])(?<!\b\w\.\w\.)(?<!\b[A-Z][rs]\.)(?<!\bMrs\.)\s+(?![a-z,;)])  # not e.g. or Dr.
+      | (?<=\w\w[.?!])(?<!\betc\.)(?<!\bvs\.)\s+(?=[a-z])
+      | (?<=[^\W\d]:)\s+(?=[A-Z]) | (?<=[。．？！؟।])\s* | \s*\n\s*""",
+    re.VERBOSE,
+)
+_QUESTION_MARK = re.compile(r"[?？؟]\W*$|_{3}")
 
 
-def _sentences(question: Question) -> dict[str, float]:
-    stem, scenario = own_words(question)
-    if len(_BLANK.findall(stem)) == 1 and question.answer:
-        stem = _BLANK.sub(lambda _: question.answer, stem)
-    places = [
-        (TELLING, [stem, question.answer, question.feedback, question.hint]),
-        (ASIDE, [scenario]),
-        (WRONG if question.answer else ASIDE, [*map(plain_text, question.options)]),
-    ]
-    sentences = dict.fromkeys((text for text in _split(stem) if text.endswith("?")), ASKING)
-    for weight, texts in places:
-        for text in texts:
-            for sentence in _split(text):
-                sentences.setdefault(sentence, weight)
-    return sentences
+class Wording(NamedTuple):
+    """A question's sentences in plain text, in order, without repeats or boilerplate."""
+
+    scenario: list[str]  # what comes before the asking
+    asked: list[str]  # empty only if the question has no text
+    sharers: dict[str, int]  # for each of those sentences, the number of questions that have it
+    stock: set[str]  # those that very many have
 
 
-def _split(text: str) -> list[str]:
-    pieces = _SENTENCE_END.split(without_formulas(text[:LONGEST_PLACE]))
-    return [" ".join(piece.split()) for piece in pieces if piece.strip()]
+def read_wordings(questions: Sequence[Question]) -> list[Wording]:
+    """One for each question. What counts as shared depends on all of them."""
+    passages = [(_sentences(question.shared), _sentences(question.stem)) for question in questions]
+    # Copies of one question share nothing with each other, or they would have no words of their own.
+    distinct = {(*shared, *stem) for shared, stem in passages}
+    sharers = Counter(sentence for sentences in distinct for sentence in set(sentences))
+    most, many = (max(share * len(distinct), fewest) for share, fewest in (BOILERPLATE, STOCK))
+    wordings = []
+    for shared, stem in passages:
+        stem = [sentence for sentence in stem if sharers[sentence] < most] or stem
+        shared = [sentence for sentence in shared if sharers[sentence] < most and sentence not in stem]
+        if not stem:
+            shared, stem = [], shared
+        counts = {sentence: sharers[sentence] for sentence in (*shared, *stem)}
+        stock = {sentence for sentence, count in counts.items() if count >= many}
+        start = _start_of_asking(stem, sharers, stock)
+        wordings.append(Wording([*shared, *stem[:start]], stem[start:], counts, stock))
+    return wordings
 
 
-def _runs(sentence: str) -> list[tuple[str, ...]]:
-    words = sentence.split()
-    return [tuple(words[end - BOILERPLATE_WORDS : end]) for end in range(BOILERPLATE_WORDS, len(words) + 1)]
+def split_sentences(text: str) -> list[str]:
+    """The text's distinct sentences, with formulas in plain characters."""
+    if len(text) > LONGEST_PASSAGE:
+        text = f"{text[: LONGEST_PASSAGE // 2]}\n{text[-LONGEST_PASSAGE // 2 :]}"
+    pieces = (" ".join(piece.split()) for piece in _SENTENCE_END.split(plain_formulas(text)))
+    # Short lines, as in code or a table, repeat on purpose.
+    distinct = {text if len(text) > SHORT_LINE else place: text for place, text in enumerate(pieces) if text}
+    return list(distinct.values())
+
+
+def is_question(sentence: str) -> bool:
+    """Whether it ends in a question mark or has a blank to fill."""
+    return bool(_QUESTION_MARK.search(sentence))
+
+
+def _sentences(passage: Passage) -> list[str]:
+    return split_sentences(plain_text(passage))
+
+
+def _start_of_asking(sentences: Sequence[str], sharers: Counter[str], stock: set[str]) -> int:
+    """The first sentence that asks, after any opening that other questions share."""
+    if sum(map(len, sentences)) <= SHORT:
+        return 0
+    # The shared opening ends where the sentences become as rare as they ever do.
+    rarest = min(sharers[sentence] for sentence in sentences)
+    own = next(place for place, sentence in enumerate(sentences) if sharers[sentence] == rarest)
+    asking = [place for place, sentence in enumerate(sentences) if is_question(sentence)]
+    asking = [place for place in asking if not stock.issuperset(sentences[place:])]
+    if later := [place for place in asking if place >= own]:
+        return later[0]
+    if asking and sum(map(len, sentences[asking[-1] : own])) <= SHORT:
+        return asking[-1]  # such as "Is this true?" before a statement
+    ends_its_own = all(sharers[sentence] == rarest for sentence in sentences[own:])
+    return own if ends_its_own and sum(map(len, sentences[:own])) > SHORT / 2 else 0

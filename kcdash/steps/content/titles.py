@@ -1,33 +1,32 @@
-"""A line for each item, by which an instructor will know it."""
-
-import re
+"""A line for each question and item, by which an instructor will know it."""
 
 import pandas as pd
 
-from kcdash.domain.question import Question, plain_text
-from kcdash.extraction.wording import own_words
+from kcdash.domain.question import Question
+from kcdash.extraction.titles import find_titles
 from kcdash.store import items, questions
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.words import shorten
 
-LONGEST = 220
-TOO_SHORT = 60  # such as "Which of these is true?", where the options say what it is about
-_LATEX_LAYOUT = re.compile(r"\$\$|\\(?:left|right|displaystyle)(?![a-z])")
+
+@cached
+def question_titles(store: Store) -> dict[str, str]:
+    """By question id: what it asks, in plain text. Empty for a question with no text."""
+    known = questions.load(store)
+    return dict(zip(known, find_titles(list(known.values())), strict=True))
 
 
 @cached
 def item_titles(store: Store) -> pd.DataFrame:
-    """`title` is the start of the item's question, or else its problem and step names."""
-    table, known = items.load(store), questions.load(store)
+    """`title` is what the item's question asks, or else its problem and step names."""
+    table, asked = items.load(store), question_titles(store)
     titles = [
-        (question_title(known[question]) if question else "") or f"{problem} {step}".strip()
+        asked.get(question) or f"{problem} {step}".strip()
         for question, problem, step in zip(table.question, table.problem, table.step, strict=True)
     ]
     return table[["error_rate", "responses"]].assign(title=titles)
 
 
 def question_title(question: Question) -> str:
-    asked, _ = own_words(question)
-    options = "; ".join(map(plain_text, question.options)) if len(asked) < TOO_SHORT else ""
-    return shorten(_LATEX_LAYOUT.sub("", f"{asked} {options}"), LONGEST)
+    """The title of one question, read without the others."""
+    return find_titles([question])[0]
