@@ -15,8 +15,8 @@ from kcdash import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
+from kcdash.evaluation.error_difference import HeldOutErrors, compare
 from kcdash.evaluation.unseen import UnseenItems
-from kcdash.evaluation.verdict import HeldOutErrors, compare
 from kcdash.extraction.wording import question_text
 from kcdash.steps.extraction.embeddings import embed
 from kcdash.store import questions

@@ -1,14 +1,13 @@
-"""How often the verdict finds a real difference, and how often it claims one that is not there."""
+"""How often the error on unseen questions finds a real difference, and how often it claims one that is not there."""
 
 from benchmarks.table import Table, against, main
-from kcdash.evaluation import baselines, verdict
+from kcdash.evaluation import baselines, error_difference
 from kcdash.evaluation.unseen import UnseenItems
 from tests.support.simulate import corrupt, simulate
 
 RUNS = 200
 SPOILED = 0.3
-# A true rate of 1 in 20 gives more than this in 200 runs less than one time in 20.
-MOST_FALSE_WINNERS = 10
+MOST_FALSE_WINNERS = RUNS // 20
 COURSES = {
     "120 questions, 8 KCs": {},
     "120 questions, 40 KCs": {"kcs": 40},
@@ -20,7 +19,7 @@ COURSES = {
 
 def run() -> Table:
     table = Table(
-        "Verdicts on simulated courses",
+        "The second opinion on simulated courses",
         f"{RUNS} simulated courses for each row, with 60 students and, unless stated, 120 questions and 8 "
         "KCs. The planted model is judged against its shuffle. Then two copies of it, each with its own "
         f"{SPOILED:.0%} of questions mislabelled, are judged against each other, where any winner is false. "
@@ -45,7 +44,7 @@ def _outcomes(shape: dict[str, int], seed: int) -> tuple[str, str]:
     ]
     unseen = UnseenItems(course.responses, course.groups)
     planted, shuffled, one, other = (unseen.errors(course.tagging(model)) for model in models)
-    return verdict.compare(planted, shuffled).outcome, verdict.compare(one, other).outcome
+    return error_difference.compare(planted, shuffled).outcome, error_difference.compare(one, other).outcome
 
 
 if __name__ == "__main__":

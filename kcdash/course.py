@@ -91,6 +91,12 @@ class Course:
 
         return kc_models.summaries(self.store)
 
+    def default_model(self) -> str | None:
+        """The name of the model to show first, or None if the course has none."""
+        from kcdash.store import kc_models
+
+        return kc_models.first_to_show(self.store)
+
     def model(self, name: str) -> KCModel:
         """The saved KC model of that name."""
         from kcdash.store import kc_models

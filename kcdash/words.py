@@ -1,6 +1,6 @@
 """Small helpers for names and sentences."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 
 def count(number: int, noun: str) -> str:
@@ -20,3 +20,8 @@ def unused(wanted: str, taken: Container[str]) -> str:
         number += 1
         name = f"{wanted} {number}"
     return name
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in a sentence: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

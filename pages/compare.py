@@ -27,7 +27,7 @@ def body(course: Course) -> None:
         model = shell.choose_model(course) or ""
     rival = right.selectbox("Against", scores.rivals(model), key=f"rival-{model}")
 
-    job = background.ensure(course, "Testing on unseen questions", judge, model, rival)
+    job = background.ensure(course, "Judging the model", judge, model, rival)
     if job.state == "done":
         show_verdict(job.result)
         if job.result.outcome == "better":

@@ -27,10 +27,9 @@ def cluster(course_path: Path, k: str, name: str, method: str | None, keep: str 
         clusters.configure(method=method)
     with terminal_progress() as progress:
         model = clusters.generate(int(k) if k.isdecimal() else k, name, keep=earlier, progress=progress)
-    topics = len(model.topics)
-    broad = f", {topics} of them broad topics" if topics else ""
+    folders = f" in {count(len(model.topics), 'topic')}" if model.topics else ""
     click.echo(
-        f"Saved “{model.name}”: {count(len(model.kcs), 'KC')}{broad}, on {count(len(model.tags), 'item')}."
+        f"Saved “{model.name}”: {count(len(model.kcs), 'KC')}{folders}, on {count(len(model.tags), 'item')}."
     )
     if k == "auto":
         click.echo(clusters.recommendation().reason)

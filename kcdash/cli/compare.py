@@ -9,9 +9,13 @@ import click
 from kcdash.cli.common import course_argument, json_option, terminal_progress
 from kcdash.evaluation.learners import DEFAULT_LEARNERS, LEARNERS
 
-FORMATS = {"kcs": ",", "rows": ",", "log_likelihood": ".2f", "aic": ".1f", "bic": ".1f"} | dict.fromkeys(
-    ("rmse_item", "rmse_student", "rmse_row", "auc"), ".4f"
-)
+FORMATS = {
+    **dict.fromkeys(("kcs", "rows", "students"), ","),
+    **dict.fromkeys(("transfer", "transfer_low", "transfer_high", "log_likelihood"), ".2f"),
+    **dict.fromkeys(("aic", "bic"), ".1f"),
+    **dict.fromkeys(("rmse_item", "rmse_student", "rmse_row", "auc"), ".4f"),
+    "test_rows": ",",
+}
 
 
 @click.command()
@@ -44,7 +48,7 @@ def compare(course_path: Path, models: str | None, learners: str, as_json: bool)
         try:
             with terminal_progress() as progress:
                 verdict = course.scores.verdict(names[0], progress=progress)
-            click.echo(f"\n{verdict.sentence}\n{verdict.baseline_sentence} {verdict.caveat}".rstrip())
+            click.echo(f"\n{verdict.summary}")
         except KcdashError as reason:
             click.echo(f"\n{reason}")
 
@@ -67,7 +71,9 @@ def _table(records: list[dict[str, Any]]) -> str:
     formats = [FORMATS.get(name, "") for name in names]
     # As text, or a model named 1.10 would be printed as a number.
     table = tabulate(rows, names, "plain", floatfmt=formats, intfmt=",", disable_numparse=[0, 1])
-    notes = dict.fromkeys(f"{record['model']}: {record['note']}" for record in records if "note" in record)
+    notes = dict.fromkeys(
+        f"{record['model']}, {record['learner']}: {record['note']}" for record in records if "note" in record
+    )
     return "\n".join([table, *notes])
 
 

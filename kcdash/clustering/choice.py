@@ -1,6 +1,6 @@
 """Rules for choosing k."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -11,7 +11,6 @@ BINS = 10
 FEWEST_RECOMMENDED = 10
 QUESTIONS_A_KC = 3  # on average, in the finest model that is recommended
 KCS_A_ROOT = 4  # times the square root of the questions, about as fine as experts go
-CANDIDATES = 7
 
 
 def stable(silhouette: Curve) -> Curve:
@@ -20,6 +19,7 @@ def stable(silhouette: Curve) -> Curve:
 
 
 def maximum(curve: Curve) -> int:
+    """The k with the highest value."""
     return max(curve, key=curve.__getitem__)
 
 
@@ -37,22 +37,22 @@ def best_of_bins(curve: Curve) -> list[int]:
     return [maximum({k: curve[k] for k in ks}) for ks in ranges if ks]
 
 
-def finest_teachable(n_questions: int, n_topics: int, max_k: int) -> int:
-    """Past this, KCs are too many to teach. Shrinkage hides that from the error on unseen questions."""
-    clusters = max(min(n_questions // QUESTIONS_A_KC, round(KCS_A_ROOT * n_questions**0.5)), 2)
-    return min(clusters + min(n_topics, clusters), max_k)
+def finest_teachable(n_questions: int, max_k: int) -> int:
+    """The largest k to recommend. Past it, KCs are too many to teach."""
+    return min(max(min(n_questions // QUESTIONS_A_KC, round(KCS_A_ROOT * n_questions**0.5)), 2), max_k)
 
 
-def candidates(finest: int) -> list[int]:
-    """The values of k that may be recommended."""
-    return spread(min(FEWEST_RECOMMENDED, max(finest // 2, 1)), finest, CANDIDATES)
+def fewest_recommended(finest: int) -> int:
+    """The smallest k to recommend. Below it, KCs are units of the course more than skills."""
+    return min(FEWEST_RECOMMENDED, max(finest // 2, 2), finest)
+
+
+def smoothed_peak(curve: Curve) -> int:
+    """The k whose value, averaged with its two neighbours', is highest. A lone spike is mostly noise."""
+    values = np.pad(list(curve.values()), 1, mode="edge")
+    return list(curve)[int(np.convolve(values, [1, 2, 1], "valid").argmax())]
 
 
 def spread(low: int, high: int, count: int) -> list[int]:
+    """Up to `count` whole numbers from `low` to `high`, evenly spaced on a log scale."""
     return sorted({round(k) for k in np.geomspace(low, high, count).tolist()})
-
-
-def coarse_to_fine(ks: Sequence[int]) -> list[int]:
-    """An order that outlines a curve first and then fills its gaps."""
-    last = len(ks) - 1
-    return [ks[i] for i in sorted(range(len(ks)), key=lambda i: (0 < i < last, -(i & -i)))]

@@ -1,6 +1,5 @@
 """What an earlier model hands on to a new one: the KCs that the instructor approved or edited."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,18 +18,17 @@ class KeptKCs(NamedTuple):
     kcs: dict[int, KC]
     tags: Tags  # each item's kept KCs
     settled: set[int]  # items whose main KC is kept
-    topics: set[int]  # the kept KCs that are broad topics
     held: np.ndarray  # by raw KC that is not set aside: whether a kept KC has it
 
 
 def find_kept_kcs(model: KCModel | None, corpus: Corpus, vectors: Vectors) -> KeptKCs:
+    """The model's approved and edited KCs on today's corpus. `vectors` has a row for each question."""
     if model is None or not any(kc.kept for kc in model.kcs.values()):
-        return KeptKCs({}, {}, set(), set(), np.zeros(len(corpus.active), bool))
+        return KeptKCs({}, {}, set(), np.zeros(len(corpus.active), bool))
     members: dict[int, list[int]] = {kc_id: [] for kc_id, kc in model.kcs.items() if kc.kept}
-    topics = members.keys() & model.topics
     before = {**model.tags, **tag_new_items(model, corpus, vectors)}
     tags = {item: kept for item, kcs in before.items() if (kept := tuple(kc for kc in kcs if kc in members))}
-    settled = {item for item, kept in tags.items() if kept[0] == before[item][0] and kept[0] not in topics}
+    settled = {item for item, kept in tags.items() if kept[0] == before[item][0]}
     # A rerun extraction gives raw KCs that no KC knows. They follow their question's main KC.
     heirs = {row: tags[item][0] for item, row in corpus.question_of.items() if item in settled}
     holders = {raw_kc: kc_id for kc_id, kc in model.kcs.items() for raw_kc in kc.raw_kcs}
@@ -42,26 +40,24 @@ def find_kept_kcs(model: KCModel | None, corpus: Corpus, vectors: Vectors) -> Ke
         if holder in members:
             members[holder].append(raw_kc)
     kcs = {kc_id: replace(model.kcs[kc_id], raw_kcs=frozenset(raw)) for kc_id, raw in members.items()}
-    return KeptKCs(kcs, tags, settled, topics, np.array(held, bool))
+    return KeptKCs(kcs, tags, settled, np.array(held, bool))
 
 
 def tag_new_items(model: KCModel, corpus: Corpus, vectors: Vectors) -> Tags:
-    """For each item that the model has never seen, the kept KCs that it fits: its KC, then its topic.
+    """For each item that the model has never seen, the kept KC that it fits, if any.
 
     KCs that are not kept compete too, so an item is not drawn into a kept KC that is only second best.
     """
     seen = model.tags.keys() | model.seen_items
     new = {item: row for item, row in corpus.question_of.items() if item not in seen}
     proposed: Tags = dict.fromkeys(new, ())
-    topics = model.topics
-    pairs = new and {
+    pairs = {
         (kc, corpus.question_of[item])
         for item, kcs in model.tags.items()
         if item in corpus.question_of
         for kc in kcs
-        if kc not in topics
     }
-    if not pairs:
+    if not new or not pairs:
         return proposed
     members, rows = np.array(sorted(pairs)).T
     kc_ids, groups = np.unique(members, return_inverse=True)
@@ -70,7 +66,5 @@ def tag_new_items(model: KCModel, corpus: Corpus, vectors: Vectors) -> Tags:
     best = nearest(arriving, centres)
     fits = dots(arriving, centres[best]) >= LEAST_FIT
     for item, kc in zip(np.array(list(new))[fits].tolist(), kc_ids[best[fits]].tolist(), strict=True):
-        above = Counter(other for peer in model.items_of[kc] for other in model.tags[peer] if other in topics)
-        found = kc, *(topic for topic, _ in above.most_common(1))
-        proposed[item] = tuple(one for one in found if model.kcs[one].kept)
+        proposed[item] = (kc,) if model.kcs[kc].kept else ()
     return proposed

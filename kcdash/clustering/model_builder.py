@@ -1,8 +1,9 @@
 """The KC model at any k, read off a finished grouping with nothing refitted."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,34 +13,25 @@ from kcdash.clustering.kept_kcs import KeptKCs, Tags, find_kept_kcs
 from kcdash.clustering.methods import LARGEST_MAX_K, Grouping
 from kcdash.clustering.naming import Namer, Names, Naming
 from kcdash.clustering.vectors import Indices
-from kcdash.domain.kc_model import KC, KCModel
+from kcdash.domain.kc_model import KC, KCModel, Topic
 from kcdash.errors import KcdashError
 from kcdash.words import shorten
 
-FIRST_TOPIC_ID = LARGEST_MAX_K
-ID_RANGE = 2 * LARGEST_MAX_K
-FEWEST_WITH_TOPICS = 4
+KCS_A_TOPIC = 3  # at the least, on average
 QUOTED_IN_A_NAME = 50
 
 
 class ModelBuilder:
-    """k counts every KC of a model: the broad topics, if the course has any, and the finer KCs."""
-
     def __init__(self, corpus: Corpus, grouping: Grouping, *, by_frequency: bool, recipe: Mapping[str, Any]):
         self.corpus, self.grouping = corpus, grouping
+        self.max_k = len(grouping.labels)
         self._namer = Namer(corpus.raw_kcs, None if by_frequency else grouping.raw_kcs)
         self._recipe = recipe
-        finest = len(grouping.labels)
-        self.max_k = max(
-            k for k in range(1, finest + len(grouping.topics) + 1) if self.clusters_at(k) <= finest
-        )
 
-    def topics_at(self, k: int) -> int:
-        topics = min(len(self.grouping.topics), k // 2)
-        return topics if k >= FEWEST_WITH_TOPICS and topics > 1 else 0
-
-    def clusters_at(self, k: int) -> int:
-        return k - self.topics_at(k)
+    def tags(self, k: int) -> Tags:
+        """Each item's KC ids in the model of k KCs, without the cost of naming them."""
+        kept = find_kept_kcs(None, self.corpus, self.grouping.questions)
+        return _Parts(self.corpus, self.grouping, kept).tags(self._cut(k, kept))
 
     def model(self, k: int, keep: KCModel | None = None) -> KCModel:
         """Kept KCs count toward k, so there are more than k only when they leave no room for the others."""
@@ -47,47 +39,57 @@ class ModelBuilder:
             raise KcdashError(f"k must be between 1 and {self.max_k} for this course, not {k}.")
         kept = find_kept_kcs(keep, self.corpus, self.grouping.questions)
         parts = _Parts(self.corpus, self.grouping, kept)
-        size = 1 + bisect_left(range(1, self.max_k), k, key=lambda size: parts.count(*self._cut(size, kept)))
-        clusters, topics = self._cut(size, kept)
-        tags = parts.tags(clusters, topics)
+        size = 1 + bisect_left(range(1, self.max_k), k, key=lambda size: parts.count(self._cut(size, kept)))
+        clusters = self._cut(size, kept)
+        tags = parts.tags(clusters)
+
         names = Names(kc.name for kc in kept.kcs.values())
         rows, groups = self.corpus.active[~kept.held], clusters[parts.raw_points]
         namings = self._namer.name(rows, groups, names)
         members = defaultdict(list)
         for kc, raw_kc in zip(groups.tolist(), self.corpus.ids[rows].tolist(), strict=True):
             members[kc].append(raw_kc)
-        topic_ids = np.unique(topics[parts.topic_rows]).tolist() if len(topics) else []
-        if topic_ids:
-            rows = self.corpus.active[np.isin(self.corpus.owners[self.corpus.active], parts.topic_rows)]
-            namings |= self._namer.name_topics(rows, topics[self.corpus.owners[rows]], names)
         for item, row in self.corpus.question_of.items():
             for kc in tags[item]:
                 if kc not in namings and kc not in kept.kcs:
                     namings[kc] = self._name_after_question(row, names)
-        kcs = {kc: KC(*namings[kc], frozenset(members[kc])) for kc in sorted(namings)}
-        recipe = {**self._recipe, "k": k, "k_choice": "given"}
-        parent = keep.name if keep and kept.kcs else None
-        tuned = bool(keep and kept.kcs and keep.tuned)
-        return KCModel(
-            "Generated",
-            "generated",
-            kept.kcs | kcs,
-            tags,
-            parent,
-            tuned,
-            recipe,
-            topics=frozenset([*topic_ids, *kept.topics]),
-            seen_items=frozenset(self.corpus.question_of),
-        )
+        kcs = kept.kcs | {kc: KC(*namings[kc], frozenset(members[kc])) for kc in sorted(namings)}
 
-    def _cut(self, k: int, kept: KeptKCs) -> tuple[Indices, Indices]:
-        """The KC id of each point and the topic id of each question, which avoid the ids of kept KCs."""
-        ids = np.arange(ID_RANGE)
+        recipe = {**self._recipe, "k": k, "k_choice": "given"}
+        seen = frozenset(self.corpus.question_of)
+        model = KCModel("Generated", "generated", kcs, tags, recipe=recipe, seen_items=seen)
+        if keep and kept.kcs:
+            model = replace(model, parent=keep.name, tuned=keep.tuned, shaped=keep.shaped)
+        return self._with_topics(model)
+
+    def _cut(self, k: int, kept: KeptKCs) -> Indices:
+        """The KC id of each point, which avoids the ids of kept KCs."""
+        ids = np.arange(LARGEST_MAX_K)
         while (clash := np.isin(ids, list(kept.kcs))).any():
-            ids[clash] += ID_RANGE
-        topics = self.topics_at(k)
-        by_question = ids[FIRST_TOPIC_ID + self.grouping.topics[topics - 1]] if topics else ids[:0]
-        return ids[self.grouping.labels[k - topics - 1]], by_question
+            ids[clash] += LARGEST_MAX_K
+        return ids[self.grouping.labels[k - 1]]
+
+    def _with_topics(self, model: KCModel) -> KCModel:
+        """Put each KC in the topic that holds most of its questions."""
+        wanted = min(len(self.grouping.topics), len(model.kcs) // KCS_A_TOPIC)
+        topic_of: dict[int, int] = {}
+        question_of = self.corpus.question_of
+        for kc, items in model.items_of.items() if wanted > 1 else ():
+            rows = [question_of[item] for item in items if item in question_of]
+            for topic, _ in Counter(self.grouping.topics[wanted - 1, rows].tolist()).most_common(1):
+                topic_of[kc] = topic
+
+        by_question = np.full(len(self.corpus.texts), -1)
+        for item, row in question_of.items():
+            by_question[row] = topic_of.get(model.tags[item][0], -1)
+        groups = by_question[self.corpus.owners[self.corpus.active]]
+        namings = self._namer.name_topics(self.corpus.active[groups >= 0], groups[groups >= 0], Names())
+        topics = {topic: Topic(*namings[topic]) for topic in sorted(namings)} if len(namings) > 1 else {}
+        kcs = {
+            kc_id: replace(kc, topic=topic_of[kc_id] if topic_of.get(kc_id) in topics else None)
+            for kc_id, kc in model.kcs.items()
+        }
+        return replace(model, kcs=kcs, topics=topics)
 
     def _name_after_question(self, question: int, names: Names) -> Naming:
         """For a KC with no raw KCs of its own, because they are set aside or in a kept KC."""
@@ -103,30 +105,22 @@ class _Parts:
 
     def __init__(self, corpus: Corpus, grouping: Grouping, kept: KeptKCs) -> None:
         self._corpus, self._kept = corpus, kept
-        with_topic = {item for item, kcs in kept.tags.items() if kept.topics.intersection(kcs)}
         self._need_main = {item: row for item, row in corpus.question_of.items() if item not in kept.settled}
-        self._need_topic = {item: row for item, row in corpus.question_of.items() if item not in with_topic}
-        self.topic_rows = np.fromiter(self._need_topic.values(), int)
         self.main_points = grouping.main_points[np.fromiter(self._need_main.values(), int)]
         self.raw_points = grouping.raw_points[~kept.held]
 
-    def count(self, clusters: Indices, topics: Indices) -> int:
-        used = [clusters[self.main_points], clusters[self.raw_points]]
-        used += [topics[self.topic_rows]] if len(topics) else []
-        return len(self._kept.kcs) + len(np.unique(np.concatenate(used)))
+    def count(self, clusters: Indices) -> int:
+        return len(self._kept.kcs) + len(np.union1d(clusters[self.main_points], clusters[self.raw_points]))
 
-    def tags(self, clusters: Indices, topics: Indices) -> Tags:
-        """Each item's main KC, its other KCs and last its topic."""
+    def tags(self, clusters: Indices) -> Tags:
+        """Each item's main KC, and then its other KCs."""
         further = defaultdict(list)
         owners = self._corpus.owners[self._corpus.active[~self._kept.held]]
         for owner, kc in zip(owners.tolist(), clusters[self.raw_points].tolist(), strict=True):
             further[owner].append(kc)
         main = dict(zip(self._need_main, clusters[self.main_points].tolist(), strict=True))
-        topic = (
-            dict(zip(self._need_topic, topics[self.topic_rows].tolist(), strict=True)) if len(topics) else {}
-        )
         tags = dict(self._kept.tags)
         for item, row in self._corpus.question_of.items():
-            found = dict.fromkeys((main.get(item), *tags.get(item, ()), *further[row], topic.get(item)))
+            found = dict.fromkeys((main.get(item), *tags.get(item, ()), *further[row]))
             tags[item] = tuple(kc for kc in found if kc is not None)
         return tags

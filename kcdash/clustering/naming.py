@@ -14,7 +14,6 @@ from kcdash.words import shorten, unused
 Naming = tuple[str, str]  # a name and a description
 
 LONGEST_NAME = 120
-TOPIC = "Topic: "
 SHORTLIST = 12
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
 SHARPNESS = 3
@@ -75,7 +74,7 @@ class Namer:
         for group, shortlist in self._shortlists(rows, groups).items():
             parts = list(islice(self._varied(shortlist), 4))
             description = f"A broad topic, from one stretch of the course. It includes: {'; '.join(parts)}."
-            found[group] = names.claim(TOPIC + ", ".join(parts[:2]), parts[2:]), description
+            found[group] = names.claim(", ".join(parts[:2]), parts[2:]), description
         return found
 
     def _shortlists(self, rows: Indices, groups: Indices) -> dict[int, list[int]]:

@@ -49,6 +49,7 @@ def _apply_to(copy: "_WorkingCopy", edit: edits.Edit) -> str:
             if not items or not set(items) < set(copy.items_of(kc)):
                 raise KcdashError(f"To split {copy.quoted(kc)}, choose some of its items but not all.")
             target = copy.create(name)
+            copy.kcs[target] = replace(copy.kcs[target], topic=copy.kc(kc).topic)
             copy.move_items(items, target, [kc])
             return f"Split {count(len(items), 'item')} off {copy.quoted(kc)} as {copy.quoted(target)}"
         case edits.Delete(kc):
@@ -85,7 +86,6 @@ class _WorkingCopy:
     def __init__(self, model: KCModel, raw_kcs_of: Mapping[int, frozenset[int]]) -> None:
         self.kcs = dict(model.kcs)
         self.tags = dict(model.tags)
-        self.topics = model.topics
         self.raw_kcs_of = raw_kcs_of
 
     def kc(self, kc: int) -> KC:
@@ -115,7 +115,7 @@ class _WorkingCopy:
         self.kcs[kc] = KC(**{**vars(self.kc(kc)), **fields, "edited": True})
 
     def create(self, name: str, description: str = "") -> int:
-        kc = max([*self.kcs, *self.topics], default=-1) + 1
+        kc = max(self.kcs, default=-1) + 1
         self.kcs[kc] = KC(self.checked_name(name), description.strip(), edited=True)
         return kc
 

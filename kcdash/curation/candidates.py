@@ -32,7 +32,7 @@ class Candidate:
 
 
 def candidates(space: ContentSpace, others: Sequence[KCModel], groups: np.ndarray) -> list[Candidate]:
-    """Approved KCs and broad topics are left alone."""
+    """Approved KCs are left alone."""
     model = space.model
     found = chain(
         _from_content(space), *(_from_model(model, other) for other in others if len(other.kcs) > 1)
@@ -40,7 +40,7 @@ def candidates(space: ContentSpace, others: Sequence[KCModel], groups: np.ndarra
     distinct: dict[object, Candidate] = {}
     for candidate in found:
         testable = all(len(set(groups[list(part)])) >= FEWEST_QUESTIONS for part in candidate.parts)
-        if testable and not any(model.kcs[kc].approved or kc in model.topics for kc in candidate.kcs):
+        if testable and not any(model.kcs[kc].approved for kc in candidate.kcs):
             distinct.setdefault((frozenset(candidate.kcs), frozenset(candidate.parts)), candidate)
     return [_supported(space, candidate) for candidate in distinct.values()]
 

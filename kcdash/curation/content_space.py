@@ -34,15 +34,14 @@ class ContentSpace:
         return unit(self._sums)
 
     def nearest_kcs(self, kc: int, most: int) -> list[tuple[int, float]]:
-        """The most similar other KCs, with their cosines. Topics are compared only with topics."""
+        """The most similar other KCs, with their cosines."""
         if kc not in self._row:
             return []
-        other_level = set(self.kcs) - self.model.topics if kc in self.model.topics else self.model.topics
-        return self._nearest(self._centres[self._row[kc]], most, but={kc, *other_level})
+        return self._nearest(self._centres[self._row[kc]], most, but={kc})
 
     def nearest_to_item(self, item: int) -> tuple[int, float] | None:
-        """The most similar KC, other than a topic, that the item does not have."""
-        found = self._nearest(self.vectors[item], 1, but={*self.model.tags.get(item, ()), *self.model.topics})
+        """The most similar KC that the item does not have."""
+        found = self._nearest(self.vectors[item], 1, but=set(self.model.tags.get(item, ())))
         return found[0] if found and self.known[item] else None
 
     def fit_of(self, item: int, kc: int) -> float:

@@ -167,7 +167,7 @@ def _too_hard(facts: Facts) -> Iterator[Concern]:
         kc = facts.space.model.tags[item][0]
         reason = f"{facts.items[item]} is much harder than {facts.name(kc)} predicts."
         evidence = (
-            f"{facts.error_rate[item]:.0%} of first attempts were wrong, against {predicted[item]:.0%} "
+            f"{facts.error_rate[item]:.0%} of responses were wrong, against {predicted[item]:.0%} "
             "predicted. It may need another KC, or its answer key may be wrong."
         )
         nearest = facts.space.nearest_to_item(item)
@@ -180,7 +180,7 @@ def _too_hard(facts: Facts) -> Iterator[Concern]:
 
 def _no_learning(facts: Facts) -> Iterator[Concern]:
     for kc, curve in facts.curves.items():
-        if curve.category != "No learning" or kc in facts.space.model.topics:
+        if curve.category != "No learning":
             continue
         halves = np.array_split(np.flatnonzero(curve.reliable), 2)
         early, late = (np.average(curve.observed[half], weights=curve.students[half]) for half in halves)

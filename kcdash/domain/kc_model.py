@@ -11,12 +11,21 @@ Origin = Literal["human", "generated", "edited", "baseline"]
 
 
 @dataclass(frozen=True)
+class Topic:
+    """A folder of related KCs. It tags no item and earns no score."""
+
+    name: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
 class KC:
     name: str
     description: str = ""
     raw_kcs: frozenset[int] = frozenset()  # RawKC ids; empty for a person's label
     approved: bool = False
     edited: bool = False
+    topic: int | None = None  # a key of `KCModel.topics`
 
     @property
     def kept(self) -> bool:
@@ -31,11 +40,11 @@ class KCModel:
     kcs: Mapping[int, KC]  # by stable id; names are unique
     tags: Mapping[int, tuple[int, ...]]  # item id to KC ids, the main one first; never an empty tuple
     parent: str | None = None
-    tuned: bool = False  # edited while watching the score
+    tuned: bool = False  # every student's outcomes shaped it, as format 1 allowed
     recipe: Mapping[str, Any] = field(default_factory=dict)  # how it was made, for people to read
-    topics: frozenset[int] = frozenset()  # the ids of broad KCs over the finer ones, deleted or not
+    shaped: bool = False  # the drafting students' outcomes shaped it, so only the test students judge it
+    topics: Mapping[int, Topic] = field(default_factory=dict)  # by id; one may hold no KC after edits
     seen_items: frozenset[int] = frozenset()  # those that it was made for, with a KC or without
-    candidates: str | None = None  # if k was chosen on responses: the key of the models it was chosen from
     from_question_table: bool = False  # so it follows the questions' links
 
     @classmethod
@@ -52,7 +61,22 @@ class KCModel:
         return cls(name, origin, kcs, {item: kc_ids for item, kc_ids in tags.items() if kc_ids})
 
     def labels(self) -> dict[int, tuple[str, ...]]:
+        """Each item's KC names, the main one first."""
         return {item: tuple(self.kcs[kc].name for kc in kcs) for item, kcs in self.tags.items()}
+
+    def topic_of_item(self, item: int) -> int | None:
+        """The topic of the first of the item's KCs that has one."""
+        topics = (self.kcs[kc].topic for kc in self.tags.get(item, ()))
+        return next((topic for topic in topics if topic is not None), None)
+
+    def topics_as_model(self) -> "KCModel":
+        """A KC model of its own, in which each item has its topic as its one KC."""
+        tags = {item: (topic,) for item in self.tags if (topic := self.topic_of_item(item)) is not None}
+        used = sorted({topic for (topic,) in tags.values()})
+        kcs = {topic: KC(self.topics[topic].name, self.topics[topic].description) for topic in used}
+        return KCModel(
+            f"{self.name} topics", "generated", kcs, tags, self.name, self.tuned, shaped=self.shaped
+        )
 
     @cached_property
     def items_of(self) -> Mapping[int, tuple[int, ...]]:
@@ -64,6 +88,12 @@ class KCModel:
         return {kc: tuple(items) for kc, items in members.items()}
 
     @cached_property
+    def trivial(self) -> bool:
+        """Like the two models that DataShop adds to every course: one KC in all, or one for each item."""
+        sizes = [len(items) for items in self.items_of.values() if items]
+        return len(sizes) <= 1 or max(sizes) == 1
+
+    @cached_property
     def digest(self) -> str:
-        """Equal for models that group items alike, so a renamed model keeps its scores."""
+        """Equal for models that group items alike, whatever their names."""
         return digest(sorted(items for items in self.items_of.values() if items))

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from kcdash.domain.kc_model import KC, KCModel
+from kcdash.domain.kc_model import KC, KCModel, Topic
 
 T = TypeVar("T")
 
-_WHOLE = ("tuned", "recipe", "topics", "seen_items", "candidates", "from_question_table")
+_WHOLE = ("tuned", "recipe", "topics", "seen_items", "shaped", "from_question_table")
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,9 @@ class Patch:
     tags: Mapping[int, tuple[int, ...] | None]
     tuned: bool
     recipe: Mapping[str, Any]
-    topics: frozenset[int]
+    shaped: bool
+    topics: Mapping[int, Topic]
     seen_items: frozenset[int]
-    candidates: str | None
     from_question_table: bool
 
     @classmethod

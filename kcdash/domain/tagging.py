@@ -35,6 +35,10 @@ class Tagging:
     def of(cls, model: KCModel, responses: Responses) -> "Tagging":
         return cls.from_sets(responses.item, [model.tags.get(item, ()) for item in range(responses.n_items)])
 
+    def only(self, rows: NDArray[np.bool_]) -> "Tagging":
+        """Over the responses in a mask."""
+        return self if rows.all() else Tagging(self.row_set[rows], self.starts, self.columns, self.kc_ids)
+
     @property
     def n_kcs(self) -> int:
         return len(self.kc_ids)

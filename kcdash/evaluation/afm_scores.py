@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
 from kcdash.evaluation.task import Task
 from kcdash.evaluation.unseen import TOLERANCE, UnseenItems, squared_error
-from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm import slip as afm_slip
 from kcdash.learners.afm.design import Design, Mask
@@ -26,7 +26,7 @@ MOST_ROWS_TO_REPEAT = 50_000
 
 def score(task: Task, kind: Literal["datashop", "shrunk", "slip"], progress: Progress) -> dict[str, Any]:
     """Log likelihood, and RMSE on held-out items, students and responses. A note says which are missing."""
-    unseen = UnseenItems(task.responses, task.groups)
+    unseen = task.cohort.unseen
     if kind == "shrunk":
         errors = task.held_out(portion(progress, 0, 0.7))
         scores = shrunk(unseen, task.tagging, task.rows, errors, progress=portion(progress, 0.7, 1))
@@ -43,14 +43,25 @@ def unshrunk(
     """Penalised log likelihood, AIC, BIC and three RMSEs of DataShop's AFM, or of AFM+S, on `rows`."""
     design = Design.of(unseen.responses, tagging, trend=slip).only(rows)
     fit: Fitter = afm_slip.fit if slip else afm.fit
-    log_likelihood = fit(design).log_likelihood
+    errors = _cross_validate(fit, design, unseen, ("item", "student", "row"), progress)
+    return {**_criteria(fit(design).log_likelihood, design, tagging, rows, slip=slip), **errors}
+
+
+def in_sample(task: Task) -> dict[str, float]:
+    """The penalised log likelihood, AIC and BIC of DataShop's AFM."""
+    design = Design.of(task.cohort.responses, task.tagging).only(task.rows)
+    return _criteria(afm.fit(design).log_likelihood, design, task.tagging, task.rows, slip=False)
+
+
+def _criteria(
+    log_likelihood: float, design: Design, tagging: Tagging, rows: Mask, *, slip: bool
+) -> dict[str, float]:
     kcs = len(kcs_on(tagging, rows))
     parameters = np.count_nonzero(np.bincount(design.layout.student)) + (3 * kcs + 2 if slip else 2 * kcs)
     return {
         "log_likelihood": log_likelihood,
         "aic": float(-2 * log_likelihood + 2 * parameters),
         "bic": float(-2 * log_likelihood + parameters * np.log(len(design.rows))),
-        **_cross_validate(fit, design, unseen, ("item", "student", "row"), progress),
     }
 
 

@@ -10,15 +10,16 @@ ORDER_BINS = 10
 
 
 def single_kc(responses: Responses) -> KCModel:
+    """One KC for every item."""
     return KCModel.from_labels(SINGLE_KC, dict.fromkeys(range(responses.n_items), (SINGLE_KC,)), "baseline")
 
 
 def shuffled(model: KCModel, responses: Responses, *, seed: int = 0) -> KCModel:
-    """The same KCs, dealt at random to the model's answered items, so that it covers the same rows."""
+    """The same KCs, given at random to the model's answered items, so that it covers the same rows."""
     items = [item for item in np.flatnonzero(np.bincount(responses.item)).tolist() if item in model.tags]
     donors = np.random.default_rng(seed).permutation(items).tolist()
     tags = {item: model.tags[donor] for item, donor in zip(items, donors, strict=True)}
-    return KCModel(SHUFFLED, "baseline", model.kcs, tags, parent=model.name)
+    return KCModel(SHUFFLED, "baseline", model.kcs, tags, parent=model.name, shaped=model.shaped)
 
 
 def course_order(responses: Responses) -> KCModel:

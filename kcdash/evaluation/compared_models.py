@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.kc_model import KCModel
+from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
+from kcdash.evaluation.cohort import Students
 
 # A model joins a default table only if that share of the first model's responses stays in it.
 LEAST_SHARE_KEPT = 0.5
@@ -27,16 +29,6 @@ class TaggedModel:
     @cached_property
     def rows(self) -> int:
         return int(np.count_nonzero(self.tagging.covered))
-
-    @cached_property
-    def trivial(self) -> bool:
-        """Like the two models that DataShop adds to every course: one KC in all, or one for each item."""
-        sizes = [len(items) for items in self.model.items_of.values() if items]
-        return len(sizes) <= 1 or max(sizes) == 1
-
-    @property
-    def chose_k_on_responses(self) -> bool:
-        return self.model.candidates is not None and not self.model.tuned
 
     @cached_property
     def overview(self) -> dict[str, str | int | float]:
@@ -71,15 +63,22 @@ class ComparedModels:
             )
         return shared
 
-    @cached_property
-    def n_rows(self) -> int:
-        return int(np.count_nonzero(self.rows))
+    @property
+    def students(self) -> Students:
+        """Those who may judge these models: only the test half, if the drafting half shaped any of them."""
+        return "test" if any(entry.model.shaped for entry in self.entries) else "all"
+
+    def check_outcomes(self, responses: Responses) -> None:
+        correct = responses.correct[self.rows]
+        if correct.min() == correct.max():
+            outcome = "right" if correct[0] else "wrong"
+            raise KcdashError(f"Every response is {outcome}, so there is nothing for a KC model to explain.")
 
 
 def compatible(entries: Sequence[TaggedModel], first: TaggedModel | None = None) -> list[TaggedModel]:
     """Those that can share a table without leaving it few responses, in their given order."""
     ranked = sorted(
-        entries, key=lambda entry: (entry is not first, not entry.rows, entry.trivial, -entry.rows)
+        entries, key=lambda entry: (entry is not first, not entry.rows, entry.model.trivial, -entry.rows)
     )
     kept, shared = ranked[:1], ranked[0].tagging.covered
     for entry in ranked[1:]:
@@ -95,6 +94,6 @@ def best_rival(entry: TaggedModel, others: Sequence[TaggedModel]) -> TaggedModel
     overlap = {
         other: np.count_nonzero(entry.tagging.covered & other.tagging.covered)
         for other in others
-        if other.model.origin == "human" and other.name != entry.name and not other.trivial
+        if other.model.origin == "human" and other.name != entry.name and not other.model.trivial
     }
     return max((other for other in overlap if overlap[other]), key=overlap.__getitem__, default=None)

@@ -3,24 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kcdash.domain.kc_model import Origin
-from kcdash.evaluation.verdict import Verdict
+from kcdash.evaluation.error_difference import ErrorDifference
+from kcdash.evaluation.transfer.comparison import Difference
+from kcdash.evaluation.transfer.results import Band
+from kcdash.words import count, listed
 
+TRANSFER_EXPLAINED = (
+    "A good KC model has transfer: students who did well on a KC's earlier questions do better on its next "
+    "one than their overall record predicts."
+)
 TUNED_CAVEAT = (
-    "This model was edited or sized with its score in view, so the score may flatter it. Next term's "
-    "students and questions would be a fair test."
+    "This model was sized or edited in an earlier kcdash with every student's score in view, so the score "
+    "may flatter it. Next term's students would be a fair test."
 )
 
 
 @dataclass(frozen=True)
-class Comparison(Verdict):
-    """The verdict against one other model, on the responses that the two share."""
+class Comparison(Difference):
+    """A model's transfer against one other model's, on the responses that the two share."""
 
     rival: str
-    origin: Origin  # the rival's
+    transfer: float  # in nats per 1,000 responses
+    rival_transfer: float
+    on_test_students: bool  # because the drafting students shaped one of the two
+
+
+@dataclass(frozen=True)
+class SecondOpinion(ErrorDifference):
+    """afm-shrunk's error on unseen questions, on the same responses."""
+
     rmse: float
     rival_rmse: float
-    rows: int
     questions: int
 
 
@@ -31,33 +44,75 @@ class Judgement(Comparison):
     model: str
     tuned: bool
     baselines: tuple[Comparison, ...]  # but for the rival, if that is one
+    error: SecondOpinion | None  # None with too few questions to hold some out
+    bands: Sequence[Band]
+    rival_bands: Sequence[Band]
 
     @property
     def comparisons(self) -> tuple[Comparison, ...]:
         return (self, *self.baselines)
 
     @property
+    def rmse(self) -> float | None:
+        """The model's error on unseen questions."""
+        return self.error.rmse if self.error else None
+
+    @property
     def sentence(self) -> str:
+        if self.outcome == "too few answers to tell":
+            return f"There are too few answers to tell {self.model} and {self.rival} apart."
         if self.outcome == "too close to tell":
-            return (
-                f"On questions they have not seen, {self.model} and {self.rival} are too close to tell apart."
-            )
-        return f"On questions it has not seen, {self.model} predicts {self.outcome} than {self.rival}."
+            return f"{self.model} and {self.rival} are too close to tell apart."
+        return f"{self.model} explains your students {self.outcome} than {self.rival}."
+
+    @property
+    def basis(self) -> str:
+        """The two figures, and whose answers they rest on."""
+        figures = f"Its transfer is {self.transfer:.2f} against {self.rival_transfer:.2f}"
+        students = count(self.students, "test student" if self.on_test_students else "student")
+        clean = ", whose answers shaped neither model" if self.on_test_students else ""
+        return f"{figures}, on {count(self.responses, 'response')} by {students}{clean}."
 
     @property
     def baseline_sentence(self) -> str:
-        phrases = {"better": "beats", "too close to tell": "cannot be told apart from", "worse": "loses to"}
-        clauses = [
-            f"{phrase} {_listed(names)}"
-            for outcome, phrase in phrases.items()
-            if (names := [baseline.rival for baseline in self.baselines if baseline.outcome == outcome])
-        ]
+        def names(*outcomes: str) -> list[str]:
+            return [baseline.rival for baseline in self.baselines if baseline.outcome in outcomes]
+
+        verbs = {
+            "beats": names("better"),
+            "cannot be told apart from": names("too close to tell", "too few answers to tell"),
+            "loses to": names("worse"),
+        }
+        clauses = [f"{verb} {listed(rivals)}" for verb, rivals in verbs.items() if rivals]
         return f"Of the baselines, which read no question, it {'; it '.join(clauses)}."
+
+    @property
+    def disputed(self) -> bool:
+        """Whether the second opinion names a winner that the verdict does not."""
+        return self.error is not None and self.error.outcome not in (self.outcome, "too close to tell")
+
+    @property
+    def second_opinion(self) -> str:
+        if self.error is None:
+            return "There are too few questions for a second opinion from the error on unseen questions."
+        figures = f"({self.error.rmse:.4f} against {self.error.rival_rmse:.4f})"
+        if self.error.outcome == "too close to tell":
+            return f"A second opinion, the error on unseen questions, cannot tell the two apart {figures}."
+        lower = "lower" if self.error.outcome == "better" else "higher"
+        finding = f"the error of {self.model} on unseen questions is {lower} {figures}."
+        if not self.disputed:
+            return f"A second opinion agrees: {finding}"
+        return (
+            f"A second opinion disagrees: {finding} That test rewards grouping questions that are equally "
+            "hard, whether or not they need the same skill, so the verdict rests on transfer."
+        )
 
     @property
     def caveat(self) -> str:
         return TUNED_CAVEAT if self.tuned else ""
 
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    @property
+    def summary(self) -> str:
+        """All the sentences, a line each."""
+        lines = [self.sentence, self.basis, self.baseline_sentence, self.second_opinion, self.caveat]
+        return "\n".join(filter(None, lines))

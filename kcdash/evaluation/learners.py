@@ -24,10 +24,11 @@ class Learner:
     name: str  # in commands and records
     label: str  # on pages
     score: Callable[[Task, Progress], Figures]
-    table: Literal["afm", "tracing"] = "tracing"  # where the Compare page shows it
+    table: Literal["transfer", "afm", "datashop", "tracing"] = "tracing"  # where the Compare page shows it
     meaning: str = ""
     slow: bool = False  # the page runs it only on request
     uses_kcs: bool = True  # if not, all KC models share one score
+    own_rows: bool = False  # each KC model is scored on all that it covers, and not on the shared responses
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,25 @@ class Tracing:
 
         try:
             found = tracing.score(
-                self, task.responses, task.tagging, task.groups, rows=task.rows, progress=progress
+                self,
+                task.cohort.responses,
+                task.tagging,
+                task.cohort.groups,
+                rows=task.rows,
+                progress=progress,
             )
         except Cancelled:
             raise
         except KcdashError as reason:
             return {"note": str(reason)}
         rmse = "rmse_item" if self.unseen_questions else "rmse_student"
-        return {"auc": found.auc, rmse: found.rmse, "test_rows": found.rows, "note": found.note}
+        return {
+            "auc": found.auc,
+            rmse: found.rmse,
+            "test_rows": found.rows,
+            "test_students": found.students,
+            "note": found.note,
+        }
 
 
 @dataclass(frozen=True)
@@ -85,31 +97,52 @@ class Afm:
         return afm_scores.score(task, self.kind, progress)
 
 
+def transfer(task: Task, progress: Progress) -> Figures:
+    from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
+
+    found = task.transfer()
+    return {
+        "transfer": found.value,
+        "transfer_low": found.low,
+        "transfer_high": found.high,
+        "students": found.students,
+        "note": "Too few answers to tell." if found.students < FEWEST_STUDENTS else "",
+    }
+
+
+def datashop(task: Task, progress: Progress) -> Figures:
+    from kcdash.evaluation import afm_scores
+
+    return afm_scores.in_sample(task)
+
+
 LEARNERS = [
+    Learner("transfer", "Transfer", transfer, "transfer"),
     Learner(
         "afm-shrunk",
         "Shrunk AFM",
         Afm("shrunk"),
         "afm",
-        "The verdict rests on this one. It holds small KCs close to the course's average, so that a "
+        "The verdict's second opinion. It holds small KCs close to the course's average, so that a "
         "detailed model is not punished for its detail.",
     ),
     Learner(
         "afm",
-        "DataShop's AFM",
+        "Plain AFM",
         Afm("datashop"),
         "afm",
-        "The figures that DataShop would give. AIC and BIC weigh fit against size: lower is better. It "
-        "punishes models with many small KCs on unseen questions.",
+        "DataShop's formula, on the responses that these models share. AIC and BIC weigh fit against size: "
+        "lower is better. It punishes models with many small KCs on unseen questions.",
     ),
     Learner(
         "afm-slip",
         "AFM with slips",
         Afm("slip"),
         "afm",
-        "DataShop's AFM, allowing that students who know a KC still slip at times.",
+        "The plain AFM, allowing that students who know a KC still slip at times.",
         slow=True,
     ),
+    Learner("datashop", "DataShop's figures", datashop, "datashop", own_rows=True),
     Learner("irt", "IRT", Tracing(Logistic("irt")), uses_kcs=False),
     Learner("pfa", "PFA", Tracing(Logistic("pfa"))),
     Learner("das3h", "DAS3H", Tracing(Logistic("das3h"), needs_times=True)),
@@ -120,7 +153,7 @@ LEARNERS = [
     Learner("dkt", "DKT", Tracing(Neural("dkt")), slow=True),
     Learner("sakt", "SAKT", Tracing(Neural("sakt")), slow=True),
 ]
-DEFAULT_LEARNERS = ("afm", "afm-shrunk")
+DEFAULT_LEARNERS = ("afm", "afm-shrunk", "transfer")
 
 
 def find_learner(name: str) -> Learner:

@@ -14,6 +14,9 @@ from kcdash.errors import KcdashError
 from kcdash.evaluation import zero_shot
 from kcdash.learners.history import History, Mask
 from kcdash.progress import Progress, silent
+from kcdash.words import count
+
+FEWEST_TEST_ROWS = 100  # below this, chance alone moves an AUC by 0.1 or more
 
 # Takes a history, its training rows, a seed and a progress callback. Gives each row's chance of being right.
 Predict = Callable[[History, Mask, int, Progress], NDArray[np.float64]]
@@ -33,6 +36,7 @@ class TracingScore:
     auc: float
     rmse: float
     rows: int  # the test responses behind both figures
+    students: int  # who gave them
     note: str
 
 
@@ -64,11 +68,14 @@ def score(
         history, train, test = history.only(~forgotten), train[~forgotten], test[~forgotten]
         notes.append(f"Items held out: {len(np.unique(history.item[test])):,}.")
     if learner.needs_times and not history.timed:
-        notes.append("This course has no times, so DAS3H's time windows cannot be used.")
+        notes.append("This course has no times, so it cannot tell recent practice from old.")
     correct = history.correct[test]
     if correct.min() == correct.max():
         outcome = "right" if correct[0] else "wrong"
         raise KcdashError(f"Every held-out answer is {outcome}, so there is nothing for AUC to tell apart.")
     chance = learner.predict(history, train, seed, progress)[test]
     rmse = float(np.sqrt(np.mean((chance - correct) ** 2)))
-    return TracingScore(float(roc_auc_score(correct, chance)), rmse, len(correct), " ".join(notes))
+    students = len(np.unique(history.student[test]))
+    if len(correct) < FEWEST_TEST_ROWS:
+        notes.append(f"Too few answers to go by: {len(correct)}, from {count(students, 'held-out student')}.")
+    return TracingScore(float(roc_auc_score(correct, chance)), rmse, len(correct), students, " ".join(notes))

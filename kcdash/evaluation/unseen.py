@@ -10,8 +10,8 @@ from scipy.special import expit
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
+from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
-from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm.design import Design, Mask, Vector
 from kcdash.progress import Progress, portion, silent

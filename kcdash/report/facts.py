@@ -48,7 +48,7 @@ def report(store: Store, name: str, progress: Progress = silent) -> str:
         map=_map(store, model, portion(progress, 0.4, 1)),
         sections=sorted(
             _sections(store, review),
-            key=lambda section: (section.id in model.topics, -section.responses, -section.items),
+            key=lambda section: (-section.responses, -section.items),
         ),
         making=[
             ("Origin", ORIGINS[model.origin] + (f", from {model.parent}" if model.parent else "")),

@@ -44,8 +44,7 @@ def patch(store: Store, model: str, number: int, direction: Literal["forward", "
     return Patch(
         kcs={int(kc_id): kc and kc_from_json(kc) for kc_id, kc in fields["kcs"].items()},
         tags={int(item): kcs and tuple(kcs) for item, kcs in fields["tags"].items()},
-        tuned=fields["tuned"],
-        **making_from_json(fields["recipe"]),
+        **making_from_json(fields),
     )
 
 
@@ -75,6 +74,4 @@ def delete(store: Store, model: str) -> None:
 
 def _to_json(change: Patch) -> str:
     kcs = {kc_id: kc and kc_to_json(kc) for kc_id, kc in change.kcs.items()}
-    return json.dumps(
-        {"kcs": kcs, "tags": change.tags, "tuned": change.tuned, "recipe": making_to_json(change)}
-    )
+    return json.dumps({"kcs": kcs, "tags": change.tags, **making_to_json(change)})

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from kcdash.domain.kc_model import KC, KCModel, Origin
+from kcdash.domain.kc_model import KC, KCModel, Origin, Topic
 from kcdash.domain.patch import Patch
 from kcdash.errors import KcdashError
 from kcdash.store.cache import by_value, cached
@@ -37,9 +37,17 @@ def load(store: Store, name: str) -> KCModel:
         kcs={int(kc_id): kc_from_json(kc) for kc_id, kc in document["kcs"].items()},
         tags={int(item): tuple(kcs) for item, kcs in document["tags"].items()},
         parent=document["parent"],
-        tuned=document["tuned"],
-        **making_from_json(document["recipe"]),
+        **making_from_json(document),
     )
+
+
+def first_to_show(store: Store) -> str | None:
+    """The user's newest model, or else the first imported one that groups items at all."""
+    models = summaries(store)
+    if own := [model.name for model in models if model.origin != "human"]:
+        return own[-1]
+    grouping = (model.name for model in models if not load(store, model.name).trivial)
+    return next(grouping, models[0].name if models else None)
 
 
 def save(store: Store, model: KCModel) -> None:
@@ -48,8 +56,7 @@ def save(store: Store, model: KCModel) -> None:
         "kcs": {kc_id: kc_to_json(kc) for kc_id, kc in model.kcs.items()},
         "tags": dict(model.tags),
         "parent": model.parent,
-        "tuned": model.tuned,
-        "recipe": making_to_json(model),
+        **making_to_json(model),
     }
     with store.write() as db:
         db.execute(
@@ -107,26 +114,24 @@ def kc_from_json(fields: dict[str, Any]) -> KC:
 
 
 def making_to_json(made: KCModel | Patch) -> dict[str, Any]:
-    """The file keeps the fields that say how a model was made inside its recipe."""
-    fields = {
-        "topics": sorted(made.topics),
-        "items": _pack(made.seen_items),
-        "candidates": made.candidates,
-        "source": "question table" if made.from_question_table else None,
-    }
-    return {**made.recipe, **{name: value for name, value in fields.items() if value}}
-
-
-def making_from_json(stored: dict[str, Any]) -> dict[str, Any]:
-    recipe = dict(stored)
+    """The fields that a model and a patch both hold whole."""
     return {
-        "topics": frozenset(recipe.pop("topics", ())),
+        "tuned": made.tuned,
+        "shaped": made.shaped,
+        "topics": {topic_id: vars(topic) for topic_id, topic in made.topics.items()},
+        "seen_items": _pack(made.seen_items),
+        "from_question_table": made.from_question_table,
+        "recipe": dict(made.recipe),
+    }
+
+
+def making_from_json(document: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **{name: document[name] for name in ("tuned", "shaped", "from_question_table", "recipe")},
+        "topics": {int(topic_id): Topic(**topic) for topic_id, topic in document["topics"].items()},
         "seen_items": frozenset(
-            item for first, last in recipe.pop("items", ()) for item in range(first, last + 1)
+            item for first, last in document["seen_items"] for item in range(first, last + 1)
         ),
-        "candidates": recipe.pop("candidates", None),
-        "from_question_table": recipe.pop("source", None) == "question table",
-        "recipe": recipe,
     }
 
 

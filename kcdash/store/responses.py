@@ -26,6 +26,8 @@ def load(store: Store) -> Responses:
         columns = db.execute(
             f"SELECT student, item, outcome, attempt_position, epoch(first_time) AS time {_KNOWN}"
         ).fetchnumpy()
+        # A student's half follows from their id alone, so it survives a new export.
+        halves = db.execute("SELECT md5(name) < '8' AS drafting FROM students ORDER BY id").fetchnumpy()
     student, attempts, time = columns["student"], columns["attempt_position"], columns["time"]
     student = np.cumsum(np.diff(student, prepend=student[:1]) > 0, dtype=np.int32)
     in_order = (np.diff(attempts) > 0).all()
@@ -37,6 +39,7 @@ def load(store: Store) -> Responses:
         n_items=n_items(store),
         attempt_order=None if in_order else np.argsort(attempts, kind="stable").astype(np.int32),
         time=np.asarray(time) if len(time) and not np.ma.is_masked(time) else None,
+        drafting=halves["drafting"][np.unique(columns["student"])],
     )
 
 

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from kcdash.evaluation.nested import Trial, errors_of_choice, finest_near_best, trial
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
-from kcdash.evaluation.nested import Trial, errors_of_choice, finest_near_best, trial
+from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.unseen import UnseenItems
-from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.store import responses
 from tests.support.simulate import simulate
 

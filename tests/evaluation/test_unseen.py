@@ -5,9 +5,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from kcdash.errors import Cancelled
-from kcdash.evaluation import afm_scores, baselines, verdict
+from kcdash.evaluation import afm_scores, baselines, error_difference
+from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.unseen import UnseenItems
-from kcdash.evaluation.verdict import HeldOutErrors
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm import slip as afm_slip
 from kcdash.learners.afm.design import Design
@@ -101,9 +101,9 @@ def test_the_planted_model_beats_its_shuffle(seed):
     course = simulate(questions=120, seed=seed)
     planted = unseen_of(course).errors(course.tagging())
     shuffled = unseen_of(course).errors(course.tagging(baselines.shuffled(course.model, course.responses)))
-    assert verdict.compare(planted, shuffled).outcome == "better"
-    assert verdict.compare(shuffled, planted).outcome == "worse"
-    assert verdict.compare(planted, planted).outcome == "too close to tell"
+    assert error_difference.compare(planted, shuffled).outcome == "better"
+    assert error_difference.compare(shuffled, planted).outcome == "worse"
+    assert error_difference.compare(planted, planted).outcome == "too close to tell"
 
 
 def test_equally_spoiled_models_seldom_get_a_winner():
@@ -112,7 +112,9 @@ def test_equally_spoiled_models_seldom_get_a_winner():
     for seed in range(100):
         course = simulate(items_per_question=2, students=40, seed=seed)
         a, b = (corrupt(course, 0.3, seed=1000 + 2 * seed + side) for side in (0, 1))
-        found = verdict.compare(*(unseen_of(course).errors(course.tagging(model)) for model in (a, b)))
+        found = error_difference.compare(
+            *(unseen_of(course).errors(course.tagging(model)) for model in (a, b))
+        )
         winners += found.outcome != "too close to tell"
     assert winners <= 8
 
@@ -120,11 +122,13 @@ def test_equally_spoiled_models_seldom_get_a_winner():
 def test_the_interval_agrees_with_a_paired_t_interval_of_twice_the_variance():
     random, counts = np.random.default_rng(0), np.full(400, 10)
     a, b = random.uniform(1, 3, (2, 400))
-    found = verdict.compare(HeldOutErrors(a, counts), HeldOutErrors(b, counts))
+    found = error_difference.compare(HeldOutErrors(a, counts), HeldOutErrors(b, counts))
     standard_error = np.std(a - b, ddof=1) / np.sqrt(400) / 10 / (2 * np.sqrt(0.2))
     assert found.high - found.difference == pytest.approx(1.966 * np.sqrt(2) * standard_error, rel=0.08)
 
 
 def test_a_verdict_refuses_errors_on_different_rows():
     with pytest.raises(ValueError, match="same rows"):
-        verdict.compare(HeldOutErrors(np.ones(3), np.ones(3)), HeldOutErrors(np.ones(3), np.full(3, 2)))
+        error_difference.compare(
+            HeldOutErrors(np.ones(3), np.ones(3)), HeldOutErrors(np.ones(3), np.full(3, 2))
+        )

@@ -61,8 +61,9 @@ class Atlas:
         return np.array([model.tags.get(item, (NO_KC,))[0] for item in self.points["item"].tolist()])
 
     def topic_of_points(self, model: KCModel) -> np.ndarray:
-        topic_of = {item: topic for topic in model.topics for item in model.items_of.get(topic, ())}
-        return np.array([topic_of.get(item, NO_KC) for item in self.points["item"].tolist()])
+        """The topic of the KC that holds each raw KC."""
+        topic_of = {kc_id: kc.topic for kc_id, kc in model.kcs.items() if kc.topic is not None}
+        return np.array([topic_of.get(kc, NO_KC) for kc in self.kc_of_points(model).tolist()])
 
     def matches(self, words: str) -> np.ndarray:
         return self._searchable.str.contains(words.strip().lower(), regex=False).to_numpy(bool)

@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from kcdash.clustering import choice, kept_kcs
 from kcdash.clustering.methods import METHODS
-from kcdash.clustering.naming import TOPIC, Namer, Names, Naming
+from kcdash.clustering.naming import Namer, Names, Naming
 from kcdash.clustering.space import raw_kc_text
 from kcdash.clustering.vectors import unit
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import RawKC
 from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
+from kcdash.evaluation.cohort import TaggedResponses
+from kcdash.evaluation.learners import find_learner
 from kcdash.progress import Progress, portion, silent
-from kcdash.steps.clustering import layouts
+from kcdash.steps.clustering import k_scores, layouts
 from kcdash.steps.clustering.inputs import SET_ASIDE, corpus_with, grouping, inputs, model_builder
-from kcdash.steps.clustering.k_scores import KScores, Recommendation, with_candidates
+from kcdash.steps.clustering.k_scores import Recommendation
 from kcdash.steps.extraction.embeddings import embed
 from kcdash.steps.extraction.extraction import Extraction
+from kcdash.steps.scoring import stored_scores
 from kcdash.store import kc_models, questions, settings
 from kcdash.store.database import Store
 
 if TYPE_CHECKING:
     from kcdash.extraction.endpoint import Endpoint
 
+Key = TypeVar("Key")
+
+ERROR_POINTS = 10
 K_RULES = {"silhouette": choice.maximum, "knee": choice.knee}
 
 
@@ -55,13 +61,13 @@ class Clusters:
 
     def ready(self) -> bool:
         """Whether `prepare` has nothing left to do."""
-        return grouping.is_ready(self.store, inputs(self.store))
+        return grouping.is_ready(self.store, inputs(self.store)) and k_scores.curve_is_ready(self.store)
 
     def prepare(self, progress: Progress = silent) -> None:
-        """Embed the raw KCs, cluster them at every k and sketch their map, unless that is stored."""
-        if not self.ready():
-            layouts.quick_layout(self.store, portion(progress, 0, 0.8))
-            grouping(self.store, inputs(self.store), progress=portion(progress, 0.8, 1))
+        """Embed the raw KCs, sketch their map, and cluster and score them at every k."""
+        layouts.quick_layout(self.store, portion(progress, 0, 0.7))
+        grouping(self.store, inputs(self.store), progress=portion(progress, 0.7, 0.85))
+        k_scores.transfer_curve(self.store, portion(progress, 0.85, 1))
 
     def points(self) -> pd.DataFrame:
         """One row for each raw KC. `set_aside` is the reason, or empty."""
@@ -84,22 +90,21 @@ class Clusters:
             settings.save(self.store, SET_ASIDE, differing)
 
     def sweep(self) -> pd.DataFrame:
-        """A row for each k from 2. `topics` of its KCs are broad; the figures are for the finer ones."""
-        builder, silhouette = model_builder(self.store), KScores(self.store).silhouette
-        rows = [
-            (k, value, builder.grouping.inertia[builder.clusters_at(k) - 1], builder.topics_at(k))
-            for k, value in silhouette.items()
-        ]
-        return pd.DataFrame(rows, columns=["k", "silhouette", "inertia", "topics"])
+        """A row for each k from 2, with its `silhouette` and `inertia`."""
+        inertia = model_builder(self.store).grouping.inertia
+        rows = [(k, value, inertia[k - 1]) for k, value in k_scores.silhouette(self.store).items()]
+        return pd.DataFrame(rows, columns=["k", "silhouette", "inertia"])
 
     def silhouette_ks(self) -> dict[str, Any]:
         """The paper's choices of k: the maximum above 10, the knee, and the best of each of ten bins."""
-        curve = choice.stable(KScores(self.store).silhouette)
+        curve = choice.stable(k_scores.silhouette(self.store))
         return {**{name: rule(curve) for name, rule in K_RULES.items()}, "bins": choice.best_of_bins(curve)}
 
     def model_at(self, k: int, *, keep: KCModel | None = None) -> KCModel:
         """An unsaved model of k KCs. The approved and edited KCs of `keep` are among them, as they were."""
-        return model_builder(self.store).model(int(k), keep)
+        model = model_builder(self.store).model(int(k), keep)
+        reads_outcomes = self.settings.method != "paper" and k_scores.can_score(self.store)
+        return replace(model, shaped=model.shaped or reads_outcomes)
 
     def generate(
         self,
@@ -114,18 +119,17 @@ class Clusters:
             raise KcdashError(f'k must be a whole number, auto, silhouette or knee, not "{k}".')
         self._check_name(name)
         Extraction(self.store).ensure(portion(progress, 0, 0.3))
-        self.prepare(portion(progress, 0.3, 0.7))
-        builder, scores = model_builder(self.store), KScores(self.store)
+        self.prepare(portion(progress, 0.3, 1))
         if k == "auto":
-            scores.score_candidates(portion(progress, 0.7, 1))
-        if isinstance(k, str):
-            model = builder.model(scores.recommendation().k if k == "auto" else self.silhouette_ks()[k], keep)
-            model = replace(model, recipe={**model.recipe, "k_choice": "content" if k == "auto" else k})
+            advice = self.recommendation()
+            model = self.model_at(advice.k, keep=keep)
+            recipe = {**model.recipe, "k_choice": "transfer" if advice.from_students else "content"}
+            model = replace(model, recipe=recipe, shaped=model.shaped or k_scores.can_score(self.store))
+        elif isinstance(k, str):
+            model = self.model_at(self.silhouette_ks()[k], keep=keep)
+            model = replace(model, recipe={**model.recipe, "k_choice": k})
         else:
-            model = builder.model(int(k), keep)
-        if k == "auto" and scores.possible:
-            candidates = {size: builder.model(size, keep) for size in scores.candidates}
-            model = with_candidates(self.store, model, candidates)
+            model = self.model_at(k, keep=keep)
         return self.save(replace(model, name=name))
 
     def save(self, model: KCModel) -> KCModel:
@@ -136,27 +140,48 @@ class Clusters:
                 return model
             return kc_models.add(self.store, model)
 
+    def recommendation(self) -> Recommendation:
+        """The k with most transfer among those that can be taught, or else the silhouette's knee."""
+        return k_scores.recommendation(self.store)
+
+    def transfer_curve(self) -> pd.DataFrame:
+        """`transfer`, `low` and `high` over `k`, on the drafting students. Empty without responses."""
+        rows = [(k, *point) for k, point in k_scores.transfer_curve(self.store).items()]
+        return pd.DataFrame(rows, columns=["k", "transfer", "low", "high"])
+
+    def transfer_lines(self) -> dict[str, float]:
+        """The human models' transfer, on the curve's responses."""
+        return {name: point.transfer for name, point in k_scores.transfer_lines(self.store).items()}
+
     def score_ks(self, progress: Progress = silent) -> None:
         """Fill in `error_curve` and `references`, storing each figure as it arrives."""
-        KScores(self.store).score_all(progress)
+        tasks = [*self._error_points().values(), *self._error_lines().values()]
+        for done, tagged in enumerate(tasks):
+            progress(done / len(tasks), "Scoring each size on unseen questions")
+            stored_scores.held_out(self.store, tagged)
 
     def error_curve(self) -> pd.DataFrame:
-        return pd.DataFrame(list(KScores(self.store).errors().items()), columns=["k", "rmse"])
+        """afm-shrunk's `rmse` on unseen questions over `k`, on the drafting students."""
+        return pd.DataFrame(list(self._known_errors(self._error_points()).items()), columns=["k", "rmse"])
 
     def references(self) -> dict[str, float]:
-        """The baselines' and human models' errors, on the curve's responses."""
-        return KScores(self.store).references()
+        """The baselines' and human models' errors, on the error curve's responses."""
+        return self._known_errors(self._error_lines())
 
     def score_ks_fully(self, progress: Progress = silent) -> None:
         """Fill in `full_curve`."""
-        KScores(self.store).cross_validate(progress)
+        for done, tagged in enumerate(points := self._bin_points().values()):
+            part = portion(progress, done / len(points), (done + 1) / len(points))
+            stored_scores.figures(self.store, find_learner("afm"), tagged, progress=part)
 
     def full_curve(self) -> pd.DataFrame:
-        """DataShop's AFM over k: `rmse_row`, `rmse_student` and `rmse_item`."""
-        return KScores(self.store).cross_validations()
-
-    def recommendation(self) -> Recommendation:
-        return KScores(self.store).recommendation()
+        """The paper's Figure 6 on the drafting students: AFM's three RMSEs at the best k of each bin."""
+        found = [
+            {"k": k, **figures}
+            for k, tagged in self._bin_points().items()
+            if (figures := stored_scores.figures.if_ready(self.store, find_learner("afm"), tagged))
+        ]
+        return pd.DataFrame(found, columns=["k", "rmse_row", "rmse_student", "rmse_item"])
 
     def question_vectors(self) -> tuple[list[str], np.ndarray]:
         """Question ids, and a unit vector of each one's content."""
@@ -187,8 +212,7 @@ class Clusters:
         answers = Extraction(self.store).ask_names(list(groups.values()), endpoint, progress)
         names, kcs = Names(kc.name for kc_id, kc in model.kcs.items() if kc_id not in groups), dict(model.kcs)
         for kc, (name, description) in zip(groups, answers, strict=True):
-            prefix = TOPIC if kc in model.topics else ""
-            kcs[kc] = replace(kcs[kc], name=names.claim(prefix + name), description=description)
+            kcs[kc] = replace(kcs[kc], name=names.claim(name), description=description)
         return replace(model, kcs=kcs, recipe={**model.recipe, "named_by": endpoint.model})
 
     def _check_name(self, wanted: str) -> str | None:
@@ -200,3 +224,16 @@ class Clusters:
                 f"“{name}” is the name of a model that cannot be replaced. Choose another name."
             )
         return name if origin else None
+
+    def _error_points(self) -> dict[int, TaggedResponses]:
+        return k_scores.points(self.store, k_scores.spread_of_ks(self.store, ERROR_POINTS))
+
+    def _bin_points(self) -> dict[int, TaggedResponses]:
+        return k_scores.points(self.store, self.silhouette_ks()["bins"])
+
+    def _error_lines(self) -> dict[str, TaggedResponses]:
+        return k_scores.lines(self.store, with_baselines=True) if k_scores.can_score(self.store) else {}
+
+    def _known_errors(self, models: Mapping[Key, TaggedResponses]) -> dict[Key, float]:
+        known = {name: stored_scores.held_out.if_ready(self.store, tagged) for name, tagged in models.items()}
+        return {name: errors.rmse for name, errors in known.items() if errors}

@@ -1,171 +1,145 @@
-"""Unseen-item error over k, and the k to recommend."""
+"""Scores over k, and the k to recommend. Only the drafting students' answers count."""
 
-from __future__ import annotations
-
-import json
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from kcdash.clustering import choice
-from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
-from kcdash.evaluation.compared_models import TaggedModel
-from kcdash.evaluation.folds import FOLDS
-from kcdash.evaluation.learners import find_learner
-from kcdash.progress import Progress, portion
+from kcdash.evaluation.cohort import TaggedResponses
+from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
+from kcdash.evaluation.transfer.estimate import Estimate
+from kcdash.progress import Progress, silent
 from kcdash.steps.clustering.inputs import model_builder
-from kcdash.steps.scoring import stored_scores
-from kcdash.store import items, kc_models, responses
-from kcdash.store.cache import cached
+from kcdash.steps.scoring import cohorts
+from kcdash.store import kc_models, responses
+from kcdash.store.cache import cached, stored
 from kcdash.store.database import Store
 
-if TYPE_CHECKING:
-    from kcdash.evaluation.verdict import HeldOutErrors
+Key = TypeVar("Key")
 
-FEWEST_QUESTIONS = 2 * FOLDS
-POINTS_BEYOND = 3  # of the curve, on each side of the candidates
+TRANSFER_POINTS = 24
 NEARLY_ALL = 0.99
 
 
 class Recommendation(NamedTuple):
     k: int
     reason: str
-    final: bool  # False while the error curve can still change it
-
-
-class KScores:
-    """Every k is scored on the same responses: those to items that have a question."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._drafts = drafts = model_builder(store)
-        self._answers, self._groups = responses.load(store), items.groups(store)
-        self._finest = choice.finest_teachable(
-            len(drafts.corpus.asked), drafts.topics_at(drafts.max_k), drafts.max_k
-        )
-        self.candidates = choice.candidates(self._finest)
-        self.silhouette = {
-            k: float(np.nan_to_num(drafts.grouping.silhouette[drafts.clusters_at(k) - 1]))
-            for k in range(min(2, drafts.max_k), drafts.max_k + 1)
-        }
-
-    @cached_property
-    def rows(self) -> NDArray[np.bool_]:
-        return np.isin(self._answers.item, list(self._drafts.corpus.question_of))
-
-    @cached_property
-    def possible(self) -> bool:
-        answered = np.unique(self._groups[np.flatnonzero(np.bincount(self._answers.item[self.rows]))])
-        return len(answered) >= FEWEST_QUESTIONS and bool(np.ptp(self._answers.correct[self.rows]))
-
-    def score_candidates(self, progress: Progress) -> None:
-        if self.possible:
-            self._score(self.candidates, progress)
-
-    def score_all(self, progress: Progress) -> None:
-        """First what the recommendation needs, then the lines to compare with, then the curve's ends."""
-        if not self.possible:
-            return
-        self.score_candidates(portion(progress, 0, 0.45))
-        for number, (name, subject) in enumerate((lines := self._lines()).items()):
-            progress(0.45 + 0.2 * number / len(lines), f"Scoring {name}")
-            stored_scores.held_out(self._store, subject)
-        self._score(sorted({*self._all_ks()} - {*self.candidates}), portion(progress, 0.65, 1))
-
-    def _all_ks(self) -> list[int]:
-        below = choice.spread(min(2, self.candidates[0]), self.candidates[0], POINTS_BEYOND + 1)
-        above = choice.spread(self._finest, self._drafts.max_k, POINTS_BEYOND + 1)
-        return sorted({*below, *self.candidates, *above})
-
-    def _known(self, ks: list[int]) -> dict[int, HeldOutErrors]:
-        trials = {k: stored_scores.trial.if_ready(self._store, self._subject(k)) for k in ks}
-        return {k: found.errors for k, found in trials.items() if found}
-
-    def errors(self) -> dict[int, float]:
-        return {k: found.rmse for k, found in self._known(self._all_ks()).items()}
-
-    def references(self) -> dict[str, float]:
-        lines = self._lines() if self.errors() else {}
-        known = {name: stored_scores.held_out.if_ready(self._store, one) for name, one in lines.items()}
-        return {name: found.rmse for name, found in known.items() if found}
-
-    def recommendation(self) -> Recommendation:
-        if len(known := self._known(self.candidates)) == len(self.candidates):
-            from kcdash.evaluation.nested import finest_near_best
-
-            span = f"Of the sizes tried from {self.candidates[0]} to {self._finest} KCs"
-            reason = f"{span}, this is the finest that predicts unseen questions about as well as the best."
-            return Recommendation(finest_near_best(known), reason, True)
-        if self.possible:
-            why = "until the scores on unseen questions arrive"
-        else:
-            why = "since this course has " + (
-                "too few responses to go by" if len(self._answers) else "no responses"
-            )
-        k = choice.knee({k: value for k, value in self.silhouette.items() if k <= self._finest})
-        reason = f"From the content alone, {why}: past this, more KCs make the groups little clearer."
-        return Recommendation(k, reason, not self.possible)
-
-    def cross_validate(self, progress: Progress) -> None:
-        """The paper's Figure 6: DataShop's AFM at the best k of each bin."""
-        for number, k in enumerate(ks := choice.coarse_to_fine(self._bins())):
-            part = portion(progress, number / len(ks), (number + 1) / len(ks))
-            stored_scores.figures(self._store, find_learner("afm"), self._subject(k), progress=part)
-
-    def cross_validations(self) -> pd.DataFrame:
-        afm = find_learner("afm")
-        known = {k: stored_scores.figures.if_ready(self._store, afm, self._subject(k)) for k in self._bins()}
-        found = [{"k": k, **scores} for k, scores in known.items() if scores]
-        return pd.DataFrame(found, columns=["k", "rmse_row", "rmse_student", "rmse_item"])
-
-    def _bins(self) -> list[int]:
-        return choice.best_of_bins(choice.stable(self.silhouette)) if self.possible else []
-
-    def _score(self, ks: list[int], progress: Progress) -> None:
-        for done, k in enumerate(choice.coarse_to_fine(ks)):
-            progress(done / len(ks), f"Scoring {k} KCs on unseen questions")
-            stored_scores.trial(self._store, self._subject(k))
-
-    def _subject(self, k: int) -> stored_scores.Subject:
-        return stored_scores.Subject(self._answers, self._groups, _tagging(self._store, k), self.rows, {})
-
-    def _lines(self) -> dict[str, stored_scores.Subject]:
-        """The models to compare with, by their labels."""
-        k = self.recommendation().k
-        made = [
-            baselines.single_kc(self._answers),
-            baselines.shuffled(self._drafts.model(k), self._answers),
-            baselines.course_order(self._answers),
-        ]
-        lines = [(model.name, model) for model in made]
-        for summary in kc_models.summaries(self._store):
-            model = kc_models.load(self._store, summary.name)
-            entry = TaggedModel(model, responses.tagging(self._store, model))
-            share = entry.tagging.covered[self.rows].mean()
-            if model.origin == "human" and share and not entry.trivial:
-                lines.append((model.name + f" (covers {share:.0%})" * bool(share < NEARLY_ALL), model))
-        taggings = {name: responses.tagging(self._store, model) for name, model in lines}
-        return {name: self._subject(k)._replace(tagging=tagging) for name, tagging in taggings.items()}
+    from_students: bool  # False if it rests on the questions' content alone
 
 
 @cached
-def _tagging(store: Store, k: int) -> Tagging:
-    return Tagging.of(model_builder(store).model(k), responses.load(store))
+def silhouette(store: Store) -> dict[int, float]:
+    """By k, from 2."""
+    builder = model_builder(store)
+    values = np.nan_to_num(builder.grouping.silhouette).tolist()
+    return {k: values[k - 1] for k in range(min(2, builder.max_k), builder.max_k + 1)}
 
 
-def with_candidates(store: Store, model: KCModel, candidates: Mapping[int, KCModel]) -> KCModel:
-    """Store what the model was chosen from, so that it can be scored fairly whatever changes later."""
-    tags = {k: list(candidate.tags.items()) for k, candidate in candidates.items()}
-    with store.write() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO results VALUES (?, ?)", [key := digest(tags), json.dumps(tags).encode()]
-        )
-    return replace(model, candidates=key, recipe={**model.recipe, "k_choice": "auto", "k_tried": list(tags)})
+def finest_teachable(store: Store) -> int:
+    builder = model_builder(store)
+    return choice.finest_teachable(len(builder.corpus.asked), builder.max_k)
+
+
+def spread_of_ks(store: Store, points: int) -> list[int]:
+    """Evenly spaced on a log scale, with the ends of the range that may be recommended."""
+    ks, finest = list(silhouette(store)), finest_teachable(store)
+    return sorted({*choice.spread(ks[0], ks[-1], points), finest, choice.fewest_recommended(finest)})
+
+
+def at_k(store: Store, k: int) -> TaggedResponses:
+    """The draft of k KCs over the drafting students. Every k covers the items that have a question."""
+    cohort, tags = cohorts.cohort(store, "drafting"), model_builder(store).tags(k)
+    tagging = Tagging.from_sets(
+        cohort.responses.item, [tags.get(item, ()) for item in range(cohort.responses.n_items)]
+    )
+    return TaggedResponses(cohort, tagging, tagging.covered)
+
+
+def points(store: Store, ks: list[int]) -> dict[int, TaggedResponses]:
+    """The draft at each k, or nothing if it cannot be scored."""
+    return {k: at_k(store, k) for k in ks} if can_score(store) else {}
+
+
+@cached
+def can_score(store: Store) -> bool:
+    """Whether the drafting students gave both right and wrong answers to items that have a question."""
+    return at_k(store, 1).outcomes_vary
+
+
+def transfer_curve(store: Store, progress: Progress = silent) -> dict[int, Estimate]:
+    """By k. Empty without responses."""
+    if not can_score(store):
+        return {}
+    return _transfers(store, _curve_points(store), progress=progress)
+
+
+def curve_is_ready(store: Store) -> bool:
+    return not can_score(store) or _transfers.is_ready(store, _curve_points(store))
+
+
+def transfer_lines(store: Store) -> dict[str, Estimate]:
+    """Each human model on the curve's responses, by its label."""
+    return _transfers(store, lines(store, with_baselines=False)) if can_score(store) else {}
+
+
+@cached
+def lines(store: Store, *, with_baselines: bool) -> dict[str, TaggedResponses]:
+    """The models to set beside a curve over k. One that covers only some of its responses says so."""
+    curve, answers = at_k(store, 1), responses.load(store)
+    models: list[KCModel] = []
+    if with_baselines:
+        draft = model_builder(store).model(recommendation(store).k)
+        models += [
+            baselines.single_kc(answers),
+            baselines.shuffled(draft, answers),
+            baselines.course_order(answers),
+        ]
+    models += [kc_models.load(store, one.name) for one in kc_models.summaries(store) if one.origin == "human"]
+    found = {}
+    for model in models:
+        tagging = cohorts.tagging(store, model, "drafting")
+        share = tagging.covered[curve.rows].mean()
+        if model.origin == "baseline" or (share and not model.trivial):
+            label = model.name if share >= NEARLY_ALL else f"{model.name} (covers {share:.0%})"
+            found[label] = TaggedResponses(curve.cohort, tagging, curve.rows)
+    return found
+
+
+@cached
+def recommendation(store: Store) -> Recommendation:
+    finest = finest_teachable(store)
+    fewest = choice.fewest_recommended(finest)
+    curve = {k: point for k, point in transfer_curve(store).items() if fewest <= k <= finest}
+    students = cohorts.cohort(store, "drafting").responses.n_students
+    if curve and students >= FEWEST_STUDENTS:
+        k = choice.smoothed_peak({k: point.transfer for k, point in curve.items()})
+        if curve[k].low > 0:
+            reason = (
+                f"Between {fewest} and {finest} KCs, this is where the drafting students show most transfer."
+            )
+            return Recommendation(k, reason, True)
+        why = "no size shows clear transfer"
+    elif len(responses.load(store)):
+        why = "this course has too few responses to go by"
+    else:
+        why = "this course has no responses"
+    k = choice.knee({k: value for k, value in silhouette(store).items() if k <= finest})
+    reason = f"From the content alone, since {why}: past this, more KCs make the groups little clearer."
+    return Recommendation(k, reason, False)
+
+
+@cached
+def _curve_points(store: Store) -> dict[int, TaggedResponses]:
+    return points(store, spread_of_ks(store, TRANSFER_POINTS))
+
+
+@stored
+def _transfers(store: Store, models: dict[Key, TaggedResponses], progress: Progress) -> dict[Key, Estimate]:
+    found = {}
+    for done, (name, tagged) in enumerate(models.items()):
+        progress(done / len(models), "Measuring transfer at each size")
+        found[name] = Estimate.of(tagged.transfer())
+    return found

@@ -1,11 +1,13 @@
-"""How an edit moved the score on unseen questions."""
+"""Where a model stands while it is being edited. Only the drafting students' answers count."""
 
 from dataclasses import dataclass
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation.verdict import Verdict, compare
+from kcdash.evaluation.cohort import TaggedResponses
+from kcdash.evaluation.transfer.comparison import Difference, compare
 from kcdash.progress import Progress, silent
+from kcdash.steps.scoring import cohorts
 from kcdash.steps.scoring.scores import Scores
 from kcdash.store import responses
 from kcdash.store.database import Store
@@ -13,27 +15,39 @@ from kcdash.store.database import Store
 
 @dataclass(frozen=True)
 class Effect:
-    rmse: float  # of afm-shrunk, on the model's own responses
-    verdict: Verdict | None = (
-        None  # on the responses covered both before and after; None if nothing regrouped
-    )
-    coverage_change: int = 0  # in responses
+    """Each difference is on the responses that both of its sides cover."""
+
+    transfer: float  # on the model's own responses
+    rival: str
+    standing: Difference  # against the rival
+    verdict: Difference | None  # against the model before the last edit; None if that moved no item
+    coverage_change: int  # by the last edit, in responses of all students
 
 
 def effect_of(
-    store: Store, before: KCModel | None, after: KCModel, progress: Progress = silent
+    store: Store,
+    before: KCModel | None,
+    after: KCModel,
+    progress: Progress = silent,
+    rival: str | None = None,
 ) -> Effect | None:
-    answers = responses.load(store)
-    now = Tagging.of(after, answers)
+    """None if the model covers no responses. `rival` defaults to the verdict's."""
+    now = responses.tagging(store, after)
     if not now.covered.any():
         return None
-    scores = Scores(store)
-    rmse = scores.held_out(after, progress=progress).rmse
+    progress(0, "Measuring transfer")
+    own = cohorts.tagged(store, now, now.covered, "drafting")
+    transfer = own.transfer()
+
+    def against(other: Tagging) -> Difference:
+        theirs = cohorts.tagged(store, other, now.covered & other.covered, "drafting")
+        if theirs.n_rows == own.n_rows:
+            return compare(transfer, theirs.transfer())
+        return compare(TaggedResponses(own.cohort, own.tagging, theirs.rows).transfer(), theirs.transfer())
+
+    other = Scores(store).rival(after.name, rival)
     if before is None or before.digest == after.digest:
-        return Effect(rmse)
-    then = Tagging.of(before, answers)
-    shared = now.covered & then.covered
+        return Effect(transfer.value, other.name, against(other.tagging), None, 0)
+    then = responses.tagging(store, before)
     change = int(now.covered.sum() - then.covered.sum())
-    if not shared.any():
-        return Effect(rmse, None, change)
-    return Effect(rmse, compare(scores.held_out(after, shared), scores.held_out(before, shared)), change)
+    return Effect(transfer.value, other.name, against(other.tagging), against(then), change)

@@ -31,12 +31,12 @@ class Preview:
     def save(self, name: str) -> KCModel:
         """Never replaces a model, except as a step of its history that can be undone."""
         advice = self._clusters.recommendation()
-        # A size picked by eye from the error curve was picked on the very responses that will score it.
-        tuned = len(self._clusters.error_curve()) > 0 or bool(self.keep and self.keep.tuned)
+        # The curve of transfer was in view when the size was picked.
+        shaped = self.model.shaped or len(self._clusters.transfer_curve()) > 0
         if self._studio and self.keep and name.strip() == self.keep.name:
             summary = f"Clustered again into {count(len(self.model.kcs), 'KC')}"
-            return self._studio.adopt(replace(self.model, tuned=tuned), summary)
-        if self.k == advice.k and advice.final and not self.keep:
+            return self._studio.adopt(replace(self.model, shaped=shaped), summary)
+        if self.k == advice.k and not self.keep:
             kc_models.check_free(self.store, name)
             return self._clusters.generate("auto", name)
-        return kc_models.add(self.store, replace(self.model, name=name, tuned=tuned))
+        return kc_models.add(self.store, replace(self.model, name=name, shaped=shaped))

@@ -52,7 +52,7 @@ class Studio:
         if (model.kcs, model.tags) == (self.model.kcs, self.model.tags):
             return self.model
         watched = model.digest != self.model.digest and len(responses.load(self.store)) > 0
-        return self.adopt(replace(model, tuned=model.tuned or watched), "; ".join(summaries))
+        return self.adopt(replace(model, shaped=model.shaped or watched), "; ".join(summaries))
 
     def adopt(self, model: KCModel, summary: str) -> KCModel:
         """Take over another model's KCs, such as those of a new clustering, as one step of the history."""
@@ -63,7 +63,7 @@ class Studio:
                 name = kc_models.unused_name(self.store, f"{before.name} edited")
                 before = replace(before, name=name, origin="edited", parent=before.name)
             after = replace(model, name=before.name, origin="edited", parent=before.parent)
-            after = replace(after, tuned=after.tuned or before.tuned)
+            after = replace(after, tuned=after.tuned or before.tuned, shaped=after.shaped or before.shaped)
             history.record(self.store, before, after, summary)
             return after
 
@@ -101,11 +101,11 @@ class Studio:
             history.delete(self.store, self.model.name)
             kc_models.delete(self.store, self.model.name)
 
-    def effect(self, progress: Progress = silent) -> Effect | None:
-        """The score on unseen questions, and how the last edit moved it. None without responses."""
+    def effect(self, progress: Progress = silent, rival: str | None = None) -> Effect | None:
+        """Transfer against a rival, and how the last edit moved it. None without responses."""
         done = [entry.number for entry in self.history if not entry.undone]
         before = self._patch(done[-1], "backward").applied_to(self.model) if done else None
-        return effect_of(self.store, before, self.model, progress)
+        return effect_of(self.store, before, self.model, progress, rival)
 
     def _step(self, number: int, direction: Literal["forward", "backward"]) -> KCModel:
         def change() -> KCModel:

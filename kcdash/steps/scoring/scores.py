@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,17 +14,17 @@ from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
 from kcdash.evaluation.compared_models import ComparedModels, TaggedModel, best_rival, compatible
 from kcdash.evaluation.curves import Curve, learning_curves
-from kcdash.evaluation.judgement import Comparison, Judgement
+from kcdash.evaluation.judgement import Judgement
 from kcdash.evaluation.learners import DEFAULT_LEARNERS, find_learner
 from kcdash.progress import Progress, portion, silent
-from kcdash.steps.scoring import stored_scores
-from kcdash.store import items, kc_models, responses
+from kcdash.steps.scoring import cohorts, stored_scores, tables, verdicts
+from kcdash.store import kc_models, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
 if TYPE_CHECKING:
+    from kcdash.evaluation.error_difference import HeldOutErrors
     from kcdash.evaluation.unseen import UnseenItems
-    from kcdash.evaluation.verdict import HeldOutErrors
 
 
 class Scores:
@@ -39,13 +39,15 @@ class Scores:
     ) -> list[dict[str, Any]]:
         """One flat record for each model and learner, baselines included, on the responses they all cover.
 
-        `models` defaults to `default_models()`. Where a learner cannot run, `note` says why.
+        `models` defaults to `default_models()`. If the drafting students shaped any of them, only the test
+        students count. Where a learner cannot run, `note` says why.
         """
         chosen = [find_learner(name) for name in dict.fromkeys(learners)]
         compared = self._compared_models(models)
+        compared.check_outcomes(responses.load(self.store))
         tasks = [(entry, learner) for learner in chosen for entry in compared.entries]
         return [
-            stored_scores.record(
+            tables.record(
                 self.store,
                 entry,
                 learner,
@@ -57,7 +59,7 @@ class Scores:
 
     def stored(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """The records of `compare`, for all learners, that have been computed so far."""
-        return [dict(record) for record in _known_records(self.store, self._compared_models(models))]
+        return [dict(record) for record in tables.known_records(self.store, self._compared_models(models))]
 
     def overview(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """Each model's size, KCs per item and share of the responses."""
@@ -70,7 +72,7 @@ class Scores:
         """
         own = [entry for entry in reversed(self._saved()) if entry.model.origin != "human"]
         human = [entry for entry in self._saved() if entry.model.origin == "human"]
-        entries = own + sorted(human, key=lambda entry: entry.trivial)
+        entries = own + sorted(human, key=lambda entry: entry.model.trivial)
         lead = next((entry for entry in entries if entry.name == first), None)
         return [entry.name for entry in compatible(entries, lead)] if entries else []
 
@@ -84,38 +86,39 @@ class Scores:
         names = [other.name for other in (best, *self._saved(), *baseline_entries)]
         return [name for name in dict.fromkeys(names) if name != model]
 
-    def verdict(self, model: str, rival: str | None = None, progress: Progress = silent) -> Judgement:
-        """Whether a model predicts unseen questions better than a rival, and than each baseline."""
-        rival = rival or self.rivals(model)[0]
-        if rival == model:
+    def rival(self, model: str, name: str | None = None) -> TaggedModel:
+        """The rival of that name, or the default one."""
+        name = name or self.rivals(model)[0]
+        if name == model:
             raise KcdashError(f"{model} cannot be compared with itself. Choose another rival.")
-        entry, *others = self._compared_models([model]).entries
-        if rival not in [other.name for other in others]:
-            others.insert(0, _entry(self.store, rival))
-        found: dict[str, Comparison] = {}
-        for done, other in enumerate(others):
-            stage = _stage(progress, done, others, f"{model} against {other.name}")
-            found[other.name] = stored_scores.comparison(self.store, entry, other, stage)
-        main = asdict(found.pop(rival))
-        return Judgement(**main, model=model, tuned=entry.model.tuned, baselines=tuple(found.values()))
+        baseline = next((one for one in self._compared_models([model]).entries if one.name == name), None)
+        return baseline or _entry(self.store, name)
+
+    def verdict(self, model: str, rival: str | None = None, progress: Progress = silent) -> Judgement:
+        """Whether a model has more transfer than a rival, and than each baseline."""
+        other = self.rival(model, rival)
+        entry, *baseline_entries = self._compared_models([model]).entries
+        others = [baseline for baseline in baseline_entries if baseline.name != other.name]
+        return verdicts.judge(self.store, entry, other, others, progress)
 
     def curves(self, model_name: str) -> dict[int, Curve]:
         """Learning curves by KC id."""
         return _curves(self.store, model_name)
 
     def unseen(self) -> UnseenItems:
-        """The folds of questions on which every model of this course is scored."""
-        from kcdash.evaluation.unseen import UnseenItems
-
-        return UnseenItems(responses.load(self.store), items.groups(self.store))
+        """The folds of questions behind the error on unseen questions, over all students."""
+        return cohorts.cohort(self.store, "all").unseen
 
     def held_out(
         self, model: KCModel, rows: NDArray[np.bool_] | None = None, progress: Progress = silent
     ) -> HeldOutErrors:
-        """afm-shrunk's errors on unseen questions, by default on the model's own rows. It may be unsaved."""
-        entry = TaggedModel(model, responses.tagging(self.store, model))
-        subject = stored_scores.subject(self.store, entry, entry.tagging.covered if rows is None else rows)
-        return stored_scores.held_out(self.store, subject, progress=progress)
+        """afm-shrunk's errors on unseen questions, over all students. The model may be unsaved.
+
+        `rows` is a mask over the responses, by default those that the model covers.
+        """
+        tagging = responses.tagging(self.store, model)
+        tagged = cohorts.tagged(self.store, tagging, tagging.covered if rows is None else rows, "all")
+        return stored_scores.held_out(self.store, tagged, progress=progress)
 
     def _saved(self) -> list[TaggedModel]:
         return _saved(self.store)
@@ -150,7 +153,7 @@ def _compared_models(store: Store, names: tuple[str, ...]) -> ComparedModels:
     entries = [_entry(store, name) for name in names if name in saved or name not in baselines.NAMES]
     made = [baselines.single_kc(answers), baselines.course_order(answers)]
     if entries:
-        source = min(entries, key=lambda entry: entry.trivial)
+        source = min(entries, key=lambda entry: entry.model.trivial)
         made.insert(1, baselines.shuffled(source.model, answers))
     for model in made:
         baseline = TaggedModel(model, responses.tagging(store, model))
@@ -161,11 +164,6 @@ def _compared_models(store: Store, names: tuple[str, ...]) -> ComparedModels:
             # DataShop's own Single-KC usually is the baseline. Any other namesake is a different model.
             entries.append(TaggedModel(replace(model, name=f"{model.name} (baseline)"), baseline.tagging))
     return ComparedModels(entries)
-
-
-@cached
-def _known_records(store: Store, compared: ComparedModels) -> list[dict[str, Any]]:
-    return stored_scores.known_records(store, compared)
 
 
 @cached

@@ -7,7 +7,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kcdash import colors
-from kcdash.evaluation import baselines
 from kcdash.ui.text import chart_text
 
 DASHES = ("dash", "dot", "dashdot", "longdash")
@@ -15,22 +14,30 @@ TICKS = (2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 def choice_figure(
-    sweep: pd.DataFrame, errors: pd.DataFrame, references: Mapping[str, float], recommended: int
+    sweep: pd.DataFrame, curve: pd.DataFrame, lines: Mapping[str, float], recommended: int
 ) -> go.Figure:
-    """Error on unseen questions, against the human models and baselines, with the silhouette behind it."""
+    """Transfer with its interval, against the human models' lines, with the silhouette behind it."""
     traces = []
-    if len(errors):
-        traces.append(_line("These clusters", errors.k, errors.rmse, colors.BLUE, mode="lines+markers"))
-    ends = [sweep.k.min(), sweep.k.max()]
-    for number, (name, rmse) in enumerate(references.items()):
-        color = colors.GREY if name in baselines.NAMES else colors.ORANGE
+    if len(curve):
+        band = _line("", [*curve.k, *curve.k[::-1]], [*curve.high, *curve.low[::-1]], colors.BLUE, width=0)
         traces.append(
-            _line(chart_text(name, longest=24), ends, [rmse, rmse], color, dash=DASHES[number % len(DASHES)])
+            {
+                **band,
+                "fill": "toself",
+                "opacity": 0.3,
+                "showlegend": False,
+                "hoverinfo": "skip",
+                "hovertemplate": None,
+            }
         )
+        traces.append(_line("These KCs", curve.k, curve.transfer, colors.BLUE))
+    ends = [sweep.k.min(), sweep.k.max()]
+    for dash, (name, value) in zip(DASHES, sorted(lines.items(), key=lambda line: -line[1]), strict=False):
+        traces.append(_line(chart_text(name, longest=24), ends, [value, value], colors.ORANGE, dash=dash))
     silhouette = _line("Silhouette", sweep.k, sweep.silhouette, colors.GREEN, width=1)
     figure = _over_k(
         [*traces, {**silhouette, "yaxis": "y2" if traces else "y"}],
-        "Error (lower is better)" if traces else "Silhouette",
+        "Transfer (higher is better)" if traces else "Silhouette",
     )
     if traces:
         figure.update_layout(

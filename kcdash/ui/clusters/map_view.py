@@ -15,7 +15,7 @@ from kcdash.ui.widgets.kc_view import kc_view
 from kcdash.ui.widgets.question_list import question_list
 from kcdash.words import count
 
-CLUSTER, TOPIC, UNIT, ERROR_RATE = "Cluster", "Broad topic", "Unit", "Error rate"
+CLUSTER, TOPIC, UNIT, ERROR_RATE = "Cluster", "Topic", "Unit", "Error rate"
 HUMAN = "Human KC: "
 NAMES_LISTED = 4
 
@@ -113,8 +113,8 @@ def _coloring(editor: editing.Editor, atlas: Atlas, choice: str, kcs: np.ndarray
         return Coloring(groups, dict(enumerate(units)))
     model = editor.model
     if choice == TOPIC:
-        kcs = atlas.topic_of_points(model)
-    elif choice.startswith(HUMAN):
+        return Coloring(atlas.topic_of_points(model), {key: one.name for key, one in model.topics.items()})
+    if choice.startswith(HUMAN):
         model = editor.course.model(choice.removeprefix(HUMAN))
         kcs = atlas.kc_of_points(model)
     return Coloring(

@@ -33,9 +33,7 @@ def show_curves(course: Course, model: str) -> None:
         return
     st.write(ADVICE[category])
     kcs = [kc for kc, curve in curves.items() if curve.category == category]
-    if kc_model.topics.intersection(kcs):
-        st.caption("Broad topics come last. Each holds several KCs by design, so it needs no splitting.")
-    kcs.sort(key=lambda kc: (kc in kc_model.topics, -curves[kc].students.sum()))
+    kcs.sort(key=lambda kc: -curves[kc].students.sum())
     named = [(kc_model.kcs[kc].name, curves[kc]) for kc in kcs]
     pages = -(-len(named) // PER_PAGE)
     chart = st.container()

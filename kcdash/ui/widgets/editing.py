@@ -9,18 +9,12 @@ from kcdash.course import Course
 from kcdash.curation.edits import Edit
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError, explain
-from kcdash.steps.editing.effects import Effect
 from kcdash.steps.editing.studio import Studio
 from kcdash.ui import shell
 from kcdash.ui.text import literal
-from kcdash.ui.widgets import background
-from kcdash.words import count
+from kcdash.ui.widgets.standing import show_standing
 
 HISTORY_SHOWN = 100
-SCORE_EXPLAINED = (
-    "The typical miss in predicting answers to questions kept out of the fit. Lower is better, and 0.5 is a "
-    "coin toss. The Compare page sets it beside other models."
-)
 
 
 @dataclass(frozen=True)
@@ -123,27 +117,4 @@ def _versions(studio: Studio) -> None:
 def _score(course: Course, studio: Studio) -> None:
     if done := [entry for entry in studio.history if not entry.undone]:
         st.markdown(f":small[{literal(done[-1].summary)}]")
-    if not course.info()["responses"]:
-        return
-    job = background.ensure(
-        course,
-        "Scoring this model",
-        lambda course, name, progress: course.studio(name).effect(progress),
-        studio.model.name,
-    )
-    if job.result is not None:
-        st.markdown(f":small[{_sentence(job.result)}]", help=SCORE_EXPLAINED)
-
-
-def _sentence(effect: Effect) -> str:
-    score = f"Error on unseen questions: **{effect.rmse:.4f}**"
-    if (verdict := effect.verdict) is not None:
-        moved = f"{'down' if verdict.difference < 0 else 'up'} {abs(verdict.difference):.5f}"
-        score += {
-            "better": f", {moved}. :green[**Better**, by more than noise]",
-            "worse": f", {moved}. :red[**Worse**, by more than noise]",
-            "too close to tell": f", {moved}. That is within noise",
-        }[verdict.outcome]
-    if covered := effect.coverage_change:
-        score += f". It now covers {count(abs(covered), 'response')} {'more' if covered > 0 else 'fewer'}"
-    return f"{score}."
+    show_standing(course, studio.model.name)

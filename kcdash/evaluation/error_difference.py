@@ -39,21 +39,21 @@ class HeldOutErrors:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ErrorDifference:
     difference: float  # in RMSE; below zero, the first model predicts better
     low: float
     high: float
     outcome: Outcome
 
 
-def compare(a: HeldOutErrors, b: HeldOutErrors) -> Verdict:
+def compare(a: HeldOutErrors, b: HeldOutErrors) -> ErrorDifference:
     """The RMSE of `a` less that of `b`, with a 95% interval over questions. Both must have the same rows."""
     if not np.array_equal(a.counts, b.counts):
         raise ValueError("A verdict needs errors on the same rows.")
     difference = a.rmse - b.rmse
     margin = _margin(np.stack([a.squared, b.squared, a.counts], axis=1)[a.counts > 0])
     low, high = difference - margin, difference + margin
-    return Verdict(
+    return ErrorDifference(
         difference, low, high, "better" if high < 0 else "worse" if low > 0 else "too close to tell"
     )
 
