@@ -1,4 +1,4 @@
-"""How often the error on unseen questions finds a real difference, and how often it claims one that is not there."""
+"""How often the error on unseen questions finds a real difference, and how often a false one."""
 
 from benchmarks.table import Table, against, main
 from kcdash.evaluation import baselines, error_difference

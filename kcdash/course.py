@@ -59,13 +59,26 @@ class Course:
         self,
         files: Sequence[str | Path],
         *,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        encoding: str | Mapping[str, str] | None = None,
+        as_questions: bool = False,
         progress: Progress = silent,
     ) -> ImportReport:
-        """Add any mix of supported files, all or nothing. `columns` describes a plain response table."""
+        """Add any mix of supported files, all or nothing.
+
+        `columns` names a plain response table's columns by role, and `as_questions` says that a table which
+        could be either holds questions. `encoding` is that of all files, or of each by name.
+        """
         from kcdash.steps.importing.importing import import_files
 
-        return import_files(self.store, [Path(file) for file in files], columns=columns, progress=progress)
+        return import_files(
+            self.store,
+            [Path(file) for file in files],
+            columns=columns,
+            encoding=encoding,
+            as_questions=as_questions,
+            progress=progress,
+        )
 
     def info(self) -> dict[str, Any]:
         """Counts of students, items, responses, questions and matched items, and each model's KCs."""
