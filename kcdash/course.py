@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from kcdash.steps.extraction.embeddings import Embeddings
     from kcdash.steps.extraction.extraction import Extraction
     from kcdash.steps.importing.importing import ImportReport
+    from kcdash.steps.importing.sources import SourceSummary
     from kcdash.steps.scoring.scores import Scores
     from kcdash.store.cache import Watch
     from kcdash.store.kc_models import ModelSummary
@@ -67,7 +68,8 @@ class Course:
         """Add any mix of supported files, all or nothing.
 
         `columns` names a plain response table's columns by role, and `as_questions` says that a table which
-        could be either holds questions. `encoding` is that of all files, or of each by name.
+        could be either holds questions. `encoding` is that of all files, or of each by name. A file
+        from another course raises `ForeignFile`, unless `replace` is set.
         """
         from kcdash.steps.importing.importing import import_files
 
@@ -79,6 +81,18 @@ class Course:
             as_questions=as_questions,
             progress=progress,
         )
+
+    def sources(self) -> list[SourceSummary]:
+        """Every imported file with what it brought, oldest first."""
+        from kcdash.steps.importing import sources
+
+        return sources.summaries(self.store)
+
+    def remove_source(self, name: str) -> list[str]:
+        """Take a file out and restore what it replaced, keeping all edits. Returns what changed, in words."""
+        from kcdash.steps.importing import sources
+
+        return sources.remove(self.store, name)
 
     def info(self) -> dict[str, Any]:
         """Counts of students, items, responses, questions and matched items, and each model's KCs."""

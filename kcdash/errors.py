@@ -7,6 +7,18 @@ class KcdashError(Exception):
     """The message names the cause in a sentence and, where there is one, the fix."""
 
 
+class ForeignFile(KcdashError):
+    """A file seems to be of another course. `losses` are phrases for what importing it would set aside."""
+
+    def __init__(self, file: str, losses: list[str]) -> None:
+        self.file, self.losses = file, losses
+        listed = " and ".join(filter(None, [", ".join(losses[:-1]), losses[-1]]))
+        super().__init__(
+            f"{file} seems to be from another course, with other students and other items. "
+            f"Importing it would set aside {listed}."
+        )
+
+
 class Cancelled(KcdashError):
     """Raised by a progress callback to stop the work that called it."""
 

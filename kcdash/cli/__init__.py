@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from kcdash.cli import cluster, compare, content, data, export, extract, report, run
+from kcdash.cli import cluster, compare, content, data, export, extract, report, run, sources
 from kcdash.errors import explain
 
 
@@ -22,7 +22,7 @@ def kcdash(context: click.Context, port: int | None, no_browser: bool) -> None:
         launch(port=port, open_browser=not no_browser)
 
 
-for module in (data, content, extract, cluster, compare, export, report, run):
+for module in (data, sources, content, extract, cluster, compare, export, report, run):
     for command in module.COMMANDS:
         kcdash.add_command(command)
 

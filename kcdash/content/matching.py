@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from kcdash.domain.question import OliInput, Question
 
@@ -36,10 +36,27 @@ class Matcher:
 
     def candidates(self, problem: str, step: str) -> list[Question]:
         """The differing questions that fit best. Only a single one is a match."""
-        best = next(filter(None, self._from_best_to_worst(problem.strip(), step.strip())), [])
-        if len(best) < 2:
-            return best
-        return list({question.digest: question for question in reversed(best)}.values())[::-1]
+        return _differing(next(filter(None, self._from_best_to_worst(problem.strip(), step.strip())), []))
+
+    def newest(
+        self, problem: str, step: str, upload: Mapping[str, int]
+    ) -> tuple[list[Question], list[Question]]:
+        """The candidates once later uploads have replaced typed questions, and those that they replaced.
+
+        `upload` numbers the questions by when they came. A row typed into a table names its step exactly, so
+        it would otherwise win for ever over the real question.
+        """
+        tiers = list(filter(None, self._from_best_to_worst(problem.strip(), step.strip())))
+        latest = max((upload[question.id] for tier in tiers for question in tier), default=0)
+        drafts = {
+            question.id: question
+            for tier in tiers
+            for question in tier
+            if upload[question.id] < latest and not question.oli and not question.step_names
+        }
+        rest = ([question for question in tier if question.id not in drafts] for tier in tiers)
+        found = _differing(next(filter(None, rest), []))
+        return (found, list(drafts.values())) if len(found) == 1 else (self.candidates(problem, step), [])
 
     def _from_best_to_worst(self, problem: str, step: str) -> Iterator[list[Question] | None]:
         key = step.partition(" ")[0]
@@ -75,6 +92,12 @@ class Matcher:
             question for question_id, question in sharing if question_id.lower()[:SLUG_LENGTH] in titles
         ]
         return in_slug or [question for _, question in sharing if _GENERATED_ID.fullmatch(part)]
+
+
+def _differing(found: list[Question]) -> list[Question]:
+    if len(found) < 2:
+        return found
+    return list({question.digest: question for question in reversed(found)}.values())[::-1]
 
 
 def _cuts(key: str) -> Iterator[tuple[str, str]]:

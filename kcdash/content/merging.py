@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from kcdash.domain.question import Part, Passage, Question
 
@@ -22,8 +23,18 @@ def merged(stored: Iterable[Question], uploaded: Sequence[Question]) -> list[Que
     newer: dict[str, list[Question]] = {}
     for question in uploaded:
         name = _VERSION.sub("", question.id)
-        newer.setdefault(name, []).append(_with_earlier_media(question, by_name.get(name, [])))
+        earlier = by_name.get(name, [])
+        newer.setdefault(name, []).append(
+            with_earlier_labels(_with_earlier_media(question, earlier), earlier)
+        )
     return [question for versions in (by_name | newer).values() for question in versions]
+
+
+def with_earlier_labels(question: Question, earlier: Sequence[Question]) -> Question:
+    """A question that comes without a `KC (name)` column keeps the labels of the one that it replaces."""
+    if not earlier or earlier[0].labels.keys() <= question.labels.keys():
+        return question
+    return replace(question, labels={**earlier[0].labels, **question.labels})
 
 
 def _with_earlier_media(question: Question, earlier: list[Question]) -> Question:

@@ -1,12 +1,13 @@
 """A problem's place in the course, which each of DataShop's exports spells in its own way."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 Levels = Sequence[tuple[str, str]]  # (title, name), outermost first
 
-_BRACKETED_TITLE = re.compile(r"(?:^|, )\(([^()]+)\) ")
+_BRACKETED_TITLE = re.compile(r"(?:^|, )\(([^()]+)\)\s")
 # In `unit A, module B` a comma may also be part of a name, so only usual titles start a level.
 _TITLES = "sequence|course|unit|module|section|chapter|lesson|topic|container|page|level"
 _USUAL_TITLE = re.compile(rf"(?:^(\S+)|, ((?:sub)?(?:{_TITLES})\d*)) ", re.IGNORECASE)
@@ -35,11 +36,8 @@ class Step(NamedTuple):
     @property
     def key(self) -> tuple[str, str, str]:
         """Equal for one step in all three exports."""
-        return (
-            re.sub(r"[()]", "", self.hierarchy or " ".join(_NO_LEVEL)).casefold(),
-            self.problem,
-            self.step or _NO_STEP,
-        )
+        place = re.sub(r"[()]", "", self.hierarchy or " ".join(_NO_LEVEL)).casefold()
+        return _plain(place), _plain(self.problem), _plain(self.step or _NO_STEP)
 
     def uploadable(self) -> "Step":
         """With the level and the step name that DataShop demands of every step."""
@@ -66,6 +64,11 @@ def unit_names(steps: Iterable[Step]) -> list[str]:
         depths, key=lambda d: min(len({tuple(path[:d]) for path in paths.values()}), ENOUGH_UNITS), default=0
     )
     return ["".join(paths[place][:depth][-1:]) for place in places]
+
+
+def _plain(name: str) -> str:
+    """Without the differences that nobody can see, which editors bring in."""
+    return name if name.isascii() else unicodedata.normalize("NFC", name).replace("\xa0", " ")
 
 
 def _readable(title: str, name: str) -> str:

@@ -12,26 +12,21 @@ from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from kcdash.errors import KcdashError
-from kcdash.store import tracking
-from kcdash.store.migrations import migrate
+from kcdash.store import opening, tracking
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Database = duckdb.DuckDBPyConnection
 
-CONFIG: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "memory_limit": "1GB",
-}
-WAIT_SECONDS = 30.0
 # One click makes many small reads. Staying open between them saves reopening the file for each.
 LINGER_SECONDS = 0.1
 LONGEST_TURN_SECONDS = 2.0
-RETRY_SECONDS = 0.02
 
 
 class Connection:
@@ -44,6 +39,15 @@ class Connection:
         self.register, self.unregister = cursor.register, cursor.unregister
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> Database:
+        self._note(sql)
+        return self.untracked.execute(sql, parameters)
+
+    def table(self, sql: str, parameters: Sequence[object] = ()) -> "pa.Table":
+        """A query's rows, without the extra copy that `execute` would make."""
+        self._note(sql)
+        return self.untracked.sql(sql, params=parameters).to_arrow_table()
+
+    def _note(self, sql: str) -> None:
         if changed := tracking.tables_changed(sql):
             if not self._store.writing:
                 raise RuntimeError(f"This statement needs store.write(): {sql}")
@@ -52,7 +56,6 @@ class Connection:
             # Before the query, so that a write in between makes its result outdated and never stale.
             revisions = self._store.revisions()
             tracking.note({table: revisions.get(table) for table in tracking.tables_read(sql)})
-        return self.untracked.execute(sql, parameters)
 
 
 class Store:
@@ -64,6 +67,7 @@ class Store:
         self._writer = threading.RLock()
         self._thread = threading.local()
         self._database: Database | None = None
+        self._read_only = False
         self._users = 0
         self._opened_at = 0.0
         self._idle_since = 0.0
@@ -96,13 +100,10 @@ class Store:
         self._thread.cursor = Connection(self, cursor)
         try:
             yield self._thread.cursor
-        except (
-            duckdb.IOException,
-            duckdb.FatalException,
-            duckdb.SerializationException,
-            duckdb.TransactionException,
-        ) as error:
-            raise self._explained(error) from error
+        except duckdb.Error as error:
+            if not opening.concerns_the_file(error):
+                raise
+            raise opening.explained(error, self.path) from error
         finally:
             self._thread.cursor = None
             cursor.close()
@@ -112,6 +113,8 @@ class Store:
     def write(self) -> Iterator[Connection]:
         """One transaction, which a nested `write` joins."""
         with self._writer, self.read() as db:
+            if self._read_only:
+                raise opening.not_writable(self.path)
             outermost = not self.writing
             if outermost:
                 db.untracked.begin()
@@ -176,7 +179,7 @@ class Store:
     def _acquire(self, *, create: bool = False) -> Database:
         with self._state:
             if self._database is None:
-                self._database = self._open(create=create)
+                self._database, self._read_only = opening.connect(self.path, create=create)
                 self._opened_at = time.monotonic()
                 self._era += 1
             self._users += 1
@@ -190,7 +193,7 @@ class Store:
             self._idle_since = time.monotonic()
             if self._idle_since - self._opened_at > LONGEST_TURN_SECONDS:
                 self._close_if_idle()
-                time.sleep(2 * RETRY_SECONDS)  # long enough for a waiting process to get in
+                time.sleep(2 * opening.RETRY_SECONDS)  # long enough for a waiting process to get in
             elif self._closer is None:
                 self._closer = threading.Thread(target=self._close_when_idle, daemon=True)
                 self._closer.start()
@@ -208,45 +211,6 @@ class Store:
         if self._database is not None and not self._users:
             database, self._database = self._database, None
             database.close()
-
-    def _open(self, *, create: bool) -> Database:
-        is_new = not self.path.is_file()
-        if is_new and not create:
-            raise KcdashError(f"There is no course at {self.path}. Import some files to create it.")
-        deadline = time.monotonic() + WAIT_SECONDS
-        while True:
-            try:
-                # The prefix stops DuckDB from opening a CSV or JSON file as a database in memory.
-                database = duckdb.connect(f"duckdb:{self.path}", config=CONFIG)
-                break
-            except duckdb.Error as error:
-                if is_new and not _is_locked(error):
-                    self.path.unlink(missing_ok=True)  # a full disk leaves a stub that would read as damaged
-                if not _is_locked(error) or time.monotonic() > deadline:
-                    raise self._explained(error) from error
-                time.sleep(RETRY_SECONDS)
-        try:
-            migrate(database, self.path.name)
-        except BaseException as error:
-            database.close()
-            if isinstance(error, duckdb.Error):
-                raise self._explained(error) from error
-            raise
-        return database
-
-    def _explained(self, error: duckdb.Error) -> KcdashError:
-        name, reason = self.path.name, str(error).splitlines()[0]
-        if _is_locked(error):
-            return KcdashError(f"Another program is using {name}. Try again when it has finished.")
-        if any(sign in reason for sign in ("No space left", "not enough space", "File too large")):
-            return KcdashError(f"The disk is full, so {name} was not changed. Free some space and try again.")
-        if "Permission denied" in reason or "Read-only file system" in reason:
-            return KcdashError(f"{name} cannot be written to. Check the permissions of its folder.")
-        return KcdashError(f"{name} is damaged or is not a kcdash course ({reason}).")
-
-
-def _is_locked(error: duckdb.Error) -> bool:
-    return "Could not set lock" in str(error) or "used by another process" in str(error)
 
 
 _STORES: dict[Path, Store] = {}

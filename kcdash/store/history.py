@@ -1,10 +1,9 @@
 """The edits made to each model, for undo and redo."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.patch import Patch
@@ -53,7 +52,16 @@ def mark(store: Store, model: str, number: int, *, undone: bool) -> None:
         db.execute("UPDATE edits SET undone = ? WHERE model = ? AND number = ?", [undone, model, number])
 
 
-def rewrite_tags(store: Store, model: str, rewrite: Callable[[Mapping[int, Any]], Mapping[int, Any]]) -> None:
+def patches(store: Store, model: str) -> list[Patch]:
+    """Each edit's forward and backward patch, oldest first."""
+    return [
+        patch(store, model, entry.number, direction)
+        for entry in entries(store, model)
+        for direction in ("forward", "backward")
+    ]
+
+
+def rewrite(store: Store, model: str, change: Callable[[Patch], Patch]) -> None:
     """Make the history follow items that have taken others' places."""
     with store.write() as db:
         for entry in entries(store, model):
@@ -63,7 +71,7 @@ def rewrite_tags(store: Store, model: str, rewrite: Callable[[Mapping[int, Any]]
             )
             db.execute(
                 "UPDATE edits SET forward = ?, backward = ? WHERE model = ? AND number = ?",
-                [*(_to_json(replace(one, tags=rewrite(one.tags))) for one in both), model, entry.number],
+                [*(_to_json(change(one)) for one in both), model, entry.number],
             )
 
 

@@ -1,7 +1,8 @@
 """The course's items. An id is never reused, and an item that leaves and returns gets its own back."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -65,6 +66,16 @@ def every_step(store: Store) -> list[Step]:
     ]
 
 
+def former_names(store: Store) -> dict[int, list[Step]]:
+    """What each item was called before its unit was renamed."""
+    found = defaultdict(list)
+    for item, *names in store.rows(
+        "SELECT id, former_units.hierarchy, problem, step FROM former_units JOIN all_items ON id = item"
+    ):
+        found[item].append(Step(*names))
+    return dict(found)
+
+
 def step_ids(store: Store) -> dict[int, list[str]]:
     """The Step IDs that a KC export gave."""
     rows = store.rows("SELECT id, step_id FROM items WHERE step_id IS NOT NULL")
@@ -79,39 +90,51 @@ def from_export(store: Store) -> bool:
     return store.rows("SELECT count(*) FROM all_items WHERE logged OR listed")[0][0] > 0
 
 
+def add_missing(store: Store, found: Sequence[int | None], new: Sequence[Step]) -> list[int]:
+    """The id of each step: the one in `found`, or else that of a new item without a role."""
+    numbers = count(responses.n_items(store))
+    ids = [next(numbers) if item is None else item for item in found]
+    _save_names(store, {item: step for item, step, old in zip(ids, new, found, strict=True) if old is None})
+    return ids
+
+
+def set_from_exports(
+    store: Store,
+    named: Mapping[int, Step],
+    logged: Collection[int],
+    listed: Collection[int],
+    ids: Mapping[int, Sequence[str]],
+) -> None:
+    """Give the course exactly these items, with these names and Step IDs."""
+    with store.write() as db:
+        _rename(store, named)
+        _assign(store, "logged", logged)
+        _assign(store, "listed", listed)
+        if named:
+            _assign(store, "provisional", ())
+        joined = {item: " ".join(found) for item, found in ids.items()}
+        if joined != dict(store.rows("SELECT id, step_id FROM all_items WHERE step_id IS NOT NULL")):
+            db.execute("UPDATE all_items SET step_id = NULL")
+            columns = {"id": pa.array(joined, pa.int32()), "step_id": pa.array(joined.values(), pa.string())}
+            db.register("found", pa.table(columns))
+            db.execute(
+                "UPDATE all_items SET step_id = found.step_id FROM found WHERE all_items.id = found.id"
+            )
+
+
 def set_provisional(store: Store, names: Sequence[tuple[str, str]]) -> None:
     """Give a course without an export one item for each (problem, step)."""
-    if not from_export(store):
-        with store.write():
-            assign(store, "provisional", register(store, [Step("", *name) for name in names]))
+    if from_export(store):
+        return
+    with store.write():
+        oldest = {step.key[1:]: item for item, step in reversed(list(enumerate(every_step(store))))}
+        new = [Step("", *name) for name in names]
+        ids = add_missing(store, [oldest.pop(step.key[1:], None) for step in new], new)
+        _rename(store, dict(zip(ids, new, strict=True)))
+        _assign(store, "provisional", ids)
 
 
-def register(store: Store, new: Sequence[Step]) -> list[int]:
-    """The id of each step. Steps that the course has never had are added, without a role."""
-    known = dict(enumerate(every_step(store)))
-    ids = {step[:3]: item for item, step in known.items()}
-    claimed = {ids[step[:3]] for step in new if step[:3] in ids}
-    # Exports differ in the case of level titles, but two steps of one file are never the same step.
-    respelled = defaultdict(list)
-    for item, step in known.items():
-        if item not in claimed:
-            respelled[step.key].append(item)
-    changed: dict[int, Step] = {}
-    for step in new:
-        if step[:3] not in ids:
-            alike = respelled.get(step.key)
-            ids[step[:3]] = alike.pop(0) if alike else len(known)
-        item = ids[step[:3]]
-        if item not in known:
-            known[item] = changed[item] = step
-        elif step.levels and known[item].levels is None:
-            known[item] = changed[item] = known[item]._replace(levels=step.levels)
-    if changed:
-        _upsert(store, changed)
-    return [ids[step[:3]] for step in new]
-
-
-def assign(store: Store, role: Role, ids: Sequence[int] | set[int]) -> None:
+def _assign(store: Store, role: Role, ids: Collection[int]) -> None:
     """Give exactly these items the role."""
     if set(ids) != having(store, role):
         with store.write() as db:
@@ -119,22 +142,23 @@ def assign(store: Store, role: Role, ids: Sequence[int] | set[int]) -> None:
             db.execute(f"UPDATE all_items SET {role} = id IN (FROM chosen)")
 
 
-def save_step_ids(store: Store, ids: Mapping[int, Sequence[str]]) -> None:
-    known = step_ids(store)
-    changed = {item: " ".join(found) for item, found in ids.items() if known.get(item) != list(found)}
-    if changed:
-        with store.write() as db:
-            db.register("found", pa.table({"id": list(changed), "step_id": list(changed.values())}))
-            db.execute(
-                "UPDATE all_items SET step_id = found.step_id FROM found WHERE all_items.id = found.id"
-            )
+def _rename(store: Store, named: Mapping[int, Step]) -> None:
+    known = every_step(store)
+    _save_names(store, {item: step for item, step in named.items() if step != known[item]})
 
 
-def _upsert(store: Store, changed: Mapping[int, Step]) -> None:
-    columns = [pa.array(column, pa.string()) for column in zip(*changed.values(), strict=True)]
+def _save_names(store: Store, named: Mapping[int, Step]) -> None:
+    if not named:
+        return
+    columns = [pa.array(column, pa.string()) for column in zip(*named.values(), strict=True)]
     with store.write() as db:
-        db.register("changed", pa.table([pa.array(list(changed)), *columns], ["id", *Step._fields]))
+        db.register("named", pa.table([pa.array(list(named)), *columns], ["id", *Step._fields]))
         db.execute(
-            """INSERT INTO all_items (id, hierarchy, problem, step, levels) FROM changed
-            ON CONFLICT (id) DO UPDATE SET levels = excluded.levels"""
+            """INSERT INTO former_units SELECT id, all_items.hierarchy FROM all_items JOIN named USING (id)
+            WHERE all_items.hierarchy NOT IN ('', named.hierarchy) EXCEPT FROM former_units"""
+        )
+        db.execute(
+            """INSERT INTO all_items (id, hierarchy, problem, step, levels) FROM named ON CONFLICT (id)
+            DO UPDATE SET hierarchy = excluded.hierarchy, problem = excluded.problem, step = excluded.step,
+                levels = excluded.levels"""
         )

@@ -27,6 +27,13 @@ def migrate(db: duckdb.DuckDBPyConnection, name: str) -> None:
     db.commit()
 
 
+def is_current(db: duckdb.DuckDBPyConnection) -> bool:
+    try:
+        return db.execute("SELECT version FROM kcdash_format").fetchall() == [(FORMAT_VERSION,)]
+    except duckdb.CatalogException:
+        return False
+
+
 def _stored_version(db: duckdb.DuckDBPyConnection, name: str) -> int:
     try:
         return db.execute("SELECT version FROM kcdash_format").fetchall()[0][0]

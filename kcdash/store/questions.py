@@ -1,7 +1,7 @@
 """Questions, their media and transcripts, and their links to items."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ INSTRUCTOR = "instructor"
 DEFAULT_SPEECH_MODEL = "openai/whisper-base"
 # An empty correction is a withdrawn one.
 _TRANSCRIPTS = f"FROM transcripts WHERE NOT (author = '{INSTRUCTOR}' AND text = '')"
+MEDIA_BATCH_BYTES = 32 * 2**20
 
 
 @cached
@@ -41,27 +42,45 @@ def load(store: Store) -> dict[str, Question]:
 @cached
 def as_uploaded(store: Store) -> dict[str, Question]:
     rows = store.rows("SELECT id, document FROM questions ORDER BY position")
-    return {question_id: _from_json(json.loads(document)) for question_id, document in rows}
+    return {question_id: from_json(json.loads(document)) for question_id, document in rows}
 
 
 def replace_all(store: Store, questions: Sequence[Question], new_media: Mapping[str, bytes]) -> None:
-    """Store exactly these questions, and keep only the media that they show."""
+    """Give the course exactly these questions."""
     rows = [
-        (question.id, position, question.names_only, json.dumps(question, default=_fields))
+        (question.id, position, question.names_only, to_json(question))
         for position, question in enumerate(questions)
     ]
-    shown = {part.media for question in questions for part in question.parts() if part.media}
     with store.write() as db:
         _refill(db, "questions", rows)
-        stored = {key for (key,) in db.execute("SELECT key FROM media").fetchall()}
-        db.execute("DELETE FROM media WHERE key IN (SELECT unnest(?::VARCHAR[]))", [list(stored - shown)])
-        _insert(db, "media", [(key, new_media[key]) for key in sorted(shown - stored)])
+        add_media(store, new_media)
+
+
+def add_media(store: Store, new_media: Mapping[str, bytes]) -> None:
+    """In batches, since DuckDB holds several copies of what one statement inserts."""
+    with store.write() as db:
+        stored = {key for (key,) in store.rows("SELECT key FROM media")}
+        batch, size = [], 0
+        for key in sorted(new_media.keys() - stored):
+            batch.append((key, new_media[key]))
+            size += len(new_media[key])
+            if size >= MEDIA_BATCH_BYTES:
+                _insert(db, "media", batch)
+                batch, size = [], 0
+        _insert(db, "media", batch)
+
+
+def keep_media(store: Store, keys: Collection[str]) -> None:
+    """Delete all other media. Their transcripts stay, in case they are imported again."""
+    if spare := [key for (key,) in store.rows("SELECT key FROM media") if key not in keys]:
+        with store.write() as db:
+            db.execute("DELETE FROM media WHERE key IN (SELECT unnest(?::VARCHAR[]))", [spare])
 
 
 def media(store: Store, key: str) -> bytes:
     rows = store.rows("SELECT data FROM media WHERE key = ?", key)
     if not rows:
-        raise KcdashError("A picture or recording was replaced by a newer upload. Try again.")
+        raise KcdashError("A picture or recording was removed with its source. Try again.")
     return rows[0][0]
 
 
@@ -135,6 +154,10 @@ def _insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None
         db.unregister("new_rows")
 
 
+def to_json(value: Question | Sequence[Question]) -> str:
+    return json.dumps(value, default=_fields)
+
+
 def _fields(value: Question | Part | OliInput) -> dict[str, Any]:
     """Only what differs from the defaults, which halves the time to load a large course."""
     return {
@@ -144,7 +167,7 @@ def _fields(value: Question | Part | OliInput) -> dict[str, Any]:
     }
 
 
-def _from_json(fields: dict[str, Any]) -> Question:
+def from_json(fields: dict[str, Any]) -> Question:
     def passage(parts: Iterable[dict[str, Any]]) -> Passage:
         return tuple(Part(**part) for part in parts)
 

@@ -66,17 +66,14 @@ def save(
     in_front: bool = True,
 ) -> None:
     """Replace what the same extractor said before. Unless in front, they serve only where no others do."""
-    source, filled = recipe["extractor"], {question: kcs for question, kcs in lines.items() if kcs}
+    source, filled = recipe["extractor"], as_stored(lines)
     if not filled:
         return
     new = pa.table(
         {
             "question": list(filled),
             "content": pa.array([_content(source, made_for.get(name)) for name in filled], pa.string()),
-            "components": [
-                json.dumps([(kc.name, kc.description) for kc in dict.fromkeys(kcs)])
-                for kcs in filled.values()
-            ],
+            "components": list(filled.values()),
         }
     )
     with store.write() as db:
@@ -87,15 +84,64 @@ def save(
         )
 
 
-def save_imported(store: Store, lines: Lines) -> None:
-    """Save a raw-KC file's lines, and tie earlier lines to questions that have arrived since."""
+def as_stored(lines: Lines) -> dict[str, str]:
+    """The JSON of each question that has raw KCs."""
+    return {
+        question: json.dumps([(kc.name, kc.description) for kc in dict.fromkeys(kcs)])
+        for question, kcs in lines.items()
+        if kcs
+    }
+
+
+def save_imported(store: Store, lines: Lines) -> dict[str, list[Any]]:
+    """Save a raw-KC file's lines. Returns the rows that they replace, for `withdraw`."""
     with store.write():
+        displaced = {question: row for question, row in _from_files(store).items() if lines.get(question)}
         save(store, {"extractor": "file"}, lines, {})
-        waiting = store.rows(
-            "SELECT question FROM raw_kcs WHERE content IS NULL AND question IN (SELECT id FROM questions)"
+        tie_to_questions(store)
+    return displaced
+
+
+def withdraw(store: Store, stored: Mapping[str, str], displaced: Mapping[str, Sequence[Any]]) -> None:
+    """Take out a file's lines, unless others have replaced them since, and put back what they displaced."""
+    gone = [question for question, row in _from_files(store).items() if stored.get(question) == row[-1]]
+    if not gone:
+        return
+    with store.write() as db:
+        db.execute(
+            "DELETE FROM raw_kcs WHERE source = 'file' AND question IN (SELECT unnest(?::VARCHAR[]))", [gone]
         )
-        if waiting:
+        if back := [(question, *displaced[question]) for question in gone if question in displaced]:
+            db.register("back", pa.table(list(zip(*back, strict=True)), list("abcde")))
+            db.execute("INSERT INTO raw_kcs SELECT 'file', * FROM back")
+
+
+def are_in_front(store: Store, stored: Mapping[str, str]) -> bool:
+    """Whether saving these lines of a file again would change nothing."""
+    rows = store.rows("SELECT question, source, components, content FROM raw_kcs ORDER BY turn")
+    known = questions.load(store) if stored else {}
+    latest = {
+        question: (source, components, content == _content("file", known.get(question)))
+        for question, source, components, content in rows
+        if question in stored
+    }
+    return all(latest.get(question) == ("file", components, True) for question, components in stored.items())
+
+
+def tie_to_questions(store: Store) -> None:
+    """A file's lines belong to the first question of their id, and wait for another once that is removed."""
+    with store.write() as db:
+        exists = "question IN (SELECT id FROM questions)"
+        if waiting := store.rows(f"SELECT question FROM raw_kcs WHERE content IS NULL AND {exists}"):
             confirm(store, "file", [question for (question,) in waiting])
+        orphans = f"source = 'file' AND content IS NOT NULL AND NOT {exists}"
+        if store.rows(f"SELECT 1 FROM raw_kcs WHERE {orphans} LIMIT 1"):
+            db.execute(f"UPDATE raw_kcs SET content = NULL WHERE {orphans}")
+
+
+def _from_files(store: Store) -> dict[str, list[Any]]:
+    rows = store.rows("SELECT question, content, turn, recipe, components FROM raw_kcs WHERE source = 'file'")
+    return {question: row for question, *row in rows}
 
 
 def confirm(store: Store, source: Extractor, question_ids: Sequence[str]) -> None:

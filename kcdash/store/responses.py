@@ -1,33 +1,36 @@
 """Students' responses, and the KCs that were logged with them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.store import settings
+from kcdash.store import logs
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
-_KNOWN = f"FROM responses WHERE outcome <> {Outcome.UNKNOWN}"
+_KNOWN = f"FROM responses WHERE log = ? AND outcome <> {Outcome.UNKNOWN}"
 
 
 @cached
 def load(store: Store) -> Responses:
     """The responses with a known outcome. Rows are stored in order, and DuckDB keeps that order."""
     with store.read() as db:
+        log = logs.in_use(store)
         columns = db.execute(
-            f"SELECT student, item, outcome, attempt_position, epoch(first_time) AS time {_KNOWN}"
+            f"SELECT student, item, outcome, attempt_position, epoch(first_time) AS time {_KNOWN}",
+            [log],
         ).fetchnumpy()
         # A student's half follows from their id alone, so it survives a new export.
-        halves = db.execute("SELECT md5(name) < '8' AS drafting FROM students ORDER BY id").fetchnumpy()
+        halves = db.execute(
+            "SELECT md5(name) < '8' AS drafting FROM students WHERE log = ? ORDER BY id", [log]
+        ).fetchnumpy()
     student, attempts, time = columns["student"], columns["attempt_position"], columns["time"]
     student = np.cumsum(np.diff(student, prepend=student[:1]) > 0, dtype=np.int32)
     in_order = (np.diff(attempts) > 0).all()
@@ -69,53 +72,22 @@ def logged_tags(store: Store, model: KCModel) -> list[tuple[int, ...]] | None:
 @cached
 def _combinations(store: Store) -> NDArray[np.int32]:
     with store.read() as db:
-        return db.execute(f"SELECT tags {_KNOWN}").fetchnumpy()["tags"]
+        return db.execute(f"SELECT tags {_KNOWN}", [logs.in_use(store)]).fetchnumpy()["tags"]
 
 
 def table(store: Store) -> tuple[pa.Table, list[str], list[str]]:
-    """Every stored row, with the names of the students and of the conditions."""
+    """Every row of the responses in use, with the names of the students and of the conditions."""
     with store.read() as db:
-        students, conditions = (
-            [name for (name,) in store.rows(f"SELECT name FROM {names} ORDER BY id")]
-            for names in ("students", "conditions")
-        )
-        return db.execute("FROM responses").to_arrow_table(), students, conditions
+        log = logs.in_use(store)
+        rows = db.table("SELECT * EXCLUDE (log) FROM responses WHERE log = ?", [log])
+        return rows, logs.students(store, log), logs.conditions(store, log)
 
 
-def replace(
-    store: Store, rows: pa.Table, students: Sequence[str], conditions: Sequence[str], tags: object
-) -> bool:
-    """Whether they differ from the stored ones. `tags` is what the numbers in the column `tags` stand for."""
-    with store.write() as db:
-        db.register("incoming", rows)
-        # Each row holds its position, so the sum depends on their order too.
-        [(checksum,)] = db.execute("SELECT sum(hash(*COLUMNS(*))) FROM incoming").fetchall()
-        fingerprint = digest(checksum, students, conditions, tags)
-        changed = fingerprint != settings.load(store, "responses")
-        if changed:
-            _replace(store, students, conditions)
-            settings.save(store, "responses", fingerprint)
-        db.unregister("incoming")
-    return changed
-
-
-def _replace(store: Store, students: Sequence[str], conditions: Sequence[str]) -> None:
-    with store.write() as db:
-        db.execute(
-            "DELETE FROM responses; DELETE FROM logged_tags; INSERT INTO responses BY NAME FROM incoming"
-        )
-        for table, names in (("students", students), ("conditions", conditions)):
-            db.register(
-                "names", pa.table({"id": np.arange(len(names)), "name": pa.array(names, pa.string())})
-            )
-            db.execute(f"DELETE FROM {table}; INSERT INTO {table} FROM names")
-
-
-def save_logged_tags(store: Store, model: str, names: Sequence[Sequence[str]] | None) -> None:
-    """None forgets them, so that the model's own tags hold for everyone."""
-    stored = [] if names is None else [(json.dumps(names),)]
-    if stored != store.rows("SELECT names FROM logged_tags WHERE model = ?", model):
+def save_logged_tags(store: Store, names: Mapping[str, Sequence[Sequence[str]]]) -> None:
+    """`names` is by model. The own tags of any other model hold for every student."""
+    rows = sorted((model, json.dumps(kcs)) for model, kcs in names.items())
+    if rows != sorted(store.rows("SELECT model, names FROM logged_tags")):
         with store.write() as db:
-            db.execute("DELETE FROM logged_tags WHERE model = ?", [model])
-            if stored:
-                db.execute("INSERT INTO logged_tags VALUES (?, ?)", [model, *stored[0]])
+            db.execute("DELETE FROM logged_tags")
+            for row in rows:
+                db.execute("INSERT INTO logged_tags VALUES (?, ?)", row)

@@ -16,7 +16,7 @@ def info(store: Store) -> dict[str, Any]:
             (SELECT count(*) FROM questions WHERE NOT names_only),
             (SELECT count(*) FROM links JOIN questions ON questions.id = links.question
                 WHERE NOT names_only AND item IN (SELECT id FROM items))
-        FROM responses WHERE outcome <> {Outcome.UNKNOWN}"""
+        FROM responses WHERE log IN (SELECT id FROM logs WHERE in_use) AND outcome <> {Outcome.UNKNOWN}"""
     )
     names = ("students", "items", "responses", "questions", "matched_items")
     models = {model.name: model.kcs for model in kc_models.summaries(store)}
@@ -26,7 +26,11 @@ def info(store: Store) -> dict[str, Any]:
 @cached
 def simulated(store: Store) -> bool:
     """Whether every student's id says so, as the sample's do."""
-    return bool(store.rows("SELECT bool_and(starts_with(name, 'Simulated')) FROM students")[0][0])
+    [(all_say_so,)] = store.rows(
+        "SELECT bool_and(starts_with(name, 'Simulated')) "
+        "FROM students JOIN logs ON logs.id = log WHERE in_use"
+    )
+    return bool(all_say_so)
 
 
 def has_raw_kcs(store: Store) -> bool:

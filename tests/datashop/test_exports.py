@@ -116,7 +116,7 @@ def test_the_table_inherits_kcs_and_runs_no_formula(course, tmp_path):
 
 
 def test_transactions_roll_up_to_the_same_responses(course, tmp_path):
-    course.import_files([write_rows(tmp_path / "tx.txt", simulated_transactions(views=20))])
+    course.import_files([write_rows(tmp_path / "tx.txt", simulated_transactions(views=20))], replace=True)
     course.exports.write("Skills", "transactions", tmp_path / "out.txt")
 
     def essentials(course):

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from kcdash import Course, KcdashError, library
-from kcdash.store import database, migrations, settings
+from kcdash.store import migrations, opening, settings
 
 
 def python(code, *arguments):
@@ -56,7 +56,7 @@ def test_a_course_held_by_another_program_gets_a_plain_message(course, monkeypat
     )
     try:
         holder.stdout.readline()
-        monkeypatch.setattr(database, "WAIT_SECONDS", 0.1)
+        monkeypatch.setattr(opening, "WAIT_SECONDS", 0.1)
         with pytest.raises(KcdashError, match="Another program is using"):
             course.info()
     finally:

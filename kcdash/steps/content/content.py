@@ -1,22 +1,18 @@
 """A course's questions: adding them, linking them to items, and transcribing their recordings."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from kcdash.content import speech
-from kcdash.content.merging import merged
 from kcdash.domain.question import Question
 from kcdash.errors import KcdashError
 from kcdash.progress import Progress, silent
 from kcdash.steps.content import item_search, linking
+from kcdash.steps.content.titles import question_titles
 from kcdash.store import items, questions, settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-
-if TYPE_CHECKING:
-    from kcdash.formats.contents import Contents
 
 
 class Content:
@@ -26,19 +22,12 @@ class Content:
     def questions(self) -> dict[str, Question]:
         return questions.load(self.store)
 
+    def titles(self) -> dict[str, str]:
+        """What each question asks, in one line of plain text, by id."""
+        return question_titles(self.store)
+
     def media(self, key: str) -> bytes:
         return questions.media(self.store, key)
-
-    def add(self, bundle: "Contents") -> None:
-        """Store questions in place of any with the same ids. `relink` must follow."""
-        with self.store.write():
-            stored = list(questions.as_uploaded(self.store).values())
-            if (updated := merged(stored, bundle.questions)) != stored:
-                questions.replace_all(self.store, updated, bundle.media)
-
-    def relink(self) -> None:
-        """Match items to questions afresh, keeping links made by hand."""
-        linking.relink(self.store)
 
     def matching(self) -> linking.Matching:
         return linking.matching(self.store)
@@ -75,7 +64,7 @@ class Content:
         with self.store.write():
             for item in item_ids:
                 questions.save_hand_link(self.store, int(item), question)
-            self.relink()
+            linking.relink(self.store)
 
     @property
     def uses_names(self) -> bool:
@@ -85,7 +74,7 @@ class Content:
         """Let problem and step names stand in for missing questions, until real ones arrive."""
         with self.store.write():
             settings.save(self.store, linking.NAMES_ONLY, use)
-            self.relink()
+            linking.relink(self.store)
 
     def blank_table(self) -> bytes:
         """A question table as CSV, with a row to fill in for each item that has no question."""

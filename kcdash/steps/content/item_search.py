@@ -3,7 +3,7 @@
 import pandas as pd
 
 from kcdash.domain.question import Question
-from kcdash.steps.content.titles import question_title
+from kcdash.steps.content.titles import question_titles
 from kcdash.store import items, kc_models, questions, raw_kcs
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
@@ -45,6 +45,7 @@ def _with_model(store: Store, model: str | None) -> pd.DataFrame:
 @cached
 def _described(store: Store) -> pd.DataFrame:
     table, known, extracted = items.load(store), questions.load(store), raw_kcs.load(store)
+    titles = question_titles(store)
     blank = Question("", (), names_only=True)
     shown = [known.get(key, blank) for key in table["question"]]
     media = [{"missing" if part.missing else part.kind for part in one.parts()} for one in shown]
@@ -60,7 +61,7 @@ def _described(store: Store) -> pd.DataFrame:
     ]
     names = table["problem"] + " " + table["step"] + " " + table["unit"] + " "
     return table.assign(
-        opening=[question_title(one) for one in shown],
+        opening=[titles.get(one.id, "") for one in shown],
         searched=(names + pd.Series(texts, table.index, str)).str.casefold(),
         unmatched=[one.names_only for one in shown],
         pictures=["image" in kinds for kinds in media],

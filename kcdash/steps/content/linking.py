@@ -7,16 +7,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from kcdash.content.matching import Matcher
-from kcdash.content.merging import from_names
+from kcdash.content.merging import from_names, merged, with_earlier_labels
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import Question
 from kcdash.domain.step import unit_names
-from kcdash.store import items, kc_models, questions, settings
+from kcdash.store import items, kc_models, questions, settings, sources
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
 NAMES_ONLY = "names_only"
+SECOND_NAME = " (question table)"  # for a column that is named like another model
 
 
 class Matching(NamedTuple):
@@ -38,19 +39,32 @@ class Matching(NamedTuple):
 
 
 def relink(store: Store) -> None:
+    """Give the course the questions of its sources, and match its items to them. Links made by hand win."""
     with store.write():
-        stored = questions.as_uploaded(store)
-        real = real_questions(stored)
-        if real:
-            names = ((question.problem or question.id, question.step) for question in real.values())
-            items.set_provisional(store, list(dict.fromkeys(names)))
-        linked = _link(store, real)
-        wanted = real | {question.id: question for question in linked.values()}
-        if wanted != stored:
+        real, upload = _uploaded(store)
+        names = ((question.problem or question.id, question.step) for question in real.values())
+        items.set_provisional(store, list(dict.fromkeys(names)))
+        linked, replaced = _link(store, real, upload)
+        in_use = {question.id for question in linked.values()} | set(questions.hand_links(store).values())
+        wanted = {key: question for key, question in real.items() if key in in_use or key not in replaced}
+        wanted |= {question.id: question for question in linked.values() if question.names_only}
+        if wanted != questions.as_uploaded(store):
             questions.replace_all(store, list(wanted.values()), {})
         prompts = {question.id: _prompt(question) for question in wanted.values()}
         questions.save_links(store, [(item, one.id, prompts[one.id]) for item, one in linked.items()])
         _save_table_models(store, linked)
+
+
+def drop_table_models(store: Store) -> None:
+    """Delete the models of `KC (name)` columns that no source has any more, or that have their name back."""
+    columns = {
+        column for question in _uploaded(store)[0].values() for column, kcs in question.labels.items() if kcs
+    }
+    saved = (kc_models.load(store, one.name) for one in kc_models.summaries(store) if one.origin == "human")
+    from_tables = {model.name for model in saved if model.from_question_table}
+    wanted = {column if column in from_tables else column + SECOND_NAME for column in columns}
+    for name in from_tables - wanted:
+        kc_models.delete(store, name)
 
 
 def real_questions(stored: Mapping[str, Question]) -> dict[str, Question]:
@@ -81,22 +95,45 @@ def matching(store: Store) -> Matching:
     )
 
 
-def _link(store: Store, real: Mapping[str, Question]) -> dict[int, Question]:
+def _uploaded(store: Store) -> tuple[dict[str, Question], dict[str, int]]:
+    """The newest version of each question in the sources, and the number of the upload that brought it."""
+    known: list[Question] = []
+    upload: dict[str, int] = {}
+    for number, brought in sources.uploaded_questions(store):
+        if brought:
+            known = merged(known, brought)
+            upload |= {question.id: number for question in brought}
+    return {question.id: question for question in known}, upload
+
+
+def _link(
+    store: Store, real: Mapping[str, Question], upload: Mapping[str, int]
+) -> tuple[dict[int, Question], set[str]]:
+    """Each item's question, and the ids of the questions that have lost an item to a later upload."""
     matcher, by_hand, steps = Matcher(real.values()), questions.hand_links(store), items.steps(store)
+    # Without an export each question has an item of its own, which no other can take.
+    may_replace = len(set(upload.values())) > 1 and items.from_export(store)
     units = (
         dict(zip(steps, unit_names(steps.values()), strict=True)) if settings.load(store, NAMES_ONLY) else {}
     )
     linked: dict[int, Question] = {}
     stand_ins: dict[str, Question] = {}
+    replaced: set[str] = set()
     for item, step in steps.items():
-        chosen = real.get(by_hand.get(item, ""))
-        found = [chosen] if chosen else matcher.candidates(step.problem, step.step)
+        drafts: list[Question] = []
+        if chosen := real.get(by_hand.get(item, "")):
+            found = [chosen]
+        elif may_replace:
+            found, drafts = matcher.newest(step.problem, step.step, upload)
+        else:
+            found = matcher.candidates(step.problem, step.step)
         if len(found) == 1:
-            linked[item] = found[0]
+            linked[item] = with_earlier_labels(found[0], drafts)
+            replaced.update(draft.id for draft in drafts)
         elif units:
             stand_in = from_names(units[item], step.problem, step.step)
             linked[item] = stand_ins.setdefault(stand_in.id, stand_in)
-    return linked
+    return linked, replaced
 
 
 def _prompt(question: Question) -> str:
@@ -110,7 +147,7 @@ def _save_table_models(store: Store, linked: Mapping[int, Question]) -> None:
     saved = {summary.name for summary in kc_models.summaries(store)}
     for column in dict.fromkeys(name for question in linked.values() for name in question.labels):
         labels = {item: question.labels.get(column, ()) for item, question in linked.items()}
-        for name in (column, f"{column} (question table)"):
+        for name in (column, column + SECOND_NAME):
             model = replace(KCModel.from_labels(name, labels), from_question_table=True)
             earlier = kc_models.load(store, name) if name in saved else None
             if not model.tags or (earlier and earlier.labels() == model.labels()):

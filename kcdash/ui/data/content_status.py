@@ -75,12 +75,12 @@ def _link_by_hand(course: Course, matching: Matching) -> None:
     if not rows:
         return
     chosen = matching.unmatched.iloc[rows]
-    questions = course.content.questions()
+    questions, titles = course.content.questions(), course.content.titles()
     question = st.selectbox(
         "Question",
         course.content.likeliest_first(int(chosen.index[0])),
         index=None,
-        format_func=lambda key: f"{key}: {questions[key].opening}",
+        format_func=lambda key: f"{key}: {titles[key]}",
         placeholder="Type to search. The likeliest come first.",
     )
     if question is not None:

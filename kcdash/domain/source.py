@@ -1,0 +1,50 @@
+"""One imported file, with what it brought."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from kcdash.domain.question import Question
+from kcdash.domain.step import Step
+
+Names = tuple[str, ...]
+
+
+@dataclass
+class ImportedModel:
+    """A file's `KC (name)` column, under the name that it has in the course."""
+
+    name: str
+    labels: dict[int, Names]  # by item id; empty where the file lists the item without a KC
+    descriptions: dict[str, str] = field(default_factory=dict)  # by KC name
+    # The KC names of each value of the responses' `tags`, if students differ on an item.
+    logged: list[Names] | None = None
+
+
+@dataclass
+class Source:
+    """Its steps get their item ids once, on import, so removing another source never moves them."""
+
+    id: int
+    name: str
+    upload: int  # equal for files that were imported together
+    imported_at: datetime | None  # None for what a format 1 course held
+    kinds: list[str] = field(default_factory=list)
+    fingerprint: str = ""  # equal for files with the same contents
+    replaces: bool = False  # it shared nothing with the course, and the user confirmed it
+
+    log: int | None = None  # the id of its responses
+    logged: dict[int, Step] = field(default_factory=dict)  # the items of its responses, as it names them
+    listed: dict[int, Step] = field(default_factory=dict)  # the items of its KC export
+    step_ids: dict[int, list[str]] = field(default_factory=dict)  # from DataShop's own KC export
+    spare_step_ids: dict[int, list[str]] = field(default_factory=dict)  # used only where no others are
+    forebears: dict[int, int] = field(default_factory=dict)  # for an item, the one whose question it took
+    new_heirs: list[int] = field(default_factory=list)  # those of these items that the course had never had
+    models: list[ImportedModel] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    raw_kcs: dict[str, str] = field(default_factory=dict)  # by question id, as stored
+    displaced_raw_kcs: dict[str, list[Any]] = field(default_factory=dict)  # the rows that those replaced
+
+    @property
+    def items(self) -> set[int]:
+        return self.logged.keys() | self.listed.keys()

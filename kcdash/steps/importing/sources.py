@@ -1,0 +1,127 @@
+"""A course's sources: what each brought, and removing one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from kcdash.domain.source import Source
+from kcdash.errors import KcdashError
+from kcdash.steps.content import linking
+from kcdash.steps.importing.holdings import Holdings
+from kcdash.steps.importing.rebuilding import rebuild
+from kcdash.steps.importing.succession import Snapshot
+from kcdash.store import kc_models, logs, questions, raw_kcs, sources, summary
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
+from kcdash.words import count
+
+MODELS_NAMED = 4
+
+
+@dataclass(frozen=True)
+class SourceSummary:
+    """One imported file, and what it brought."""
+
+    name: str
+    imported_at: datetime | None  # None for what a course held before kcdash kept sources
+    kinds: list[str]
+    students: int
+    responses: int  # with a known outcome
+    items: int
+    questions: int
+    raw_kcs: int  # the number of questions that it has raw KCs for
+    models: list[str]
+    responses_in_use: bool  # False once a later source has replaced them
+
+    @property
+    def brought(self) -> str:
+        """The counts in words."""
+        parts = []
+        if self.responses:
+            replaced = "" if self.responses_in_use else " (replaced by a later file)"
+            parts.append(
+                f"{count(self.responses, 'response')} of {count(self.students, 'student')}{replaced}"
+            )
+        parts += [count(n, noun) for n, noun in ((self.items, "item"), (self.questions, "question")) if n]
+        if self.raw_kcs:
+            parts.append(f"raw KCs for {count(self.raw_kcs, 'question')}")
+        if len(self.models) > MODELS_NAMED:
+            parts.append(count(len(self.models), "KC model"))
+        elif self.models:
+            parts.append(f"KC model{'s' if len(self.models) > 1 else ''} {', '.join(self.models)}")
+        return "; ".join(parts) or "nothing new"
+
+
+@cached
+def summaries(store: Store) -> list[SourceSummary]:
+    """Oldest first."""
+    every, sizes, in_use = sources.load(store), logs.sizes(store), logs.in_use(store)
+    found = []
+    for source in every:
+        answers, students = (0, 0) if source.log is None else sizes[source.log]
+        columns = [name for question in source.questions for name in question.labels if question.labels[name]]
+        found.append(
+            SourceSummary(
+                name=source.name,
+                imported_at=source.imported_at,
+                kinds=source.kinds,
+                students=students,
+                responses=answers,
+                items=len(source.items),
+                questions=len(source.questions),
+                raw_kcs=len(source.raw_kcs),
+                models=list(dict.fromkeys([model.name for model in source.models] + columns)),
+                responses_in_use=source.log is not None and source.log == in_use,
+            )
+        )
+    return found
+
+
+def remove(store: Store, name: str) -> list[str]:
+    """Make the course what it would be without that source, keeping the user's work. Returns what changed."""
+    with store.write():
+        earlier, before, counts = sources.load(store), Snapshot.of(store), summary.info(store)
+        removed = next((source for source in earlier if source.name == name), None)
+        if removed is None:
+            names = ", ".join(source.name for source in earlier) or "none"
+            raise KcdashError(f'This course has no source named "{name}". Its sources: {names}.')
+        now = [source for source in earlier if source is not removed]
+        sources.delete(store, removed)
+        _restore_raw_kcs(store, removed, now)
+        rebuild(store, before, earlier, now)
+        linking.drop_table_models(store)
+        logs.keep_only(store, {source.log for source in now})
+        uploaded = [question for source in now for question in source.questions]
+        questions.keep_media(store, {part.media for one in uploaded for part in one.parts() if part.media})
+        raw_kcs.tie_to_questions(store)
+        return _changes(store, counts, Holdings.of(earlier).log, now)
+
+
+def _restore_raw_kcs(store: Store, removed: Source, others: Sequence[Source]) -> None:
+    """What its raw KCs displaced comes back, or waits behind the later source that displaced its own."""
+    lines, displaced = dict(removed.raw_kcs), removed.displaced_raw_kcs
+    for later in (source for source in others if source.id > removed.id):
+        shared = lines.keys() & later.raw_kcs.keys()
+        for question in shared:
+            row = later.displaced_raw_kcs.get(question)
+            if row is not None and row[-1] == lines[question]:
+                del later.displaced_raw_kcs[question]
+                if question in displaced:
+                    later.displaced_raw_kcs[question] = displaced[question]
+            del lines[question]
+        if shared:
+            sources.save(store, later)
+    raw_kcs.withdraw(store, lines, displaced)
+
+
+def _changes(store: Store, before: dict, log_before: int | None, now: Sequence[Source]) -> list[str]:
+    after, log, notes = summary.info(store), logs.in_use(store), []
+    if log is not None and log != log_before:
+        name = next(source.name for source in reversed(now) if source.log == log)
+        notes.append(f"The responses of {name} are in use again.")
+    for noun in ("responses", "items", "questions"):
+        if before[noun] != after[noun]:
+            notes.append(f"{noun.capitalize()}: {after[noun]:,} in place of {before[noun]:,}.")
+    left = {model.name for model in kc_models.summaries(store)}
+    notes += [f"The KC model {name} went with it." for name in before["models"] if name not in left]
+    return notes

@@ -1,0 +1,167 @@
+"""Making a source of what a file holds: its steps become items, and its responses are stored."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from kcdash.content.matching import Matcher
+from kcdash.digest import digest
+from kcdash.domain.source import ImportedModel, Source
+from kcdash.domain.step import Step
+from kcdash.errors import ForeignFile, KcdashError
+from kcdash.formats.contents import Contents
+from kcdash.formats.kc_file import KCFile
+from kcdash.formats.log import Log
+from kcdash.steps.importing import kc_columns
+from kcdash.steps.importing.holdings import Holdings
+from kcdash.steps.importing.identity import CompareResponses, KnownItems, identify, same_items, same_students
+from kcdash.store import items, kc_models, logs, pseudonyms, questions, raw_kcs
+from kcdash.store.database import Store
+from kcdash.words import count
+
+
+class Staging:
+    """Takes one import's files in turn, inside its `store.write`. The course shows nothing of them yet."""
+
+    def __init__(self, store: Store, earlier: Sequence[Source], *, replace: bool) -> None:
+        self.store = store
+        self.notes: list[str] = []
+        self._replace = replace
+        self._staged: list[Source] = []
+        self._holdings = Holdings.of(earlier)
+        self._provisional = items.having(store, "provisional")
+
+    def fill(self, source: Source, file: Contents) -> None:
+        """Put the file's contents in its empty source."""
+        self._staged.append(source)
+        for log in file.logs:
+            self._add_log(source, log)
+        # DataShop's own exports first: they give the Step IDs that smaller files go by.
+        for kc_file in sorted(file.kc_files, key=lambda kc_file: not kc_file.from_datashop):
+            self._add_kc_file(source, kc_file)
+        self._holdings.add_models(source)
+        source.questions = file.questions
+        source.raw_kcs = raw_kcs.as_stored(file.raw_kcs)
+        source.fingerprint = digest(
+            source.log,
+            list(source.logged.items()),
+            [(kc_file.models, kc_file.rows, kc_file.descriptions) for kc_file in file.kc_files],
+            questions.to_json(file.questions),
+            source.raw_kcs,
+        )
+
+    def _add_log(self, source: Source, log: Log) -> None:
+        rows, students = logs.renamed(log.rows, pseudonyms.undone(self.store, log.students))
+        ids = self._identify(
+            source,
+            log.steps,
+            peers=set(self._holdings.logged),
+            known_students=same_students(logs.students(self.store, self._holdings.log), students),
+            compare=partial(logs.agreements, self.store, rows, students),
+        )
+        column = pa.array(np.array(ids, np.int32)[rows["item"].to_numpy()])
+        rows = rows.drop_columns("item").append_column("item", column)
+        source.log = logs.add(
+            self.store, rows, students, log.conditions, log.models, from_datashop=log.from_datashop
+        )
+        source.logged = dict(zip(ids, log.steps, strict=True))
+        pseudonyms.ensure_key(self.store)
+        self._holdings.add_items(source)
+        self._add_models(source, kc_columns.of_log(log, ids))
+
+    def _add_kc_file(self, source: Source, file: KCFile) -> None:
+        if file.from_datashop or not (self._holdings.items or self._provisional):
+            found = self._list(source, file)
+        else:
+            found = kc_columns.match_rows(file, self._steps(), self._holdings.step_ids)
+        if unknown := sum(not ids for ids in found):
+            self.notes.append(f"{file.name}: {unknown:,} of its {len(found):,} steps are not in this course.")
+        given = kc_columns.given_step_ids(file, found, self._steps())
+        (source.step_ids if file.from_datashop else source.spare_step_ids).update(given)
+        self._holdings.add_items(source)
+        self._add_models(source, kc_columns.of_kc_file(file, found))
+
+    def _list(self, source: Source, file: KCFile) -> list[list[int]]:
+        """Make the file's steps items of the course. Returns the items of each row."""
+        steps = {row.step[:3]: row.step for row in reversed(file.rows) if row.step}
+        if not steps:
+            raise KcdashError(
+                f"{file.name} names steps only by Step ID: import it with the course's KC, student-step or "
+                "transaction export."
+            )
+        in_order = [steps[names] for names in dict.fromkeys(row.step[:3] for row in file.rows if row.step)]
+        # A KC export has every step of its dataset, so an item that it lacks has moved or gone.
+        ids = self._identify(source, in_order, peers=self._holdings.items)
+        source.listed |= dict(zip(ids, in_order, strict=True))
+        self._holdings.add_items(source)
+        by_names = {step[:3]: item for item, step in zip(ids, in_order, strict=True)}
+        return [[by_names[row.step[:3]]] if row.step else [] for row in file.rows]
+
+    def _identify(
+        self,
+        source: Source,
+        steps: Sequence[Step],
+        *,
+        peers: set[int],
+        known_students: bool = False,
+        compare: CompareResponses | None = None,
+    ) -> list[int]:
+        """The item id of each step. `peers` are the items that such a file would be expected to hold."""
+        current = self._steps()
+        related = (
+            known_students
+            or same_items(current.values(), steps)
+            or self._fit_questions(steps, by_step=bool(self._holdings.items))
+        )
+        if not related:
+            self._check_replacing(source)
+        # A KC export also lists steps that nobody has answered. These have not moved if their unit is there.
+        units = {step.key[0] for step in steps}
+        movable = {item for item, step in current.items() if item in peers or step.key[0] not in units}
+        every = dict(enumerate(items.every_step(self.store))) | current
+        known = KnownItems(every, items.former_names(self.store), current)
+        return items.add_missing(
+            self.store, identify(steps, known, movable if related else (), compare), steps
+        )
+
+    def _check_replacing(self, source: Source) -> None:
+        if together := [one.name for one in self._staged if one.items]:
+            raise KcdashError(
+                f"The KC export in {source.name} shares no step with {together[0]}, so it must belong to "
+                "another course."
+            )
+        if losses := self._losses():
+            if not self._replace:
+                raise ForeignFile(source.name, losses)
+            source.replaces = True
+
+    def _fit_questions(self, steps: Sequence[Step], *, by_step: bool) -> bool:
+        """Whether a step has one of the course's questions: `by_step`, only by the ids in its step name."""
+        known, linked = questions.as_uploaded(self.store), set(questions.links(self.store).values())
+        used = [known[key] for key in linked if not known[key].names_only]
+        matcher = Matcher(one for one in used if not by_step or one.oli or one.step_names)
+        return any(matcher.candidates(step.problem, step.step) for step in steps)
+
+    def _losses(self) -> list[str]:
+        """What a file from another course would push aside. Items made from questions alone are no loss."""
+        current, losses = self._steps().keys(), []
+        if self._holdings.log is not None:
+            answers, students = logs.sizes(self.store)[self._holdings.log]
+            losses.append(f"{count(answers, 'response')} of {count(students, 'student')}")
+        if self._holdings.items:
+            losses.append(count(len(current), "item"))
+        for summary in kc_models.summaries(self.store):
+            model = kc_models.load(self.store, summary.name)
+            if not current.isdisjoint(model.tags) and (self._holdings.items or not model.from_question_table):
+                losses.append(f"the tags of the KC model {model.name}")
+        return losses
+
+    def _steps(self) -> dict[int, Step]:
+        return self._holdings.steps() or items.steps(self.store)
+
+    def _add_models(self, source: Source, columns: Iterable[ImportedModel]) -> None:
+        for column in columns:
+            if model := kc_columns.named(self.store, column, self._holdings.imported, self.notes):
+                source.models.append(model)

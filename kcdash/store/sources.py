@@ -1,0 +1,81 @@
+"""The files that were imported into a course."""
+
+import json
+from typing import Any
+
+from kcdash.domain.question import Question
+from kcdash.domain.source import ImportedModel, Source
+from kcdash.domain.step import Step
+from kcdash.store import questions
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
+
+_OWN_COLUMNS = ("id", "name", "upload", "imported_at", "questions")
+_BY_ITEM = ("logged", "listed", "step_ids", "spare_step_ids", "forebears")
+
+
+@cached
+def load(store: Store) -> list[Source]:
+    """Oldest first."""
+    rows = store.rows("SELECT id, name, upload, imported_at, document, questions FROM sources ORDER BY id")
+    return [
+        Source(*columns, **_fields(json.loads(document)), questions=_questions(written))
+        for *columns, document, written in rows
+    ]
+
+
+def uploaded_questions(store: Store) -> list[tuple[int, list[Question]]]:
+    """The `upload` and `questions` of each source, oldest first. Quicker than `load`."""
+    rows = store.rows("SELECT upload, questions FROM sources ORDER BY id")
+    return [(upload, _questions(written)) for upload, written in rows]
+
+
+def save(store: Store, source: Source) -> None:
+    """Store a source, in place of any with its id."""
+    document = {name: value for name, value in vars(source).items() if name not in _OWN_COLUMNS}
+    document["models"] = [_model_to_json(model) for model in source.models]
+    with store.write() as db:
+        db.execute(
+            "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                *(source.id, source.name, source.upload, source.imported_at),
+                *(json.dumps(document), questions.to_json(source.questions)),
+            ],
+        )
+
+
+def delete(store: Store, source: Source) -> None:
+    with store.write() as db:
+        db.execute("DELETE FROM sources WHERE id = ?", [source.id])
+
+
+def _questions(written: str) -> list[Question]:
+    return [questions.from_json(fields) for fields in json.loads(written)]
+
+
+def _fields(document: dict[str, Any]) -> dict[str, Any]:
+    fields = {name: value for name, value in document.items() if value is not None}
+    for name in _BY_ITEM:
+        fields[name] = {int(item): value for item, value in fields.get(name, {}).items()}
+    for name in ("logged", "listed"):
+        fields[name] = {item: Step(*names) for item, names in fields[name].items()}
+    fields["models"] = [_model_from_json(model) for model in fields.get("models", ())]
+    return fields
+
+
+def _model_to_json(model: ImportedModel) -> dict[str, Any]:
+    """`kcs` and `tags` are laid out as in the table `kc_models`, so each name is written once."""
+    ids: dict[str, int] = {}
+    tags = {item: [ids.setdefault(kc, len(ids)) for kc in kcs] for item, kcs in model.labels.items()}
+    kcs = {kc_id: {"name": kc, "description": model.descriptions.get(kc, "")} for kc, kc_id in ids.items()}
+    return {"name": model.name, "kcs": kcs, "tags": tags, "logged": model.logged}
+
+
+def _model_from_json(fields: dict[str, Any]) -> ImportedModel:
+    names = {int(kc_id): kc["name"] for kc_id, kc in fields["kcs"].items()}
+    return ImportedModel(
+        fields["name"],
+        {int(item): tuple(names[kc_id] for kc_id in kcs) for item, kcs in fields["tags"].items()},
+        {kc["name"]: kc["description"] for kc in fields["kcs"].values() if kc["description"]},
+        fields["logged"] and [tuple(kcs) for kcs in fields["logged"]],
+    )
