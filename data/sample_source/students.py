@@ -1,5 +1,7 @@
 """Simulated students, who learn the planted skills as the additive factors model says they would.
 
+Each also has a knack for some skills and not for others, which is what transfer measures.
+
 Every draw comes from `random.random`, whose sequence Python promises to keep across versions.
 """
 
@@ -23,6 +25,7 @@ BREAK = 0.08  # chance after each problem
 RETRY = 0.1  # chance of coming back to a missed problem at the end of its unit
 ASK_FOR_HINT = 0.15  # chance when the student does not know the answer
 SECOND_SKILL_COST = 0.3  # in log odds
+KNACK_SPREAD = 0.9  # in log odds
 
 
 @dataclass(frozen=True)
@@ -91,10 +94,14 @@ class _Student:
         return Step(self.name, problem, view, start, first, end, outcome, incorrects, hints)
 
     def _chance_of_knowing(self, problem: Problem) -> float:
-        mastery = fmean(skill.ease + skill.learning_rate * self.practice[skill] for skill in problem.skills)
+        mastery = fmean(map(self._mastery, problem.skills))
         quirk = _normal(random.Random(f"{SEED} {problem.name}"), 0.25)
         logit = self.ability + mastery + quirk - SECOND_SKILL_COST * (len(problem.skills) - 1)
         return 1 / (1 + math.exp(-logit))
+
+    def _mastery(self, skill: Skill) -> float:
+        knack = _normal(random.Random(f"{SEED} {self.name} {skill.hint}"), KNACK_SPREAD)
+        return skill.ease + knack + skill.learning_rate * self.practice[skill]
 
     def _happens(self, probability: float) -> bool:
         return self.chance.random() < probability

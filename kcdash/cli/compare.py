@@ -8,6 +8,7 @@ import click
 
 from kcdash.cli.common import course_argument, json_option, terminal_progress
 from kcdash.evaluation.learners import DEFAULT_LEARNERS, LEARNERS
+from kcdash.evaluation.notes import notes
 
 FORMATS = {
     **dict.fromkeys(("kcs", "rows", "students"), ","),
@@ -43,7 +44,7 @@ def compare(course_path: Path, models: str | None, learners: str, as_json: bool)
     if as_json:
         click.echo(json.dumps(records, indent=2))
         return
-    click.echo(_table(records))
+    click.echo(f"{_table(records)}\n{course.scores.basis(names)}")
     if names and names[0] in known:
         try:
             with terminal_progress() as progress:
@@ -71,10 +72,7 @@ def _table(records: list[dict[str, Any]]) -> str:
     formats = [FORMATS.get(name, "") for name in names]
     # As text, or a model named 1.10 would be printed as a number.
     table = tabulate(rows, names, "plain", floatfmt=formats, intfmt=",", disable_numparse=[0, 1])
-    notes = dict.fromkeys(
-        f"{record['model']}, {record['learner']}: {record['note']}" for record in records if "note" in record
-    )
-    return "\n".join([table, *notes])
+    return "\n".join([table, *notes(records)])
 
 
 COMMANDS = [compare]

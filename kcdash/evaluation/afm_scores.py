@@ -34,7 +34,7 @@ def score(task: Task, kind: Literal["datashop", "shrunk", "slip"], progress: Pro
         scores = unshrunk(unseen, task.tagging, task.rows, slip=kind == "slip", progress=progress)
     units = {"rmse_item": "questions", "rmse_student": "students"}
     notes = [f"Too few {unit} to hold some out." for name, unit in units.items() if name not in scores]
-    return {**scores, "note": " ".join(notes)}
+    return {**scores, "note": "\n".join(notes)}
 
 
 def unshrunk(

@@ -12,6 +12,10 @@ TRANSFER_EXPLAINED = (
     "A good KC model has transfer: students who did well on a KC's earlier questions do better on its next "
     "one than their overall record predicts."
 )
+BASELINES_EXPLAINED = (
+    "Shuffled gives this model's KCs to its questions at random. Single-KC treats the course as one skill, "
+    "and Course-order cuts it into ten stretches; transfer counts only what goes beyond those two."
+)
 TUNED_CAVEAT = (
     "This model was sized or edited in an earlier kcdash with every student's score in view, so the score "
     "may flatter it. Next term's students would be a fair test."

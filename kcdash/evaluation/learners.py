@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from kcdash.errors import Cancelled, KcdashError
 from kcdash.progress import Progress
+from kcdash.words import count
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from kcdash.evaluation.tracing import Predict
     from kcdash.learners.history import History
 
-Figures = dict[str, Any]  # numbers by field name, and perhaps a `note`
+Figures = dict[str, Any]  # numbers by field name, and perhaps a `note` with one remark a line
+
+FEWEST_TEST_ROWS = 100  # below this, chance alone moves an AUC by 0.1 or more
 
 
 @dataclass(frozen=True)
@@ -55,13 +58,16 @@ class Tracing:
             raise
         except KcdashError as reason:
             return {"note": str(reason)}
+        notes = found.note.splitlines()
+        if found.rows < FEWEST_TEST_ROWS:
+            notes.append(f"Too few answers to go by: {found.rows}, from {count(found.students, 'student')}.")
         rmse = "rmse_item" if self.unseen_questions else "rmse_student"
         return {
             "auc": found.auc,
             rmse: found.rmse,
             "test_rows": found.rows,
             "test_students": found.students,
-            "note": found.note,
+            "note": "\n".join(notes),
         }
 
 

@@ -16,8 +16,6 @@ from kcdash.learners.history import History, Mask
 from kcdash.progress import Progress, silent
 from kcdash.words import count
 
-FEWEST_TEST_ROWS = 100  # below this, chance alone moves an AUC by 0.1 or more
-
 # Takes a history, its training rows, a seed and a progress callback. Gives each row's chance of being right.
 Predict = Callable[[History, Mask, int, Progress], NDArray[np.float64]]
 
@@ -66,7 +64,7 @@ def score(
     if learner.unseen_questions:
         forgotten, test = zero_shot.split(history, groups, train, test, seed)
         history, train, test = history.only(~forgotten), train[~forgotten], test[~forgotten]
-        notes.append(f"Items held out: {len(np.unique(history.item[test])):,}.")
+        notes.append(f"Tested on {count(len(np.unique(history.item[test])), 'unseen item')}.")
     if learner.needs_times and not history.timed:
         notes.append("This course has no times, so it cannot tell recent practice from old.")
     correct = history.correct[test]
@@ -76,6 +74,4 @@ def score(
     chance = learner.predict(history, train, seed, progress)[test]
     rmse = float(np.sqrt(np.mean((chance - correct) ** 2)))
     students = len(np.unique(history.student[test]))
-    if len(correct) < FEWEST_TEST_ROWS:
-        notes.append(f"Too few answers to go by: {len(correct)}, from {count(students, 'held-out student')}.")
-    return TracingScore(float(roc_auc_score(correct, chance)), rmse, len(correct), students, " ".join(notes))
+    return TracingScore(float(roc_auc_score(correct, chance)), rmse, len(correct), students, "\n".join(notes))

@@ -9,9 +9,11 @@ import jinja2
 import numpy as np
 
 from kcdash import colors
+from kcdash.content.plain_formulas import plain_formulas
 from kcdash.curation.map_marks import Label
-from kcdash.domain.kc_model import KC
+from kcdash.domain.kc_model import KC, Topic
 from kcdash.evaluation.curves import Curve
+from kcdash.evaluation.judgement import BASELINES_EXPLAINED, TRANSFER_EXPLAINED
 from kcdash.words import count
 
 MAP_SIZE = (880, 560)
@@ -31,6 +33,12 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Chapter:
+    topic: Topic
+    sections: Sequence[Section]
+
+
+@dataclass(frozen=True)
 class Map:
     places: np.ndarray
     kcs: np.ndarray
@@ -38,10 +46,14 @@ class Map:
 
 
 def render(**facts: Any) -> str:
+    """Fill in the template, with all text escaped."""
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     template = environment.from_string(Path(__file__).with_name("template.html").read_text(encoding="utf-8"))
     return template.render(
         **facts,
+        baselines_explained=BASELINES_EXPLAINED,
+        transfer_explained=TRANSFER_EXPLAINED,
+        plain=plain_formulas,
         colors=colors,
         color_of=_color_of,
         count=count,

@@ -10,7 +10,7 @@ from kcdash.domain.kc_model import KC
 from kcdash.locations import APP_FOLDER
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.curves import curve_figure
-from tests.support.simulate import corrupt, simulate, write_student_step
+from tests.support.simulate import corrupt, simulate, simulate_skills, write_student_step
 
 
 @pytest.fixture
@@ -40,24 +40,34 @@ def test_an_empty_course_says_what_to_do_first(open_page):
 
 
 def test_the_page_gives_the_verdict_and_the_tables(course, open_page):
-    simulated = simulate(questions=120)
+    simulated = simulate_skills()
     app = open_page(simulated.responses, simulated.model, corrupt(simulated, 0.8, seed=0))
-    assert app.subheader[0].value == literal(
-        "On questions it has not seen, Planted predicts better than Corrupted."
-    )
-    afm, tracing, sizes = (table.value.set_index("model") for table in app.dataframe)
+    assert app.subheader[0].value == literal("Planted explains your students better than Corrupted.")
+    transfer, afm, tracing, datashop, sizes = (table.value.set_index("model") for table in app.dataframe)
     assert list(afm.index) == ["Planted", "Corrupted", "Single-KC", "Shuffled", "Course-order"]
     assert afm.rmse_item["Planted"] == course.scores.verdict("Planted").rmse
+    assert transfer.transfer["Planted"] == course.scores.verdict("Planted").transfer
+    assert list(datashop.index) == ["Planted", "Corrupted"]
     assert list(tracing) == ["irt", "pfa", "das3h", "best-lr", "zero-shot"]
     assert sizes.kcs["Planted"] == 8
-    assert any("time windows cannot be used" in caption.value for caption in app.caption)
+    assert any(
+        literal("DAS3H and Zero-shot: This course has no times") in caption.value for caption in app.caption
+    )
 
     app.selectbox(key="model-picker").select("Corrupted")
     assert "worse than Planted" in settled(app, course).subheader[0].value
 
     app.segmented_control(key="afm-kind").set_value("afm-slip")
     next(button for button in settled(app, course).button if "slips" in button.label).click()
-    assert settled(app, course).dataframe[0].value.aic.notna().sum() == 5
+    assert settled(app, course).dataframe[1].value.aic.notna().sum() == 5
+
+
+def test_three_students_get_no_auc(open_page):
+    simulated = simulate(students=3, questions=12, kcs=3)
+    app = open_page(simulated.responses, simulated.model)
+    assert "too few answers" in app.subheader[0].value
+    assert not any("pfa" in table.value for table in app.dataframe)
+    assert any("Too few answers to go by" in caption.value for caption in app.caption)
 
 
 def test_a_course_that_cannot_be_scored_shows_the_reason_once(open_page):
@@ -68,12 +78,14 @@ def test_a_course_that_cannot_be_scored_shows_the_reason_once(open_page):
 
 
 def test_names_stay_text_in_charts(course, open_page):
-    simulated = simulate(kcs=1)
-    app = open_page(simulated.responses, replace(simulated.model, name="<i>$M$", kcs={0: KC("<b>$x$</b>")}))
+    simulated = simulate_skills(kcs=2)
+    app = open_page(
+        simulated.responses, replace(simulated.model, name="<i>$M$", kcs={0: KC("<b>$x$</b>"), 1: KC("y")})
+    )
     app.session_state["compare-tab"] = "Learning curves"
     settled(app, course)
-    verdict, curves = (json.loads(chart.proto.spec)["layout"] for chart in app.get("plotly_chart"))
-    assert verdict["annotations"][1]["text"] == "&lt;i&gt;&#36;M&#36; is better →"
-    assert curves["annotations"][0]["text"] == "&lt;b&gt;&#36;x&#36;&lt;/b&gt;"
-    (curve,) = course.scores.curves("<i>$M$").values()
+    bands, _, curves = (json.loads(chart.proto.spec) for chart in app.get("plotly_chart"))
+    assert bands["data"][0]["name"] == "&lt;i&gt;&#36;M&#36;"
+    assert "&lt;b&gt;&#36;x&#36;&lt;/b&gt;" in [title["text"] for title in curves["layout"]["annotations"]]
+    curve = course.scores.curves("<i>$M$")[0]
     assert list(curve_figure(curve).data[0].y) == list(curve.observed[curve.students >= 10])

@@ -9,14 +9,14 @@ import pytest
 from click.testing import CliRunner
 
 from kcdash.cli import kcdash
+from kcdash.curation import edits
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
-from kcdash.evaluation.unseen import UnseenItems
+from kcdash.evaluation.notes import notes
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm.design import Design
-from kcdash.steps.clustering.k_scores import with_candidates
 from kcdash.store import kc_models, responses
-from tests.support.simulate import corrupt, simulate, write_student_step
+from tests.support.simulate import binned, corrupt, simulate, simulate_skills, write_student_step
 
 BASELINES = ["Single-KC", "Shuffled", "Course-order"]
 
@@ -83,8 +83,8 @@ def test_a_table_uses_the_rows_that_its_models_share(load):
     assert records[0]["log_likelihood"] != pytest.approx(records[1]["log_likelihood"], abs=0.01)
     assert scores.compare(["Planted"], ["afm"])[0]["rows"] == len(simulated.responses)
     verdict = scores.verdict("Planted")
-    assert (verdict.rival, verdict.rows) == ("Most", shared)
-    assert [(b.rival, b.rows) for b in verdict.baselines] == [
+    assert (verdict.rival, verdict.responses) == ("Most", shared)
+    assert [(b.rival, b.responses) for b in verdict.baselines] == [
         (name, len(simulated.responses)) for name in BASELINES
     ]
 
@@ -113,19 +113,58 @@ def test_a_files_own_model_may_have_a_baselines_name(load):
 
 
 def test_the_verdict_in_words(load):
-    simulated = simulate(questions=120)
-    scores = load(simulated, simulated.model, corrupt(simulated, 0.8, seed=0))
+    simulated = simulate_skills()
+    scores = load(simulated, simulated.model, corrupt(simulated, 0.5, seed=0))
     verdict = scores.verdict("Planted")
-    assert verdict.sentence == "On questions it has not seen, Planted predicts better than Corrupted."
+    assert verdict.sentence == "Planted explains your students better than Corrupted."
     assert verdict.baseline_sentence.endswith("it beats Single-KC, Shuffled and Course-order.")
+    assert verdict.basis.endswith(f"on {len(simulated.responses):,} responses by 200 students.")
     assert scores.verdict("Corrupted").low == pytest.approx(-verdict.high)
+    ours, theirs = scores.compare(["Planted", "Corrupted"], ["transfer"])[:2]
+    assert (ours["transfer"], theirs["transfer"]) == (verdict.transfer, verdict.rival_transfer)
+    assert 0 < ours["transfer_low"] < ours["transfer"] < ours["transfer_high"] and ours["students"] == 200
+    badly, _, well = verdict.bands
+    assert badly.high < badly.expected and well.expected < well.low
+
+
+def test_bins_of_difficulty_win_only_the_second_opinion_and_it_says_so(load):
+    simulated = simulate_skills()
+    answers = simulated.responses
+    by_difficulty = binned(np.bincount(answers.item, answers.correct) / np.bincount(answers.item), 8)
+    verdict = load(simulated, simulated.model, by_difficulty).verdict("8 bins")
+    assert (verdict.outcome, verdict.error.outcome) == ("worse", "better")
+    assert verdict.second_opinion.startswith("A second opinion disagrees: the error of 8 bins")
+
+
+def test_datashops_own_figures_do_not_depend_on_the_other_models(course, reference):
+    course.import_files([reference / "statics/student_step.zip"])
+    experts, generated = course.scores.compare(["F2011", "GPT-4o"], ["datashop"])[:2]
+    assert (experts["rows"], generated["rows"]) == (111_468, 185_388)
+    assert (experts["aic"], generated["aic"]) == pytest.approx((104390.9, 191071.3), abs=0.05)
+
+
+def test_a_course_opens_on_a_model_that_groups_its_items(course, reference):
+    course.import_files([reference / "datashop/ds76_student_step.txt"])
+    assert course.models()[0].kcs == 1 < len(course.model(course.default_model()).kcs)
+
+
+def test_a_note_names_the_learners_and_models_that_it_concerns():
+    records = [
+        {"model": model, "learner": learner, "note": "\n".join(found)}
+        for learner, by_model in {
+            "pfa": (["All."], ["All.", "B's."]),
+            "das3h": (["All.", "Timed."], ["All.", "Timed.", "B's.", "One."]),
+        }.items()
+        for model, found in zip("AB", by_model, strict=True)
+    ]
+    assert notes(records) == ["All.", "B: B's.", "DAS3H: Timed.", "DAS3H for B: One."]
 
 
 def test_scores_are_stored_survive_a_rename_and_follow_an_edit(course, load, monkeypatch):
     simulated = simulate()
     scores = load(simulated, simulated.model)
     first, verdict = scores.compare(), scores.verdict("Planted")
-    assert scores.stored() == first
+    assert sorted(scores.stored(), key=str) == sorted(first, key=str)
     with monkeypatch.context() as patched:
         patched.delattr(afm, "fit")
         assert (scores.compare(), scores.verdict("Planted")) == (first, verdict)
@@ -137,20 +176,6 @@ def test_scores_are_stored_survive_a_rename_and_follow_an_edit(course, load, mon
     kc_models.save(course.store, replace(copy, tags={**copy.tags, 0: tuple(copy.kcs)[:2]}))
     assert scores.compare(["Mine"])[0]["aic"] != first[0]["aic"]
     assert scores.verdict("Mine").caveat
-
-
-def test_a_k_chosen_on_responses_is_scored_by_nested_folds(course, load, monkeypatch):
-    simulated = simulate()
-    scores = load(simulated, simulated.model)
-    plain = scores.held_out(course.model("Planted"))
-    nested = replace(plain, squared=plain.squared * 1.21)
-    monkeypatch.setattr("kcdash.evaluation.nested.errors_of_choice", lambda trials: nested)
-    auto = replace(course.model("Planted"), name="Auto", origin="generated")
-    auto = with_candidates(course.store, auto, {6: auto})
-    kc_models.save(course.store, auto)
-    assert isinstance(scores.unseen(), UnseenItems)
-    assert scores.compare(["Auto"], ["afm-shrunk"])[0]["rmse_item"] == pytest.approx(1.1 * plain.rmse)
-    assert scores.verdict("Auto").outcome == "worse"
 
 
 def with_answers(simulated, correct):
@@ -188,7 +213,8 @@ def test_odd_courses_give_finite_scores(load, name):
     for record in records:
         assert 0 < record["rmse_item"] < 1
         assert ("rmse_student" in record) != ("Too few students" in record.get("note", ""))
-    assert -2 < verdict.low <= verdict.difference <= verdict.high < 2
+    assert -np.inf < verdict.low <= verdict.difference <= verdict.high < np.inf
+    assert verdict.outcome == "too few answers to tell"
     assert all(np.isfinite(curve.predicted).all() for curve in scores.curves("Planted").values())
 
 
@@ -198,8 +224,18 @@ def test_courses_that_cannot_be_scored_say_why(course, load):
     simulated = simulate(questions=2, kcs=2)
     scores = load(simulated, simulated.model)
     assert "Too few questions" in scores.compare()[0]["note"]
-    with pytest.raises(KcdashError, match="3 questions or more"):
-        scores.verdict("Planted")
+    verdict = scores.verdict("Planted")
+    assert verdict.sentence.startswith("There are too few answers") and "too few" in verdict.second_opinion
+
+
+@pytest.mark.parametrize("students", [1, 2, 3])
+def test_a_shaped_model_in_a_tiny_class_gets_no_verdict_and_no_error(course, load, students):
+    simulated = simulate(students=students, questions=12, kcs=3)
+    scores = load(simulated, simulated.model)
+    studio = course.studio("Planted")
+    name = studio.apply(edits.Merge((0, 1))).name
+    assert scores.verdict(name).outcome == studio.effect().standing.outcome == "too few answers to tell"
+    json.dumps(scores.compare(learners=["transfer", "afm", "afm-shrunk", "pfa"]), allow_nan=False)
 
 
 def test_all_answers_right_is_explained(load):

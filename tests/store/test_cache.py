@@ -31,10 +31,10 @@ RESULTS = {
     "extraction": lambda course: (course.extraction.status(), course.extraction.table().to_pylist()),
     "models": lambda course: [course.model(model.name) for model in course.models()],
     "draft": lambda course: course.clusters.model_at(8),
-    "k": lambda course: (course.clusters.score_ks(), course.clusters.recommendation())[1],
+    "k": lambda course: (course.clusters.recommendation(), course.clusters.transfer_lines()),
     "map": lambda course: course.atlas().points,
-    "scores": lambda course: (course.scores.compare(["Mine edited"], ["afm"]), course.scores.overview())[0],
-    "verdict": lambda course: course.scores.verdict("Mine edited").sentence,
+    "scores": lambda course: (course.scores.compare(["Mine edited"], ["transfer"]), course.scores.overview()),
+    "verdict": lambda course: course.scores.verdict("Mine edited").summary,
     "curves": lambda course: course.scores.curves("Mine edited"),
     "effect": lambda course: course.studio("Mine edited").effect(),
     "queue": lambda course: course.review("Mine edited").queue(),
@@ -96,7 +96,7 @@ def afresh(course, folder):
     folder.mkdir()
     copy = Course(shutil.copy(course.path, folder))
     with copy.store.write() as db:
-        db.execute("DELETE FROM results WHERE key LIKE 'kcdash.%'")
+        db.execute("DELETE FROM results")
     if not copy.embeddings.approved:
         copy.embeddings.choose(copy.embeddings.model)
     return copy

@@ -21,6 +21,7 @@ from kcdash.steps.scoring import cohorts, stored_scores, tables, verdicts
 from kcdash.store import kc_models, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
+from kcdash.words import count, listed
 
 if TYPE_CHECKING:
     from kcdash.evaluation.error_difference import HeldOutErrors
@@ -60,6 +61,21 @@ class Scores:
     def stored(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """The records of `compare`, for all learners, that have been computed so far."""
         return [dict(record) for record in tables.known_records(self.store, self._compared_models(models))]
+
+    def basis(self, models: Sequence[str] | None = None) -> str:
+        """A sentence on whose responses the scores of `compare` use."""
+        compared = self._compared_models(models)
+        rows = compared.rows & cohorts.rows_of(self.store, compared.students)
+        students = len(np.unique(responses.load(self.store).student[rows]))
+        shared = f"The scores use the {count(int(rows.sum()), 'response')} that all these models cover"
+        shaped = [
+            entry.name
+            for entry in compared.entries
+            if entry.model.shaped and entry.model.origin != "baseline"
+        ]
+        if not shaped:
+            return f"{shared}, by {count(students, 'student')}."
+        return f"{shared}, by {count(students, 'test student')}: the other half shaped {listed(shaped)}."
 
     def overview(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """Each model's size, KCs per item and share of the responses."""

@@ -55,5 +55,5 @@ def _labelled(found: Figures, entry: TaggedModel, learner: Learner, tagged: Tagg
     if model.tuned:
         notes.append("Tuned: edited or sized with every student's score in view.")
     labels = {"model": model.name, "learner": learner.name, "kcs": entry.tagging.n_kcs, "rows": tagged.n_rows}
-    labelled = labels | found | {"note": " ".join(filter(None, notes))}
+    labelled = labels | found | {"note": "\n".join(filter(None, notes))}
     return {name: value for name, value in labelled.items() if value != ""}

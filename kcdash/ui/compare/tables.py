@@ -1,4 +1,4 @@
-"""The paper's Tables 2, 3 and 4 for this course."""
+"""Every score of the chosen models: transfer, then the paper's Tables 2, 3 and 4 for this course."""
 
 from functools import partial
 from typing import Any
@@ -6,22 +6,36 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from kcdash import jobs
 from kcdash.course import Course
-from kcdash.evaluation.learners import LEARNERS, Learner, find_learner
+from kcdash.evaluation.learners import FEWEST_TEST_ROWS, LEARNERS, Learner, find_learner
+from kcdash.evaluation.notes import notes
+from kcdash.files.output import plain_file_name
 from kcdash.files.spreadsheet import csv_bytes
-from kcdash.jobs import Job
 from kcdash.progress import Progress
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.words import count
+from kcdash.words import count, listed
 
+Records = list[dict[str, Any]]
+Columns = dict[str, tuple[str, str]]  # a label and a number format for each field
+
+SLOW_JOB = "slow-scores"
+TRANSFER_COLUMNS = {
+    "transfer": ("Transfer", "%.2f"),
+    "transfer_low": ("95% interval from", "%.2f"),
+    "transfer_high": ("to", "%.2f"),
+}
+FIT_COLUMNS = {
+    "log_likelihood": ("Log likelihood", "%,.1f"),
+    "aic": ("AIC", "%,.1f"),
+    "bic": ("BIC", "%,.1f"),
+}
 AFM_COLUMNS = {
     "rmse_item": ("Unseen questions", "%.4f"),
     "rmse_student": ("Unseen students", "%.4f"),
     "rmse_row": ("Unseen responses", "%.4f"),
-    "log_likelihood": ("Log likelihood", "%,.1f"),
-    "aic": ("AIC", "%,.1f"),
-    "bic": ("BIC", "%,.1f"),
+    **FIT_COLUMNS,
 }
 OVERVIEW_COLUMNS = {
     "kcs": ("KCs", "%,d"),
@@ -30,21 +44,26 @@ OVERVIEW_COLUMNS = {
     "multi_kc": ("Items with several KCs", "percent"),
     "coverage": ("Responses covered", "percent"),
 }
-Records = list[dict[str, Any]]
 
 
 def show_tables(course: Course, models: list[str]) -> None:
-    records = course.scores.stored(models)
-    st.subheader("How well each model predicts", anchor=False)
-    records = _afm_table(course, models, records)
-    st.subheader("Predicting a new student's next answer", anchor=False)
-    records = _tracing_table(course, models, records)
+    st.caption(literal(course.scores.basis(models)))
+    sections = {
+        "Transfer": _transfer_table,
+        "Error in predicting answers": _afm_table,
+        "Predicting a new student's next answer": _tracing_table,
+        "What DataShop would show": _datashop_table,
+    }
+    for title, show in sections.items():
+        st.subheader(title, anchor=False)
+        show(course, models)
     st.subheader("Size and coverage", anchor=False)
     _table(pd.DataFrame(course.scores.overview(models)), OVERVIEW_COLUMNS)
+    records = course.scores.stored(models)
     st.download_button(
         "Download all scores",
         csv_bytes(pd.DataFrame(records)),
-        f"{course.name} scores.csv",
+        plain_file_name(f"{course.name} scores.csv"),
         "text/csv",
         icon=":material/download:",
         on_click="ignore",
@@ -52,84 +71,103 @@ def show_tables(course: Course, models: list[str]) -> None:
     )
 
 
-def _afm_table(course: Course, models: list[str], records: Records) -> Records:
-    afms = [learner for learner in LEARNERS if learner.table == "afm"]
-    learner = st.segmented_control(
+def _transfer_table(course: Course, models: list[str]) -> None:
+    if records := _scores(course, models, _learners("transfer"), "Measuring transfer"):
+        _table(pd.DataFrame(records), TRANSFER_COLUMNS)
+        st.caption(
+            "Higher is better, and 0 means that the KCs tell nothing more about a student. It is the gain in "
+            "log likelihood for each 1,000 responses, so compare it only within one course."
+        )
+        _show_notes(records)
+
+
+def _afm_table(course: Course, models: list[str]) -> None:
+    names = [learner.name for learner in _learners("afm")]
+    name = st.segmented_control(
         "Learner model",
-        [one.name for one in afms],
-        default=afms[0].name,
+        names,
+        default=names[0],
         format_func=lambda name: find_learner(name).label,
         required=True,
         key="afm-kind",
     )
-    chosen = find_learner(learner)
-    st.caption(chosen.meaning)
-    records = _fill_in(course, models, records, [one for one in afms if not one.slow], "Scoring the models")
-    if chosen.slow:
-        records = _fill_in(course, models, records, [chosen], f"Fit {chosen.label}")
-    if own := [record for record in records if record["learner"] == learner]:
-        # Each model has its own lambda, so shrunk likelihoods cannot be compared.
-        _table(pd.DataFrame(own).drop(columns=["log_likelihood"] * (learner == "afm-shrunk")), AFM_COLUMNS)
+    learner = find_learner(name)
+    st.caption(learner.meaning)
+    if records := _scores(course, models, [learner], f"Fitting {learner.label}"):
+        frame = pd.DataFrame(records)
+        # Likelihoods under different penalties cannot be compared.
+        _table(frame.drop(columns="log_likelihood") if "lambda" in frame else frame, AFM_COLUMNS)
         st.caption(
             "The Unseen figures are the typical miss (RMSE) on data kept out of the fit: lower is better and "
-            "0.5 is a coin toss. **Unseen questions** is the one that counts, as the others reward any fine "
-            f"split. Scored on the {count(own[0]['rows'], 'response')} that all these models cover."
+            "0.5 is a coin toss. Unseen students and responses reward any fine split."
         )
-        _notes(own)
-    return records
+        _show_notes(records)
 
 
-def _tracing_table(course: Course, models: list[str], records: Records) -> Records:
-    tracers = [learner for learner in LEARNERS if learner.table == "tracing"]
-    labels = {one.name: one.label for one in tracers}
-    records = _fill_in(course, models, records, [one for one in tracers if not one.slow], "Tracing students")
-    if own := [record for record in records if record["learner"] in labels]:
-        aucs = pd.DataFrame(own).reindex(columns=["model", "learner", "auc"])
-        wide = (
-            aucs.pivot_table("auc", "model", "learner", sort=False)
-            .reindex(aucs.model.unique())
-            .reset_index(names="model")
-        )
-        _table(wide, {learner: (label, "%.3f") for learner, label in labels.items()})
+def _tracing_table(course: Course, models: list[str]) -> None:
+    table = st.container()
+    learners = _learners("tracing")
+    records = _scores(course, models, [one for one in learners if not one.slow], "Tracing students")
+    records += _scores(course, models, [one for one in learners if one.slow], "")
+    with table:
+        if tested := [record for record in records if record.get("test_rows", 0) >= FEWEST_TEST_ROWS]:
+            aucs = pd.DataFrame(tested).pivot_table("auc", "model", "learner", sort=False)
+            order = list(dict.fromkeys(record["model"] for record in records))
+            _table(
+                aucs.reindex(order).reset_index(names="model"),
+                {learner.name: (learner.label, "%.3f") for learner in learners},
+            )
+            largest = max(tested, key=lambda record: record["test_rows"])
+            st.caption(
+                f"AUC on {count(largest['test_rows'], 'answer')} by "
+                f"{count(largest['test_students'], 'held-out student')}: higher is better, 0.5 is guessing "
+                "and 1 is perfect. **IRT** uses no KCs. **PFA** knows a question only by its KCs. So does "
+                "**Zero-shot**, which is tested only on questions that it has not seen. The others know each "
+                "question, so KCs matter less."
+            )
+        _show_notes(records)
+
+
+def _datashop_table(course: Course, models: list[str]) -> None:
+    records = _scores(course, models, _learners("datashop"), "Fitting DataShop's AFM")
+    if records := [record for record in records if record["model"] in models]:
+        _table(pd.DataFrame(records), {"rows": ("Responses", "%,d"), **FIT_COLUMNS})
+        alike = len({record["rows"] for record in records}) == 1
         st.caption(
-            "AUC: higher is better, 0.5 is guessing and 1 is perfect. **IRT** uses no KCs. **PFA** knows a "
-            "question only by its KCs. So does **Zero-shot**, which is tested on questions it has not seen; "
-            "these can differ a little between models. The others know each question, so KCs matter less."
+            "DataShop fits each model to every response that it covers. Lower AIC and BIC are better"
+            + ("." if alike else ", but only between models that cover the same responses, and these do not.")
         )
-        _notes(own)
-    slow = [one for one in tracers if one.slow]
-    title = f"Train the neural models {' and '.join(one.label for one in slow)}"
-    return _fill_in(course, models, records, slow, title)
 
 
-def _fill_in(
-    course: Course, models: list[str], records: Records, chosen: list[Learner], title: str
-) -> Records:
-    """Compute the scores that are missing: quick ones at once, and slow ones at the press of a button."""
-    learners = [learner.name for learner in chosen]
-    names = [row["model"] for row in course.scores.overview(models)]
-    if sum(record["learner"] in learners for record in records) == len(learners) * len(names):
+def _learners(table: str) -> list[Learner]:
+    return [learner for learner in LEARNERS if learner.table == table]
+
+
+def _scores(course: Course, models: list[str], learners: list[Learner], title: str) -> Records:
+    """The learners' records so far. Missing ones are computed at once or, if slow, on request."""
+    names = [learner.name for learner in learners]
+
+    def known() -> Records:
+        return [record for record in course.scores.stored(models) if record["learner"] in names]
+
+    if len(records := known()) == len(names) * len(course.scores.overview(models)):
         return records
-    job: Job | None
-    if not chosen[0].slow:
-        job = background.ensure(course, title, _compare, models, learners)
-    else:
-        key, work = (
-            background.key_for(_compare, models, learners),
-            partial(_compare, course, models, learners),
-        )
-        job = background.show(course, key)
-        if (job is None or not job.running) and st.button(title, icon=":material/play_arrow:"):
-            background.start(course, key, title, work)
-            st.rerun()
-    return course.scores.stored(models) if job is not None and job.state == "done" else records
+    if not learners[0].slow:
+        job = background.ensure(course, title, _compare, models, names)
+        return known() if job.state == "done" else records
+    labels, running = listed([learner.label for learner in learners]), jobs.find(course.path, SLOW_JOB)
+    if st.button(f"Fit {labels}", icon=":material/play_arrow:", disabled=bool(running and running.running)):
+        work = partial(_compare, course, models, names)
+        background.start(course, SLOW_JOB, f"Fitting {labels} for {listed(models)}", work)
+        st.rerun()
+    return records
 
 
 def _compare(course: Course, models: list[str], learners: list[str], progress: Progress) -> Records:
     return course.scores.compare(models, learners, progress)
 
 
-def _table(frame: pd.DataFrame, columns: dict[str, tuple[str, str]]) -> None:
+def _table(frame: pd.DataFrame, columns: Columns) -> None:
     config = {
         name: st.column_config.NumberColumn(label, format=form) for name, (label, form) in columns.items()
     }
@@ -141,17 +179,6 @@ def _table(frame: pd.DataFrame, columns: dict[str, tuple[str, str]]) -> None:
     )
 
 
-def _notes(records: Records) -> None:
-    """Each note once, with the models that it is about unless it is about all."""
-    models = {record["model"] for record in records}
-    about: dict[str, dict[str, None]] = {}
-    for record in records:
-        for note in record.get("note", "").removesuffix(".").split(". "):
-            about.setdefault(note, {})[record["model"]] = None
-    about.pop("", None)
-    lines = [
-        f"{note}." if set(names) == models else f"{', '.join(names)}: {note}."
-        for note, names in about.items()
-    ]
-    if lines:
+def _show_notes(records: Records) -> None:
+    if lines := notes(records):
         st.caption("  \n".join(map(literal, lines)))

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kcdash.colors import BLUE, GREEN, GREY, ORANGE, VERMILION
-from kcdash.evaluation.judgement import TRANSFER_EXPLAINED, Comparison, Judgement
+from kcdash.evaluation.judgement import BASELINES_EXPLAINED, TRANSFER_EXPLAINED, Comparison, Judgement
 from kcdash.evaluation.transfer.results import Band
 from kcdash.ui.text import chart_text, literal
 
@@ -19,10 +19,6 @@ LOOKS = {
     "too few answers to tell": ("Too few answers:", GREY, "x-thin"),
     "worse": ("Worse than", VERMILION, "diamond"),
 }
-BASELINES_EXPLAINED = (
-    "**Shuffled** gives this model's KCs to its questions at random. **Single-KC** treats the course as one "
-    "skill, and **Course-order** cuts it into ten stretches; transfer counts only what goes beyond those two."
-)
 
 
 def show_verdict(verdict: Judgement) -> None:

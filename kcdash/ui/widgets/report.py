@@ -3,6 +3,7 @@
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.files.output import plain_file_name
 from kcdash.ui.widgets import background
 
 
@@ -13,5 +14,9 @@ def report_download(course: Course, model: str) -> None:
             job = background.ensure(course, "Writing the report", Course.report, model)
             if job.state == "done":
                 st.download_button(
-                    "Download the report", job.result, "report.html", "text/html", on_click="ignore"
+                    "Download the report",
+                    job.result,
+                    plain_file_name(f"{model} report.html"),
+                    "text/html",
+                    on_click="ignore",
                 )
