@@ -57,7 +57,7 @@ class TaggedResponses:
     @cached_property
     def outcomes_vary(self) -> bool:
         """Whether the rows hold both right and wrong answers, without which nothing can be scored."""
-        return 0 < np.count_nonzero(self.cohort.responses.correct[self.rows]) < self.n_rows
+        return 0 < int(self.cohort.responses.correct[self.rows].sum()) < self.n_rows
 
     def transfer(self) -> Transfer:
         from kcdash.evaluation.transfer.gain import transfer
