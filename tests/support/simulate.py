@@ -21,6 +21,20 @@ class Simulated:
     def tagging(self, model=None):
         return Tagging.of(model or self.model, self.responses)
 
+    def decoys(self):
+        """KC models that know only what a base model should: order, difficulty and discrimination."""
+        log = self.responses
+        answers = np.maximum(np.bincount(log.item, minlength=log.n_items), 1)
+        rate = np.bincount(log.item, log.correct, log.n_items) / answers
+        surprise = log.correct - rate[log.item]
+        ability = (np.bincount(log.student, surprise) / np.bincount(log.student))[log.student]
+        covariance = np.bincount(log.item, surprise * ability, log.n_items) / answers
+        return {
+            "order": binned(np.arange(log.n_items), 7),
+            "difficulty": binned(rate, 5),
+            "discrimination": binned(covariance / (rate * (1 - rate) + 0.01), 2),
+        }
+
 
 def simulate(
     *,

@@ -40,7 +40,7 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
         -1, base.n_students
     )
     curvature = (used * (after * (1 - after))) @ used.T + WEIGHT_PENALTY * np.eye(len(used))
-    gains -= (slopes * np.linalg.solve(curvature, slopes)).sum(axis=0)
+    gains = gains - (slopes * np.linalg.solve(curvature, slopes)).sum(axis=0)
     if gains.sum() < TOLERANCE:
         gains, weights = np.zeros(base.n_students), np.zeros(2)
     counts = np.bincount(student, minlength=base.n_students)
