@@ -52,11 +52,10 @@ def plain_gains(responses, problems, questions, kcs_of_row, course_order, scored
     added -= design @ np.linalg.solve(weighted @ design + 1e-6 * np.eye(len(weighted)), weighted @ added)
     weights = _logistic(added, logit, y, np.full(2, 0.1), lowest=0)
     after = logit + added @ weights
-    used = added[:, weights > 0]
-    hessian = used.T @ (used * (expit(after) * expit(-after))[:, None]) + 0.1 * np.eye(used.shape[1])
+    hessian = added.T @ (added * (expit(after) * expit(-after))[:, None]) + 0.1 * np.eye(2)
     gains = []
     for own in (student == number for number in range(responses.n_students)):
-        slope = used[own].T @ (y - expit(after))[own]
+        slope = added[own].T @ (y - expit(after))[own]
         gain = _log_likelihood(after[own], y[own]) - _log_likelihood(logit[own], y[own])
         gains.append(gain - slope @ np.linalg.inv(hessian) @ slope)
     return np.array(gains) if sum(gains) > 0 else np.zeros(len(gains))

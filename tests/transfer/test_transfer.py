@@ -1,3 +1,4 @@
+from bisect import bisect
 from dataclasses import replace
 
 import numpy as np
@@ -50,7 +51,9 @@ def test_a_plain_implementation_agrees(awkward):
         # Problems that cross questions, another order of attempts, KCs that differ by row, rows unscored.
         random = np.random.default_rng(0)
         problems, questions, scored = ids // 2, ids % 15, responses.item != 4
-        order = np.lexsort([np.arange(len(responses)) + random.normal(0, 2, len(responses)), responses.student])
+        order = np.lexsort(
+            [np.arange(len(responses)) + random.normal(0, 2, len(responses)), responses.student]
+        )
         responses = replace(responses, attempt_order=order.astype(np.int32))
         sets = [random.choice([own, own | {9}, set()], p=[0.7, 0.2, 0.1]) for own in sets]
     stretch = {item: kcs[0] for item, kcs in baselines.course_order(responses).tags.items()}
@@ -128,6 +131,24 @@ def test_a_useless_model_is_not_flattered_by_its_own_weights():
     assert values.count(0) >= 20
 
 
+def test_the_figure_does_not_jump_where_a_weight_reaches_zero(planted):
+    course, base = planted
+    wrong = (corrupt(course, 0.1, seed=seed) for seed in range(20))
+    at_bound = {transfer(base, course.tagging(model)).practice_weight == 0: model for model in wrong}
+    sets = [model.tags[item] for model in at_bound.values() for item in range(80)]
+
+    def blend(rows):
+        """The second model on the first `rows` responses, and the first model on the rest."""
+        row_set = base.item + 80 * (np.arange(len(base)) < rows)
+        return transfer(base, Tagging.from_sets(row_set.astype(np.int32), sets))
+
+    first = blend(0).practice_weight == 0
+    edge = bisect(range(len(base)), False, key=lambda rows: (blend(rows).practice_weight == 0) != first)
+    one, other = blend(edge - 1), blend(edge)
+    assert (one.practice_weight == 0) != (other.practice_weight == 0)
+    assert abs(one.gains.sum() - other.gains.sum()) < 0.5
+
+
 def test_too_few_answers_differs_from_no_difference():
     def outcome(**shape):
         course = simulate_skills(**shape, skill_spread=0)
@@ -152,7 +173,9 @@ def test_students_who_did_well_on_a_kc_beat_expectation_on_its_next_question(pla
 def test_cohesion_finds_the_sound_kcs_and_the_question_that_does_not_belong(planted):
     course, base = planted
     stray, lone = course.model.items_of[1][4], course.model.items_of[2][0]
-    found = cohesion(base, course.tagging(replace(course.model, tags={**course.model.tags, stray: (0,), lone: (8,)})))
+    found = cohesion(
+        base, course.tagging(replace(course.model, tags={**course.model.tags, stray: (0,), lone: (8,)}))
+    )
     assert [kc.finding for kc in found.values()] == ["hangs together"] * 8 + ["one question"]
     assert [kc.misfit for kc in found.values()] == [stray] + [None] * 8
     shuffled = cohesion(base, course.tagging(baselines.shuffled(course.model, course.responses)))

@@ -35,11 +35,9 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
     gains = by_student(np.log(np.where(correct, after / before, (1 - after) / (1 - before))))
     # Weights fitted on these same students flatter even a useless model. To first order, this is how much
     # less each student gains under weights that were fitted without them (Takeuchi's correction).
-    used = pair[weights > 0]
-    slopes = np.array([by_student(values * (correct - after)) for values in used]).reshape(
-        -1, base.n_students
-    )
-    curvature = (used * (after * (1 - after))) @ used.T + WEIGHT_PENALTY * np.eye(len(used))
+    # A weight that stopped at 0 is charged too, or the figure would jump as an edit lifts it off that bound.
+    slopes = np.array([by_student(values * (correct - after)) for values in pair])
+    curvature = (pair * (after * (1 - after))) @ pair.T + WEIGHT_PENALTY * np.eye(2)
     gains = gains - (slopes * np.linalg.solve(curvature, slopes)).sum(axis=0)
     if gains.sum() < TOLERANCE:
         gains, weights = np.zeros(base.n_students), np.zeros(2)
