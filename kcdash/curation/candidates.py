@@ -1,9 +1,10 @@
-"""Splits and merges worth trying. They come from content and from other KC models, never from outcomes."""
+"""Splits, merges and retags worth trying, from content and from other KC models. None comes from outcomes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 
@@ -12,76 +13,96 @@ from kcdash.domain.kc_model import KCModel
 
 NEIGHBOURS = 2
 LEAST_COSINE = 0.2
-FEWEST_QUESTIONS = 2  # a smaller half could never be tested on a question that it has not seen
+# An item may be offered to a KC that it resembles this much less than it does its own.
+RETAG_SLACK = 0.1
+FEWEST_QUESTIONS = 2  # a part of one question could show no transfer
 FACTORS_A_KC = 4
+
+Proposer = Literal["content", "model", "students"]
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """One KC that becomes two parts, or two that become one."""
+    """Items leave the KC `source`: some for a new KC (split), or all (merge) or one (retag) for `target`."""
 
-    kcs: tuple[int, ...]
-    parts: tuple[tuple[int, ...], ...]  # the items of each new KC
-    source: str  # the other model's name, or empty for content
-    label: str = ""  # what that model calls the part that leaves
-    support: float = 0.5  # from 0 to 1: how far the questions' content bears it out
+    kind: Literal["split", "merge", "retag"]
+    items: tuple[int, ...]
+    source: int
+    target: int | None
+    proposer: Proposer = "content"
+    other_model: str = ""  # the name of the model that proposed it
+    label: str = ""  # what that model calls the part that a split takes off
 
     @property
-    def is_split(self) -> bool:
-        return len(self.parts) == 2
+    def kcs(self) -> tuple[int, ...]:
+        return (self.source,) if self.target is None else (self.target, self.source)
+
+    def parts(self, model: KCModel) -> list[tuple[int, ...]]:
+        """The items of the KCs that it changes, afterwards, in an order that ignores their ids."""
+        staying = {*model.items_of[self.source]} - {*self.items}
+        joined = {*self.items, *(() if self.target is None else model.items_of[self.target])}
+        return sorted(tuple(sorted(part)) for part in (staying, joined) if part)
 
 
 def candidates(space: ContentSpace, others: Sequence[KCModel], groups: np.ndarray) -> list[Candidate]:
-    """Approved KCs are left alone."""
+    """Distinct changes to `space.model`. `groups` has each item's question. Approved KCs are left alone."""
     model = space.model
     found = chain(
         _from_content(space), *(_from_model(model, other) for other in others if len(other.kcs) > 1)
     )
     distinct: dict[object, Candidate] = {}
     for candidate in found:
-        testable = all(len(set(groups[list(part)])) >= FEWEST_QUESTIONS for part in candidate.parts)
-        if testable and not any(model.kcs[kc].approved for kc in candidate.kcs):
-            distinct.setdefault((frozenset(candidate.kcs), frozenset(candidate.parts)), candidate)
-    return [_supported(space, candidate) for candidate in distinct.values()]
-
-
-def _supported(space: ContentSpace, candidate: Candidate) -> Candidate:
-    first, second = (
-        candidate.parts if candidate.is_split else (space.model.items_of[kc] for kc in candidate.kcs)
-    )
-    apart = space.apartness(first, second)
-    return (
-        candidate if apart is None else replace(candidate, support=apart if candidate.is_split else 1 - apart)
-    )
+        if any(model.kcs[kc].approved for kc in candidate.kcs):
+            continue
+        if candidate.kind == "split":
+            parts = candidate.parts(model)
+            if len(parts) == 2 and all(len({*groups[list(part)]}) >= FEWEST_QUESTIONS for part in parts):
+                distinct.setdefault((candidate.source, *parts), candidate)
+        elif candidate.kind == "merge":
+            distinct.setdefault(frozenset(candidate.kcs), candidate)
+        elif len(model.items_of[candidate.source]) > 1:
+            distinct.setdefault((candidate.items, candidate.kcs), candidate)
+    return list(distinct.values())
 
 
 def _from_content(space: ContentSpace) -> Iterator[Candidate]:
+    model = space.model
     for kc in space.kcs:
         if halves := space.halves(kc):
-            yield Candidate((kc,), halves, "")
+            yield Candidate("split", halves[1], kc, None)
         near = [other for other, cosine in space.nearest_kcs(kc, NEIGHBOURS) if cosine >= LEAST_COSINE]
-        yield from _merges(space.model, kc, near, "")
+        yield from _merges(model, kc, near, "content")
+    for item, kcs in model.tags.items():
+        for target, cosine in space.kcs_near_item(item, NEIGHBOURS):
+            for source in kcs:
+                if cosine >= max(LEAST_COSINE, space.fit_of(item, source) - RETAG_SLACK):
+                    yield Candidate("retag", (item,), source, target)
 
 
 def _from_model(model: KCModel, other: KCModel) -> Iterator[Candidate]:
-    """Split by the other model's KCs, as Learning Factors Analysis does, and merge what it keeps together."""
-    under: dict[int, list[int]] = defaultdict(list)
+    """Split by the other model's KCs, as Learning Factors Analysis does, and join what it keeps together."""
+    under: dict[int, list[int]] = defaultdict(list)  # our KCs that lie mostly within each of theirs
     for kc, items in model.items_of.items():
         factors = Counter(factor for item in items for factor in other.tags.get(item, ()))
         for factor, size in factors.most_common(FACTORS_A_KC):
             leaving = tuple(item for item in items if factor in other.tags.get(item, ()))
-            staying = tuple(item for item in items if factor not in other.tags.get(item, ()))
-            yield Candidate((kc,), (staying, leaving), other.name, other.kcs[factor].name)
+            yield Candidate("split", leaving, kc, None, "model", other.name, other.kcs[factor].name)
             if 2 * size > len(items):
                 under[factor].append(kc)
     for kcs in under.values():
         # Ids follow the course, so neighbours in this list are neighbours there.
         for place, kc in enumerate(kcs, 1):
-            yield from _merges(model, kc, kcs[place : place + NEIGHBOURS], other.name)
+            yield from _merges(model, kc, kcs[place : place + NEIGHBOURS], "model", other.name)
+    for item, kcs in model.tags.items():
+        homes = [kc for factor in other.tags.get(item, ()) for kc in under.get(factor, ())]
+        targets = sorted({*homes} - {*kcs}, key=lambda kc: (-len(model.items_of[kc]), kc))[:NEIGHBOURS]
+        for source in (kc for kc in kcs if kc not in homes):
+            yield from (Candidate("retag", (item,), source, kc, "model", other.name) for kc in targets)
 
 
-def _merges(model: KCModel, kc: int, partners: Iterable[int], source: str) -> Iterator[Candidate]:
+def _merges(
+    model: KCModel, kc: int, partners: Iterable[int], proposer: Proposer, other_model: str = ""
+) -> Iterator[Candidate]:
     for partner in partners:
-        larger_first = sorted((kc, partner), key=lambda member: -len(model.items_of[member]))
-        united = tuple(sorted({*model.items_of[kc], *model.items_of[partner]}))
-        yield Candidate(tuple(larger_first), (united,), source)
+        larger, smaller = sorted((kc, partner), key=lambda member: -len(model.items_of[member]))
+        yield Candidate("merge", model.items_of[smaller], smaller, larger, proposer, other_model)

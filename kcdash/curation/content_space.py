@@ -1,6 +1,6 @@
 """Items and KCs as directions, so that edits can be proposed from what the questions say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +10,7 @@ from kcdash.domain.kc_model import KCModel
 
 Halves = tuple[tuple[int, ...], tuple[int, ...]]
 
-# Sets are distinct when their items are under this share as alike across the sets as within them.
-DISTINCT = 0.4
+RESTARTS = 5  # a single start of two-means often splits off one outlier
 
 
 class ContentSpace:
@@ -35,14 +34,15 @@ class ContentSpace:
 
     def nearest_kcs(self, kc: int, most: int) -> list[tuple[int, float]]:
         """The most similar other KCs, with their cosines."""
-        if kc not in self._row:
-            return []
-        return self._nearest(self._centres[self._row[kc]], most, but={kc})
+        return self._nearest(self._centres[self._row[kc]], most, but={kc}) if kc in self._row else []
+
+    def kcs_near_item(self, item: int, most: int) -> list[tuple[int, float]]:
+        """The most similar KCs that the item does not have, with their cosines."""
+        own = {*self.model.tags.get(item, ())}
+        return self._nearest(self.vectors[item], most, but=own) if self.known[item] else []
 
     def nearest_to_item(self, item: int) -> tuple[int, float] | None:
-        """The most similar KC that the item does not have."""
-        found = self._nearest(self.vectors[item], 1, but=set(self.model.tags.get(item, ())))
-        return found[0] if found and self.known[item] else None
+        return next(iter(self.kcs_near_item(item, 1)), None)
 
     def fit_of(self, item: int, kc: int) -> float:
         """The item's cosine with the rest of its KC."""
@@ -56,20 +56,11 @@ class ContentSpace:
         points = self.vectors[known]
         if len(points) < 2 or np.allclose(points, points[0], atol=1e-5):
             return None
-        leaving = _two_means(points)
+        from sklearn.cluster import KMeans
+
+        leaving = KMeans(2, n_init=RESTARTS, random_state=0).fit_predict(points) == 1
         gone = set(known[leaving if 2 * leaving.sum() <= len(known) else ~leaving].tolist())
         return tuple(item for item in items.tolist() if item not in gone), tuple(sorted(gone))
-
-    def apartness(self, first: Sequence[int], second: Sequence[int]) -> float | None:
-        """From 0, when two sets are as alike as each one's own items, to 1, when they are distinct."""
-        a, b = (self.vectors[[item for item in items if self.known[item]]] for items in (first, second))
-        pairs = len(a) * (len(a) - 1) + len(b) * (len(b) - 1)
-        if not (len(a) and len(b) and pairs):
-            return None
-        sum_a, sum_b = a.sum(axis=0), b.sum(axis=0)
-        within = (sum_a @ sum_a + sum_b @ sum_b - len(a) - len(b)) / pairs
-        between = sum_a @ sum_b / (len(a) * len(b))
-        return float(np.clip((1 - between / max(within, 1e-6)) / (1 - DISTINCT), 0, 1))
 
     def _nearest(self, direction: np.ndarray, most: int, *, but: set[int]) -> list[tuple[int, float]]:
         cosines = self._centres @ direction
@@ -83,17 +74,3 @@ def item_vectors(by_item: Mapping[int, np.ndarray], n_items: int) -> np.ndarray:
     for item, vector in by_item.items():
         vectors[item] = vector
     return vectors
-
-
-def _two_means(points: np.ndarray, steps: int = 10) -> np.ndarray:
-    """Start from the widest direction, which needs no seed and seldom ends in a lone outlier."""
-    centred = points - points.mean(axis=0)
-    direction = centred[np.square(centred).sum(axis=1).argmax()]
-    for _ in range(steps):
-        direction = centred.T @ (centred @ direction)
-        direction /= np.linalg.norm(direction)
-    side = centred @ direction > 0
-    for _ in range(steps):
-        first, second = centred[side].mean(axis=0), centred[~side].mean(axis=0)
-        side = (centred - (first + second) / 2) @ (first - second) > 0
-    return side

@@ -1,199 +1,116 @@
-"""Ranking splits and merges on some questions, and confirming the best on the rest.
+"""Ranking splits, merges and retags by what they do to transfer.
 
-A candidate changes only the rows of its own KCs. So everything else stays as the whole model's fit left
-it, and only the new KCs' intercepts and slopes are fitted. That is what makes hundreds of trials quick.
+A quick measure picks the promising candidates. Each of those is then scored in full, as the edited model
+would be. Every outcome that is read here comes from the base model, which the caller fits on the drafting
+students.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-
-import numpy as np
-from scipy.special import expit, stdtr
+from itertools import islice
+from typing import Literal
 
 from kcdash.curation.candidates import Candidate
 from kcdash.domain.kc_model import KCModel
-from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.errors import KcdashError
-from kcdash.evaluation.unseen import UnseenItems
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm.design import Design
-from kcdash.learners.opportunities import opportunities
-from kcdash.progress import Progress, portion, silent
+from kcdash.evaluation.transfer.affinity import Affinity
+from kcdash.evaluation.transfer.cohesion import cohesion
+from kcdash.evaluation.transfer.comparison import Difference, compare
+from kcdash.evaluation.transfer.gain import transfer
+from kcdash.evaluation.transfer.results import BaseModel, critical_value
+from kcdash.progress import Progress, silent
 
 SHOWN = 8
-KEPT_BACK_ONE_IN = 3
-FEWEST_QUESTIONS = 9
-FALSE_GAIN_RATE = 0.05  # for the whole list, not for each entry
-LEAST_GAIN = 0.0005  # in squared error for each response affected
-# Responses alone rank a KC's dozen questions noisily. So what the content plainly supports starts this
-# many standard errors ahead of what it plainly does not. Confirmation looks at responses only.
-CONTENT_WEIGHT = 5
-NEWTON_STEPS = 25
+LEAST_EVIDENCE = 1.0  # in standard errors
+FALSE_GAIN_RATE = 0.05  # for all candidates together, not for each
+# Candidates scored in full: as many as this number of responses allows, within these limits.
+RESPONSES_SCORED, FEWEST_SCORED, MOST_SCORED = 4_000_000, 16, 64
 
 
 @dataclass(frozen=True)
 class Trial:
     candidate: Candidate
-    responses: int  # on the items that it changes
-    ranking_gain: float  # the fall in RMSE on those of them that were used for ranking
-    check_gain: float | None  # the same on the questions kept back; None if it changes none of them
-    check_questions: int
-    confirmed: bool
+    change: Difference  # in transfer, from the model to the edited model; always above zero
+    confirmed: bool  # the gain is beyond chance even for the best of all the candidates that were tried
+
+    @property
+    def strength(self) -> Literal["weak", "moderate", "strong"]:
+        """One step below what the same evidence would earn an edit that was not picked from many."""
+        if self.confirmed:
+            return "strong"
+        return "moderate" if self.change.outcome == "better" else "weak"
 
 
 def search(
     model: KCModel,
-    responses: Responses,
-    groups: np.ndarray,
+    base: BaseModel,
     options: Sequence[Candidate],
     *,
+    wanted: Callable[[Candidate], bool] = lambda candidate: True,
     progress: Progress = silent,
 ) -> list[Trial]:
-    """The most promising candidates, the best first and one split to a KC."""
-    if not options:
-        return []
-    bench = _Bench(model, responses, groups, portion(progress, 0, 0.3))
-    ranked = []
-    for number, candidate in enumerate(options):
-        progress(0.3 + 0.7 * number / len(options), "Trying splits and merges")
-        rows, before, after = bench.errors(candidate, bench.ranking)
-        merit = _standard_errors(bench.by_question(rows, before - after)) + CONTENT_WEIGHT * (
-            candidate.support - 0.5
-        )
-        if len(rows) and merit > 0:
-            ranked.append((merit, _rmse_gain(before, after), candidate))
-    best: dict[frozenset[int], tuple[float, Candidate]] = {}
-    for _, gain, candidate in sorted(ranked, key=lambda entry: -entry[0]):
-        best.setdefault(frozenset(candidate.kcs), (gain, candidate))
-    return [bench.check(candidate, gain) for gain, candidate in list(best.values())[:SHOWN]]
+    """The candidates that raise transfer, the strongest evidence first, one for each KC that loses items.
+
+    Beside `options`, it looks for a home for each question that does not hang together with its KC.
+    Candidates that are not `wanted` are never listed, but still count as tried.
+    """
+    tagging, affinity = _tagging(model, base), Affinity(base)
+    before = transfer(base, tagging, tagging.covered)
+    moves = {(candidate.items, candidate.kcs) for candidate in options}
+    homes = _from_students(model, base, tagging, affinity)
+    options_and_homes = [*options, *(home for home in homes if (home.items, home.kcs) not in moves)]
+    promise = {}
+    for done, candidate in enumerate(options_and_homes):
+        progress(0.3 * done / len(options_and_homes), "Looking for edits worth trying")
+        promise[candidate] = _promise(model, candidate, affinity)
+    ranked = sorted(promise, key=lambda candidate: -promise[candidate])
+    affordable = min(max(RESPONSES_SCORED // len(base), FEWEST_SCORED), MOST_SCORED)
+    promising = list(islice(filter(wanted, ranked), affordable))
+
+    trials = []
+    for done, candidate in enumerate(promising):
+        progress(0.3 + 0.7 * done / len(promising), "Scoring edits")
+        change = compare(transfer(base, _tagging(model, base, candidate), tagging.covered), before)
+        if change.evidence >= LEAST_EVIDENCE:
+            # Outcomes may propose any item for any KC, so all of those pairs count as tried.
+            pairs = sum(map(len, model.tags.values())) * len(model.kcs)
+            tried = pairs if candidate.proposer == "students" else len(options)
+            # Half of the rate goes to each kind of proposal, and the test is one-sided.
+            needed = critical_value(change.students, 1 - FALSE_GAIN_RATE / tried)
+            trials.append(Trial(candidate, change, change.outcome == "better" and change.evidence > needed))
+    best: dict[int, Trial] = {}
+    for trial in sorted(trials, key=lambda trial: -trial.change.evidence):
+        best.setdefault(trial.candidate.source, trial)
+    return list(best.values())[:SHOWN]
 
 
-@dataclass(frozen=True)
-class _Folds:
-    """One row of each array for each fold."""
-
-    fits: Sequence[afm.Fit]
-    logits: np.ndarray
-    train: np.ndarray
-    test: np.ndarray
-
-
-class _Bench:
-    def __init__(self, model: KCModel, responses: Responses, groups: np.ndarray, progress: Progress) -> None:
-        self.responses = responses
-        self.group_of_row = groups[responses.item]
-        tagging = Tagging.of(model, responses)
-        if len(np.unique(self.group_of_row[tagging.covered])) < FEWEST_QUESTIONS:
-            raise KcdashError(f"Suggestions need responses to at least {FEWEST_QUESTIONS} tagged questions.")
-        self.column = {kc: column for column, kc in enumerate(tagging.kc_ids.tolist())}
-        counted = opportunities(responses, tagging)
-        order = np.argsort(counted.column, kind="stable")
-        edges = np.searchsorted(counted.column[order], np.arange(tagging.n_kcs + 1))
-        self.entries = [(counted.row[order[a:b]], counted.earlier[order[a:b]]) for a, b in pairwise(edges)]
-
-        kept_back = np.isin(self.group_of_row, _kept_back(model, groups)) & tagging.covered
-        used = tagging.covered & ~kept_back
-        inner = UnseenItems(responses, groups, repeats=1)
-        scored = inner.errors(tagging, rows=used, progress=progress)
-        self.kc_penalty = scored.kc_penalty
-        if len(set(scored.kc_penalties)) > 1:
-            scored = inner.errors(tagging, rows=used, kc_penalty=self.kc_penalty, like=scored)
-        design = Design.of(responses, tagging, trend=True)
-        whole = afm.fit(design.only(used), kc_penalty=self.kc_penalty, start=scored.fits[0])
-
-        def folds(fits: Sequence[afm.Fit], train: np.ndarray, test: np.ndarray) -> _Folds:
-            logits = np.empty(test.shape, np.float32)
-            logits[:, design.rows] = [fit.logits(design) for fit in fits]
-            return _Folds(fits, logits, train, test)
-
-        tests = np.array(list(inner.splits()))
-        self.ranking = folds(scored.fits, used & ~tests, used & tests)
-        self.checking = folds([whole], used[None], kept_back[None])
-
-    def errors(self, candidate: Candidate, folds: _Folds) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The held-out rows that the candidate changes, and their squared errors without it and with it."""
-        columns = [self.column[kc] for kc in candidate.kcs]
-        rows = self._rows(candidate)
-        logits = folds.logits[:, rows]
-        correct = self.responses.correct[rows]
-        train, test = folds.train[:, rows], folds.test[:, rows]
-        before = np.square(expit(logits) - correct)[test]
-        for column in columns:
-            own_rows, earlier = self.entries[column]
-            terms = np.array([fit.beta[column] + fit.gamma[column] * earlier for fit in folds.fits])
-            logits[:, np.searchsorted(rows, own_rows)] -= terms
-        for items in candidate.parts:
-            part = np.flatnonzero(np.isin(self.responses.item[rows], items))
-            students = self.responses.student[rows[part]]
-            earlier = (np.arange(len(part)) - np.searchsorted(students, students)).astype(np.float32)
-            logits[:, part] += _fit_one_kc(
-                logits[:, part], earlier, correct[part], train[:, part], self.kc_penalty
-            )
-        return rows[np.nonzero(test)[1]], before, np.square(expit(logits) - correct)[test]
-
-    def check(self, candidate: Candidate, ranking_gain: float) -> Trial:
-        rows, before, after = self.errors(candidate, self.checking)
-        gains = self.by_question(rows, before - after)
-        confirmed = len(gains) > 2 and gains.sum() > LEAST_GAIN * len(rows) and _beyond_chance(gains)
-        check_gain = _rmse_gain(before, after) if len(rows) else None
-        return Trial(
-            candidate, len(self._rows(candidate)), ranking_gain, check_gain, len(gains), bool(confirmed)
-        )
-
-    def by_question(self, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-        groups = self.group_of_row[rows]
-        return np.bincount(groups, values)[np.bincount(groups) > 0]
-
-    def _rows(self, candidate: Candidate) -> np.ndarray:
-        rows = [self.entries[self.column[kc]][0] for kc in candidate.kcs]
-        return rows[0] if len(rows) == 1 else np.union1d(*rows)
+def _promise(model: KCModel, candidate: Candidate, affinity: Affinity) -> float:
+    """The log evidence for the pairs of items that the candidate joins, less that for those it parts."""
+    moved = {*candidate.items}
+    staying = tuple(item for item in model.items_of[candidate.source] if item not in moved)
+    joined = () if candidate.target is None else model.items_of[candidate.target]
+    arriving = tuple(sorted(moved - {*joined}))
+    return affinity.between(arriving, joined).log_odds - affinity.between(candidate.items, staying).log_odds
 
 
-def _kept_back(model: KCModel, groups: np.ndarray) -> list[int]:
-    """Every third question of each KC, in a seeded random order."""
-    main_kc = {int(groups[item]): kcs[0] for item, kcs in sorted(model.tags.items())}
-    shuffled = np.random.default_rng(0).permutation(list(main_kc)).tolist()
-    return sorted(shuffled, key=main_kc.__getitem__)[KEPT_BACK_ONE_IN - 1 :: KEPT_BACK_ONE_IN]
+def _from_students(
+    model: KCModel, base: BaseModel, tagging: Tagging, affinity: Affinity
+) -> Iterator[Candidate]:
+    """For a question that does not go with its KC, the KC that it clearly does go with."""
+    open_kcs = [kc for kc, details in model.kcs.items() if not details.approved]
+    for source, found in cohesion(base, tagging).items():
+        if (item := found.misfit) is None or source not in open_kcs:
+            continue
+        needed = critical_value(found.students, 1 - FALSE_GAIN_RATE / len(open_kcs))
+        for target in (kc for kc in open_kcs if kc not in model.tags[item]):
+            if affinity.between((item,), model.items_of[target]).standard_errors > needed:
+                yield Candidate("retag", (item,), source, target, "students")
 
 
-def _fit_one_kc(
-    offset: np.ndarray, earlier: np.ndarray, correct: np.ndarray, train: np.ndarray, kc_penalty: float
-) -> np.ndarray:
-    """beta + gamma * earlier for each fold, by Newton's method under afm-shrunk's penalty and bound."""
-    powers = np.stack([np.ones_like(earlier), earlier, earlier**2], axis=1)
-    beta, gamma = np.zeros((2, len(offset)), np.float32)
-    slope_penalty = afm.SLOPE_PENALTY * kc_penalty
-    for _ in range(NEWTON_STEPS):
-        chance = 0.5 + 0.5 * np.tanh((offset + beta[:, None] + gamma[:, None] * earlier) / 2)
-        pull_beta, pull_gamma = (((correct - chance) * train) @ powers[:, :2]).T
-        a, b, c = ((chance * (1 - chance) * train) @ powers).T
-        pull_beta, pull_gamma = pull_beta - kc_penalty * beta, pull_gamma - slope_penalty * gamma
-        a, c = a + kc_penalty, c + slope_penalty
-        step_gamma = np.maximum((a * pull_gamma - b * pull_beta) / (a * c - b * b), -gamma)
-        step_beta = (pull_beta - b * step_gamma) / a
-        # A long step can overshoot where the curve is flat, so the typical logit moves by at most one.
-        length = np.sqrt(np.abs(a * step_beta**2 + 2 * b * step_beta * step_gamma + c * step_gamma**2) / a)
-        beta += step_beta / np.maximum(length, 1)
-        gamma += step_gamma / np.maximum(length, 1)
-        if length.max() < 0.01:
-            break
-    return beta[:, None] + gamma[:, None] * earlier
-
-
-def _standard_errors(gains: np.ndarray) -> float:
-    """The total gain in standard errors. Taken about zero, so that a few like gains do not make it huge."""
-    return float(gains.sum() / max(np.linalg.norm(gains), 1e-12))
-
-
-def _beyond_chance(gains: np.ndarray) -> bool:
-    """A one-sided t-test over questions, allowing for the number of suggestions shown."""
-    return (
-        stdtr(len(gains) - 1, -np.sqrt(len(gains)) * gains.mean() / max(gains.std(ddof=1), 1e-12))
-        < FALSE_GAIN_RATE / SHOWN
-    )
-
-
-def _rmse_gain(before: np.ndarray, after: np.ndarray) -> float:
-    return float(np.sqrt(before.mean()) - np.sqrt(after.mean()))
+def _tagging(model: KCModel, base: BaseModel, candidate: Candidate | None = None) -> Tagging:
+    sets = [model.tags.get(item, ()) for item in range(base.n_items)]
+    if candidate:
+        target = max(model.kcs) + 1 if candidate.target is None else candidate.target
+        for item in candidate.items:
+            sets[item] = tuple({*sets[item], target} - {candidate.source})
+    return Tagging.from_sets(base.item, sets)

@@ -1,118 +1,159 @@
 from dataclasses import replace
+from hashlib import md5
 
 import numpy as np
 import pytest
 
-from kcdash.curation import search as searching
+from kcdash import Course
 from kcdash.curation.candidates import Candidate, candidates
 from kcdash.curation.content_space import ContentSpace
+from kcdash.curation.search import search
 from kcdash.domain.kc_model import KCModel
-from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm.design import Design
-from kcdash.progress import silent
-from tests.support.simulate import simulate
+from kcdash.evaluation.transfer.affinity import Affinity
+from kcdash.evaluation.transfer.base import fit_base
+from tests.support.simulate import content_vectors, simulate_skills, write_student_step
+from tests.support.transfer import accept_all, fitted_to_noise, outcome_against_single_kc
 
 
-def content_of(course, seed):
-    """Questions of one planted KC say similar things, and all share a theme with their neighbours."""
-    random = np.random.default_rng(seed)
-    topics = random.normal(size=(len(course.model.kcs), 48)) + np.repeat(
-        random.normal(size=(6, 48)), 2, axis=0
-    )
-    main = [course.model.tags[item][0] for item in range(course.responses.n_items)]
-    return (topics[main] + random.normal(size=(len(main), 48))).astype(np.float32)
-
-
-def suggestions(course, model, seed):
-    options = candidates(ContentSpace(model, content_of(course, seed)), [], course.groups)
-    assert len(options) > 15
-    return searching.search(model, course.responses, course.groups, options)
-
-
-def simulated(seed):
-    return simulate(students=200, questions=216, kcs=12, seed=seed)
+def suggestions(course, model, *, content=True, **settings):
+    vectors = content_vectors(course) if content else np.zeros((course.responses.n_items, 1), np.float32)
+    options = candidates(ContentSpace(model, vectors), [], course.groups)
+    return search(model, fit_base(course.responses, course.groups, course.groups), options, **settings)
 
 
 def spoiled(course):
-    """KCs 0 and 1 wrongly merged, and KC 4 wrongly split."""
+    """KCs 0 and 1 wrongly merged, KC 4 wrongly split, and the first item of KC 6 put in KC 7."""
     labels = {}
     for item, (kc,) in course.model.tags.items():
         half = course.model.items_of[kc].index(item) % 2
         labels[item] = ["merged" if kc < 2 else f"half {half}" if kc == 4 else f"kc {kc}"]
-    return KCModel.from_labels("Spoiled", labels)
+    return KCModel.from_labels("Spoiled", {**labels, course.model.items_of[6][0]: ["kc 7"]})
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_both_repairs_are_among_the_first_five_suggestions(seed):
-    course = simulated(seed)
-    first_five = [{*trial.candidate.parts} for trial in suggestions(course, spoiled(course), seed)[:5]]
-    assert {course.model.items_of[0], course.model.items_of[1]} in first_five
-    assert {course.model.items_of[4]} in first_five
+def repairs(course):
+    members = course.model.items_of
+    return [sorted([members[0], members[1]]), [members[4]], sorted([members[6], members[7]])]
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_nothing_is_confirmed_on_a_course_simulated_from_the_model(seed):
-    course = simulated(seed)
-    assert not any(trial.confirmed for trial in suggestions(course, course.model, seed))
-
-
-def test_a_plain_mistake_is_confirmed():
-    course = simulate(students=200, questions=240, kcs=12, kc_spread=1.5, question_spread=0.2, seed=1)
-    difficulty = [
-        course.responses.correct[np.isin(course.responses.item, course.model.items_of[kc])].mean()
-        for kc in range(12)
-    ]
-    pair = {np.argmin(difficulty), np.argmax(difficulty)}
-    model = KCModel.from_labels(
-        "M", {item: ["both" if kc in pair else str(kc)] for item, (kc,) in course.model.tags.items()}
-    )
-    best = suggestions(course, model, 1)[0]
-    assert best.confirmed and {*best.candidate.parts} == {course.model.items_of[kc] for kc in pair}
-
-
-def test_answers_to_the_questions_kept_back_do_not_move_the_ranking():
-    course = simulated(0)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_three_repairs_come_first(seed):
+    course = simulate_skills(students=600, seed=seed)
     model = spoiled(course)
-    kept_back = np.isin(course.groups[course.responses.item], searching._kept_back(model, course.groups))
-    flipped = np.where(kept_back, 1 - course.responses.correct, course.responses.correct)
-    other = replace(course, responses=replace(course.responses, correct=flipped))
-    before, after = suggestions(course, model, 0), suggestions(other, model, 0)
-    assert [(t.candidate, t.ranking_gain) for t in before] == [(t.candidate, t.ranking_gain) for t in after]
-    assert [t.check_gain for t in before] != [t.check_gain for t in after]
+    trials = suggestions(course, model)
+    assert sorted(trial.candidate.parts(model) for trial in trials[:3]) == sorted(repairs(course))
+    assert {trial.candidate.kind for trial in trials[:3]} == {"split", "merge", "retag"}
+    assert trials[0].confirmed and trials[0].strength == "strong"
 
 
-def test_the_local_fit_agrees_with_fitting_the_whole_model_again():
-    course = simulated(2)
-    model = spoiled(course)
-    merged = next(kc for kc, details in model.kcs.items() if details.name == "merged")
-    halves = (course.model.items_of[0], course.model.items_of[1])
-    bench = searching._Bench(model, course.responses, course.groups, silent)
-    rows, _, local = bench.errors(Candidate((merged,), halves, ""), bench.checking)
+@pytest.mark.parametrize("skill_spread", [0, 0.8])
+def test_nothing_is_confirmed_where_no_edit_would_help(skill_spread):
+    for seed in range(5):
+        course = simulate_skills(skill_spread=skill_spread, seed=seed)
+        assert not any(trial.confirmed for trial in suggestions(course, course.model))
 
-    repaired = KCModel.from_labels("Repaired", {**model.labels(), **dict.fromkeys(halves[1], ("new",))})
-    design = Design.of(course.responses, Tagging.of(repaired, course.responses), trend=True)
-    fit = afm.fit(design.only(bench.checking.train[0]), kc_penalty=bench.kc_penalty)
-    chance = np.empty(len(course.responses))
-    chance[design.rows] = fit.chance_correct(design)
-    whole = np.square(chance[rows] - course.responses.correct[rows])
-    assert np.sqrt(local.mean()) == pytest.approx(np.sqrt(whole.mean()), abs=0.001)
+
+def test_accepting_every_suggestion_wins_nothing_where_there_are_no_kcs():
+    seen, unseen, accepted = [], [], 0
+    for seed in range(10):
+        course = simulate_skills(students=120, skill_spread=0, seed=seed)
+        model, edits = accept_all(course, fitted_to_noise(course), rounds=3)
+        seen.append(outcome_against_single_kc(course, model, course.responses.drafting_students()))
+        unseen.append(outcome_against_single_kc(course, model, course.responses.test_students()))
+        accepted += edits
+    assert accepted >= 5 and seen.count("better") >= 5
+    assert "better" not in unseen
+
+
+def test_students_find_a_stray_question_a_home_where_content_cannot():
+    course = simulate_skills(students=600)
+    stray = course.model.items_of[1][4]
+    model = replace(course.model, tags={**course.model.tags, stray: (0,)})
+    found = [trial.candidate for trial in suggestions(course, model, content=False)]
+    assert found == [Candidate("retag", (stray,), 0, 1, "students")]
+    assert suggestions(course, model, content=False, wanted=lambda candidate: False) == []
+    approved = replace(model, kcs={**model.kcs, 1: replace(model.kcs[1], approved=True)})
+    assert suggestions(course, approved, content=False) == []
 
 
 def test_another_model_proposes_what_content_cannot():
-    course = simulated(0)
+    course = simulate_skills()
     model = spoiled(course)
     nothing_known = ContentSpace(model, np.zeros((course.responses.n_items, 1), np.float32))
-    found = [{*candidate.parts} for candidate in candidates(nothing_known, [course.model], course.groups)]
-    assert sorted(found, key=len) == [
-        {course.model.items_of[4]},
-        {course.model.items_of[0], course.model.items_of[1]},
-    ]
+    found = [candidate.parts(model) for candidate in candidates(nothing_known, [course.model], course.groups)]
+    assert all(repair in found for repair in repairs(course))
 
 
-def test_too_few_questions_get_a_reason():
-    course = simulate(questions=8, kcs=2)
-    merge = Candidate((0, 1), (tuple(range(8)),), "")
-    with pytest.raises(KcdashError, match="at least 9"):
-        searching.search(course.model, course.responses, course.groups, [merge])
+def test_affinity_sums_over_pairs_that_share_no_problem_and_no_question():
+    course = simulate_skills(students=20, questions=12, kcs=3)
+    problems, questions = course.groups // 2, course.groups % 9
+    base = fit_base(course.responses, problems, questions)
+    first, second = (0, 1, 2, 9), (1, 3, 4, 9, 11)
+    pairs = (base.student[:, None] == base.student) & np.outer(
+        np.isin(base.item, first), np.isin(base.item, second)
+    )
+    for scope in (problems, questions):
+        pairs &= scope[base.item][:, None] != scope[base.item]
+    chance = 1 / (1 + np.exp(-base.logit))
+    expected = [values @ pairs @ values for values in (base.correct - chance, chance * (1 - chance))]
+    assert Affinity(base).between(first, second) == pytest.approx(expected)
+
+
+def imported(path, log, models):
+    course = Course(path.with_suffix(".duckdb"), create=True)
+    course.import_files([write_student_step(path.with_suffix(".txt"), log, models)])
+    return course
+
+
+@pytest.fixture
+def flawed(tmp_path):
+    simulated = simulate_skills(students=400, questions=48)
+    course = imported(tmp_path / "flawed", simulated.responses, [spoiled(simulated), simulated.model])
+    yield simulated, course
+    course.close()
+
+
+def test_the_test_students_answers_change_no_suggestion_and_no_cohesion(flawed, tmp_path):
+    simulated, course = flawed
+    log = simulated.responses
+    drafting = np.array([md5(b"Stu_%d" % student).hexdigest() < "8" for student in range(log.n_students)])
+
+    def advice(name, flipped):
+        changed = replace(log, correct=np.where(flipped[log.student], 1 - log.correct, log.correct))
+        other = imported(tmp_path / name, changed, [spoiled(simulated), simulated.model])
+        found = other.review("Spoiled").suggestions(), other.review("Spoiled").cohesion()
+        other.close()
+        return found
+
+    original = course.review("Spoiled").suggestions(), course.review("Spoiled").cohesion()
+    assert original[0] and original == advice("test", ~drafting)
+    assert original[0] != advice("drafting", drafting)[0]
+
+
+def test_a_suggestion_gains_what_the_score_line_then_shows(flawed):
+    _, course = flawed
+    found = course.review("Spoiled").suggestions()
+    assert {suggestion.trial.candidate.kind for suggestion in found} == {"split", "merge", "retag"}
+    studio = course.studio("Spoiled")
+    for suggestion in found:
+        studio.apply(suggestion.edit)
+        assert studio.effect().verdict.difference == pytest.approx(suggestion.trial.change.difference)
+        assert suggestion.trial.change.difference > 0
+        studio.undo()
+
+
+@pytest.mark.parametrize("flag", ["tuned", "shaped"])
+def test_a_model_that_outcomes_shaped_proposes_nothing(flawed, flag):
+    _, course = flawed
+    course.add_model(replace(course.model("Planted"), name="Shaped", origin="edited", **{flag: True}))
+    mine = replace(course.model("Spoiled"), parent="Planted")
+    assert {one.trial.candidate.proposer for one in course.review(mine).suggestions()} <= {"students"}
+
+
+def test_too_few_students_get_a_reason(tmp_path):
+    simulated = simulate_skills(students=8)
+    course = imported(tmp_path / "small", simulated.responses, [simulated.model])
+    with pytest.raises(KcdashError, match="too few answers"):
+        course.review("Planted").suggestions()
+    assert {kc.finding for kc in course.review("Planted").cohesion().values()} == {"too few answers"}
+    course.close()

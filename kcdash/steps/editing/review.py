@@ -1,4 +1,4 @@
-"""Advice on a KC model: what to look at, and which splits and merges to try."""
+"""Advice on a KC model: what to look at, and which edits to try."""
 
 from __future__ import annotations
 
@@ -19,9 +19,12 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation.curves import Curve, learning_curves
+from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
+from kcdash.evaluation.transfer.results import Cohesion
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.clustering.clusters import Clusters
 from kcdash.steps.content.titles import item_titles
+from kcdash.steps.scoring import cohorts
 from kcdash.store import items, kc_models, raw_kcs, responses, settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
@@ -35,12 +38,9 @@ _DISMISSED = "dismissed"
 
 @dataclass(frozen=True)
 class Suggestion:
-    edit: edits.Split | edits.Merge
+    edit: edits.Split | edits.Merge | edits.MoveItems
     trial: Trial
-
-    @property
-    def key(self) -> str:
-        return digest(sorted(self.trial.candidate.parts))
+    key: str  # for `Review.dismiss`; equal for edits that lead to the same groups of items
 
 
 class Review:
@@ -68,26 +68,50 @@ class Review:
         return [concern for concern in concerns(facts) if concern.key not in dismissed]
 
     def suggestions(self, progress: Progress = silent) -> list[Suggestion]:
-        """Splits and merges to consider, the best first."""
+        """Splits, merges and retags that raise the drafting students' transfer, the best evidence first."""
         from kcdash.curation.search import search
 
-        log, groups = responses.load(self.store), items.groups(self.store)
-        if not len(log):
+        if not len(responses.load(self.store)):
             raise KcdashError("Suggestions are ranked on responses, and this course has none.")
+        drafting = cohorts.cohort(self.store, "drafting")
+        covered = Tagging.of(self.model, drafting.responses).covered
+        if (students := len(np.unique(drafting.responses.student[covered]))) < FEWEST_STUDENTS:
+            raise KcdashError(
+                "There are too few answers to suggest edits. They are tried on half of the students, and "
+                f"need answers to this model's items from {FEWEST_STUDENTS} of those, not {students}."
+            )
         progress(0, "Reading the questions")
         saved = (kc_models.load(self.store, other.name) for other in kc_models.summaries(self.store))
-        # A tuned model has seen every response, so what it proposes could not be confirmed fairly.
+        # What outcomes have shaped could not be confirmed on those outcomes, and might hold test students'.
         others = [
             other
             for other in saved
-            if not other.tuned and other.name not in (self.model.name, self.model.parent)
+            if not (other.tuned or other.shaped) and other.name not in (self.model.name, self.model.parent)
         ]
         dismissed = self.dismissed()
-        options = [
-            c for c in candidates(self._space, others, groups) if digest(sorted(c.parts)) not in dismissed
+        trials = search(
+            self.model,
+            drafting.base,
+            candidates(self._space, others, drafting.groups),
+            wanted=lambda candidate: self._key_of(candidate) not in dismissed,
+            progress=portion(progress, 0.1, 1),
+        )
+        return [
+            Suggestion(self._edit_for(trial.candidate), trial, self._key_of(trial.candidate))
+            for trial in trials
         ]
-        trials = search(self.model, log, groups, options, progress=portion(progress, 0.1, 1))
-        return [Suggestion(self._edit_for(trial.candidate), trial) for trial in trials]
+
+    def cohesion(self) -> dict[int, Cohesion]:
+        """By KC id: whether its questions hang together for the drafting students, and which one does not.
+
+        It is empty if no drafting student has a response.
+        """
+        from kcdash.evaluation.transfer.cohesion import cohesion
+
+        drafting = cohorts.cohort(self.store, "drafting")
+        if not len(drafting.responses):
+            return {}
+        return cohesion(drafting.base, cohorts.tagging(self.store, self.model, "drafting"))
 
     def dismissed(self) -> set[str]:
         return set(settings.load(self.store, _DISMISSED, []))
@@ -147,10 +171,15 @@ class Review:
         counts = np.bincount(log.item, minlength=log.n_items)
         return np.bincount(log.item, predicted, log.n_items) / np.where(counts, counts, np.nan)
 
-    def _edit_for(self, candidate: Candidate) -> edits.Split | edits.Merge:
-        if candidate.is_split:
-            return self._split(candidate.kcs[0], candidate.parts[1], candidate.label)
-        return edits.Merge(candidate.kcs)
+    def _key_of(self, candidate: Candidate) -> str:
+        return digest(candidate.parts(self.model))
+
+    def _edit_for(self, candidate: Candidate) -> edits.Split | edits.Merge | edits.MoveItems:
+        if candidate.target is None:
+            return self._split(candidate.source, candidate.items, candidate.label)
+        if candidate.kind == "merge":
+            return edits.Merge((candidate.target, candidate.source))
+        return edits.MoveItems(candidate.items, candidate.target, candidate.source)
 
     def _split(self, kc: int, leaving: tuple[int, ...], label: str = "") -> edits.Split:
         """Name the part that leaves after the other model's label, or else after its own raw KCs."""

@@ -1,14 +1,25 @@
-"""Suggested splits and merges."""
+"""Suggested splits, merges and retags."""
 
 import streamlit as st
 
-from kcdash.curation.edits import Split
+from kcdash.curation.edits import Merge, Split
 from kcdash.steps.editing.review import Review, Suggestion
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.editing import Editor
 from kcdash.ui.widgets.kc_view import halves_of, show_parts
-from kcdash.words import count
+from kcdash.words import count, shorten
+
+BADGES = {
+    "strong": ":green-badge[:material/check: Confirmed gain]",
+    "moderate": ":blue-badge[Moderate evidence]",
+    "weak": ":gray-badge[Weak evidence]",
+}
+EXPLAINED = (
+    "Transfer is how much a student's record on other questions of a KC tells about their next answer. "
+    "Many edits were tried, so some help by luck. **Confirmed gain** is beyond luck even so. **Moderate "
+    "evidence** would be, had only that edit been tried. **Weak evidence** may well be luck."
+)
 
 
 def show_suggestions(editor: Editor, review: Review) -> None:
@@ -17,18 +28,22 @@ def show_suggestions(editor: Editor, review: Review) -> None:
         return
     job = background.ensure(
         editor.course,
-        "Trying splits and merges",
+        "Trying splits, merges and moves",
         lambda course, model, progress: course.review(model).suggestions(progress),
         editor.model,
     )
     if job.state != "done":
         return
     if not job.result:
-        st.success("No split or merge that was tried predicts better.", icon=":material/check_circle:")
+        st.info(
+            "Students' answers favour none of the splits, merges and moves that were tried. You can still "
+            "make your own on the **KCs** tab."
+        )
         return
     st.caption(
-        "These were ranked by their content and on two thirds of the questions, then checked on the rest. "
-        "Accept one only if its questions make sense to you."
+        "Each of these raises transfer for the drafting half of the students, and the best evidence comes "
+        "first. Accept one only if its questions make sense to you.",
+        help=EXPLAINED,
     )
     for suggestion in job.result:
         with st.container(border=True):
@@ -36,25 +51,17 @@ def show_suggestions(editor: Editor, review: Review) -> None:
 
 
 def _suggestion(editor: Editor, review: Review, suggestion: Suggestion) -> None:
-    edit, trial, key = suggestion.edit, suggestion.trial, suggestion.key
-    if isinstance(edit, Split):
-        parts = halves_of(editor, edit)
-        title = "Split “{1}” off “{0}”".format(*parts)
-    else:
-        parts = {editor.model.kcs[kc].name: editor.model.items_of[kc] for kc in edit.kcs}
-        title = "Merge “{1}” into “{0}”".format(*parts)
-    badge = (
-        ":green-badge[:material/check: Confirmed gain]" if trial.confirmed else ":gray-badge[Not confirmed]"
-    )
-    source = f"the model “{trial.candidate.source}”" if trial.candidate.source else "the questions' content"
-    check = "None of its questions was kept back to check that."
-    if trial.check_gain is not None:
-        check = f"On the {count(trial.check_questions, 'question')} kept back, it {_moved(trial.check_gain)}."
+    trial, key = suggestion.trial, suggestion.key
+    title, parts = _title_and_parts(editor, suggestion)
+    proposer = {
+        "content": "the questions' content",
+        "model": f"the model “{literal(trial.candidate.other_model)}”",
+        "students": "students' answers",
+    }[trial.candidate.proposer]
     words, actions = st.columns([4, 1], vertical_alignment="center")
     words.markdown(
-        f"{badge} **{literal(title)}**  \n:small[Proposed by {literal(source)}. Affects "
-        f"{count(trial.responses, 'response')}. In the ranking, their error "
-        f"{_moved(trial.ranking_gain)}. {check}]"
+        f"{BADGES[trial.strength]} **{literal(title)}**  \n:small[Proposed by {proposer}. It raises transfer "
+        f"by {trial.change.difference:.2g} for {count(trial.change.students, 'student')}.]"
     )
     with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         st.button(
@@ -62,7 +69,7 @@ def _suggestion(editor: Editor, review: Review, suggestion: Suggestion) -> None:
             key=f"accept-{key}",
             type="primary" if trial.confirmed else "secondary",
             on_click=editor.apply,
-            args=(edit,),
+            args=(suggestion.edit,),
         )
         st.button("Reject", key=f"reject-{key}", type="tertiary", on_click=review.dismiss, args=(key,))
     if (questions := st.expander("Questions", key=f"parts-{key}", on_change="rerun")).open:
@@ -70,5 +77,23 @@ def _suggestion(editor: Editor, review: Review, suggestion: Suggestion) -> None:
             show_parts(editor, parts, f"part-{key}")
 
 
-def _moved(gain: float) -> str:
-    return f"{'fell' if gain > 0 else 'rose'} by {abs(gain):.4f}"
+def _title_and_parts(editor: Editor, suggestion: Suggestion) -> tuple[str, dict[str, tuple[int, ...]]]:
+    """What the edit does, and the groups of items by which to judge it, each under its heading."""
+    edit, candidate, model = suggestion.edit, suggestion.trial.candidate, editor.model
+    source = model.kcs[candidate.source].name
+    if isinstance(edit, Split):
+        return f"Split “{edit.name}” off “{source}”", halves_of(editor, edit)
+    target_id = candidate.kcs[0]
+    target = model.kcs[target_id].name
+    if isinstance(edit, Merge):
+        parts = {target: model.items_of[target_id], source: candidate.items}
+        return f"Merge “{source}” into “{target}”", parts
+    question = shorten(editor.course.item_titles().title[candidate.items[0]], 90)
+    parts = {
+        "The question": candidate.items,
+        f"Leaves “{source}”": tuple(
+            item for item in model.items_of[candidate.source] if item not in edit.items
+        ),
+        f"Joins “{target}”": model.items_of[target_id],
+    }
+    return f"Move “{question}” from “{source}” to “{target}”", parts
