@@ -1,5 +1,6 @@
 """What became of an attempt."""
 
+import unicodedata
 from enum import IntEnum
 
 _RIGHT = {"correct", "ok", "1", "true", "t", "yes", "y", "right"}
@@ -15,7 +16,7 @@ class Outcome(IntEnum):
     @classmethod
     def of(cls, text: str) -> "Outcome":
         """DataShop's classes, and the words that other tools use for them."""
-        word = text.casefold()
+        word = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
         if "hint" in word or "help" in word:
             return cls.HINT
         return cls.CORRECT if word in _RIGHT else cls.INCORRECT if word in _WRONG else cls.UNKNOWN

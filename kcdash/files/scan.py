@@ -207,7 +207,7 @@ def _parse_irregular(
     file: TableFile, columns: list[int], line: int, block: bytes
 ) -> tuple[pa.Table, dict[Oddity, list[int]]]:
     """Parse with the `csv` module, which allows short rows and cells of several lines."""
-    rows = [(number, row) for number, row in file.parse(line, block) if any(row)]
+    rows = [(number, row) for number, row in file.parse(line, block) if "".join(row).strip()]
     table = {
         str(column): pa.array([row[column] if column < len(row) else "" for _, row in rows], pa.string())
         for column in columns

@@ -38,7 +38,8 @@ _CELL = re.compile(rb'[^\t\r\n,;"]+')
 _LEAST_CONFIDENCE, _LEAST_LEAD, _LEAST_WESTERN_LEAD = 0.1, 3, 1.1
 # Past this share of cells that are valid UTF-8, it is no chance: the file mixes encodings.
 _MOST_UTF_8 = 0.2
-PREVIEW_CELLS = 6
+_EXCERPT = re.compile(r".{0,12}[^\x00-\x7f].{0,12}")
+EXCERPTS = 4
 
 
 class Guess(NamedTuple):
@@ -52,13 +53,15 @@ class EncodingNeeded(KcdashError):
 
     def __init__(self, file: str, guess: Guess, reason: str) -> None:
         self.file = file
-        self.encodings = [name for name in dict.fromkeys([*guess.encodings, *ENCODINGS]) if name in ENCODINGS]
-        self._sample = guess.sample
+        # For each encoding that can read the sample in a way of its own, the likeliest first: a few excerpts.
+        self.previews: dict[str, list[str]] = {}
+        texts = set()
+        for name in dict.fromkeys([*guess.encodings, *ENCODINGS]):
+            text = guess.sample.decode(name, errors="replace")
+            if name in ENCODINGS and "\ufffd" not in text and text not in texts:
+                texts.add(text)
+                self.previews[name] = [found[0] for found in islice(_EXCERPT.finditer(text), EXCERPTS)]
         super().__init__(f"{file} {reason}.")
-
-    def preview(self, encoding: str) -> list[str]:
-        """A few cells that tell the encodings apart, as this one reads them."""
-        return self._sample.decode(encoding, errors="replace").splitlines()[:PREVIEW_CELLS]
 
 
 def guess_encoding(stream: BinaryIO) -> Guess:

@@ -1,6 +1,7 @@
 """Numbers and times, as databases, Excel and R write them."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -64,7 +65,7 @@ def as_numbers(texts: pa.Array, lines: NDArray[np.int32], file: str) -> pa.Array
 
 def parse_number(text: str) -> float | None:
     """With a decimal point or a decimal comma, and with or without a mark between thousands."""
-    digits = re.sub(r"[\s'’]", "", text)
+    digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
     whole, mark, fraction = re.fullmatch(r"(.*?)(?:([.,])(\d*))?", digits, re.DOTALL).groups("")  # type: ignore[union-attr]
     if mark and mark in whole:
         whole, fraction = digits, ""

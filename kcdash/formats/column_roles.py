@@ -127,16 +127,17 @@ class _Judge:
     def skill(self) -> str | None:
         return next(iter(self._free(_SKILL.split(","))), None)
 
-    def _free(self, names: Sequence[str] | None = None) -> list[str]:
-        """The columns with these names, or all, that are not empty and have no role."""
+    def _free(self, names: Sequence[str] | None = None, *, even_empty: bool = False) -> list[str]:
+        """The columns with these names, or all, that have no role yet and hold something."""
         taken = {header_key(part) for name in self.chosen.values() for part in name.split(DATE_AND_CLOCK)}
         found = self.cells if names is None else [self._header(name) for name in names]
         usable = [name for name in dict.fromkeys(found) if name and header_key(name) not in taken]
         # A column that is empty in the first rows of a long table may fill further down.
-        return [name for name in usable if any(self.cells[name]) or not self.table.is_short]
+        return [name for name in usable if even_empty or any(self.cells[name]) or not self.table.is_short]
 
     def _best(self, names: Sequence[str], fits: Callable[[list[str]], bool]) -> str | None:
-        candidates = self._free(names)
+        """The first that fits, or else the first at all, so that reading it can say what is wrong."""
+        candidates = self._free(names) or self._free(names, even_empty=True)
         return next(iter([name for name in candidates if fits(self.cells[name])] or candidates), None)
 
     def _header(self, name: str) -> str:

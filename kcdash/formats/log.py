@@ -1,6 +1,5 @@
 """A file of responses, read: what transaction exports, student-step exports and plain tables all become."""
 
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress, pairwise
@@ -16,6 +15,7 @@ from kcdash.files.kc_columns import kc_names
 from kcdash.files.scan import Coded, Oddity, Scan, Wanted, scan
 from kcdash.files.tables import TableFile
 from kcdash.files.values import TIMESTAMP, cut_time, read_times
+from kcdash.formats.near_twins import near_twins
 from kcdash.progress import Progress, portion
 from kcdash.words import count
 
@@ -120,8 +120,10 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     items = [step for step in compress(steps.values, used) if step]
     if layout.step[-1] is not None and (nameless := sum(not step.step for step in items)):
         notes.append(f"{file.name}: kept {count(nameless, 'item')} with a problem but no step name.")
-    notes += _near_twins(file.name, "students", students)
-    notes += _near_twins(file.name, "items", [" / ".join(filter(None, step[:3])) for step in items])
+    notes += near_twins(file.name, "students", students)
+    notes += near_twins(file.name, "items", [" / ".join(filter(None, step[:3])) for step in items])
+    for model, sets in models.items():
+        notes += near_twins(file.name, f"KCs of {model}", (kc for kcs in sets for kc in kcs))
     return Log(students, items, conditions.values, models, rows, notes, layout.from_datashop)
 
 
@@ -183,20 +185,6 @@ def _outcomes(file: str, found: Scan, layout: Layout, kept: np.ndarray) -> np.nd
             f'Line {found.lines[row]:,} of {file} has "{text[:40]}" as its outcome, {OUTCOME_ADVICE}.'
         )
     return outcomes
-
-
-def _near_twins(file: str, kind: str, names: Sequence[str]) -> list[str]:
-    """A note on names that differ only in case or a final dot. They stay apart, as in DataShop."""
-    seen: dict[str, str] = {}
-    for name in names:
-        twin = seen.setdefault(
-            unicodedata.normalize("NFKC", name).casefold().replace(". /", " /").rstrip("."), name
-        )
-        if twin != name:
-            return [
-                f'{file}: kept apart {kind} whose names differ very little, such as "{twin}" and "{name}".'
-            ]
-    return []
 
 
 def _with_united_tags(

@@ -12,6 +12,7 @@ from kcdash.files.dialect import header_key
 from kcdash.files.kc_columns import kc_columns, kc_names
 from kcdash.files.tables import TableFile, read_small_table
 from kcdash.formats.contents import Contents
+from kcdash.formats.near_twins import near_twins
 from kcdash.formats.reader import QUESTION_CONTENT, Upload, table_reader
 from kcdash.formats.skill_lists import split_lists
 from kcdash.progress import Progress
@@ -100,7 +101,7 @@ def _option_columns(table: TableFile) -> dict[str, int]:
     }
     if not labelled and {"a", "b"} <= set(keys):
         return {letter: keys.index(letter) for letter in "abcdefgh" if letter in keys}
-    return labelled
+    return {label: labelled[label] for label in sorted(labelled, key=lambda label: (len(label), label))}
 
 
 def _distractor_columns(table: TableFile) -> list[int]:
@@ -124,6 +125,7 @@ def _labels(table: TableFile, rows: list[list[str]]) -> tuple[list[dict[str, tup
         tags, note = split_lists(written)
         if note:
             notes.append(f"{table.name}: {note}")
+        notes += near_twins(table.name, "KCs", (name for names in tags for name in names))
         for row_labels, names in zip(labels, tags, strict=True):
             row_labels[model] = names
     return labels, notes

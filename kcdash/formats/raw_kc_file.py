@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from kcdash.domain.question import RawKC
-from kcdash.errors import KcdashError
-from kcdash.files.input_file import MAX_QUESTION_FILE_MB, InputFile
+from kcdash.files.input_file import InputFile
 from kcdash.formats.contents import Contents
+from kcdash.formats.json_lines import for_each_object
 from kcdash.formats.reader import Reader
 
 FIELD = "knowledge_components"
 _OPENING = re.compile(r'[\s\[]*\{.*"knowledge_components"\s*:', re.DOTALL)
-# Allowing these between objects also reads a file that was saved as one JSON list.
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _UNPRINTABLE = re.compile("[\x00-\x20\ud800-\udfff]+")
 
 
@@ -22,19 +20,14 @@ def read_raw_kcs(source: InputFile) -> dict[str, list[RawKC]] | None:
     """Each question id's raw KCs, or None if this is another kind of file."""
     if not _OPENING.match(source.beginning()):
         return None
-    text, decoder = source.read_text(MAX_QUESTION_FILE_MB), json.JSONDecoder()
     lines: dict[str, list[RawKC]] = {}
-    end = 0
-    while (start := _skip(text, end)) < len(text):
-        try:
-            record, end = decoder.raw_decode(text, start)
-            question, kcs = _line(record)
-            if lines.setdefault(question, kcs) != kcs:
-                raise ValueError(f"gives {question} other raw KCs than an earlier line")
-        except (ValueError, RecursionError) as error:
-            fault = error if type(error) is ValueError else "is not complete, valid JSON"
-            number = len(text[: start + 1].splitlines())
-            raise KcdashError(f"Line {number} of {source.name} {fault}.") from None
+
+    def take(record: object) -> None:
+        question, kcs = _line(record)
+        if lines.setdefault(question, kcs) != kcs:
+            raise ValueError(f"gives {question} other raw KCs than an earlier line")
+
+    for_each_object(source, take)
     return lines
 
 
@@ -69,11 +62,6 @@ def _line(record: Any) -> tuple[str, list[RawKC]]:
 def _one_line(value: Any) -> str:
     # Small models copy the dots of the format that they are shown.
     return _UNPRINTABLE.sub(" ", value).strip() if isinstance(value, str) and value != "..." else ""
-
-
-def _skip(text: str, position: int) -> int:
-    gap = _BETWEEN_OBJECTS.match(text, position)
-    return gap.end() if gap else position
 
 
 READER = Reader(

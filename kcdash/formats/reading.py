@@ -1,6 +1,7 @@
 """From the files that a user gave to what each of them holds."""
 
 import filecmp
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -152,6 +153,8 @@ def _refusal(file: InputFile, upload: Upload) -> KcdashError:
         return KcdashError(f"{file.name} is empty.")
     if table is not None and table.head.startswith("KC Model Values"):
         return KcdashError(f"{file.name} holds DataShop's fitted values for a model, not responses or steps.")
+    if table is not None and re.search(r'^\s*\{\s*"', table.head, re.MULTILINE):
+        return KcdashError(f"{file.name} has other text before its first line of JSON. Remove that text.")
     if table is not None and len(table.header) >= len(REQUIRED) and table.preview:
         return ask_for_columns(table, upload)
     return KcdashError(f"{file.name} is not a DataShop export, a table of responses, questions or raw KCs.")

@@ -57,13 +57,16 @@ class ColumnsNeeded(KcdashError):
         if may_be_questions:
             message = f"{table.name} could hold questions, or students' responses to them."
         elif self.missing and not fault:
-            among = shorten(", ".join(self.header), 200)
-            message = f"{table.name} has no {self.missing[0]} column that kcdash can recognise among {among}."
+            message = self.lacking(self.missing[0])
         else:
             message = (
                 self.fault or f"{table.name} is a plain table of responses, so its columns need confirming."
             )
         super().__init__(message)
+
+    def lacking(self, role: str) -> str:
+        among = shorten(", ".join(self.header), 200)
+        return f"{self.file} has no {role} column that kcdash can recognise among {among}."
 
 
 def ask_for_columns(table: TableFile, upload: Upload) -> ColumnsNeeded:
@@ -101,8 +104,9 @@ def layout(table: TableFile, columns: Mapping[str, str]) -> Layout:
 
 
 def _recognises(table: TableFile, upload: Upload) -> bool:
-    student = (upload.columns or {}).get("student")
-    if _has_usual_headers(table) or (student and table.column(student) is not None):
+    named = {role: name for role, name in (upload.columns or {}).items() if name and role in REQUIRED}
+    has_named = "student" in named and all(table.column(name) is not None for name in named.values())
+    if has_named or _has_usual_headers(table):
         return True
     if question_table.has_question_columns(table):
         if not upload.as_questions and _may_be_responses(table):

@@ -196,7 +196,8 @@ def test_kcluster_lines(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ('{"id": 1, "question": {"stem": "a"}}\n{"id": 2, "quest', "Line 2 of file is not a question"),
+        ('{"id": 1, "question": {"stem": "a"}}\n{"id": 2, "quest', "Line 2 of file is not complete"),
+        ('[{"id": 1, "question": {"stem": "a"}},\n{"id": 2}]', "Line 2 of file is not a question"),
         ("Problem Name,Text,Options\np,Why?,a\n", 'has no "Question" column'),
         ("Problem Name,Question\np,\n", "No row of file has both"),
         ('Problem Name,Question\np,Fine\nq,"Never closed\n', "quotation mark"),
@@ -212,7 +213,7 @@ def test_a_broken_question_file_names_the_cause(tmp_path, data, message):
     [
         (["Option A", "Option B", "Option C", "Answer"], ["up", "down", "", "B"], "down"),
         (["Choice 1", "Choice 2", "Correct Answer"], ["up", "down", "1, 2"], "up; down"),
-        (["A", "B", "Answer"], ["up", "down", "up"], "up"),
+        (["B", "A", "Answer"], ["down", "up", "up"], "up"),
         (["Answer", "Distractor 1", "Distractor 2"], ["up", "down", ""], "up"),
     ],
 )

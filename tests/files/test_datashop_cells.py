@@ -77,3 +77,10 @@ def test_the_table_export_imports_again_under_its_file_name(course, tmp_path):
     course.exports.write("Skills", "table", tmp_path / "Mine.csv")
     assert course.import_files([tmp_path / "Mine.csv"]).files == {"Mine.csv": ["KC model"]}
     assert course.model("Mine").labels() == course.model("Skills").labels()
+
+
+def test_retyped_outcomes_are_understood_and_retyped_kcs_are_pointed_out(tmp_path):
+    rows = [("s", "p", "Correct.", "Sums"), ("s", "q", "ｉｎｃｏｒｒｅｃｔ", "sums")]
+    (contents,) = read_files([student_steps(tmp_path / "steps", rows)])
+    assert contents.logs[0].rows["outcome"].to_pylist() == [1, 0]
+    assert 'KCs of Skills whose names differ very little, such as "Sums" and "sums"' in contents.notes[0]

@@ -36,7 +36,7 @@ def test_a_sentence_is_enough_to_find_the_encoding(tmp_path, encoding):
 def test_an_unclear_encoding_is_asked_about_before_the_columns(tmp_path):
     with pytest.raises(EncodingNeeded, match="text encoding is unclear") as needed:
         read(tmp_path, NAMES.encode("gbk"))
-    assert needed.value.preview("gb18030") == ["王芳", "李娜"]
+    assert needed.value.previews["gb18030"] == ["王芳", "李娜"]
     contents = read(tmp_path, NAMES.encode("gbk"), encoding="GBK", columns={})
     assert set(contents.logs[0].students) == {"王芳", "李娜"}
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from kcdash import KcdashError
 from kcdash.formats.reading import read_files
 from kcdash.formats.response_table import ColumnsNeeded
 from kcdash.formats.skill_lists import split_lists
@@ -175,3 +176,15 @@ def test_missing_skills_are_no_kcs_and_lists_are_several(read):
 )
 def test_a_separator_splits_only_where_the_column_shows_lists(cells, first):
     assert split_lists([(cell,) for cell in cells])[0][0] == first
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("user,item,correct" + " / ,p,1" * 5, "names no student in 5 rows"),
+        ("```json" + ' / {"id": "p", "knowledge_components": [], "more": 1}' * 2, "other text before"),
+    ],
+)
+def test_a_refusal_names_the_real_cause(read, text, cause):
+    with pytest.raises(KcdashError, match=cause):
+        read(text, columns={})
