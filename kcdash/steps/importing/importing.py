@@ -25,9 +25,13 @@ def import_files(
     columns: Mapping[str, str | None] | None = None,
     encoding: str | Mapping[str, str] | None = None,
     as_questions: bool = False,
+    replace: bool = False,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Add any mix of supported files to the course, all or nothing. `read_files` explains the options."""
+    """Add any mix of supported files to the course, all or nothing.
+
+    With `replace`, a file from another course is accepted. `read_files` explains the other options.
+    """
     files = read_files(
         paths,
         columns=columns,
@@ -41,5 +45,5 @@ def import_files(
             report.files[file.name] = list(dict.fromkeys(report.files.get(file.name, []) + file.kinds))
         report.notes += file.notes
         report.columns |= file.columns
-    report.notes += intake.save(store, files, progress=portion(progress, 0.85, 1))
+    report.notes += intake.save(store, files, replace=replace, progress=portion(progress, 0.85, 1))
     return report
