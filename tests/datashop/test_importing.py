@@ -230,7 +230,10 @@ def picture():
         ("\t".join(STEP_HEADER).encode() + b"\n\ns\tu\tp\tone\tx\thint", 'Line 3 of bad.txt has "one"'),
         ("\t".join(STEP_HEADER).encode() + b"\ns\tu\tp\t1\tx\ty\thint", "Line 2 of bad.txt has 7 cells"),
         (",".join(STEP_HEADER).encode() + b'\ns,u,p,1,x,"hint\ns,u,q,1,x,hint\n', "Line 2 .* quotation mark"),
-        ("\t".join(KC_EXPORT_HEADER).encode() + b"\nid\t(Unit) 9\tz\tx\t1", "seems to be from another course"),
+        (
+            "\t".join(KC_EXPORT_HEADER).encode() + b"\nid\t(Unit) 9\tz\tx\t1",
+            "seems to be from another course",
+        ),
         (b"PK\x03\x04 cut short", "damaged or was cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

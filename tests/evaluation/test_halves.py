@@ -117,7 +117,7 @@ def test_an_edited_model_has_one_figure_however_it_was_reached(tmp_path, quick_e
     course.store.memos.clear()
     assert course.studio(studio.model.name).effect() == effect
     assert course.studio(version.name).effect().transfer == effect.transfer
-    assert (effect.rival, effect.standing.outcome) == ("Corrupted", "worse")
+    assert effect.rival == "Corrupted" and effect.standing.difference < 0
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), min_size=1), st.integers(0, 31))

@@ -144,7 +144,7 @@ def test_datashops_own_figures_do_not_depend_on_the_other_models(course, referen
 
 
 def test_a_course_opens_on_a_model_that_groups_its_items(course, reference):
-    course.import_files([reference / "datashop/ds76_student_step.txt"])
+    course.import_files([reference / "datashop/ds76_tx.txt"])
     assert course.models()[0].kcs == 1 < len(course.model(course.default_model()).kcs)
 
 
