@@ -9,13 +9,14 @@ from pathlib import Path
 import click
 
 NAMES = (
+    "transfer",
+    "verdict_speed",
     "cluster_quality",
     "verdicts",
     "tracing",
     "afm_speed",
     "dkt_speed",
     "sweep_speed",
-    "studio_speed",
     "import_speed",
     "extraction_speed",
     "app_speed",
