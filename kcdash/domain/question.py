@@ -88,7 +88,7 @@ class Question:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for questions that show the same thing, wherever they are used and whatever was read in it."""
+        """Equal for questions that show the same thing, wherever used. Text read in pictures is left out."""
         passages = [
             [(part.kind, part.text, part.media or part.source) for part in passage]
             for passage in (self.shared, self.stem, *self.options)

@@ -102,7 +102,7 @@ def test_all_of_a_question_is_shown_but_no_address():
 
 def test_recordings_are_transcribed_before_they_are_sent(course, server, endpoint, monkeypatch):
     questions.replace_all(course.store, [Question("q", (Part("audio", "", "key"),))], {"key": b"sound"})
-    course.content.relink()
+    questions.save_links(course.store, [(0, "q", "q")])
     monkeypatch.setattr(
         Content,
         "transcribe",

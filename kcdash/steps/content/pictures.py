@@ -34,7 +34,7 @@ class Pictures:
         return len(waiting)
 
     def correct(self, key: str, text: str) -> None:
-        """Replace a picture's words for good. Its alt text stays."""
+        """Replace a picture's words for good; its alt text stays. An empty text withdraws a correction."""
         if key not in self.texts():
             raise KcdashError("That picture is no longer in this course.")
         questions.save_transcript(self.store, key, questions.INSTRUCTOR, text.strip())

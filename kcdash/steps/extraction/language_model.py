@@ -13,6 +13,7 @@ from kcdash.extraction.prompts import Prompt, naming_request, question_request
 from kcdash.extraction.requests import CUT_OFF, Request
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.content.content import Content
+from kcdash.steps.content.pictures import Pictures
 from kcdash.store import questions, raw_kcs, replies
 from kcdash.store.database import Store
 
@@ -44,7 +45,8 @@ class LanguageModel:
 
     def try_five(self, progress: Progress = silent) -> None:
         """Ask about the plan's trial questions. The course's raw KCs stay as they are."""
-        plan, progress = self._prepare(progress)
+        progress = transcribe_first(self.store, progress, pictures=False)
+        plan = self.plan()
         trial = plan.trial
         self._ask([request for request in plan.to_send if request.key in trial], progress)
 
@@ -115,7 +117,7 @@ class LanguageModel:
         ]
 
     def _prepare(self, progress: Progress) -> tuple[Plan, Progress]:
-        """Transcribe what needs it. Returns the plan after that, and the progress that is left."""
+        """The plan, and the progress left. The text in pictures is not sent, but it groups the answers."""
         progress = transcribe_first(self.store, progress)
         return self.plan(), progress
 
@@ -139,15 +141,17 @@ class LanguageModel:
             ask_all(self.endpoint, requests, partial(replies.save, self.store), progress)
 
 
-def transcribe_first(store: Store, progress: Progress) -> Progress:
-    """Recordings are part of a question, so they become text first. Returns the progress that is left."""
+def transcribe_first(store: Store, progress: Progress, *, pictures: bool = True) -> Progress:
+    """Turn recordings and pictures into text, as they are part of a question. Returns the progress left."""
     if not questions.load(store):
         raise KcdashError(
             "The course has no questions yet. Import its problem content or a question table, or start from "
             "problem and step names with kcdash use-names."
         )
-    content = Content(store)
-    if not content.untranscribed():
-        return progress
-    content.transcribe(progress=portion(progress, 0, 0.5))
-    return portion(progress, 0.5, 1)
+    if Content(store).untranscribed():
+        Content(store).transcribe(progress=portion(progress, 0, 0.5))
+        progress = portion(progress, 0.5, 1)
+    if pictures and Pictures(store).unread():
+        Pictures(store).read(portion(progress, 0, 0.7))
+        progress = portion(progress, 0.7, 1)
+    return progress

@@ -1,4 +1,4 @@
-"""The two free ways to get raw KCs, and the one job that all ways share."""
+"""Raw KCs from the built-in extractor or a file, and the one job that all ways share."""
 
 import tempfile
 from pathlib import Path
@@ -30,8 +30,8 @@ def job_button(course: Course, label: str, work: jobs.Work, *, primary: bool = F
 def show_builtin(course: Course, status: Status) -> None:
     st.markdown(
         "Free, quick, and nothing leaves this computer. **This is not a language model.** It picks the "
-        "course's own key phrases that best match each question. It cannot see pictures, or name a skill "
-        "that a question never mentions."
+        "course's own key phrases that best match each question. It reads the words in pictures, but cannot "
+        "name a skill that a question never mentions."
     )
     others = status.in_use.total() - status.in_use["builtin"]
     with st.container(horizontal=True):

@@ -14,7 +14,7 @@ LONG_SCENARIO = 400  # characters
 
 
 def show_question(course: Course, question: Question, *, compact: bool = False) -> None:
-    """A compact question leaves out its hint and feedback, has no input widget, and can be shown twice."""
+    """A compact question has no hint, feedback, picture text or input widget, and can be shown twice."""
     if question.names_only:
         st.badge("Names only: no question was uploaded", icon=":material/label:", color="orange")
     long = sum(len(part.text) for part in question.shared) > LONG_SCENARIO
@@ -29,6 +29,9 @@ def show_question(course: Course, question: Question, *, compact: bool = False) 
         st.markdown(f":material/check_circle: **Answer:** {prose(question.answer)}")
     if compact:
         return
+    for part in question.parts():
+        if part.picture_text:
+            st.caption(f"Text in the picture: {literal(' · '.join(part.picture_text.splitlines()))}")
     for title, text in (("Hint", question.hint), ("Feedback", question.feedback)):
         if text:
             st.expander(title).markdown(prose(text))
