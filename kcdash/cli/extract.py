@@ -105,15 +105,21 @@ def extract(
         raise KcdashError(f"{len(failures):,} of the questions failed. Run the command again to retry them.")
 
 
+def endpoint_from(key_variable: str | None, **settings: Any) -> Endpoint:
+    """The endpoint that a command's options describe. Those not given take their defaults."""
+    given = {name: value for name, value in settings.items() if value}
+    if key_variable:
+        if not os.environ.get(key_variable):
+            raise KcdashError("The environment variable that --key-variable names is not set.")
+        given["key"] = os.environ[key_variable]
+    return Endpoint(**given)
+
+
 def _language_model(course: Course, options: dict[str, Any]) -> LanguageModel:
     from kcdash.files.text import decode
 
-    given = {name: options[name] for name in ("base_url", "model", "concurrency", "timeout") if options[name]}
-    if variable := options["key_variable"]:
-        if not os.environ.get(variable):
-            raise KcdashError("The environment variable that --key-variable names is not set.")
-        given["key"] = os.environ[variable]
-    endpoint, (task, about) = Endpoint(**given), course.extraction.prompt
+    settings = {name: options[name] for name in ("base_url", "model", "concurrency", "timeout")}
+    endpoint, (task, about) = endpoint_from(options["key_variable"], **settings), course.extraction.prompt
     course.extraction.set_prompt(
         decode(options["prompt"].read_bytes()) if options["prompt"] else task,
         about if options["about"] is None else options["about"],

@@ -1,0 +1,1 @@
+"""Naming a KC model's KCs and topics with a language model."""

@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kcdash.naming import local_prompts
+from kcdash.naming.briefs import CHARACTERS_OF_QUESTIONS, Brief, representatives
+from kcdash.naming.unique_names import Proposal, split_focus, unique_names
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("Tides (spring and neap).", ("Tides", "spring and neap")),
+        ('"tides: spring and neap"', ("Tides", "spring and neap")),
+        ("潮汐（大潮）", ("潮汐", "大潮")),
+        ("Understanding and applying the COUNT(*) function", ("COUNT(*) function", "")),
+        (
+            "Reading tide tables for harbours in the north of the country",
+            ("Reading tide tables for harbours", ""),
+        ),
+        ("**A~~B**", ("A~B", "")),
+    ],
+)
+def test_names_are_short_and_plain(written, expected):
+    assert split_focus(written) == expected
+
+
+def test_a_shared_name_gets_the_focus_then_a_key_phrase_and_never_a_number():
+    written = ["Tides (Spring tides)", "Tides (neap)", "Tides (neap)", "Tides (2)", "Tides", "Moons (phases)"]
+    details = {2: ["Tides", "Tide tables"]}
+    proposals = {
+        n: Proposal(text, details.get(n, []), f"Old {'abcdef'[n]}") for n, text in enumerate(written)
+    }
+    assert unique_names(proposals, []) == {
+        0: "Tides: spring tides",
+        1: "Tides: neap",
+        2: "Tides",
+        5: "Moons",
+    }
+
+
+WORDS = st.sampled_from(["a", "Tides", "tides", "Tides (neap)", "Tides: neap", "Moons", "", "(", "7"])
+
+
+@given(st.lists(st.tuples(WORDS, st.lists(WORDS, max_size=2)), max_size=4), st.permutations(range(5)))
+def test_all_names_differ_whatever_the_model_writes(written, order):
+    current = [["Tides", "Moons", "Tides: neap", "A", "Other"][place] for place in order]
+    proposals = {number: Proposal(*one, current[number]) for number, one in enumerate(written)}
+    names = dict(enumerate(current)) | unique_names(proposals, current[len(written) :])
+    assert len({name.casefold() for name in names.values() if name}) == 5
+
+
+def test_the_questions_shown_cover_the_kc():
+    tides = [f"When is high tide at harbour {number}? " * 6 for number in range(5)]
+    chosen = representatives([*tides, "Name the phases of the moon."])
+    assert (chosen[0] in tides, chosen[1]) == (True, "Name the phases of the moon.")
+    assert sum(map(len, chosen)) <= CHARACTERS_OF_QUESTIONS
+
+
+def test_reading_a_local_reply():
+    brief = Brief("KC", "", ("Why?",))
+    assert local_prompts.read_reply(brief, " Explain tides.\n\nName: Tides\nName: No") == (
+        "Tides",
+        "Explain tides.",
+    )
+    assert local_prompts.read_reply(brief, " Explain tides.") is None
+    assert [local_prompts.is_complete(text) for text in (" A\n\nName: B", " A\nName: B\n")] == [False, True]
