@@ -63,6 +63,7 @@ class Course:
         columns: Mapping[str, str | None] | None = None,
         encoding: str | Mapping[str, str] | None = None,
         as_questions: bool = False,
+        replace: bool = False,
         progress: Progress = silent,
     ) -> ImportReport:
         """Add any mix of supported files, all or nothing.
@@ -79,6 +80,7 @@ class Course:
             columns=columns,
             encoding=encoding,
             as_questions=as_questions,
+            replace=replace,
             progress=progress,
         )
 

@@ -25,6 +25,7 @@ RETRY_SECONDS = 0.02
 _LOCKED = ("Could not set lock", "File is already open in", "used by another process")
 _DAMAGED = ("not a valid DuckDB database", "Corrupt database file", "Could not read enough bytes")
 _DISK_FULL = ("No space left", "not enough space", "File too large", "Disk quota exceeded")
+_OUT_OF_MEMORY = ("failed to pin block", "could not allocate block")
 _FORBIDDEN = ("Permission denied", "Read-only file system", "Access is denied")
 
 
@@ -70,7 +71,7 @@ def explained(error: duckdb.Error, path: Path) -> KcdashError:
         return not_writable(path)
     if _says(error, _DAMAGED) or isinstance(error, duckdb.SerializationException):
         return KcdashError(f"{name} is damaged or is not a kcdash course ({reason}).")
-    if isinstance(error, duckdb.OutOfMemoryException):
+    if isinstance(error, duckdb.OutOfMemoryException) or _says(error, _OUT_OF_MEMORY):
         return KcdashError(f"That needed too much memory, so {name} was not changed. Try less at a time.")
     return KcdashError(f"{name} could not be read or written ({reason}).")
 

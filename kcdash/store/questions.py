@@ -1,14 +1,14 @@
 """Questions, their media and transcripts, and their links to items."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from kcdash.domain.question import OliInput, Part, Passage, Question
-from kcdash.errors import KcdashError
+from kcdash.store import media as stored_media
 from kcdash.store import settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Connection, Store
@@ -17,7 +17,6 @@ INSTRUCTOR = "instructor"
 DEFAULT_SPEECH_MODEL = "openai/whisper-base"
 # An empty correction is a withdrawn one.
 _TRANSCRIPTS = f"FROM transcripts WHERE NOT (author = '{INSTRUCTOR}' AND text = '')"
-MEDIA_BATCH_BYTES = 32 * 2**20
 
 
 @cached
@@ -53,35 +52,11 @@ def replace_all(store: Store, questions: Sequence[Question], new_media: Mapping[
     ]
     with store.write() as db:
         _refill(db, "questions", rows)
-        add_media(store, new_media)
-
-
-def add_media(store: Store, new_media: Mapping[str, bytes]) -> None:
-    """In batches, since DuckDB holds several copies of what one statement inserts."""
-    with store.write() as db:
-        stored = {key for (key,) in store.rows("SELECT key FROM media")}
-        batch, size = [], 0
-        for key in sorted(new_media.keys() - stored):
-            batch.append((key, new_media[key]))
-            size += len(new_media[key])
-            if size >= MEDIA_BATCH_BYTES:
-                _insert(db, "media", batch)
-                batch, size = [], 0
-        _insert(db, "media", batch)
-
-
-def keep_media(store: Store, keys: Collection[str]) -> None:
-    """Delete all other media. Their transcripts stay, in case they are imported again."""
-    if spare := [key for (key,) in store.rows("SELECT key FROM media") if key not in keys]:
-        with store.write() as db:
-            db.execute("DELETE FROM media WHERE key IN (SELECT unnest(?::VARCHAR[]))", [spare])
+        stored_media.add(store, new_media)
 
 
 def media(store: Store, key: str) -> bytes:
-    rows = store.rows("SELECT data FROM media WHERE key = ?", key)
-    if not rows:
-        raise KcdashError("A picture or recording was removed with its source. Try again.")
-    return rows[0][0]
+    return stored_media.load(store, key)
 
 
 def recordings(questions: Iterable[Question]) -> list[str]:

@@ -1,17 +1,18 @@
 """Adding files to a course that may already hold items, models and work. Each file becomes a source."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from datetime import datetime
 
 from kcdash.content.merging import merged
 from kcdash.domain.source import Source
 from kcdash.formats.contents import Contents
 from kcdash.progress import Progress, silent
+from kcdash.steps.content.linking import real_questions
 from kcdash.steps.importing.holdings import Holdings
 from kcdash.steps.importing.rebuilding import rebuild
 from kcdash.steps.importing.staging import Staging
 from kcdash.steps.importing.succession import Snapshot
-from kcdash.store import questions, raw_kcs, sources
+from kcdash.store import media, questions, raw_kcs, sources
 from kcdash.store.database import Store
 from kcdash.words import count, unused
 
@@ -26,41 +27,43 @@ def save(
     files = sorted((file for file in files if not file.is_empty), key=_turn)
     progress(0, "Saving")
     with store.write():
-        earlier, before = sources.load(store), Snapshot.of(store)
-        questions_before = questions.as_uploaded(store)
-        staging, staged = Staging(store, earlier, replace=replace), []
-        first_id = max((source.id for source in earlier), default=0) + 1
-        for number, file in enumerate(files):
-            staged.append(Source(first_id + number, file.name, first_id, datetime.now(), file.kinds))
-            staging.fill(staged[-1], file)
-        added = _without_repeats(store, earlier, staged)
-        notes = staging.notes + [
-            f"{source.name} is in the course already, so it changed nothing."
-            for source in staged
-            if source not in added
-        ]
+        return _add_sources(store, files, replace, progress)
 
-        progress(0.7, "Matching questions to items")
-        for source, file in zip(staged, files, strict=True):
-            if source in added:
-                source.name = unused(
-                    source.name, {one.name for one in (*earlier, *added) if one.id < source.id}
-                )
-                questions.add_media(store, file.media)
-                sources.save(store, source)
-        if added:
-            rebuild(store, before, earlier, [*earlier, *added])
-            # Only now, so that raw KCs are tied to the questions that came with them.
-            raw_kcs.tie_to_questions(store)
-            for source, file in zip(staged, files, strict=True):
-                if source in added and source.raw_kcs:
-                    source.displaced_raw_kcs = raw_kcs.save_imported(store, file.raw_kcs)
-                    sources.save(store, source)
-            notes += _export_notes(earlier, added)
-            notes += _question_notes(
-                store, {key for key, old in questions_before.items() if not old.names_only}, added
-            )
-        progress(1, "Saving")
+
+def _add_sources(store: Store, files: Sequence[Contents], replace: bool, progress: Progress) -> list[str]:
+    earlier, before = sources.load(store), Snapshot.of(store)
+    questions_before = real_questions(questions.as_uploaded(store)).keys()
+    staging = Staging(store, earlier, replace=replace)
+    first_id = max((source.id for source in earlier), default=0) + 1
+    staged = [
+        Source(first_id + number, file.name, first_id, datetime.now(), file.kinds)
+        for number, file in enumerate(files)
+    ]
+    for source, file in zip(staged, files, strict=True):
+        staging.fill(source, file)
+    added = _without_repeats(store, earlier, staged)
+    notes = staging.notes + [
+        f"{source.name} is in the course already, so it changed nothing."
+        for source in staged
+        if source not in added
+    ]
+
+    progress(0.7, "Matching questions to items")
+    media.add(store, {key: data for file in files for key, data in file.media.items()})
+    names = {source.name for source in earlier}
+    for source in added:
+        source.name = unused(source.name, names)
+        names.add(source.name)
+        sources.save(store, source)
+    if added:
+        rebuild(store, before, earlier, [*earlier, *added])
+        notes += _export_notes(earlier, added) + _question_notes(store, questions_before, added)
+    # Only now, so that raw KCs are tied to the questions that came with them.
+    for source, file in zip(staged, files, strict=True):
+        if source.raw_kcs and source in added:
+            source.displaced_raw_kcs = raw_kcs.save_imported(store, file.raw_kcs)
+            sources.save(store, source)
+    progress(1, "Saving")
     return notes
 
 
@@ -118,7 +121,7 @@ def _export_notes(earlier: Sequence[Source], added: Sequence[Source]) -> list[st
     return notes
 
 
-def _question_notes(store: Store, earlier_ids: set[str], added: Sequence[Source]) -> list[str]:
+def _question_notes(store: Store, earlier_ids: Set[str], added: Sequence[Source]) -> list[str]:
     known, notes = questions.as_uploaded(store), []
     if replaced := len(earlier_ids - known.keys()):
         notes.append(f"The new questions replace {count(replaced, 'earlier question')} for the same items.")

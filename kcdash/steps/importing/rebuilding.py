@@ -8,7 +8,7 @@ from kcdash.steps.content import linking
 from kcdash.steps.importing import succession
 from kcdash.steps.importing.holdings import Holdings
 from kcdash.steps.importing.succession import Snapshot
-from kcdash.store import items, kc_models, logs, responses, sources
+from kcdash.store import items, kc_models, logs, raw_kcs, responses, sources
 from kcdash.store.database import Store
 
 
@@ -28,6 +28,7 @@ def rebuild(store: Store, before: Snapshot, earlier: Sequence[Source], now: Sequ
         store, {name: model.logged for name, model in holdings.imported.items() if model.logged}
     )
     linking.relink(store)
+    raw_kcs.tie_to_questions(store)
     _follow_questions(store, before, earlier, now, holdings)
 
 

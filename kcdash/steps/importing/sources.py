@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from kcdash.domain.source import Source
 from kcdash.errors import KcdashError
@@ -10,7 +11,7 @@ from kcdash.steps.content import linking
 from kcdash.steps.importing.holdings import Holdings
 from kcdash.steps.importing.rebuilding import rebuild
 from kcdash.steps.importing.succession import Snapshot
-from kcdash.store import kc_models, logs, questions, raw_kcs, sources, summary
+from kcdash.store import kc_models, logs, media, raw_kcs, sources, summary
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 from kcdash.words import count
@@ -91,9 +92,8 @@ def remove(store: Store, name: str) -> list[str]:
         rebuild(store, before, earlier, now)
         linking.drop_table_models(store)
         logs.keep_only(store, {source.log for source in now})
-        uploaded = [question for source in now for question in source.questions]
-        questions.keep_media(store, {part.media for one in uploaded for part in one.parts() if part.media})
-        raw_kcs.tie_to_questions(store)
+        parts = (part for source in now for question in source.questions for part in question.parts())
+        media.keep_only(store, {part.media for part in parts if part.media})
         return _changes(store, counts, Holdings.of(earlier).log, now)
 
 
@@ -114,7 +114,9 @@ def _restore_raw_kcs(store: Store, removed: Source, others: Sequence[Source]) ->
     raw_kcs.withdraw(store, lines, displaced)
 
 
-def _changes(store: Store, before: dict, log_before: int | None, now: Sequence[Source]) -> list[str]:
+def _changes(
+    store: Store, before: dict[str, Any], log_before: int | None, now: Sequence[Source]
+) -> list[str]:
     after, log, notes = summary.info(store), logs.in_use(store), []
     if log is not None and log != log_before:
         name = next(source.name for source in reversed(now) if source.log == log)
