@@ -6,6 +6,8 @@ FORMATS = {
     "student-step": ".txt",
     "transactions": ".txt",
     "table": ".csv",
+    "topics": ".csv",
+    "student-ids": ".csv",
     "raw-kcs": ".jsonl",
     "kt-benchmark": ".zip",
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
@@ -13,16 +14,22 @@ from kcdash.errors import KcdashError
 from kcdash.learners.history import History
 
 
-def write(responses: Responses, tagging: Tagging, path: Path) -> None:
-    """A zip of the responses that have a KC, with the test students that kcdash's own tracing holds out."""
+def write(
+    responses: Responses, tagging: Tagging, path: Path, student_order: NDArray[np.intp] | None = None
+) -> None:
+    """A zip of the responses that have a KC, with the test students that kcdash's own tracing holds out.
+
+    `student_order` gives each student's place in the file, from which their `user_id` follows.
+    """
     from scipy import sparse
 
     if not tagging.covered.any():
         raise KcdashError("The benchmark layout needs responses, and none has a KC in this model.")
     history = History.of(responses, tagging)
     history = history.only(tagging.covered.take(history.source_row))
+    student = history.student if student_order is None else student_order[history.student]
     user, item, skill = (
-        np.unique(ids, return_inverse=True)[1] for ids in (history.student, history.item, history.skill)
+        np.unique(ids, return_inverse=True)[1] for ids in (student, history.item, history.skill)
     )
     seconds = (history.time - history.time.min()).astype(np.int64)
     table = pd.DataFrame(
@@ -48,4 +55,6 @@ def write(responses: Responses, tagging: Tagging, path: Path) -> None:
         archive.writestr("q_mat.npz", matrix_file.getvalue())
         for suffix, part in (("", table), ("_train", table[~test]), ("_test", table[test])):
             with archive.open(f"preprocessed_data{suffix}.csv", "w") as file:
-                part.to_csv(file, sep="\t", index=False, lineterminator="\n")
+                part.sort_values("user_id", kind="stable").to_csv(
+                    file, sep="\t", index=False, lineterminator="\n"
+                )

@@ -46,6 +46,13 @@ def load(store: Store) -> Responses:
     )
 
 
+def students(store: Store) -> list[str]:
+    """The students' ids as their file gave them, by their number in `load`."""
+    log = logs.in_use(store)
+    names = logs.students(store, log)
+    return [names[number] for (number,) in store.rows(f"SELECT DISTINCT student {_KNOWN} ORDER BY 1", log)]
+
+
 def n_items(store: Store) -> int:
     return store.rows("SELECT count(*) FROM all_items")[0][0]
 

@@ -6,12 +6,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kcdash import Course, KcdashError
-from kcdash.domain.kc_model import KCModel
+from kcdash.domain.kc_model import KC, KCModel, Topic
 from kcdash.domain.step import Step
 from kcdash.formats.datashop import rules, safe_names
 from kcdash.formats.datashop.step_ids import step_id
 from kcdash.steps.exporting.exports import GUESSED_IDS
-from kcdash.store import kc_models
+from kcdash.store import kc_models, pseudonyms
 from tests.support.datashop import (
     KC_EXPORT_HEADER,
     read_records,
@@ -119,11 +119,17 @@ def test_transactions_roll_up_to_the_same_responses(course, tmp_path):
     course.import_files([write_rows(tmp_path / "tx.txt", simulated_transactions(views=20))], replace=True)
     course.exports.write("Skills", "transactions", tmp_path / "out.txt")
 
-    def essentials(course):
+    def essentials(course, exported_as):
         names = ("outcome", "first_time", "correct_time", "incorrects", "hints", "corrects", "KC (Skills)")
-        return [(key, [row[name] for name in names]) for key, row in stored_responses(course).items()]
+        rows = [
+            (exported_as.get(student, student), key, [row[name] for name in names])
+            for (student, *key), row in stored_responses(course).items()
+        ]
+        return sorted(rows, key=lambda row: row[0])
 
-    assert essentials(reimported(tmp_path / "out.txt")) == essentials(course)
+    assert essentials(reimported(tmp_path / "out.txt"), {}) == essentials(
+        course, pseudonyms.for_export(course.store)
+    )
 
 
 def test_a_refused_export_leaves_the_old_file_alone(course, tmp_path):
@@ -168,3 +174,24 @@ def test_the_check_of_transactions_finds_each_fault(tmp_path, column, value, fau
     assert not list(rules.transaction_faults(write_rows(tmp_path / "f", [header, row])))
     row[column] = value
     assert fault in next(rules.transaction_faults(write_rows(tmp_path / "f", [header, row])))
+
+
+def test_steps_without_responses_are_said_to_be_left_out(course, tmp_path):
+    listed = [[f"id{n}", "(Unit) 1", problem, "answer", 2] for n, problem in enumerate("pqrst")]
+    course.import_files([write_rows(tmp_path / "kcs.txt", [KC_EXPORT_HEADER, *listed])])
+    save(course, {0: ["a"], 1: ["a"], 4: ["b"]})
+    report = course.exports.write("Mine", "student-step", tmp_path / "out.txt")
+    assert report.summary == "2 of 3 steps tagged."
+    assert report.notes[0].startswith("Left out 2 steps that no student has answered (1 with a KC)")
+
+
+def test_topics_go_out_as_a_table_that_imports_as_a_model(course, tmp_path):
+    kcs = {0: KC("a", topic=7), 1: KC("b", topic=7), 2: KC("c")}
+    topics = {7: Topic("Letters", "The first two.")}
+    course.add_model(KCModel("Mine", "generated", kcs, {0: (0,), 1: (2, 1), 2: (2,)}, topics=topics))
+    assert course.exports.write("Mine", "topics", tmp_path / "Broad.csv").summary == "2 of 3 steps tagged."
+    course.import_files([tmp_path / "Broad.csv"])
+    assert course.model("Broad").labels() == {0: ("Letters",), 1: ("Letters",)}
+    assert course.model("Broad").kcs[0].description == "The first two."
+    with pytest.raises(KcdashError, match="Skills has no topics"):
+        course.exports.write("Skills", "topics", tmp_path / "none.csv")

@@ -1,22 +1,22 @@
 """A KC model as files: for DataShop, for spreadsheets and for researchers."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from kcdash.domain.kc_model import KCModel
-from kcdash.domain.outcome import Outcome
 from kcdash.errors import KcdashError
 from kcdash.files.output import replacing
 from kcdash.files.spreadsheet import csv_bytes
 from kcdash.formats.datashop import rules, safe_names, writing
 from kcdash.formats.datashop.step_ids import step_id
 from kcdash.formats.exports import FORMATS
-from kcdash.progress import Progress, portion, silent
-from kcdash.store import items, kc_models, responses
+from kcdash.progress import Progress, silent
+from kcdash.steps.exporting import response_files
+from kcdash.steps.exporting.reports import ExportReport, Unavailable, check, coverage, naming_notes
+from kcdash.store import items, kc_models, pseudonyms
 from kcdash.store.database import Store
 from kcdash.words import count, unused
 
@@ -24,16 +24,6 @@ GUESSED_IDS = (
     "The Step IDs are a guess, so DataShop may skip every row. For the real ones, open your dataset in "
     "DataShop, go to KC Models, choose Export, and import that file into this course."
 )
-
-
-class Unavailable(KcdashError):
-    """The course lacks something that this kind of file needs."""
-
-
-@dataclass(frozen=True)
-class ExportReport:
-    summary: str
-    notes: list[str]
 
 
 class Exports:
@@ -55,20 +45,14 @@ class Exports:
         with replacing(Path(path)) as draft:
             if format == "raw-kcs":
                 return self._raw_kcs(draft)
+            if format == "student-ids":
+                return self._student_ids(draft)
             model = self._model(model_name, inherit_from)
-            if format == "kc-model":
-                return self._kc_model(model, draft)
-            if format == "table":
-                return self._table(model, draft)
-            if not responses.tagging(self.store, model).covered.any():
-                lack = (
-                    f"{model.name} tags none of them"
-                    if len(responses.load(self.store))
-                    else "this course has none"
-                )
-                raise Unavailable(f"That file is made of students' responses, and {lack}.")
-            writers = {"student-step": self._student_steps, "transactions": self._transactions}
-            return writers.get(format, self._benchmark)(model, draft, progress)
+            if format in response_files.WRITERS:
+                return response_files.write(self.store, model, format, draft, progress)
+            return {"kc-model": self._kc_model, "table": self._table, "topics": self._topics}[format](
+                model, draft
+            )
 
     def untagged(self, model_name: str) -> int:
         return len(items.steps(self.store).keys() - kc_models.load(self.store, model_name).tags.keys())
@@ -97,8 +81,8 @@ class Exports:
                 f"The course's KC export has none of the steps that {model.name} tags: import a newer one."
             )
         writing.write_kc_model(path, safe_names.model_name(model.name), rows)
-        _check(rules.kc_file_faults(path, {one for found in ids.values() for one in found}))
-        notes = ([] if known else [GUESSED_IDS]) + _naming_notes(model)
+        check(rules.kc_file_faults(path, {one for found in ids.values() for one in found}))
+        notes = ([] if known else [GUESSED_IDS]) + naming_notes(model)
         if unknown := len(model.tags.keys() - ids.keys()):
             notes.append(
                 f"Left out {count(unknown, 'tagged step')} that the course's KC export does not list. "
@@ -120,49 +104,22 @@ class Exports:
         ]
         header = ["Problem Hierarchy", "Problem Name", "Step Name", "KC", "Description"]
         path.write_bytes(csv_bytes(pd.DataFrame(rows, columns=header)))
-        return ExportReport(self._coverage(model), [])
+        return ExportReport(coverage(model, items.steps(self.store)), [])
 
-    def _student_steps(self, model: KCModel, path: Path, progress: Progress) -> ExportReport:
-        from kcdash.learners.afm.model import predict_in_sample
+    def _topics(self, model: KCModel, path: Path) -> ExportReport:
+        topics = model.topics_as_model()
+        if not topics.tags:
+            raise Unavailable(f"{model.name} has no topics. Only a generated model and its edits have them.")
+        return self._table(topics, path)
 
-        progress(0, "Predicting error rates")
-        roster = writing.Roster(*responses.table(self.store), items.every_step(self.store))
-        error_rates = np.full(len(roster.rows), np.nan)
-        known = roster.rows["outcome"].to_numpy() != Outcome.UNKNOWN
-        error_rates[known] = predict_in_sample(
-            responses.load(self.store), responses.tagging(self.store, model)
-        )
-        others = [
-            one.name
-            for one in kc_models.summaries(self.store)
-            if one.origin == "human" and one.name != model.name
-        ]
-        models = [
-            self._column(one) for one in (model, *(kc_models.load(self.store, name) for name in others))
-        ]
-        writing.write_student_steps(path, roster, models, error_rates.round(4), portion(progress, 0.3, 1))
-        return ExportReport(self._coverage(model), _kc_name_notes(model))
-
-    def _transactions(self, model: KCModel, path: Path, progress: Progress) -> ExportReport:
-        roster = writing.Roster(*responses.table(self.store), items.every_step(self.store))
-        if untimed := roster.rows["first_time"].null_count:
-            lack = (
-                "this course has no times" if untimed == len(roster.rows) else f"{untimed:,} here have none"
-            )
-            raise Unavailable(f"DataShop needs the time of every response to make a dataset, and {lack}.")
-        column = self._column(model)
-        writing.write_transactions(path, roster, column, portion(progress, 0, 0.6))
-        progress(0.6, "Checking the file against DataShop's rules")
-        _check(rules.transaction_faults(path))
-        rebuilt = "Transactions are rebuilt from each step's counts and times, without what students typed."
-        return ExportReport(self._coverage(model), [*_naming_notes(model), rebuilt])
-
-    def _benchmark(self, model: KCModel, path: Path, progress: Progress) -> ExportReport:
-        from kcdash.formats import kt_benchmark
-
-        progress(0, "Writing responses")
-        kt_benchmark.write(responses.load(self.store), responses.tagging(self.store, model), path)
-        return ExportReport(self._coverage(model), [])
+    def _student_ids(self, path: Path) -> ExportReport:
+        exported = pseudonyms.for_export(self.store)
+        if not exported:
+            raise Unavailable("This course has no students.")
+        table = pd.DataFrame({"Student": list(exported), "Anon Student Id": list(exported.values())})
+        path.write_bytes(csv_bytes(table))
+        warning = "This file undoes the pseudonyms in the other exports, so keep it to yourself."
+        return ExportReport(f"The ids of {count(len(exported), 'student')}.", [warning])
 
     def _raw_kcs(self, path: Path) -> ExportReport:
         from kcdash.steps.extraction.extraction import Extraction
@@ -172,16 +129,6 @@ class Exports:
             raise Unavailable("This course has no raw KCs yet. Extract them first.")
         path.write_bytes("".join(lines).encode())
         return ExportReport(f"The raw KCs of {count(len(lines), 'question')}.", [])
-
-    def _coverage(self, model: KCModel) -> str:
-        return f"{len(model.tags):,} of {count(len(items.steps(self.store)), 'step')} tagged."
-
-    def _column(self, model: KCModel) -> writing.ModelColumn:
-        logged, names = responses.logged_tags(self.store, model), safe_names.kc_names(model)
-        sets = logged or [model.tags.get(item, ()) for item in range(responses.n_items(self.store))]
-        return writing.ModelColumn(
-            model.name, "tags" if logged else "item", [tuple(map(names.__getitem__, kcs)) for kcs in sets]
-        )
 
 
 def _inheriting(model: KCModel, donor: KCModel) -> KCModel:
@@ -198,20 +145,3 @@ def _inheriting(model: KCModel, donor: KCModel) -> KCModel:
         taken.add(name)
     tags = {item: tuple(offset + kc for kc in given) for item, given in gaps.items()}
     return replace(model, origin="edited" if gaps else model.origin, kcs=kcs, tags={**model.tags, **tags})
-
-
-def _naming_notes(model: KCModel) -> list[str]:
-    name = safe_names.model_name(model.name)
-    renamed = f"The file calls the model {name}, since DataShop allows only 50 plain letters and digits."
-    return ([] if name == model.name else [renamed]) + _kc_name_notes(model)
-
-
-def _kc_name_notes(model: KCModel) -> list[str]:
-    changed = [name for kc, name in safe_names.kc_names(model).items() if name != model.kcs[kc].name]
-    number = count(len(changed), "KC name")
-    return [f"Took ~~, emoji or line breaks out of {number}, such as {name}." for name in changed[:1]]
-
-
-def _check(faults: Iterator[str]) -> None:
-    if fault := next(faults, None):
-        raise KcdashError(f"No file was written, because DataShop would reject it: {fault}.")

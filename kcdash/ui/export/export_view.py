@@ -12,7 +12,8 @@ from kcdash.course import Course
 from kcdash.files.output import plain_file_name
 from kcdash.formats.exports import FORMATS
 from kcdash.progress import Progress
-from kcdash.steps.exporting.exports import GUESSED_IDS, ExportReport, Unavailable
+from kcdash.steps.exporting.exports import GUESSED_IDS
+from kcdash.steps.exporting.reports import ExportReport, Unavailable
 from kcdash.ui import shell
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
@@ -40,6 +41,7 @@ CHOICES = {
         "Student-step file", "Every response, with its KCs, opportunities and predicted error rate.", "", True
     ),
     "table": Choice("Table of items and KCs", "For Excel: one row for each item and KC, with descriptions."),
+    "topics": Choice("Table of items and topics", "The same table, with each item's topic as its KC."),
     "transactions": Choice(
         "Transactions for DataShop",
         "Makes a new dataset there, with this model in it.",
@@ -48,6 +50,7 @@ CHOICES = {
 3. Pick this file as tab-delimited data. DataShop verifies it and puts it in the import queue.""",
         True,
     ),
+    "student-ids": Choice("Key to the pseudonyms", "Each student's own id beside the one in these files."),
     "raw-kcs": Choice("Raw KCs", "What was extracted from each question, to keep or share."),
     "kt-benchmark": Choice(
         "Knowledge-tracing benchmark", "Training and test files, for researchers.", "", True
@@ -76,7 +79,7 @@ def choose_donor(course: Course, model: str) -> str | None:
 def show_download(course: Course, model: str, file_format: str, donor: str | None) -> None:
     choice = CHOICES[file_format]
     st.subheader(choice.title, anchor=False)
-    stem = course.name if file_format == "raw-kcs" else f"{course.name} {model}"
+    stem = course.name if file_format in ("raw-kcs", "student-ids") else f"{course.name} {model}"
     name = plain_file_name(f"{stem} {file_format}{FORMATS[file_format]}").replace(" ", "_")
     if choice.holds_responses and course.info()["responses"] > MOST_RESPONSES:
         st.info(

@@ -1,0 +1,114 @@
+"""The exports that hold students' responses. Students go out under pseudonyms, and in the order of these."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from kcdash.domain.kc_model import KCModel
+from kcdash.domain.outcome import Outcome
+from kcdash.formats.datashop import rules, safe_names, writing
+from kcdash.progress import Progress, portion
+from kcdash.steps.exporting.reports import (
+    ExportReport,
+    Unavailable,
+    check,
+    coverage,
+    kc_name_notes,
+    naming_notes,
+)
+from kcdash.store import items, kc_models, logs, pseudonyms, responses
+from kcdash.store.database import Store
+from kcdash.words import count
+
+
+def write(store: Store, model: KCModel, format: str, path: Path, progress: Progress) -> ExportReport:
+    """`format` is a key of `WRITERS`."""
+    if not responses.tagging(store, model).covered.any():
+        lack = f"{model.name} tags none of them" if len(responses.load(store)) else "this course has none"
+        raise Unavailable(f"That file is made of students' responses, and {lack}.")
+    return WRITERS[format](store, model, path, progress)
+
+
+def _student_steps(store: Store, model: KCModel, path: Path, progress: Progress) -> ExportReport:
+    from kcdash.learners.afm.model import predict_in_sample
+
+    progress(0, "Predicting error rates")
+    roster = _roster(store)
+    stored_at = roster.rows["stored_position"].to_numpy()
+    known = np.sort(stored_at[roster.rows["outcome"].to_numpy() != Outcome.UNKNOWN])
+    error_rates = np.full(len(stored_at), np.nan)
+    error_rates[known] = predict_in_sample(responses.load(store), responses.tagging(store, model))
+    written = items.having(store, "logged")
+    imported = (
+        kc_models.load(store, one.name) for one in kc_models.summaries(store) if one.origin == "human"
+    )
+    others = [other for other in imported if other.name != model.name and not written.isdisjoint(other.tags)]
+    columns = [_column(store, one) for one in (model, *others)]
+    writing.write_student_steps(
+        path, roster, columns, error_rates[stored_at].round(4), portion(progress, 0.3, 1)
+    )
+    return _report(store, model, written, [*_pseudonym_notes(store), *kc_name_notes(model)])
+
+
+def _transactions(store: Store, model: KCModel, path: Path, progress: Progress) -> ExportReport:
+    roster = _roster(store)
+    if untimed := roster.rows["first_time"].null_count:
+        lack = "this course has no times" if untimed == len(roster.rows) else f"{untimed:,} here have none"
+        raise Unavailable(f"DataShop needs the time of every response to make a dataset, and {lack}.")
+    writing.write_transactions(path, roster, _column(store, model), portion(progress, 0, 0.6))
+    progress(0.6, "Checking the file against DataShop's rules")
+    check(rules.transaction_faults(path))
+    rebuilt = "Transactions are rebuilt from each step's counts and times, without what students typed."
+    notes = [*_pseudonym_notes(store), *naming_notes(model), rebuilt]
+    return _report(store, model, items.having(store, "logged"), notes)
+
+
+def _benchmark(store: Store, model: KCModel, path: Path, progress: Progress) -> ExportReport:
+    from kcdash.formats import kt_benchmark
+
+    progress(0, "Writing responses")
+    log, exported = responses.load(store), pseudonyms.for_export(store)
+    order = np.argsort(np.argsort([exported[name] for name in responses.students(store)]))
+    kt_benchmark.write(log, responses.tagging(store, model), path, order)
+    return _report(store, model, set(np.unique(log.item).tolist()), [])
+
+
+WRITERS: dict[str, Callable[[Store, KCModel, Path, Progress], ExportReport]] = {
+    "student-step": _student_steps,
+    "transactions": _transactions,
+    "kt-benchmark": _benchmark,
+}
+
+
+def _roster(store: Store) -> writing.Roster:
+    """In the order of the real ids, a class list would be enough to undo the pseudonyms."""
+    rows, _, conditions = responses.table(store)
+    rows = rows.append_column("stored_position", rows["position"])
+    rows, students = logs.renamed(rows, list(pseudonyms.for_export(store).values()))
+    return writing.Roster(rows, students, conditions, items.every_step(store))
+
+
+def _column(store: Store, model: KCModel) -> writing.ModelColumn:
+    logged, names = responses.logged_tags(store, model), safe_names.kc_names(model)
+    sets = logged or [model.tags.get(item, ()) for item in range(responses.n_items(store))]
+    return writing.ModelColumn(
+        model.name, "tags" if logged else "item", [tuple(map(names.__getitem__, kcs)) for kcs in sets]
+    )
+
+
+def _pseudonym_notes(store: Store) -> list[str]:
+    if hidden := sum(name != exported for name, exported in pseudonyms.for_export(store).items()):
+        return [f"The file has pseudonyms for {count(hidden, 'student')}. Only this course can undo them."]
+    return []
+
+
+def _report(store: Store, model: KCModel, written: set[int], notes: list[str]) -> ExportReport:
+    if unanswered := items.steps(store).keys() - written:
+        left_out = (
+            f"Left out {count(len(unanswered), 'step')} that no student has answered "
+            f"({len(unanswered & model.tags.keys()):,} with a KC), since each row of this file is a "
+            "response. The KC model and table exports include such steps."
+        )
+        notes = [left_out, *notes]
+    return ExportReport(coverage(model, written), notes)
