@@ -16,17 +16,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from kcdash.domain.kc_model import KCModel
+    from kcdash.extraction.endpoint import Endpoint
     from kcdash.steps.clustering.atlas import Atlas
     from kcdash.steps.clustering.clusters import Clusters
     from kcdash.steps.content.content import Content
+    from kcdash.steps.content.pictures import Pictures
     from kcdash.steps.editing.preview import Preview
     from kcdash.steps.editing.review import Review
     from kcdash.steps.editing.studio import Studio
     from kcdash.steps.exporting.exports import Exports
+    from kcdash.steps.extraction.chatbot import Chatbot
     from kcdash.steps.extraction.embeddings import Embeddings
     from kcdash.steps.extraction.extraction import Extraction
     from kcdash.steps.importing.importing import ImportReport
     from kcdash.steps.importing.sources import SourceSummary
+    from kcdash.steps.naming.naming import Naming
     from kcdash.steps.scoring.scores import Scores
     from kcdash.store.cache import Watch
     from kcdash.store.kc_models import ModelSummary
@@ -146,6 +150,13 @@ class Course:
         return Content(self.store)
 
     @cached_property
+    def pictures(self) -> Pictures:
+        """The text in the questions' pictures."""
+        from kcdash.steps.content.pictures import Pictures
+
+        return Pictures(self.store)
+
+    @cached_property
     def embeddings(self) -> Embeddings:
         """The model that turns text into vectors."""
         from kcdash.steps.extraction.embeddings import Embeddings
@@ -158,6 +169,13 @@ class Course:
         from kcdash.steps.extraction.extraction import Extraction
 
         return Extraction(self.store)
+
+    @cached_property
+    def chatbot(self) -> Chatbot:
+        """Raw KCs through prompts to copy and replies to paste."""
+        from kcdash.steps.extraction.chatbot import Chatbot
+
+        return Chatbot(self.store)
 
     @cached_property
     def clusters(self) -> Clusters:
@@ -185,6 +203,12 @@ class Course:
         from kcdash.steps.editing.studio import Studio
 
         return Studio(self.store, model)
+
+    def naming(self, model: str, by: Endpoint | str | None = None) -> Naming:
+        """Name a model's KCs with a language model: an endpoint, or a local model's name or folder."""
+        from kcdash.steps.naming.naming import Naming
+
+        return Naming(self.store, model, by)
 
     def review(self, model: str | KCModel) -> Review:
         """What to look at in a KC model, and what to change."""

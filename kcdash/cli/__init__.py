@@ -5,7 +5,20 @@ import sys
 
 import click
 
-from kcdash.cli import cluster, compare, content, data, export, extract, report, run, sources
+from kcdash.cli import (
+    chatbot,
+    cluster,
+    compare,
+    content,
+    data,
+    export,
+    extract,
+    naming,
+    pictures,
+    report,
+    run,
+    sources,
+)
 from kcdash.errors import explain
 
 
@@ -22,7 +35,20 @@ def kcdash(context: click.Context, port: int | None, no_browser: bool) -> None:
         launch(port=port, open_browser=not no_browser)
 
 
-for module in (data, sources, content, extract, cluster, compare, export, report, run):
+for module in (
+    data,
+    sources,
+    content,
+    pictures,
+    extract,
+    chatbot,
+    cluster,
+    naming,
+    compare,
+    export,
+    report,
+    run,
+):
     for command in module.COMMANDS:
         kcdash.add_command(command)
 
