@@ -31,6 +31,7 @@ class Job:
         self.activity = title
         self.result: Any = None
         self.error = ""
+        self.reported = False  # whether a page has shown how it ended
         self._started = time.monotonic()
         self._cancelling = threading.Event()
         self._thread = threading.Thread(target=self._run, args=(work,), name=title, daemon=True)

@@ -6,6 +6,7 @@ from kcdash import jobs
 from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.clusters import k_choice
+from kcdash.ui.clusters.k_curves import show_curves
 from kcdash.ui.clusters.map_view import show_map, show_selection
 from kcdash.ui.clusters.options import method_choice, show_options
 from kcdash.ui.widgets import background, editing
@@ -27,7 +28,7 @@ def body(course: Course) -> None:
         jobs.forget(course.path, "naming")
 
     saved = shell.current_model(course)
-    k = k_choice.previewed_k(course, course.model(saved) if saved else None)
+    k = k_choice.previewed_k(course)
     with st.container():
         editor = k_choice.edit_preview(course, k, saved) if k else edit_saved(course)
     atlas = course.atlas()
@@ -42,7 +43,7 @@ def body(course: Course) -> None:
             show_selection(editor, atlas, selection)
         else:
             k_choice.slider(course, editor.model, k or len(editor.model.kcs))
-            k_choice.charts(course, k or len(editor.model.kcs))
+            show_curves(course, k or len(editor.model.kcs), k_choice.preview_k)
     show_options(course, atlas, None if k else saved)
 
 

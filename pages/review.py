@@ -21,10 +21,8 @@ def body(course: Course) -> None:
         editor = editing.Editor.of(course, shell.choose_model(course) or "")
     kcs = editor.model.kcs.values()
     approved, edited = sum(kc.approved for kc in kcs), sum(kc.edited and not kc.approved for kc in kcs)
-    progress.markdown(
-        f"**{approved:,} of {count(len(kcs), 'KC')} approved**"
-        + f"  \n:small[{edited:,} more edited]" * bool(edited)
-    )
+    more = f"  \n:small[{edited:,} more edited]" if edited else ""
+    progress.markdown(f"**{approved:,} of {count(len(kcs), 'KC')} approved**{more}")
     with onward.container(horizontal=True, horizontal_alignment="right"):
         report_download(course, editor.model.name)
         shell.next_step(*(("compare", "Compare") if course.info()["responses"] else ("export", "Export")))

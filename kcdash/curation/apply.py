@@ -1,5 +1,6 @@
 """Applying one edit to a KC model."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import assert_never
@@ -72,6 +73,10 @@ def _apply_to(copy: "_WorkingCopy", edit: edits.Edit) -> str:
             held = {kc for item in items for kc in copy.tags.get(item, ())}
             copy.move_items(items, target, held if origin is None else [origin])
             return f"Moved {count(len(items), 'item')} to {copy.quoted(target)}"
+        case edits.SetMainKC(items, destination):
+            target = copy.existing_or_new(destination)
+            copy.set_main_kc(items, target)
+            return f"Moved {count(len(items), 'item')} to {copy.quoted(target)}"
         case edits.MoveRawKCs(raw_kcs, destination):
             target = copy.existing_or_new(destination)
             copy.move_raw_kcs(frozenset(raw_kcs), target)
@@ -143,6 +148,13 @@ class _WorkingCopy:
         for source in sources:
             self._gain_raw_kcs(target, self._release_raw_kcs(source, items))
             self._drop_if_empty(source, successor=target)
+
+    def set_main_kc(self, items: Collection[int], target: int) -> None:
+        by_main_kc = defaultdict(list)
+        for item in items:
+            by_main_kc[self.tags.get(item, ())[:1]].append(item)
+        for main, group in by_main_kc.items():
+            self.move_items(group, target, main)
 
     def move_raw_kcs(self, moved: frozenset[int], target: int) -> None:
         sources = {kc_id: kc for kc_id, kc in self.kcs.items() if kc_id != target and kc.raw_kcs & moved}

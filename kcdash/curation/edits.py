@@ -72,6 +72,14 @@ class MoveItems:
 
 
 @dataclass(frozen=True)
+class SetMainKC:
+    """Items swap their main KC for `target`, a KC's id or a new KC's name, and keep their other KCs."""
+
+    items: tuple[int, ...]
+    target: int | str
+
+
+@dataclass(frozen=True)
 class MoveRawKCs:
     """Raw KCs join `target`, a KC's id or a new KC's name, and their items follow."""
 
@@ -79,4 +87,17 @@ class MoveRawKCs:
     target: int | str
 
 
-Edit = Rename | Describe | Approve | Merge | Split | Delete | Create | Tag | Untag | MoveItems | MoveRawKCs
+Edit = (
+    Rename
+    | Describe
+    | Approve
+    | Merge
+    | Split
+    | Delete
+    | Create
+    | Tag
+    | Untag
+    | MoveItems
+    | SetMainKC
+    | MoveRawKCs
+)

@@ -1,7 +1,7 @@
 """What every page has around it. Any page can be a process's first request, so each sets itself up."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -9,7 +9,9 @@ import streamlit as st
 
 from kcdash import library
 from kcdash.course import Course
-from kcdash.errors import KcdashError, explain
+from kcdash.errors import KcdashError
+from kcdash.ui.actions import apply_bound_changes, bound, plain_errors, show_refusal
+from kcdash.ui.tab import Tab, read_address, this_tab, write_address
 from kcdash.ui.text import literal
 
 
@@ -29,40 +31,48 @@ PAGES = {
     "compare": Page("pages/compare.py", "Compare", ":material/leaderboard:"),
     "export": Page("pages/export.py", "Export", ":material/download:"),
 }
+PAGES_WITHOUT_A_MODEL = ("data", "extract")
 
 
 def frame(page: str) -> None:
-    """The tab's title and the navigation."""
-    st.set_page_config(page_title=f"{PAGES[page].title} · kcdash", layout="wide", initial_sidebar_state=210)
-    with st.sidebar:
-        st.markdown("### kcdash")
-        for entry in PAGES.values():
-            st.page_link(entry.script, label=entry.title, icon=entry.icon)
+    """The title and navigation of a page that belongs to no course."""
+    tab = read_address(page)
+    apply_bound_changes(tab)
+    paths = _courses_by_name()
+    if tab.address.get("course") not in paths:
+        tab.address = {}
+        tab.choose(course=next(iter(paths), None))
+    _navigation(PAGES[page].title, tab.address.get("course"))
+    show_refusal(tab)
 
 
 def run(page: str, body: Callable[[Course], None]) -> None:
-    """Draw a page of the open course. A failure shows as a sentence."""
-    frame(page)
-    st.title(PAGES[page].title)
-    with plain_errors():
-        path = _open_path()
-        if path is None:
+    """Draw a page of the course that the address names. A failure shows as a sentence."""
+    tab, paths = read_address(page), _courses_by_name()
+    name = tab.address.get("course") or next(iter(paths), None)
+    if name not in paths:
+        _heading(page, None)
+        if name is None:
             dead_end("No course is open yet.", "home", "Upload a course or try the sample")
-        st.sidebar.caption("Open course")
-        st.sidebar.text(path.stem)
-        course = Course(path)
+        dead_end(
+            f"There is no course named “{literal(name)}”. It may have been deleted.",
+            "home",
+            "See the courses",
+        )
+    apply_bound_changes(tab)
+    with plain_errors():
+        try:
+            tab.choose(course=name)
+            course = Course(paths[name])
+            _pin_model(tab, course)
+        finally:
+            write_address(tab)
+            _heading(page, name)
+        show_refusal(tab)
         if course.simulated:
             st.caption("The students of this course are simulated. Its scores are no evidence of quality.")
         body(course)
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """Show an expected failure in place, and carry on after the block."""
-    try:
-        yield
-    except (KcdashError, OSError) as error:
-        st.error(literal(explain(error)), icon=":material/error:")
+    write_address(tab)
 
 
 def dead_end(reason: str, page: str, action: str) -> NoReturn:
@@ -74,53 +84,88 @@ def dead_end(reason: str, page: str, action: str) -> NoReturn:
 
 def next_step(page: str, action: str) -> None:
     if st.button(action, type="primary", icon=":material/arrow_forward:", key=f"go-{page}-{action}"):
-        st.switch_page(PAGES[page].script)
+        st.switch_page(PAGES[page].script, query_params=this_tab().address)
+
+
+def link(page: str, label: str | None = None) -> None:
+    """A link to another page, with the same course, model and rival."""
+    script, title, icon = PAGES[page]
+    st.page_link(script, label=label or title, icon=icon, query_params=this_tab().address)
 
 
 def open_course(path: Path, page: str) -> NoReturn:
-    """Make a course the open one, with none of the last one's choices, and go to a page."""
-    st.session_state.clear()
-    st.session_state["course"] = path.stem
-    st.switch_page(PAGES[page].script)
+    """Go to a page of a course."""
+    address = {"course": path.stem}
+    with suppress(KcdashError):  # the page will explain it
+        if model := Course(path).default_model():
+            address["model"] = model
+    this_tab().earlier_addresses.clear()
+    st.switch_page(PAGES[page].script, query_params=address)
 
 
 def current_model(course: Course) -> str | None:
-    """The model that the user last chose, or else their newest. None if the course has no model."""
-    models = course.models()
-    if st.session_state.get("model") in [model.name for model in models]:
-        return st.session_state["model"]
-    own = [model.name for model in models if model.origin != "human"]
-    return own[-1] if own else next((model.name for model in models), None)
+    """The model that the address names, or else the default. None if the course has no model."""
+    name = this_tab().address.get("model")
+    return name if name in [model.name for model in course.models()] else course.default_model()
 
 
 def choose_model(course: Course, *, labelled: bool = True) -> str | None:
-    """A picker whose choice follows the user from page to page."""
+    """A picker for the model in the address."""
     if name := current_model(course):
-        st.session_state["model-picker"] = name
         names = [model.name for model in course.models()]
         st.selectbox(
             "KC model",
             names,
-            key="model-picker",
+            names.index(name),
+            key=bound("model-picker", name, use_model),
             label_visibility="visible" if labelled else "collapsed",
-            on_change=lambda: use_model(st.session_state["model-picker"]),
         )
     return name
 
 
 def use_model(name: str) -> None:
     """Go on with this model on every page, in place of any preview on the map."""
-    st.session_state["model"] = name
-    st.session_state.pop("preview-k", None)
+    this_tab().use_model(name)
 
 
-def _open_path() -> Path | None:
-    paths = {path.stem: path for path in library.course_paths()}
-    name = st.session_state.get("course") or st.query_params.get("course") or next(iter(paths), None)
-    if name not in paths:
-        return None
-    # In the address too, so that a reload or a bookmark comes back to the same course.
-    st.session_state["course"] = name
-    if st.query_params.get("course") != name:
-        st.query_params["course"] = name
-    return paths[name]
+def current_rival(course: Course, model: str) -> str:
+    """The rival that the address names, or else the model's usual one."""
+    rivals, name = course.scores.rivals(model), this_tab().address.get("rival", "")
+    return name if name in rivals else rivals[0]
+
+
+def choose_rival(course: Course, model: str) -> str:
+    """A picker for the rival in the address."""
+    tab, rivals, rival = this_tab(), course.scores.rivals(model), current_rival(course, model)
+    key = bound("rival-picker", rival, lambda name: tab.choose(rival=name))
+    st.selectbox("Against", rivals, rivals.index(rival), key=key)
+    return rival
+
+
+def _courses_by_name() -> dict[str, Path]:
+    return {path.stem: path for path in library.course_paths()}
+
+
+def _pin_model(tab: Tab, course: Course) -> None:
+    """Name the model in the address, so that a model made elsewhere does not take its place here."""
+    asked, model = tab.address.get("model"), current_model(course)
+    if asked and asked != model and model and tab.page not in PAGES_WITHOUT_A_MODEL:
+        tab.refuse(f"This course has no KC model named “{asked}”, so “{model}” is open.")
+    tab.choose(model=model)
+
+
+def _heading(page: str, course: str | None) -> None:
+    title = PAGES[page].title
+    _navigation(f"{title} · {course}" if course else title, course)
+    st.title(f"{title} :gray[· {literal(course)}]" if course else title, anchor=False)
+
+
+def _navigation(title: str, course: str | None) -> None:
+    st.set_page_config(page_title=f"{title} · kcdash", layout="wide", initial_sidebar_state=210)
+    with st.sidebar:
+        st.markdown("### kcdash")
+        for page in PAGES:
+            link(page)
+        if course:
+            st.caption("Open course")
+            st.text(course)

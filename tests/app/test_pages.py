@@ -9,12 +9,15 @@ from kcdash.ui.shell import PAGES
 from tests.support.openai_server import OpenAIServer, completion
 
 
-def opened(page, course=None, **state):
+def opened(page, course=None, model=None, **state):
     """A page as a first request, after its background work."""
     app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120)
     for key, value in state.items():
         app.session_state[key] = value
-    return rerun(app.switch_page(PAGES[page].script), course)
+    app.switch_page(PAGES[page].script)
+    if model:
+        app.query_params["model"] = model
+    return rerun(app, course)
 
 
 def rerun(app, course):
@@ -27,8 +30,12 @@ def rerun(app, course):
     return app
 
 
+def labelled(widgets, label):
+    return next(one for one in widgets if one.label == label)
+
+
 def button(app, label):
-    return next(one for one in app.button if one.label == label)
+    return labelled(app.button, label)
 
 
 @pytest.mark.parametrize("page", list(PAGES)[1:])
@@ -63,14 +70,14 @@ def test_moving_the_slider_previews_and_saving_keeps_the_other_models(sample):
     app.slider(key="k").set_value(9)
     rerun(app, sample)
     assert "Generated 2" not in sample.info()["models"]
-    app.text_input(key="new-model").set_value("Generated")
+    labelled(app.text_input, "Save this preview as").set_value("Generated")
     button(app, "Save model").click()
     assert "already has a model" in rerun(app, sample).error[0].value
-    app.text_input(key="new-model").set_value("Nine")
+    labelled(app.text_input, "Save this preview as").set_value("Nine")
     button(app, "Save model").click()
     rerun(app, sample)
     assert len(sample.model("Nine").kcs) == 9
-    assert app.selectbox(key="model-picker").value == "Nine"
+    assert labelled(app.selectbox, "KC model").value == "Nine"
 
 
 @pytest.mark.parametrize("choice", ["Human KC: Topics", "Unit", "Error rate"])
@@ -119,7 +126,7 @@ def test_a_language_model_can_name_the_kcs_as_one_edit(sample, monkeypatch):
         button(app, "Name the KCs").click()
         app.session_state["method-panel"] = True
         rerun(app, sample)
-    assert app.selectbox(key="model-picker").value == "Generated edited"
+    assert labelled(app.selectbox, "KC model").value == "Generated edited"
     studio = sample.studio("Generated edited")
     assert {kc.description for kc in studio.model.kcs.values()} == {"From the model."}
     assert not studio.model.tuned

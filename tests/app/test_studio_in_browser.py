@@ -4,35 +4,10 @@ import re
 import numpy as np
 import pytest
 
+from tests.app.map_actions import DOTS_ON_SCREEN, click_a_dot, lasso_two_clusters
 from tests.support.browser import choose, export, first_table, go_to, press, running_app, settle
 
 pytestmark = pytest.mark.browser
-
-DOTS_ON_SCREEN = """() => {
-    const plot = document.querySelector('.js-plotly-plot');
-    return [...plot.querySelectorAll('.scatterlayer .trace')].flatMap((trace, index) =>
-        [...trace.querySelectorAll('.point')].map((dot, place) => {
-            const box = dot.getBoundingClientRect();
-            return [plot.data[index].customdata[place], box.x + box.width / 2, box.y + box.height / 2];
-        }));
-}"""
-
-
-def lasso_two_clusters(page, kcs):
-    """Draw a square around dots of at least two KCs, clear of every other dot. Returns their rows."""
-    dots = np.array(page.evaluate(DOTS_ON_SCREEN))
-    rows, places = dots[:, 0].astype(int), dots[:, 1:]
-    for centre in places[np.argsort(np.abs(places - places.mean(axis=0)).max(axis=1))]:
-        reach = np.abs(places - centre).max(axis=1)
-        for half in range(20, 70, 3):
-            if len(set(kcs[rows[reach < half]]) - {-1}) > 1 and np.abs(reach - half).min() > 3:
-                page.mouse.move(*(centre - half))
-                page.mouse.down()
-                for corner in ((1, -1), (1, 1), (-1, 1), (-1, -1)):
-                    page.mouse.move(*(centre + half * np.array(corner)), steps=8)
-                page.mouse.up()
-                return rows[reach < half]
-    raise AssertionError("no two clusters lie close together")
 
 
 def score(page):
@@ -50,8 +25,6 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
     kcs = atlas.kc_of_points(first)
     with running_app(sample.path.parent) as (url, _):
         page.goto(f"{url}/clusters")
-        settle(page)
-        page.get_by_text("Lasso", exact=True).click()
         settle(page)
         rows = lasso_two_clusters(page, kcs)
         target = next(kc for kc in kcs.tolist() if kc not in [*kcs[rows], -1])
@@ -104,11 +77,7 @@ def test_a_click_opens_a_kc_and_an_edit_saves_the_preview(sample, page):
 
         preview = sample.clusters.model_at(len(sample.model("Generated").kcs) - 1)
         kcs = sample.atlas().kc_of_points(preview)
-        gaps = np.sort(np.linalg.norm(dots[:, None, 1:] - dots[:, 1:], axis=2))[:, 1]
-        row = (gaps * (kcs >= 0)).argmax()
-        page.mouse.move(*dots[row, 1:], steps=3)
-        page.locator(".hovertext", has_text=sample.atlas().points.name[row]).wait_for()
-        page.mouse.click(*dots[row, 1:])
+        row = click_a_dot(page, kcs >= 0)
         press(page, "Approve")
     approved = [kc.name for kc in sample.model("Generated 2 edited").kcs.values() if kc.approved]
     assert approved == [preview.kcs[kcs[row]].name]

@@ -81,11 +81,11 @@ def test_a_question_stands_beside_its_kcs_and_error_rate(full):
     assert page.multiselect[0].value == ["Tidal currents"]
 
 
-def test_the_address_or_another_page_opens_an_item(full):
+def test_the_address_opens_an_item(full):
     page = items_page()
     page.query_params["item"] = str(item(full, "flow"))
     assert "Listen to the water." in shown(page.run())
-    page.session_state["item"] = item(full, "slack")
+    page.query_params["item"] = str(item(full, "slack"))
     assert "No question yet" in page.run().info[0].value
 
 
@@ -114,7 +114,7 @@ def test_filters(full):
 
 def test_a_transcript_can_be_played_and_corrected(full):
     page = items_page()
-    page.session_state["item"] = item(full, "flow")
+    page.query_params["item"] = str(item(full, "flow"))
     assert len(page.run().get("audio")) == 1
     page.text_area[0].set_value("Waves on a beach")
     assert "Transcript: Waves on a beach" in shown(labelled(page.button, "Save transcript").click().run())

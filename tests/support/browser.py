@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import sync_playwright
 
@@ -20,6 +20,7 @@ QUIET_FLAGS = [
     "--disable-quic",
 ]
 TIMEOUT_MS = 240_000  # a first run downloads models and compiles UMAP
+QUIET_MS = 350
 
 
 @contextmanager
@@ -66,16 +67,24 @@ def browser_page(*, dark=False, height=900):
             browser.close()
 
 
-def settle(page):
-    """Wait until the script has run and no background job shows."""
+def settle(page, busy='[data-testid="stProgress"], [data-testid="stSkeleton"]'):
+    """Wait until the script has run, and no background job has shown, for a moment."""
     page.wait_for_selector("h1")
-    for _ in range(2):
-        page.wait_for_timeout(400)
-        page.wait_for_function(
-            """() => document.querySelector('[data-test-script-state="notRunning"]')
-                && !document.querySelector('[data-testid="stProgress"], [data-testid="stSkeleton"]')""",
-            polling=200,
-        )
+    page.evaluate("window.quietSince = performance.now()")
+    page.wait_for_function(
+        """([busy, quiet]) => {
+            const idle = document.querySelector('[data-test-script-state="notRunning"]');
+            if (!idle || document.querySelector(busy)) window.quietSince = performance.now();
+            return performance.now() - window.quietSince > quiet;
+        }""",
+        arg=[busy, QUIET_MS],
+        polling=25,
+    )
+
+
+def drawn(page):
+    """Wait until the script has run, though a job may still show."""
+    settle(page, busy='[data-testid="stSkeleton"], [data-stale="true"]')
 
 
 def go_to(page, title):
@@ -94,6 +103,15 @@ def choose(page, label, option):
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def chosen(page, label):
+    """What a select box shows."""
+    return page.get_by_role("combobox", name=label).input_value()
+
+
+def address(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
 
 
 def watch_requests(page):

@@ -129,6 +129,3 @@ def _cold_start(design: Design, kc_penalty: float) -> Vector:
         right, wrong = (design.transposed_times((design.correct == label).astype(float)) for label in (1, 0))
         parameters[intercepts] = SATURATED_LOGIT * (np.sign(right[intercepts]) - np.sign(wrong[intercepts]))
     return parameters
-
-
-sigmoid = expit

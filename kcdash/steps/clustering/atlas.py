@@ -10,8 +10,8 @@ from kcdash.curation.map_marks import dots, to_unit_square
 from kcdash.domain.kc_model import KCModel
 from kcdash.steps.clustering import layouts
 from kcdash.steps.clustering.clusters import Clusters
-from kcdash.steps.content.titles import question_title
-from kcdash.store import items, questions
+from kcdash.steps.content.titles import question_titles
+from kcdash.store import items
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
@@ -27,7 +27,7 @@ class Atlas:
         self.is_umap = places is not None
         places = to_unit_square(layouts.quick_layout(store) if places is None else places)
         self._items = items.load(store)
-        titles = {key: question_title(question) for key, question in questions.load(store).items()}
+        titles = question_titles(store)
         served = self._items.assign(errors=self._items.error_rate * self._items.responses).reset_index()
         by_question = served.groupby("question").agg(
             item=("id", "first"),
@@ -55,10 +55,26 @@ class Atlas:
         return self.points[["x", "y"]].to_numpy()
 
     def kc_of_points(self, model: KCModel) -> np.ndarray:
-        """The KC that holds each raw KC or, in a model without raw KCs, the main KC of its item."""
-        if holder := {raw_kc: kc_id for kc_id, kc in model.kcs.items() for raw_kc in kc.raw_kcs}:
-            return np.array([holder.get(raw_kc, NO_KC) for raw_kc in self.points.raw_kc.tolist()])
-        return np.array([model.tags.get(item, (NO_KC,))[0] for item in self.points["item"].tolist()])
+        """Each point's KC id, or NO_KC: the KC that holds the raw KC, or else the main KC of its item.
+
+        No KC holds the raw KCs of a human model, nor those extracted since a model was made. Raw KCs that
+        are set aside are in no KC of a generated model.
+        """
+        holders = self.holder_of_points(model)
+        main = np.array([model.tags.get(item, (NO_KC,))[0] for item in self.points["item"].tolist()])
+        if any(kc.raw_kcs for kc in model.kcs.values()):
+            main[(self.points.set_aside != "").to_numpy()] = NO_KC
+        return np.where(holders == NO_KC, main, holders)
+
+    def holder_of_points(self, model: KCModel) -> np.ndarray:
+        """The id of the KC that lists each point among its raw KCs, or NO_KC."""
+        holder = {raw_kc: kc_id for kc_id, kc in model.kcs.items() for raw_kc in kc.raw_kcs}
+        return np.array([holder.get(raw_kc, NO_KC) for raw_kc in self.points.raw_kc.tolist()])
+
+    def moves_raw_kcs(self, model: KCModel, rows: np.ndarray) -> bool:
+        """Whether these points can move by themselves. Those that show their item's KC move with the item."""
+        has_raw_kcs = any(kc.raw_kcs for kc in model.kcs.values())
+        return has_raw_kcs and bool((self.holder_of_points(model) == self.kc_of_points(model))[rows].all())
 
     def topic_of_points(self, model: KCModel) -> np.ndarray:
         """The topic of the KC that holds each raw KC."""

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from kcdash.curation.edits import Edit
 from kcdash.domain.kc_model import KCModel
 from kcdash.steps.clustering.clusters import Clusters
-from kcdash.steps.editing.studio import Studio
-from kcdash.store import history, kc_models
+from kcdash.steps.editing.studio import Studio, with_edits
+from kcdash.store import kc_models
 from kcdash.store.database import Store
 from kcdash.words import count
 
@@ -20,16 +21,22 @@ class Preview:
         worked_on = self._studio and any(kc.kept for kc in self._studio.model.kcs.values())
         self.keep = self._studio.model if self._studio and worked_on else None
         self.model = self._clusters.model_at(k, keep=self.keep)
+        self._edited: Studio | None = None
 
     @property
     def usual_name(self) -> str:
-        """That of the model being edited, whose history it would join, or else a new one."""
-        if self.keep and history.entries(self.store, self.keep.name):
-            return self.keep.name
+        """A name that no model has."""
         return kc_models.unused_name(self.store, "Generated")
 
+    def apply(self, *edits: Edit) -> KCModel:
+        """Save the preview as a new model, and edit that. If the edits are refused, nothing is saved."""
+        if self._edited is None:
+            with_edits(self.store, self.model, edits)
+            self._edited = Studio(self.store, self.save(self.usual_name).name)
+        return self._edited.apply(*edits)
+
     def save(self, name: str) -> KCModel:
-        """Never replaces a model, except as a step of its history that can be undone."""
+        """Store a new model. Under the name of `keep`, it becomes a step of that one's history instead."""
         advice = self._clusters.recommendation()
         # The curve of transfer was in view when the size was picked.
         shaped = self.model.shaped or len(self._clusters.transfer_curve()) > 0

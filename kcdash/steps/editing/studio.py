@@ -4,7 +4,7 @@ The first edit of a model makes a copy and changes that, so imported, generated 
 as they are.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -24,11 +24,18 @@ from kcdash.store.database import Store
 
 
 class Conflict(KcdashError):
-    """The model has changed since the caller looked at it."""
+    """The model has changed since the caller looked at it. `model` names the one to look at now."""
+
+    def __init__(self, message: str, model: str) -> None:
+        super().__init__(message)
+        self.model = model
 
 
 class Studio:
-    """`model` is the model as this studio last saw it. A change is refused if the stored one has moved on."""
+    """`model` is the model as this studio last saw it. A change is refused if the stored one has moved on.
+
+    `copies` names the edited copies that had been made of it by then.
+    """
 
     def __init__(self, store: Store, name: str) -> None:
         self.store = store
@@ -44,15 +51,11 @@ class Studio:
 
     def apply(self, *edits: Edit) -> KCModel:
         """Store the edits as one step of the history."""
-        raw_kcs_of = _raw_kcs_of_items(self.store)
-        model, summaries = self.model, []
-        for edit in edits:
-            model, summary = apply(model, edit, raw_kcs_of)
-            summaries.append(summary)
+        model, summary = with_edits(self.store, self.model, edits)
         if (model.kcs, model.tags) == (self.model.kcs, self.model.tags):
             return self.model
         watched = model.digest != self.model.digest and len(responses.load(self.store)) > 0
-        return self.adopt(replace(model, shaped=model.shaped or watched), "; ".join(summaries))
+        return self.adopt(replace(model, shaped=model.shaped or watched), summary)
 
     def adopt(self, model: KCModel, summary: str) -> KCModel:
         """Take over another model's KCs, such as those of a new clustering, as one step of the history."""
@@ -60,6 +63,7 @@ class Studio:
         def change() -> KCModel:
             before = self.model
             if not self.history:
+                self._check_no_new_copy()
                 name = kc_models.unused_name(self.store, f"{before.name} edited")
                 before = replace(before, name=name, origin="edited", parent=before.name)
             after = replace(model, name=before.name, origin="edited", parent=before.parent)
@@ -129,7 +133,16 @@ class Studio:
         if self._stamp(self.model.name) != self._seen:
             raise Conflict(
                 f"“{self.model.name}” was changed in another tab or program, so this change was not made. "
-                "Check the model as it now stands, then try again."
+                "Check the model as it now stands, then try again.",
+                self.model.name,
+            )
+
+    def _check_no_new_copy(self) -> None:
+        if new := [name for name in _copies(self.store, self.model.name) if name not in self.copies]:
+            raise Conflict(
+                f"“{self.model.name}” is now being edited as “{new[-1]}” in another tab or program, so this "
+                "change was not made. Check that model, then try again.",
+                new[-1],
             )
 
     def _look(self, name: str) -> None:
@@ -137,10 +150,29 @@ class Studio:
         self._seen = self._stamp(name)
         self.model = kc_models.load(self.store, name)
         self.history = history.entries(self.store, name)
+        self.copies = [] if self.history else _copies(self.store, name)
 
     def _stamp(self, name: str) -> str:
         steps = [(str(entry.made_at), entry.undone) for entry in history.entries(self.store, name)]
         return digest(kc_models.as_stored(self.store, name), steps)
+
+
+def with_edits(store: Store, model: KCModel, edits: Iterable[Edit]) -> tuple[KCModel, str]:
+    """The model after the edits, and a line for the history. Nothing is stored."""
+    raw_kcs_of, summaries = _raw_kcs_of_items(store), []
+    for edit in edits:
+        model, summary = apply(model, edit, raw_kcs_of)
+        summaries.append(summary)
+    return model, "; ".join(summaries)
+
+
+@cached
+def _copies(store: Store, name: str) -> list[str]:
+    """The models that a first edit of this one made, oldest first."""
+    names = (model.name for model in kc_models.summaries(store) if model.name.startswith(f"{name} edited"))
+    return [
+        copy for copy in names if kc_models.load(store, copy).parent == name and history.entries(store, copy)
+    ]
 
 
 @cached

@@ -8,6 +8,7 @@ import streamlit as st
 
 from kcdash.curation import edits
 from kcdash.steps.clustering.atlas import MOST_DOTS, NO_KC, Atlas
+from kcdash.ui.actions import guarded
 from kcdash.ui.clusters.map_figure import Coloring, map_figure
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import editing
@@ -69,7 +70,7 @@ def show_selection(editor: editing.Editor, atlas: Atlas, selection: Selection) -
     def deselect() -> None:
         st.session_state["deselections"] = st.session_state.get("deselections", 0) + 1
 
-    st.button("Close the selection", icon=":material/close:", type="tertiary", on_click=deselect)
+    st.button("Close the selection", icon=":material/close:", type="tertiary", on_click=guarded(deselect))
     if selection.clicked is not None:
         kc_view(editor, selection.clicked)
         return
@@ -83,17 +84,20 @@ def show_selection(editor: editing.Editor, atlas: Atlas, selection: Selection) -
         f"{literal(editor.model.kcs[kc].name) if kc != NO_KC else 'no KC'} ({size})"
         for kc, size in sizes.head(NAMES_LISTED).items()
     ]
-    st.caption(f"Now in {', '.join(names)}{' and more' * (len(sizes) > NAMES_LISTED)}")
-    by_raw_kc = any(kc.raw_kcs for kc in editor.model.kcs.values())
+    more = " and more" if len(sizes) > NAMES_LISTED else ""
+    st.caption(f"Now in {', '.join(names)}{more}")
+    by_raw_kc = atlas.moves_raw_kcs(editor.model, selection.rows)
 
     def move() -> None:
         target = editor.picked("move-to")
-        editor.apply(edits.MoveRawKCs(raw_kcs, target) if by_raw_kc else edits.MoveItems(items, target))
+        editor.apply(edits.MoveRawKCs(raw_kcs, target) if by_raw_kc else edits.SetMainKC(items, target))
 
     with st.form("move-selection", border=False):
         label = "Move these raw KCs to" if by_raw_kc else f"Move their {count(len(items), 'item')} to"
         editor.kc_picker(label, editor.by_name(), "move-to", or_new=True)
-        st.form_submit_button("Move", type="primary", on_click=move)
+        if not by_raw_kc and any(len(editor.model.tags.get(item, ())) > 1 for item in items):
+            st.caption("Each item leaves its main KC, which the map shows, and keeps its other KCs.")
+        st.form_submit_button("Move", type="primary", on_click=guarded(move))
     questions, raw = st.tabs(["Questions", "Raw KCs"])
     with questions:
         question_list(editor.course, items, key="selected-items")
@@ -103,7 +107,10 @@ def show_selection(editor: editing.Editor, atlas: Atlas, selection: Selection) -
         )
         tip = "They stay on the map, and new clusterings ignore them."
         st.button(
-            "Set these aside", help=tip, on_click=editor.course.clusters.set_aside, args=(raw_kcs, True)
+            "Set these aside",
+            help=tip,
+            on_click=guarded(editor.course.clusters.set_aside),
+            args=(raw_kcs, True),
         )
 
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.steps.clustering.atlas import Atlas
+from kcdash.ui.actions import bound, guarded
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.endpoint import choose_endpoint
 from kcdash.words import count
@@ -12,13 +13,13 @@ METHODS = {"default": "kcdash: questions, raw KCs and course order", "paper": "T
 
 
 def method_choice(course: Course) -> None:
-    st.session_state["method"] = course.clusters.settings.method
+    method = course.clusters.settings.method
     st.radio(
         "Method",
         list(METHODS),
+        list(METHODS).index(method),
         format_func=METHODS.__getitem__,
-        key="method",
-        on_change=lambda: course.clusters.configure(method=st.session_state["method"]),
+        key=bound("method", method, lambda chosen: course.clusters.configure(method=chosen)),
     )
 
 
@@ -35,11 +36,13 @@ def show_options(course: Course, atlas: Atlas, saved: str | None) -> None:
             table = aside[["name", "description", "set_aside"]].set_axis(
                 ["Name", "Description", "Why"], axis=1
             )
-            ticked = st.dataframe(table, hide_index=True, on_select="rerun").selection.rows
+            ticked = st.dataframe(
+                table, hide_index=True, on_select="rerun", key=f"aside-{hash(tuple(aside.raw_kc))}"
+            ).selection.rows
             chosen = (aside.iloc[ticked] if ticked else aside).raw_kc.tolist()
             st.button(
                 f"Bring back {'the ticked ones' if ticked else 'all'}",
-                on_click=course.clusters.set_aside,
+                on_click=guarded(course.clusters.set_aside),
                 args=(chosen, False),
             )
     if (panel := st.expander("Method and naming", key="method-panel", on_change="rerun")).open:

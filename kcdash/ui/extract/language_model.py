@@ -7,10 +7,13 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.domain.question import Question
+from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, HIGHEST_CONCURRENCY, Endpoint
 from kcdash.extraction.plan import Plan
 from kcdash.extraction.prompts import as_sent
+from kcdash.progress import Progress
 from kcdash.steps.extraction.language_model import LanguageModel
+from kcdash.ui.actions import bound
 from kcdash.ui.extract.sources import JOB, job_button
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
@@ -29,6 +32,9 @@ def show_language_model(course: Course) -> None:
     endpoint, batch = _settings(course, endpoint)
     model = course.extraction.language_model(endpoint)
     plan = model.plan()
+    if plan.unmatched and st.checkbox(f"Also send {count(plan.unmatched, 'question')} without an item"):
+        model = model.including_unmatched()
+        plan = model.plan()
     if endpoint.base_url in course.extraction.batch_addresses():
         _show_batches(course, model)
     if plan.to_send:
@@ -48,18 +54,26 @@ def show_language_model(course: Course) -> None:
 
 
 def _settings(course: Course, endpoint: Endpoint) -> tuple[Endpoint, bool]:
-    prompt = course.extraction.prompt
+    extraction = course.extraction
+    task, about = extraction.prompt
     with st.expander("Prompt and speed"):
-        about = st.text_input(
-            "About the course", prompt.course, placeholder="First-year statics for mechanical engineers"
+        st.text_input(
+            "About the course",
+            about,
+            placeholder="First-year statics for mechanical engineers",
+            key=bound("about", about, lambda text: extraction.set_prompt(extraction.prompt.task, text)),
         )
-        task = st.text_area("Prompt", prompt.task, height=170, help="Empty it to get the default back.")
+        st.text_area(
+            "Prompt",
+            task,
+            height=170,
+            help="Empty it to get the default back.",
+            key=bound("prompt", task, lambda text: extraction.set_prompt(text, extraction.prompt.course)),
+        )
         left, right = st.columns(2)
         at_once = left.number_input("Requests at a time", 1, HIGHEST_CONCURRENCY, DEFAULT_CONCURRENCY)
         timeout = right.number_input("Seconds to wait for a reply", 5, 3600, DEFAULT_TIMEOUT)
         batch = st.checkbox("Send as a batch: half the price, answered within a day (OpenAI's Batch API)")
-    if (task.strip(), about.strip()) != prompt:
-        course.extraction.set_prompt(task, about)
     return replace(endpoint, concurrency=at_once, timeout=timeout), batch
 
 
@@ -68,13 +82,22 @@ def _show_offer(course: Course, model: LanguageModel, plan: Plan, *, batch: bool
     with st.expander("See exactly what is sent for one question"):
         _show_request(model, plan.questions[plan.to_send[0].key])
     questions = count(len(plan.to_send), "question")
+
+    def as_offered(work: jobs.Work) -> jobs.Work:
+        def checked(progress: Progress) -> object:
+            if course.extraction.prompt != model.prompt:
+                raise KcdashError("The prompt has just changed. Check the new cost, and start again.")
+            return work(progress)
+
+        return checked
+
     with st.container(horizontal=True):
         if plan.trial_is_due:
-            job_button(course, "Try it on five questions", model.try_five, primary=True)
+            job_button(course, "Try it on five questions", as_offered(model.try_five), primary=True)
         job_button(
             course,
             f"{'Retry' if plan.only_retries else 'Extract'} {questions}{' as a batch' if batch else ''}",
-            model.send_batch if batch else model.run,
+            as_offered(model.send_batch if batch else model.run),
             primary=not plan.trial_is_due,
         )
 

@@ -27,10 +27,11 @@ def show_item(course: Course, item: int, model: str | None) -> None:
             correct_transcripts(course, question)
     with kc_place:
         if facts["responses"]:
-            attempts = count(int(facts["responses"]), "first attempt")
+            responses = count(int(facts["responses"]), "response")
             st.markdown(
-                f"**{facts['error_rate']:.0%} error rate** in {attempts}",
-                help="The share of first attempts that were wrong or asked for a hint.",
+                f"**{facts['error_rate']:.0%} error rate** in {responses}",
+                help="The share of responses that were wrong or asked for a hint. "
+                "A student who answers again counts again.",
             )
         else:
             st.caption("No student responses to this item.")

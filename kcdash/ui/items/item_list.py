@@ -7,6 +7,8 @@ from kcdash import colors
 from kcdash.course import Course
 from kcdash.steps.content.item_search import FILTERS
 from kcdash.ui import shell
+from kcdash.ui.actions import guarded
+from kcdash.ui.tab import this_tab
 from kcdash.words import count
 
 ROWS_SHOWN = 6
@@ -34,9 +36,9 @@ def filter_items(course: Course) -> tuple[str | None, pd.DataFrame]:
 
 
 def choose_item(course: Course, found: pd.DataFrame) -> int:
-    """The list. Another page's choice or the address says which item starts open."""
+    """The list. The address says which item is open."""
     ids = found.index.tolist()
-    asked = str(st.session_state.get("item", st.query_params.get("item")))
+    asked = this_tab().address.get("item")
     row = next((row for row, item in enumerate(ids) if str(item) == asked), 0)
     total = len(course.items())
     shown = count(total, "item") if len(ids) == total else f"{len(ids):,} of {count(total, 'item')}"
@@ -44,9 +46,11 @@ def choose_item(course: Course, found: pd.DataFrame) -> int:
     key = f"items-{hash(tuple(ids))}"
 
     def on_click() -> None:
+        if key not in st.session_state:  # from a list that a search has replaced
+            return
         selection = st.session_state[key].selection
         clicked = [cell[0] for cell in selection.cells] or selection.rows or [row]
-        st.session_state["item"] = ids[clicked[0]]
+        this_tab().choose(item=ids[clicked[0]])
 
     st.session_state[key] = {"selection": {"rows": [row], "cells": []}}
     st.dataframe(
@@ -72,12 +76,12 @@ def choose_item(course: Course, found: pd.DataFrame) -> int:
             "unit": "Unit",
         },
         key=key,
-        on_select=on_click,
+        on_select=guarded(on_click),
         selection_mode=["single-row-required", "single-cell"],
         placeholder="",
     )
-    st.session_state["item"] = ids[row]
-    st.query_params["item"] = str(ids[row])
+    if asked is not None and asked != str(ids[row]):
+        this_tab().choose(item=ids[row])
     return ids[row]
 
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from kcdash.curation.queue import Concern
 from kcdash.steps.editing.review import Review
+from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.editing import Editor
@@ -35,7 +36,9 @@ def show_queue(editor: Editor, review: Review) -> None:
         with st.container(border=True):
             _concern(editor, review, concern, f"{number}-{concern.key}")
     if dismissed := len(review.dismissed()):
-        st.button(f"Bring back {dismissed:,} dismissed", type="tertiary", on_click=review.restore_dismissed)
+        st.button(
+            f"Bring back {dismissed:,} dismissed", type="tertiary", on_click=guarded(review.restore_dismissed)
+        )
 
 
 def _concern(editor: Editor, review: Review, concern: Concern, key: str) -> None:
@@ -55,14 +58,18 @@ def _concern(editor: Editor, review: Review, concern: Concern, key: str) -> None
                 literal(concern.action),
                 key=f"fix-{key}",
                 type="primary",
-                on_click=editor.apply,
+                on_click=guarded(editor.apply),
                 args=concern.fix,
             )
         elif concern.kc is not None:
-            st.button("Open the KC", key=f"open-{key}", on_click=open_kc)
+            st.button("Open the KC", key=f"open-{key}", on_click=guarded(open_kc))
         if (questions := st.popover("Questions", key=f"peek-{key}", on_change="rerun")).open:
             with questions, st.container(width=560):
                 question_list(editor.course, concern.items, key=f"items-{key}")
         st.button(
-            "Dismiss", key=f"dismiss-{key}", type="tertiary", on_click=review.dismiss, args=(concern.key,)
+            "Dismiss",
+            key=f"dismiss-{key}",
+            type="tertiary",
+            on_click=guarded(review.dismiss),
+            args=(concern.key,),
         )

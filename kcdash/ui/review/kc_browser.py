@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.curation import edits
+from kcdash.ui.actions import guarded
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.ui.widgets.kc_view import kc_view
 
@@ -12,10 +13,10 @@ def show_kcs(editor: Editor) -> None:
     listing, detail = st.columns([2, 3], gap="medium")
     order = editor.by_name()
     kcs = [editor.model.kcs[kc] for kc in order]
-    key = f"kc-table-{changes()}"
+    key = f"kc-table-{changes()}-{hash(tuple(order))}"
 
     def choose() -> None:
-        for row, _ in st.session_state[key].selection.cells:
+        for row, _ in st.session_state[key].selection.cells if key in st.session_state else ():
             st.session_state["open-kc"] = order[row]
 
     with listing:
@@ -28,7 +29,7 @@ def show_kcs(editor: Editor) -> None:
             pd.DataFrame(table),
             key=key,
             hide_index=True,
-            on_select=choose,
+            on_select=guarded(choose),
             selection_mode="single-cell",
             height=460,
         )
@@ -38,7 +39,7 @@ def show_kcs(editor: Editor) -> None:
         ):
             st.text_input("New KC", key="new-kc", placeholder="Its name")
             st.form_submit_button(
-                "Create", on_click=lambda: editor.apply(edits.Create(st.session_state["new-kc"]))
+                "Create", on_click=guarded(lambda: editor.apply(edits.Create(st.session_state["new-kc"])))
             )
     if order:
         if st.session_state.get("open-kc") not in order:

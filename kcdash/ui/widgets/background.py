@@ -8,6 +8,8 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.digest import fingerprint
+from kcdash.ui.actions import fragment, guarded, redraw
+from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 
 POLL_SECONDS = 0.5
@@ -23,13 +25,24 @@ def start(course: Course, key: str, title: str, work: jobs.Work) -> jobs.Job:
 
 
 def show(course: Course, key: str) -> jobs.Job | None:
-    """Show a job's progress or failure, and redraw the page when it ends."""
+    """Show a job's progress or failure, and redraw the page when it ends.
+
+    A job that failed or was cancelled shows on the pages that saw it end, or else on the first to look.
+    For any other page it is None.
+    """
+    job = jobs.find(course.path, key)
+    if job is None or _is_old_news(job):
+        return None
+    _show(job, key)
+    return job
+
+
+def show_started(course: Course, key: str) -> jobs.Job | None:
+    """`show`, with the job's title: for work that goes on while the page's choices change."""
     job = jobs.find(course.path, key)
     if job is not None and job.running:
-        _progress(job, key)
-    elif job is not None and job.state == "failed":
-        st.error(literal(job.error), icon=":material/error:")
-    return job
+        st.caption(literal(job.title))
+    return show(course, key)
 
 
 def key_for(work: Callable[..., object], *inputs: object) -> str:
@@ -44,25 +57,38 @@ def ensure(course: Course, title: str, work: Callable[..., object], *inputs: obj
     """
     key = key_for(work, *inputs)
     job = jobs.find(course.path, key)
-    if job is None or job.outdated:
+    if job is None or job.outdated or (job.state == "failed" and _is_old_news(job)):
         watch = course.watch()
         watched = partial(watch.run, work, course, *inputs)
         job = jobs.start(course.path, key, title, watched, inputs_changed=watch.outdated)
         job.wait(PATIENCE_SECONDS)
-    show(course, key)
+    _show(job, key)
     if job.state in ("failed", "cancelled"):
         label = "Try again" if job.state == "failed" else f"Resume: {title.lower()}"
-        st.button(label, key=f"again-{key}", on_click=jobs.forget, args=(course.path, key))
+        st.button(label, key=f"again-{key}", on_click=guarded(jobs.forget), args=(course.path, key))
     return job
 
 
-@st.fragment(run_every=POLL_SECONDS)
+def _is_old_news(job: jobs.Job) -> bool:
+    return job.state in ("failed", "cancelled") and job.reported and job not in this_tab().watched_jobs
+
+
+def _show(job: jobs.Job, key: str) -> None:
+    this_tab().watched_jobs.add(job)
+    if job.running:
+        fragment(_progress, run_every=POLL_SECONDS)(job, key)
+        return
+    if job.state == "failed":
+        st.error(literal(job.error), icon=":material/error:")
+    job.reported = True
+
+
 def _progress(job: jobs.Job, key: str) -> None:
     if not job.running:
-        st.rerun()
+        redraw()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(job.done, text=literal(job.activity + _time_left(job.seconds_left)))
-        st.button("Cancel", key=f"cancel-{key}", on_click=job.cancel, type="tertiary")
+        st.button("Cancel", key=f"cancel-{key}", on_click=guarded(job.cancel), type="tertiary")
 
 
 def _time_left(seconds: float | None) -> str:

@@ -8,9 +8,11 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.curation.edits import Edit
 from kcdash.domain.kc_model import KCModel
-from kcdash.errors import KcdashError, explain
-from kcdash.steps.editing.studio import Studio
+from kcdash.steps.editing.preview import Preview
+from kcdash.steps.editing.studio import Conflict, Studio
 from kcdash.ui import shell
+from kcdash.ui.actions import guarded
+from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.standing import show_standing
 
@@ -23,15 +25,15 @@ class Editor:
 
     course: Course
     model: KCModel
-    studio: Callable[[], Studio]  # for a preview, this saves it first
+    target: Studio | Preview  # what edits are applied to
 
     @classmethod
     def of(cls, course: Course, name: str) -> "Editor":
         studio = course.studio(name)
-        return cls(course, studio.model, lambda: studio)
+        return cls(course, studio.model, studio)
 
     def apply(self, *edits: Edit) -> None:
-        change(lambda: self.studio().apply(*edits))
+        change(lambda: self.target.apply(*edits))
 
     def kc_picker(self, label: str, kcs: list[int], key: str, *, or_new: bool = False) -> None:
         """A choice among KCs that `picked` reads back."""
@@ -41,48 +43,62 @@ class Editor:
 
     def picked(self, key: str) -> int | str:
         """The chosen KC's id, or the name typed for a new one."""
-        name = st.session_state[key] or ""
+        name = st.session_state.get(key) or ""
         return next((kc_id for kc_id, kc in self.model.kcs.items() if kc.name == name), name)
 
     def by_name(self) -> list[int]:
         return sorted(self.model.kcs, key=lambda kc: self.model.kcs[kc].name.casefold())
 
 
-def change(action: Callable[[], KCModel]) -> None:
-    """For callbacks: make the change, and go on with the model that it gives."""
+def change(action: Callable[[], KCModel | None]) -> None:
+    """Make the change, and go on with the model that it gives, or else with the default one."""
+    tab = this_tab()
     try:
-        shell.use_model(action().name)
-        st.session_state["changes"] = changes() + 1
-    except (KcdashError, OSError) as error:
-        st.session_state["refusal"] = explain(error)
+        model = action()
+    except Conflict as conflict:
+        tab.use_model(conflict.model)
+        raise
+    tab.use_model(model.name if model else None)
+    tab.changes += 1
 
 
 def changes() -> int:
     """Widgets whose key holds this number start afresh after each change."""
-    return st.session_state.get("changes", 0)
-
-
-def show_refusal() -> None:
-    if refusal := st.session_state.pop("refusal", None):
-        st.error(literal(refusal), icon=":material/error:")
+    return this_tab().changes
 
 
 def toolbar(editor: Editor) -> None:
     """Undo, redo, the history, named versions, and the score."""
-    studio = editor.studio()
-    show_refusal()
+    studio = editor.target
+    assert isinstance(studio, Studio)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button(
-            "Undo", icon=":material/undo:", disabled=not studio.can_undo, on_click=change, args=(studio.undo,)
+            "Undo",
+            icon=":material/undo:",
+            disabled=not studio.can_undo,
+            on_click=guarded(change),
+            args=(studio.undo,),
         )
         st.button(
-            "Redo", icon=":material/redo:", disabled=not studio.can_redo, on_click=change, args=(studio.redo,)
+            "Redo",
+            icon=":material/redo:",
+            disabled=not studio.can_redo,
+            on_click=guarded(change),
+            args=(studio.redo,),
         )
         with st.popover("History", icon=":material/history:"):
             _history(studio)
             _versions(studio)
         with st.container(gap=None):
             _score(editor.course, studio)
+    if studio.copies:
+        _offer_copy(studio.copies[-1])
+
+
+def _offer_copy(name: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption(f"Your edits are in “{literal(name)}”. An edit here starts another copy.", width="content")
+        st.button("Open it", type="tertiary", on_click=guarded(shell.use_model), args=(name,))
 
 
 def _history(studio: Studio) -> None:
@@ -90,7 +106,7 @@ def _history(studio: Studio) -> None:
         st.caption("No edits yet. The first edit makes a copy, so this model stays as it is.")
     lines = (
         f"{entry.number}. {literal(entry.summary)} "
-        f":gray[{literal(f'{entry.made_at:%d %b %H:%M}')}{', undone' * entry.undone}]"
+        f":gray[{literal(f'{entry.made_at:%d %b %H:%M}')}{', undone' if entry.undone else ''}]"
         for entry in studio.history[-HISTORY_SHOWN:]
     )
     st.markdown("\n".join(lines))
@@ -102,16 +118,17 @@ def _versions(studio: Studio) -> None:
         st.toast(f"Saved as {literal(version.name)}")
         return studio.model
 
-    def delete() -> KCModel:
-        studio.delete()
-        return studio.model
-
     with st.form("version", clear_on_submit=True, border=False):
         st.text_input("Keep this version under a name", key="version-name")
-        st.form_submit_button("Save version", on_click=change, args=(save,))
+        st.form_submit_button("Save version", on_click=guarded(change), args=(save,))
     if studio.model.origin != "human":
         with st.expander("Delete this model"):
-            st.button("Delete it and its history for good", on_click=change, args=(delete,))
+            st.button(
+                "Delete it and its history for good",
+                key=f"delete-{studio.model.name}",
+                on_click=guarded(change),
+                args=(studio.delete,),
+            )
 
 
 def _score(course: Course, studio: Studio) -> None:

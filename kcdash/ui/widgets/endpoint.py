@@ -59,9 +59,10 @@ def _choose(memory: str, purpose: Purpose) -> Endpoint | None:
         key=f"{purpose}-address-{service}",
         persist_state="session",
     )
+    usual_model = DEFAULT_MODELS[purpose] if service == "OpenAI" else ""
     model = left.text_input(
         "Model",
-        first_model if service == first_service else DEFAULT_MODELS[purpose] * (service == "OpenAI"),
+        first_model if service == first_service else usual_model,
         help="As the service names it. On Azure, the name of the deployment.",
         key=f"{purpose}-model-{service}",
         persist_state="session",

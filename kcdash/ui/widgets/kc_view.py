@@ -4,6 +4,7 @@ import streamlit as st
 
 from kcdash.curation import edits
 from kcdash.steps.editing.review import Review
+from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.curves import curve_figure
@@ -51,7 +52,12 @@ def kc_view(editor: Editor, kc: int) -> None:
         )
         tip = "An approved KC stays as it is when you cluster again. Click again to withdraw the approval."
         st.button(
-            label, icon=icon, help=tip, on_click=editor.apply, args=(edits.Approve(kc, not details.approved),)
+            label,
+            icon=icon,
+            help=tip,
+            key=f"approve-{key}",
+            on_click=guarded(editor.apply),
+            args=(edits.Approve(kc, not details.approved),),
         )
         with st.popover("Rename", key=f"rename-{key}"):
             _rename(editor, kc, key)
@@ -60,7 +66,13 @@ def kc_view(editor: Editor, kc: int) -> None:
         if (split := st.popover("Split", key=f"split-{key}", on_change="rerun")).open:
             with split, st.container(width=760):
                 _split(editor, kc, review.propose_split(kc) if content.state == "done" else None)
-        st.button("Delete", type="tertiary", on_click=editor.apply, args=(edits.Delete(kc),))
+        st.button(
+            "Delete",
+            type="tertiary",
+            key=f"delete-kc-{key}",
+            on_click=guarded(editor.apply),
+            args=(edits.Delete(kc),),
+        )
 
 
 def show_parts(editor: Editor, parts: dict[str, tuple[int, ...]], key: str) -> None:
@@ -79,17 +91,24 @@ def halves_of(editor: Editor, split: edits.Split) -> dict[str, tuple[int, ...]]:
 def _rename(editor: Editor, kc: int, key: str) -> None:
     details = editor.model.kcs[kc]
 
+    # A box starts afresh when its stored text changes, so it never puts back what another tab replaced.
+    name_key, description_key = (
+        f"name-{key}-{hash(details.name)}",
+        f"description-{key}-{hash(details.description)}",
+    )
+
     def save() -> None:
-        name, description = st.session_state[f"name-{key}"], st.session_state[f"description-{key}"]
-        editor.apply(
-            *[edits.Rename(kc, name)] * (name != details.name),
-            *[edits.Describe(kc, description)] * (description != details.description),
-        )
+        wanted: list[edits.Edit] = []
+        if (name := st.session_state.get(name_key, details.name)) != details.name:
+            wanted.append(edits.Rename(kc, name))
+        if (description := st.session_state.get(description_key, details.description)) != details.description:
+            wanted.append(edits.Describe(kc, description))
+        editor.apply(*wanted)
 
     with st.form(f"rename-form-{key}", border=False):
-        st.text_input("Name", details.name, key=f"name-{key}")
-        st.text_area("Description", details.description, key=f"description-{key}")
-        st.form_submit_button("Save KC", type="primary", on_click=save)
+        st.text_input("Name", details.name, key=name_key)
+        st.text_area("Description", details.description, key=description_key)
+        st.form_submit_button("Save KC", type="primary", on_click=guarded(save))
 
 
 def _merge(editor: Editor, kc: int, nearest: list[int]) -> None:
@@ -100,7 +119,7 @@ def _merge(editor: Editor, kc: int, nearest: list[int]) -> None:
     others = [other for other in dict.fromkeys([*nearest, *editor.by_name()]) if other != kc]
     with st.form(f"merge-form-{kc}", border=False):
         editor.kc_picker("KC to take in (nearest first)", others, "merge-with")
-        st.form_submit_button("Merge KCs", type="primary", on_click=merge)
+        st.form_submit_button("Merge KCs", type="primary", on_click=guarded(merge))
 
 
 def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
@@ -109,7 +128,7 @@ def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
             "Its questions suggest no split. To split it yourself, tick items in its list and move them."
         )
         return
-    key = f"half-name-{kc}-{changes()}"
+    key = f"half-name-{kc}-{hash(proposal)}"
     with (
         st.form(f"split-form-{kc}", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -118,7 +137,9 @@ def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
         st.form_submit_button(
             "Split KC",
             type="primary",
-            on_click=lambda: editor.apply(edits.Split(kc, proposal.items, st.session_state[key])),
+            on_click=guarded(
+                lambda: editor.apply(edits.Split(kc, proposal.items, st.session_state.get(key, "")))
+            ),
         )
     show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
 
@@ -130,10 +151,12 @@ def _move_ticked(editor: Editor, kc: int, ticked: tuple[int, ...]) -> None:
         with st.container(horizontal=True):
             st.form_submit_button(
                 "Move items",
-                on_click=lambda: editor.apply(edits.MoveItems(ticked, editor.picked("ticked-to"), kc)),
+                on_click=guarded(
+                    lambda: editor.apply(edits.MoveItems(ticked, editor.picked("ticked-to"), kc))
+                ),
             )
             st.form_submit_button(
-                "Remove from this KC", on_click=editor.apply, args=(edits.Untag(ticked, kc),)
+                "Remove from this KC", on_click=guarded(editor.apply), args=(edits.Untag(ticked, kc),)
             )
 
 

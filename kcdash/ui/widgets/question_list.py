@@ -17,7 +17,7 @@ def question_list(course: Course, items: Sequence[int], *, key: str) -> list[int
     table = table.loc[table.index.intersection(items)]
     event = st.dataframe(
         table.assign(wrong=100 * table.error_rate),
-        key=key,
+        key=f"{key}-{hash(tuple(table.index))}",  # so that no tick lands on another item
         hide_index=True,
         row_height=ROW_HEIGHT,
         height=36 + ROW_HEIGHT * min(len(table), ROWS_SHOWN),

@@ -5,6 +5,8 @@ import streamlit as st
 from kcdash.content.speech import MODELS
 from kcdash.course import Course
 from kcdash.domain.question import Question
+from kcdash.ui.actions import bound, guarded
+from kcdash.ui.tab import this_tab
 from kcdash.ui.widgets import background
 from kcdash.words import count
 
@@ -29,8 +31,7 @@ def show_transcription(course: Course) -> None:
                 "Whisper size",
                 sizes,
                 sizes.index(content.speech_size),
-                key="speech-size",
-                on_change=lambda: content.set_speech_size(st.session_state["speech-size"]),
+                key=bound("speech-size", content.speech_size, content.set_speech_size),
                 help="Larger models hear better and take longer. Each is downloaded once.",
                 width=200,
             )
@@ -42,17 +43,21 @@ def correct_transcripts(course: Course, question: Question) -> None:
     for number, (key, text) in enumerate(recordings.items(), 1):
         title = "Correct the transcript" + (f" of recording {number}" if len(recordings) > 1 else "")
         with st.expander(title, icon=":material/edit:"), st.form(f"transcript-{key}", border=False):
-            # The text is in the key, so that a new transcript replaces what the box held.
-            box = f"transcript-{key}-{hash(text)}"
+            # The box starts afresh after each save, and when a new transcript arrives.
+            box = f"transcript-{key}-{hash(text)}-{this_tab().changes}"
             st.text_area("Transcript", text, key=box, label_visibility="collapsed")
-            st.form_submit_button("Save transcript", on_click=_save, args=(course, key, box))
+            st.caption("Empty it to get back what Whisper heard.")
+            st.form_submit_button("Save transcript", on_click=guarded(_save), args=(course, key, box))
     if not all(recordings.values()) and course.content.untranscribed():
         job = background.show(course, JOB)
         _transcribe_button(course, disabled=job is not None and job.running)
 
 
 def _save(course: Course, key: str, box: str) -> None:
+    if box not in st.session_state:  # the second half of a double click
+        return
     course.content.correct_transcript(key, st.session_state[box])
+    this_tab().changes += 1
     st.toast("Saved. Extract again to use the new words.", icon=":material/check:")
 
 
