@@ -7,7 +7,7 @@ from kcdash.evaluation.judgement import Judgement
 from kcdash.progress import Progress
 from kcdash.ui import shell
 from kcdash.ui.compare.curves import show_curves
-from kcdash.ui.compare.tables import show_tables
+from kcdash.ui.compare.tables import SLOW_JOB, show_tables
 from kcdash.ui.compare.verdict import show_verdict
 from kcdash.ui.widgets import background
 
@@ -21,11 +21,13 @@ def body(course: Course) -> None:
         )
     if not course.models():
         shell.dead_end("This course has no KC model to score yet.", "clusters", "Make a KC model")
-    scores = course.scores
     left, right = st.columns(2)
     with left:
         model = shell.choose_model(course) or ""
-    rival = right.selectbox("Against", scores.rivals(model), key=f"rival-{model}")
+    with right:
+        rival = shell.choose_rival(course, model)
+    with st.bottom:
+        background.show_started(course, SLOW_JOB)
 
     job = background.ensure(course, "Judging the model", judge, model, rival)
     if job.state == "done":

@@ -1,6 +1,6 @@
 """Applying one edit to a KC model."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import assert_never
@@ -33,6 +33,12 @@ def _apply_to(copy: "_WorkingCopy", edit: edits.Edit) -> str:
         case edits.Describe(kc, description):
             copy.update(kc, description=description.strip())
             return f"Described {copy.quoted(kc)}"
+        case edits.SetTopic(kc, topic):
+            if topic is not None and topic not in copy.topics:
+                raise KcdashError("That topic is not in this model.")
+            copy.update(kc, topic=topic)
+            folder = "no topic" if topic is None else f"“{copy.topics[topic].name}”"
+            return f"Filed {copy.quoted(kc)} under {folder}"
         case edits.Approve(kc, approved):
             copy.kcs[kc] = replace(copy.kc(kc), approved=approved)
             return f"{'Approved' if approved else 'Withdrew approval of'} {copy.quoted(kc)}"
@@ -50,7 +56,7 @@ def _apply_to(copy: "_WorkingCopy", edit: edits.Edit) -> str:
             if not items or not set(items) < set(copy.items_of(kc)):
                 raise KcdashError(f"To split {copy.quoted(kc)}, choose some of its items but not all.")
             target = copy.create(name)
-            copy.kcs[target] = replace(copy.kcs[target], topic=copy.kc(kc).topic)
+            copy.update(target, topic=copy.kc(kc).topic)
             copy.move_items(items, target, [kc])
             return f"Split {count(len(items), 'item')} off {copy.quoted(kc)} as {copy.quoted(target)}"
         case edits.Delete(kc):
@@ -91,6 +97,7 @@ class _WorkingCopy:
     def __init__(self, model: KCModel, raw_kcs_of: Mapping[int, frozenset[int]]) -> None:
         self.kcs = dict(model.kcs)
         self.tags = dict(model.tags)
+        self.topics = model.topics
         self.raw_kcs_of = raw_kcs_of
 
     def kc(self, kc: int) -> KC:
@@ -115,7 +122,7 @@ class _WorkingCopy:
             raise KcdashError(f"There is already a KC named “{name}”. Choose another name, or merge the two.")
         return name
 
-    def update(self, kc: int, **fields: str | frozenset[int]) -> None:
+    def update(self, kc: int, **fields: str | frozenset[int] | int | None) -> None:
         """Set fields of a KC, and mark it as edited."""
         self.kcs[kc] = KC(**{**vars(self.kc(kc)), **fields, "edited": True})
 
@@ -130,6 +137,8 @@ class _WorkingCopy:
     def tag(self, items: Collection[int], kc: int, *, replacing: Collection[int] = ()) -> None:
         """Add a KC to items. It takes the place of any that it replaces, so a main KC stays first."""
         self.update(kc)
+        if self.topics and self.kc(kc).topic is None and not self.items_of(kc):
+            self.update(kc, topic=self._commonest_topic(items))
         for item in items:
             if item not in self.raw_kcs_of and item not in self.tags:
                 raise KcdashError(f"This course has no item {item}.")
@@ -170,6 +179,10 @@ class _WorkingCopy:
         for kc_id, kc in sources.items():
             self.update(kc_id, raw_kcs=kc.raw_kcs - moved)
             self._drop_if_empty(kc_id, successor=target)
+
+    def _commonest_topic(self, items: Collection[int]) -> int | None:
+        topics = Counter(self.kcs[self.tags[item][0]].topic for item in items if item in self.tags)
+        return next((topic for topic, _ in topics.most_common() if topic is not None), None)
 
     def _release_raw_kcs(self, kc: int, gone: Collection[int]) -> frozenset[int]:
         """Take out of a KC the raw KCs that it held only through items that have left it."""

@@ -16,6 +16,14 @@ class Describe:
 
 
 @dataclass(frozen=True)
+class SetTopic:
+    """A KC is filed under one of the model's topics, or under none."""
+
+    kc: int
+    topic: int | None
+
+
+@dataclass(frozen=True)
 class Approve:
     kc: int
     approved: bool = True
@@ -90,6 +98,7 @@ class MoveRawKCs:
 Edit = (
     Rename
     | Describe
+    | SetTopic
     | Approve
     | Merge
     | Split

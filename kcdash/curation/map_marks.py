@@ -1,6 +1,6 @@
 """What to draw on a map so that it stays readable: which dots, and where the names go."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ class Label(NamedTuple):
     text: str
     x: float
     y: float
+    half_width: float  # in pixels
 
 
 def to_unit_square(places: np.ndarray) -> np.ndarray:
@@ -42,21 +43,28 @@ def dots(places: np.ndarray, most: int) -> np.ndarray:
 
 
 def labels(
-    places: np.ndarray, groups: np.ndarray, names: Mapping[int, str], size: tuple[int, int]
+    places: np.ndarray,
+    groups: np.ndarray,
+    names: Mapping[int, str],
+    size: tuple[int, int],
+    *,
+    scale: float = 1,
+    avoid: Sequence[Label] = (),
 ) -> list[Label]:
     """Place the names of groups so that none overlap: the largest group first, and none that does not fit.
 
     `places`, (n_points, 2), lie in the unit square. `groups`, (n_points,), are keys of `names`.
-    `size` is the map's width and height in pixels.
+    `size` is the map's width and height in pixels, and `scale` the size of the type over 12 pixels.
+    `avoid` holds labels that are already placed.
     """
     order = np.argsort(groups, kind="stable")
     found, starts = np.unique(groups[order], return_index=True)
     members = dict(zip(found.tolist(), np.split(places[order] * size, starts[1:]), strict=True))
-    boxes: list[tuple[float, float, float]] = []
+    boxes = [(label.x * size[0], label.y * size[1], label.half_width) for label in avoid]
     placed = []
     for group in sorted(members.keys() & names.keys(), key=lambda group: -len(members[group])):
         text = shorten(names[group], LONGEST_LABEL)
-        half_width = CHARACTER_WIDTH * len(text) / 2 + 3
+        half_width = scale * CHARACTER_WIDTH * len(text) / 2 + 3
         points = members[group]
         # On a member, since the middle of a scattered group can be empty space.
         x, y = points[np.abs(points - points.mean(axis=0)).sum(axis=1).argmin()].tolist()
@@ -67,6 +75,6 @@ def labels(
         for row in (y + shift * LINE_HEIGHT for shift in SHIFTS):
             if 0 <= row <= size[1] and all(abs(row - other) >= LINE_HEIGHT for other in in_the_way):
                 boxes.append((x, row, half_width))
-                placed.append(Label(group, text, x / size[0], row / size[1]))
+                placed.append(Label(group, text, x / size[0], row / size[1], half_width))
                 break
     return placed

@@ -1,7 +1,11 @@
-"""Runs the app so that a test can hold its jobs open: they wait while COURSE.hold lies beside the course."""
+"""Runs the app so that a test can hold jobs open.
+
+A job waits while COURSE.hold lies beside the course, if that file's text is part of the job's title.
+"""
 
 import sys
 import time
+from contextlib import suppress
 
 from kcdash import jobs
 from kcdash.cli import main
@@ -11,9 +15,10 @@ start = jobs.start
 
 def start_held(course, key, title, work, *rest, **settings):
     def held(progress):
-        while course.with_suffix(".hold").exists():
-            progress(0.01, "Held open")
-            time.sleep(0.05)
+        with suppress(FileNotFoundError):
+            while course.with_suffix(".hold").read_text() in title:
+                progress(0.01, "Held open")
+                time.sleep(0.05)
         return work(progress)
 
     return start(course, key, title, held, *rest, **settings)

@@ -80,7 +80,7 @@ def test_moving_the_slider_previews_and_saving_keeps_the_other_models(sample):
     assert labelled(app.selectbox, "KC model").value == "Nine"
 
 
-@pytest.mark.parametrize("choice", ["Human KC: Topics", "Unit", "Error rate"])
+@pytest.mark.parametrize("choice", ["Topic", "Human KC: Topics", "Unit", "Error rate"])
 def test_the_map_can_be_coloured_and_searched(sample, choice):
     app = opened("clusters", sample)
     next(one for one in app.selectbox if one.label == "Colour by").set_value(choice)

@@ -86,12 +86,13 @@ def test_saving_after_a_change_of_method_makes_a_new_model(app, page):
     course = app.add_sample()
     edited = approve_one(course, "Generated")
     app.open(page, "clusters", course, model=edited.name)
+    course.path.with_suffix(".hold").write_text("map")  # spares the test UMAP
     page.get_by_text("Method and naming").click()
     page.get_by_text("The paper: k-means").click()
-    settle(page)
+    page.get_by_text("Held open").wait_for()
     page.get_by_role("slider").press("ArrowRight")
-    settle(page)
-    press(page, "Save model")
+    page.get_by_role("button", name="Save model").click()
+    page.get_by_role("button", name="Undo").wait_for()
     assert course.model(edited.name) == edited
     assert course.model(chosen(page, "KC model")).recipe["method"] == "paper"
 

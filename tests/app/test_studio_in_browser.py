@@ -11,9 +11,7 @@ pytestmark = pytest.mark.browser
 
 
 def score(page):
-    return re.search(
-        r"unseen questions: (\d\.\d+)", page.get_by_text("Error on unseen questions:").inner_text()
-    )[1]
+    return re.search(r"Transfer (\d+\.\d+)", page.get_by_test_id("stMain").inner_text())[1]
 
 
 def holders(model):
@@ -37,7 +35,8 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
         go_to(page, "Review")
         page.get_by_role("tab", name="KCs", exact=True).click()
         settle(page)
-        names = sorted((kc.name for kc in moved.kcs.values()), key=str.casefold)
+        opened = page.locator("h3").last.inner_text()
+        names = sorted(kc.name for kc in moved.kcs.values() if kc.name != opened)
         page.get_by_test_id("stPopoverButton").filter(has_text="Merge").click()
         choose(page, "KC to take in", names[-1])
         press(page, "Merge KCs")

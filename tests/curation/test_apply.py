@@ -2,7 +2,7 @@ import pytest
 
 from kcdash.curation import edits
 from kcdash.curation.apply import apply
-from kcdash.domain.kc_model import KC, KCModel
+from kcdash.domain.kc_model import KC, KCModel, Topic
 from kcdash.errors import KcdashError
 
 # Item n has the raw KCs 10n and 10n + 1.
@@ -47,6 +47,21 @@ def test_a_kc_that_is_emptied_by_a_move_goes():
     labels, raw_kcs, _ = after(edits.MoveItems((1, 2), "Centre"))
     assert labels == {1: ("Centre",), 2: ("Centre",), 3: ("Spread",)}
     assert raw_kcs == {"Centre": {10, 11, 20, 21}, "Spread": {30, 31}}
+
+
+def test_a_new_main_kc_leaves_an_items_other_kcs():
+    model = KCModel.from_labels("Human", {1: "ab", 2: "ba", 3: "ac", 4: "a"})
+    moved, _ = apply(model, edits.SetMainKC((1, 2, 3, 5), 2), dict.fromkeys(range(1, 6), frozenset()))
+    assert moved.labels() == {1: ("c", "b"), 2: ("c", "a"), 3: ("c",), 4: ("a",), 5: ("c",)}
+
+
+def test_a_new_kc_is_filed_with_most_of_its_items_and_can_be_refiled():
+    kcs, topics = {0: KC("a", topic=7), 1: KC("b", topic=8)}, {7: Topic("Seven"), 8: Topic("Eight")}
+    model = KCModel("Mine", "generated", kcs, {1: (0,), 2: (1,), 3: (1,)}, topics=topics)
+    model, _ = apply(model, edits.Create("c", items=(1, 2, 3)), {})
+    assert model.kcs[2].topic == 8
+    model, summary = apply(model, edits.SetTopic(2, 7), {})
+    assert (model.kcs[2].topic, summary) == (7, "Filed “c” under “Seven”")
 
 
 def test_delete_leaves_an_item_without_a_kc():

@@ -5,7 +5,6 @@ import pytest
 
 from kcdash import Course, KcdashError
 from kcdash.curation import edits
-from kcdash.domain.tagging import Tagging
 from kcdash.steps.editing.studio import Conflict
 from tests.support.datashop import STEP_HEADER, student_steps, write_rows
 
@@ -31,6 +30,8 @@ def random_edit(rng, model, items, raw_kcs):
             edits.Untag(some, kc),
             edits.MoveItems(some, rng.choice([kc, name])),
             edits.MoveItems(own, other, kc),
+            edits.SetMainKC(some, rng.choice([kc, name])),
+            edits.SetTopic(kc, rng.choice([None, *model.topics])),
             edits.MoveRawKCs(tuple(rng.sample(raw_kcs, 25)), rng.choice([kc, name])),
         ]
     )
@@ -83,21 +84,31 @@ def test_a_stale_tab_is_refused_and_nothing_is_lost(sample):
     assert sample.model(name) == one.model
 
 
-def test_two_tabs_on_an_unedited_model_get_a_copy_each(sample):
+def test_a_second_copy_is_made_only_by_one_who_has_seen_the_first(sample):
     kc = next(iter(sample.model("Generated").kcs))
     one, other = sample.studio("Generated"), sample.studio("Generated")
-    names = one.apply(edits.Rename(kc, "One")).name, other.apply(edits.Rename(kc, "Other")).name
-    assert [sample.model(name).kcs[kc].name for name in names] == ["One", "Other"]
+    first = one.apply(edits.Rename(kc, "One"))
+    with pytest.raises(Conflict, match="now being edited as “Generated edited”"):
+        other.apply(edits.Rename(kc, "Other"))
+    assert sample.studio("Generated").apply(edits.Rename(kc, "Other")).name == "Generated edited 2"
+    assert sample.model(first.name) == first
+
+
+def test_a_refused_edit_does_not_save_the_preview(sample):
+    before, preview = sample.models(), sample.preview(8, "Generated")
+    with pytest.raises(KcdashError, match="needs 1 to"):
+        preview.apply(edits.Create(" "))
+    assert sample.models() == before
 
 
 def test_a_named_version_is_left_alone_and_the_history_is_stored(sample):
-    studio = sample.studio("Generated")
+    studio = sample.studio(human(sample))
     a, b = list(studio.model.kcs)[:2]
     studio.apply(edits.Rename(a, "Mine"))
     version = studio.save_version("Spring")
-    assert not studio.model.tuned
+    assert not studio.model.shaped
     studio.apply(edits.Merge((a, b)))
-    assert studio.model.tuned
+    assert studio.model.shaped
     with pytest.raises(KcdashError, match="already has a model"):
         studio.save_version("Spring")
     sample.close()
@@ -110,15 +121,13 @@ def test_a_named_version_is_left_alone_and_the_history_is_stored(sample):
 
 
 def test_the_effect_of_an_edit_agrees_with_scoring_from_scratch(sample):
-    studio = sample.studio("Generated")
-    before, scores = studio.model, sample.scores
-    studio.apply(edits.Merge(tuple(before.kcs)))
-    effect, old = studio.effect(), scores.unseen().errors(Tagging.of(before, scores.unseen().responses))
-    new = scores.unseen().errors(
-        Tagging.of(studio.model, scores.unseen().responses), like=replace(old, fits=())
-    )
-    assert effect.verdict.difference == pytest.approx(new.rmse - old.rmse, abs=2e-5)
-    assert effect.verdict.outcome == "worse"
+    studio = sample.studio(human(sample))
+    before = studio.effect().transfer
+    studio.apply(edits.Merge(tuple(studio.model.kcs)))
+    effect = studio.effect()
+    assert before > 0
+    assert effect.transfer == pytest.approx(0, abs=1e-3)  # one KC for all
+    assert effect.verdict.difference == pytest.approx(effect.transfer - before)
 
 
 def test_an_edit_that_loses_responses_is_judged_on_those_left(sample):
@@ -128,7 +137,7 @@ def test_an_edit_that_loses_responses_is_judged_on_those_left(sample):
     studio.apply(edits.Delete(kc))
     effect = studio.effect()
     assert effect.coverage_change == -sample.items().responses[lost].sum()
-    assert abs(effect.verdict.difference) < 0.005
+    assert effect.verdict.difference == pytest.approx(0, abs=1e-6)
 
 
 def test_work_survives_a_new_k_and_a_new_extraction(sample):
@@ -141,8 +150,7 @@ def test_work_survives_a_new_k_and_a_new_extraction(sample):
 
     for change, k in ((lambda: None, 8), (sample.extraction.run_builtin, 30)):
         change()
-        preview = sample.preview(k, worked.name)
-        saved = preview.save(preview.usual_name)
+        saved = sample.preview(k, worked.name).save(worked.name)
         assert (saved.name, kept(saved)) == (worked.name, kept(worked))
     studio = sample.studio(worked.name)
     studio.undo()

@@ -9,13 +9,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kcdash import colors
-from kcdash.curation.map_marks import labels
+from kcdash.curation.map_marks import Label, labels
 from kcdash.steps.clustering.atlas import MOST_DOTS, NO_KC, Atlas
 from kcdash.ui.text import chart_text
 
 SIZE = (540, 520)  # the least that the plot measures on a laptop, in pixels
 SYMBOLS = ("circle", "diamond", "square")
-UNGROUPED = "No KC"
+KC_TYPE, TOPIC_TYPE = 12, 15  # pixels
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Coloring:
     groups: np.ndarray  # one for each point
     names: Mapping[int, str]
     by_error_rate: bool = False  # the groups then give only the labels
+    ungrouped: str = "No KC"
+    topics: "Coloring | None" = None  # coarser groups, whose names are placed first
 
 
 def map_figure(
@@ -65,7 +67,12 @@ def map_figure(
             symbols = [SYMBOLS[group % len(SYMBOLS)] for group in groups[own].tolist()]
             traces.append(_dots(atlas, coloring, own, color=color, symbol=symbols))
     named = np.ones(len(groups), bool) if found is None else found
-    traces.append(_names(atlas.places[named], groups[named], coloring.names, dark=dark))
+    places, topic_labels = atlas.places[named], []
+    if (topics := coloring.topics) and found is None:
+        topic_labels = labels(places, topics.groups, topics.names, SIZE, scale=TOPIC_TYPE / KC_TYPE)
+    kc_labels = labels(places, groups[named], coloring.names, SIZE, avoid=topic_labels) if len(places) else []
+    traces.append(_text(kc_labels, KC_TYPE, 400 if topic_labels else 600, dark=dark))
+    traces.append(_text(topic_labels, TOPIC_TYPE, 700, dark=dark))
     hidden = {"visible": False, "range": [-0.03, 1.03]}
     layout = {
         "xaxis": hidden,
@@ -92,7 +99,7 @@ def _dots(atlas: Atlas, coloring: Coloring, rows: np.ndarray, **marker: Any) -> 
         "y": atlas.places[rows, 1],
         "customdata": rows.tolist(),
         "hovertext": [
-            f"{hovers[row]}<br>In: {names.get(group, UNGROUPED)}"
+            f"{hovers[row]}<br>In: {names.get(group, coloring.ungrouped)}"
             for row, group in zip(rows.tolist(), coloring.groups[rows].tolist(), strict=True)
         ],
         "hoverinfo": "text",
@@ -100,15 +107,19 @@ def _dots(atlas: Atlas, coloring: Coloring, rows: np.ndarray, **marker: Any) -> 
     }
 
 
-def _names(places: np.ndarray, groups: np.ndarray, names: Mapping[int, str], *, dark: bool) -> dict[str, Any]:
-    placed = labels(places, groups, names, SIZE) if len(places) else []
+def _text(placed: list[Label], size: int, weight: int, *, dark: bool) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "text",
         "x": [label.x for label in placed],
         "y": [label.y for label in placed],
         "text": [chart_text(label.text) for label in placed],
-        "textfont": {"size": 12, "weight": 600, "shadow": "auto", "color": "#F3F5F7" if dark else "#1F2933"},
+        "textfont": {
+            "size": size,
+            "weight": weight,
+            "shadow": "auto",
+            "color": "#F3F5F7" if dark else "#1F2933",
+        },
         "hoverinfo": "skip",
         "unselected": {"textfont": {"color": colors.GREY}},
     }

@@ -1,5 +1,6 @@
 """The map with its controls, and what can be done with a selection on it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.curation import edits
+from kcdash.domain.kc_model import KC, Topic
 from kcdash.steps.clustering.atlas import MOST_DOTS, NO_KC, Atlas
 from kcdash.ui.actions import guarded
 from kcdash.ui.clusters.map_figure import Coloring, map_figure
@@ -27,14 +29,9 @@ class Selection(NamedTuple):
 
 
 def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
-    human = [f"{HUMAN}{model.name}" for model in editor.course.models() if model.origin == "human"]
-    choices = [CLUSTER, *[TOPIC] * bool(editor.model.topics), *human]
-    choices += [UNIT] * (atlas.points.unit.nunique() > 1) + [ERROR_RATE] * bool(
-        atlas.points.error_rate.notna().any()
-    )
     search, color_by, tool = st.columns([5, 5, 4], gap="xsmall")
     words = search.text_input("Highlight", placeholder="Any words", icon=":material/search:")
-    choice = color_by.selectbox("Colour by", choices, key="color-by")
+    choice = color_by.selectbox("Colour by", _ways_to_color(editor, atlas), key="color-by")
     lasso = tool.segmented_control("Select by", ["Click", "Lasso"], default="Click", required=True) == "Lasso"
     found = atlas.matches(words) if words.strip() else None
     kcs = atlas.kc_of_points(editor.model)
@@ -114,16 +111,29 @@ def show_selection(editor: editing.Editor, atlas: Atlas, selection: Selection) -
         )
 
 
+def _ways_to_color(editor: editing.Editor, atlas: Atlas) -> list[str]:
+    choices = [CLUSTER, TOPIC] if editor.model.topics else [CLUSTER]
+    choices += [f"{HUMAN}{model.name}" for model in editor.course.models() if model.origin == "human"]
+    if atlas.points.unit.nunique() > 1:
+        choices.append(UNIT)
+    if atlas.points.error_rate.notna().any():
+        choices.append(ERROR_RATE)
+    return choices
+
+
 def _coloring(editor: editing.Editor, atlas: Atlas, choice: str, kcs: np.ndarray) -> Coloring:
     if choice == UNIT:
         groups, units = pd.factorize(atlas.points.unit.replace("", None))
-        return Coloring(groups, dict(enumerate(units)))
-    model = editor.model
-    if choice == TOPIC:
-        return Coloring(atlas.topic_of_points(model), {key: one.name for key, one in model.topics.items()})
+        return Coloring(groups, dict(enumerate(units)), ungrouped="No unit")
     if choice.startswith(HUMAN):
-        model = editor.course.model(choice.removeprefix(HUMAN))
-        kcs = atlas.kc_of_points(model)
-    return Coloring(
-        kcs, {kc_id: kc.name for kc_id, kc in model.kcs.items()}, by_error_rate=choice == ERROR_RATE
-    )
+        human = editor.course.model(choice.removeprefix(HUMAN))
+        return Coloring(atlas.kc_of_points(human), _names(human.kcs))
+    model = editor.model
+    topics = Coloring(atlas.topic_of_points(model), _names(model.topics), ungrouped="No topic")
+    if choice == TOPIC:
+        return topics
+    return Coloring(kcs, _names(model.kcs), by_error_rate=choice == ERROR_RATE, topics=topics)
+
+
+def _names(groups: Mapping[int, KC | Topic]) -> dict[int, str]:
+    return {number: group.name for number, group in groups.items()}

@@ -10,9 +10,11 @@ from kcdash.ui.widgets.kc_view import kc_view
 
 
 def show_kcs(editor: Editor) -> None:
-    listing, detail = st.columns([2, 3], gap="medium")
-    order = editor.by_name()
-    kcs = [editor.model.kcs[kc] for kc in order]
+    listing, detail = st.columns([1, 1], gap="medium")
+    model = editor.model
+    topic_of = {kc_id: model.topics[kc.topic].name for kc_id, kc in model.kcs.items() if kc.topic is not None}
+    order = sorted(editor.by_name(), key=lambda kc: (kc not in topic_of, topic_of.get(kc, "").casefold()))
+    kcs = [model.kcs[kc] for kc in order]
     key = f"kc-table-{changes()}-{hash(tuple(order))}"
 
     def choose() -> None:
@@ -22,12 +24,18 @@ def show_kcs(editor: Editor) -> None:
     with listing:
         table = {
             "KC": [kc.name for kc in kcs],
-            "Items": [len(editor.model.items_of[kc]) for kc in order],
+            "Items": [len(model.items_of[kc]) for kc in order],
+            "Topic": [topic_of.get(kc, "") for kc in order],
             "Status": ["Approved" if kc.approved else "Edited" if kc.edited else "" for kc in kcs],
         }
         st.dataframe(
             pd.DataFrame(table),
             key=key,
+            column_order=["Topic", "KC", "Items", "Status"] if topic_of else ["KC", "Items", "Status"],
+            column_config={
+                "Topic": st.column_config.TextColumn(width=130),
+                "KC": st.column_config.TextColumn(width=200),
+            },
             hide_index=True,
             on_select=guarded(choose),
             selection_mode="single-cell",

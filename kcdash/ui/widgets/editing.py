@@ -134,4 +134,5 @@ def _versions(studio: Studio) -> None:
 def _score(course: Course, studio: Studio) -> None:
     if done := [entry for entry in studio.history if not entry.undone]:
         st.markdown(f":small[{literal(done[-1].summary)}]")
-    show_standing(course, studio.model.name)
+    name = studio.model.name
+    show_standing(course, name, shell.current_rival(course, name) if "rival" in this_tab().address else None)

@@ -7,6 +7,7 @@ from kcdash.steps.editing.review import Review
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
+from kcdash.ui.widgets.cohesion import show_cohesion
 from kcdash.ui.widgets.curves import curve_figure
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.ui.widgets.question_list import question_list
@@ -20,7 +21,10 @@ def kc_view(editor: Editor, kc: int) -> None:
     st.subheader(literal(details.name), anchor=False)
     if details.description:
         st.markdown(literal(details.description))
-    st.caption(f"{count(len(items), 'item')}, {count(review.responses_on(items), 'response')}")
+    size = f"{count(len(items), 'item')}, {count(review.responses_on(items), 'response')}"
+    topic = "" if details.topic is None else f". Topic: {literal(editor.model.topics[details.topic].name)}"
+    st.caption(size + topic)
+    show_cohesion(editor.course, editor.model, kc)
     actions = st.container(horizontal=True, gap="xsmall")
     questions, learning, raw = st.tabs(
         ["Questions", "Learning curve", "Raw KCs"], key="kc-tab", on_change="rerun"
@@ -96,6 +100,7 @@ def _rename(editor: Editor, kc: int, key: str) -> None:
         f"name-{key}-{hash(details.name)}",
         f"description-{key}-{hash(details.description)}",
     )
+    topic_key, topics = f"topic-{key}-{details.topic}", editor.model.topics
 
     def save() -> None:
         wanted: list[edits.Edit] = []
@@ -103,11 +108,17 @@ def _rename(editor: Editor, kc: int, key: str) -> None:
             wanted.append(edits.Rename(kc, name))
         if (description := st.session_state.get(description_key, details.description)) != details.description:
             wanted.append(edits.Describe(kc, description))
+        if (topic := st.session_state.get(topic_key, details.topic)) != details.topic:
+            wanted.append(edits.SetTopic(kc, topic))
         editor.apply(*wanted)
 
     with st.form(f"rename-form-{key}", border=False):
         st.text_input("Name", details.name, key=name_key)
         st.text_area("Description", details.description, key=description_key)
+        if topics:
+            ids = sorted(topics, key=lambda topic: topics[topic].name.casefold())
+            at = None if details.topic is None else ids.index(details.topic)
+            st.selectbox("Topic", ids, at, lambda topic: topics[topic].name, topic_key, placeholder="None")
         st.form_submit_button("Save KC", type="primary", on_click=guarded(save))
 
 

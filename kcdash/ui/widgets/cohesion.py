@@ -1,0 +1,50 @@
+"""Whether a KC's questions hang together for students, and which one does not."""
+
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.domain.kc_model import KCModel
+from kcdash.evaluation.transfer.comparison import evidence_strength
+from kcdash.evaluation.transfer.results import Cohesion
+from kcdash.progress import Progress
+from kcdash.ui.text import literal
+from kcdash.ui.widgets import background
+from kcdash.words import count, shorten
+
+EXPLAINED = (
+    "Questions hang together if students who do better than their overall record predicts on one of them "
+    "also do so on the others. This uses the drafting half of the students."
+)
+
+
+def show_cohesion(course: Course, model: KCModel, kc: int) -> None:
+    if not course.info()["responses"]:
+        return
+    job = background.ensure(course, "Reading students' answers", _cohesion, model)
+    if job.state != "done" or (found := job.result.get(kc)) is None:
+        return
+    lines = [sentence(found)]
+    if found.misfit is not None:
+        title = literal(shorten(course.item_titles().title[found.misfit], 120))
+        lines.append(f":orange[:material/call_split: **This one does not go with the rest:**] “{title}”")
+    st.markdown("  \n".join(lines), help=EXPLAINED)
+
+
+def sentence(found: Cohesion) -> str:
+    """In Markdown."""
+    students = count(found.students, "student")
+    if found.finding == "hangs together":
+        strength = evidence_strength(found.evidence, found.students)
+        which = "Its questions" if found.misfit is None else "Most of its questions"
+        return f":green[:material/link: **{which} hang together**] ({strength} evidence, from {students})."
+    if found.finding == "one question":
+        return ":gray[It has answers to only one question or problem, so it can show no transfer.]"
+    if found.misfit is not None:
+        return f"Its questions hang together only if one is left out, going by {students}."
+    if found.finding == "no sign":
+        return f":material/link_off: **No sign that its questions hang together**, going by {students}."
+    return ":gray[Too few answers to tell whether its questions hang together.]"
+
+
+def _cohesion(course: Course, model: KCModel, progress: Progress) -> dict[int, Cohesion]:
+    return course.review(model).cohesion()
