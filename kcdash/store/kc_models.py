@@ -41,9 +41,14 @@ def load(store: Store, name: str) -> KCModel:
     )
 
 
+@cached
 def first_to_show(store: Store) -> str | None:
-    """The user's newest model, or else the first imported one that groups items at all."""
-    models = summaries(store)
+    """The user's newest model, or else the first imported one that groups items at all.
+
+    Models of items that the course no longer has come last.
+    """
+    current, every = {item for (item,) in store.rows("SELECT id FROM items")}, summaries(store)
+    models = [model for model in every if not current.isdisjoint(load(store, model.name).tags)] or every
     if own := [model.name for model in models if model.origin != "human"]:
         return own[-1]
     grouping = (model.name for model in models if not load(store, model.name).trivial)

@@ -50,7 +50,7 @@ def test_a_foreign_export_is_refused_with_what_would_go(worked, tmp_path):
     with pytest.raises(ForeignFile, match="8 responses of 2 students") as refused:
         worked.import_files([export(tmp_path / "java.txt", OTHER, ["cy"], model="Experts")])
     assert refused.value.file == "java.txt"
-    assert "the tags of the KC model Skills" in refused.value.losses
+    assert "the tags of the KC models Skills, Mine, Mine edited" in refused.value.losses
     assert visible(worked) == before
 
 
@@ -59,6 +59,7 @@ def test_replacing_deletes_no_model_and_can_be_undone(worked, tmp_path):
     worked.import_files([export(tmp_path / "java.txt", OTHER, ["cy"], model="Experts")], replace=True)
     assert set(names(worked)) == {("for", "a"), ("while", "a")}
     assert {name: worked.model(name) for name in before["models"]} == before["models"]
+    assert worked.default_model() == "Experts"
     assert "The responses of first.txt are in use again." in worked.remove_source("java.txt")
     assert visible(worked) == before
 
@@ -225,7 +226,7 @@ def test_the_same_files_again_change_nothing_but_an_older_one_returns(worked, tm
 
     worked.import_files([export(tmp_path / "second.txt", STEPS, ["cy"])])
     worked.import_files(files[:1])
-    assert [source.name for source in worked.sources()[-2:]] == ["second.txt", "first.txt 2"]
+    assert [source.name for source in worked.sources()[-2:]] == ["second.txt", "first (2).txt"]
     assert worked.info()["students"] == 2
     assert worked.store.rows("SELECT count(*) FROM responses") == [(12,)]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from datetime import datetime
+from pathlib import PurePath
 
 from kcdash.content.merging import merged
 from kcdash.domain.source import Source
@@ -14,7 +15,7 @@ from kcdash.steps.importing.staging import Staging
 from kcdash.steps.importing.succession import Snapshot
 from kcdash.store import media, questions, raw_kcs, sources
 from kcdash.store.database import Store
-from kcdash.words import count, unused
+from kcdash.words import count
 
 
 def save(
@@ -52,7 +53,7 @@ def _add_sources(store: Store, files: Sequence[Contents], replace: bool, progres
     media.add(store, {key: data for file in files for key, data in file.media.items()})
     names = {source.name for source in earlier}
     for source in added:
-        source.name = unused(source.name, names)
+        source.name = _unused_name(source.name, names)
         names.add(source.name)
         sources.save(store, source)
     if added:
@@ -70,6 +71,13 @@ def _add_sources(store: Store, files: Sequence[Contents], replace: bool, progres
 def _turn(file: Contents) -> tuple[bool, bool]:
     """Responses first, then KC exports, since other files are matched to the items that these give."""
     return not file.logs, not any(kc_file.from_datashop for kc_file in file.kc_files)
+
+
+def _unused_name(name: str, taken: Set[str]) -> str:
+    """Numbered as a browser numbers a second download."""
+    path = PurePath(name)
+    numbered = (f"{path.stem} ({number}){path.suffix}" for number in range(2, len(taken) + 2))
+    return next(one for one in (name, *numbered) if one not in taken)
 
 
 def _without_repeats(store: Store, earlier: Sequence[Source], staged: list[Source]) -> list[Source]:
@@ -108,8 +116,8 @@ def _export_notes(earlier: Sequence[Source], added: Sequence[Source]) -> list[st
     if old.log is not None and new.log != old.log:
         name = next(source.name for source in added if source.items)
         notes.append(
-            f"{name} replaces the earlier responses. Your KC models are kept, and removing {name} from the "
-            "course's sources brings those responses back."
+            f"{name} replaces the earlier responses. Removing it from the course's sources brings them back. "
+            "All KC models are kept."
         )
     if old.listed and new.listed.keys().isdisjoint(old.listed):
         notes.append("The earlier KC export shares no step with this import, so it was set aside.")

@@ -152,10 +152,14 @@ class Staging:
             losses.append(f"{count(answers, 'response')} of {count(students, 'student')}")
         if self._holdings.items:
             losses.append(count(len(current), "item"))
-        for summary in kc_models.summaries(self.store):
-            model = kc_models.load(self.store, summary.name)
-            if not current.isdisjoint(model.tags) and (self._holdings.items or not model.from_question_table):
-                losses.append(f"the tags of the KC model {model.name}")
+        models = (kc_models.load(self.store, summary.name) for summary in kc_models.summaries(self.store))
+        tagging = [
+            model.name
+            for model in models
+            if not current.isdisjoint(model.tags) and (self._holdings.items or not model.from_question_table)
+        ]
+        if tagging:
+            losses.append(f"the tags of the KC model{'s' if len(tagging) > 1 else ''} {', '.join(tagging)}")
         return losses
 
     def _steps(self) -> dict[int, Step]:

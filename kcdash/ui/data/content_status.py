@@ -4,6 +4,7 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.steps.content.linking import Matching
+from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question import show_question
 from kcdash.ui.widgets.transcripts import show_transcription
@@ -88,7 +89,10 @@ def _link_by_hand(course: Course, matching: Matching) -> None:
             show_question(course, questions[question], compact=True)
         link = f"Link {count(len(rows), 'item')}"
         st.button(
-            link, icon=":material/link:", on_click=course.content.link, args=(list(chosen.index), question)
+            link,
+            icon=":material/link:",
+            on_click=guarded(course.content.link),
+            args=(list(chosen.index), question),
         )
 
 
@@ -99,9 +103,11 @@ def _offer_names(course: Course) -> None:
             "names are only a rough start. Questions that you upload later take their place.",
             icon=":material/label:",
         )
-        st.button("Stop using names", on_click=course.content.use_names, args=(False,))
+        st.button("Stop using names", on_click=guarded(course.content.use_names), args=(False,))
     else:
-        st.button("Start from names alone", icon=":material/label:", on_click=course.content.use_names)
+        st.button(
+            "Start from names alone", icon=":material/label:", on_click=guarded(course.content.use_names)
+        )
         st.caption(
             "Uses problem and step names in place of missing questions. Only as good as the names are."
         )
@@ -117,7 +123,9 @@ def _show_hand_links(course: Course) -> None:
         key = f"hand-links-{hash(tuple(shown.index))}"
         rows = st.dataframe(shown, hide_index=True, on_select="rerun", key=key).selection.rows
         undone = (list(linked.index[rows]), None)
-        st.button("Unlink the ticked items", disabled=not rows, on_click=course.content.link, args=undone)
+        st.button(
+            "Unlink the ticked items", disabled=not rows, on_click=guarded(course.content.link), args=undone
+        )
 
 
 def _show_missing_media(course: Course) -> None:

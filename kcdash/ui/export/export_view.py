@@ -102,7 +102,7 @@ def _offer(report: ExportReport, data: bytes, name: str, *, checked: bool) -> No
     st.success(literal(verdict), icon=":material/check_circle:")
     if GUESSED_IDS in report.notes:
         st.warning(GUESSED_IDS, icon=":material/warning:")
-        st.page_link(shell.PAGES["data"].script, label="Add the KC export", icon=":material/upload_file:")
+        shell.link("data", "Add the KC export")
     st.download_button(
         "Download", lambda: data, name, type="primary", icon=":material/download:", on_click="ignore"
     )
