@@ -9,20 +9,25 @@ from kcdash.ui import shell
 from kcdash.ui.home.course_list import show_courses
 
 
-def new_course() -> None:
+def uploader() -> None:
     st.subheader("Upload a course", anchor=False)
+    # A new key empties the widget, so that a refused file is not sent again with the next.
+    turn = st.session_state.setdefault("uploads", 0)
     files = st.file_uploader(
-        "A DataShop export, and the course's questions if you have them", accept_multiple_files=True
+        "A DataShop export, and the course's questions if you have them",
+        accept_multiple_files=True,
+        key=f"files-{turn}",
     )
     name = st.text_input("Course name", placeholder="Taken from the first file if left empty")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Create course", type="primary" if files else "secondary"):
-            from kcdash.ui.data.upload import start_import
+            if not files:
+                shell.open_course(library.create(name or "New course").path, "data")
+            from kcdash.ui.data import new_course, upload
 
-            course = library.create(name or (Path(files[0].name).stem if files else "New course"))
-            if files:
-                start_import(course, files)
-            shell.open_course(course.path, "data")
+            new_course.start(name or Path(files[0].name).stem, upload.Request(files))
+            st.session_state["uploads"] += 1
+            st.rerun()
         st.caption("Student data stays on this machine.")
 
 
@@ -41,9 +46,16 @@ st.write(
     "kcdash drafts knowledge components (KCs) from your questions, lets you correct them on a map, "
     "and tells you whether they explain your students better than the model you have."
 )
+status = st.container()  # always there, so that the uploader keeps its place
+if "new-course" in st.session_state:
+    from kcdash.ui.data import new_course  # slow to import, so not until there is an upload
+
+    with status, shell.plain_errors():
+        if new_course.show():
+            st.stop()
 show_courses()
-upload, trial = st.columns([3, 2], border=True)
-with upload, shell.plain_errors():
-    new_course()
-with trial, shell.plain_errors():
+left, right = st.columns([3, 2], border=True)
+with left, shell.plain_errors():
+    uploader()
+with right, shell.plain_errors():
     sample()

@@ -1,6 +1,8 @@
 """The courses in the data folder."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from kcdash import jobs
@@ -35,7 +37,20 @@ def create(name: str) -> Course:
     taken = {path.stem.casefold() for path in course_paths()}
     stem = path_for(name).stem
     number = unused(stem.casefold(), taken).removeprefix(stem.casefold())
-    return Course(courses_folder() / f"{stem}{number}.duckdb", create=True)
+    course = Course(courses_folder() / f"{stem}{number}.duckdb", create=True)
+    jobs.forget_all(course.path)  # those of an earlier course of this name, whose first import failed
+    return course
+
+
+@contextmanager
+def removed_on_failure(course: Course, *, is_new: bool) -> Iterator[None]:
+    """Around an import: if it fails, a course that was created for it is not left behind empty."""
+    try:
+        yield
+    except BaseException:
+        if is_new and not any(course.info().values()):
+            course.delete()
+        raise
 
 
 def delete(path: Path) -> None:
@@ -52,5 +67,6 @@ def open_sample(progress: Progress = silent) -> Course:
     """The sample course, imported on first use."""
     course = Course(path_for(SAMPLE_NAME), create=True)
     if not course.info()["items"]:
-        course.import_files(sorted(SAMPLE_FOLDER.iterdir()), progress=progress)
+        with removed_on_failure(course, is_new=True):
+            course.import_files(sorted(SAMPLE_FOLDER.iterdir()), progress=progress)
     return course

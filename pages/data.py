@@ -6,6 +6,7 @@ from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.data.content_status import show_matching
 from kcdash.ui.data.data_view import show_contents, show_import, show_uploader
+from kcdash.ui.data.sources_view import show_sources
 
 
 def body(course: Course) -> None:
@@ -15,6 +16,7 @@ def body(course: Course) -> None:
     if not info["items"]:
         st.subheader("Start with your course's files", anchor=False)
         show_uploader(course)
+        show_sources(course)
         return
 
     show_contents(info)
@@ -24,8 +26,8 @@ def body(course: Course) -> None:
     elif info["matched_items"] or course.content.uses_names:
         shell.next_step("extract", "Extract raw KCs")
 
+    show_sources(course)
     st.subheader("Add files", anchor=False)
-    st.caption("A newer export replaces the responses. Raw KCs and saved models are kept.")
     show_uploader(course)
 
 

@@ -2,36 +2,61 @@
 
 import json
 import shlex
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from kcdash import library
 from kcdash.cli.common import course_argument, json_option, terminal_progress
 from kcdash.course import Course
-from kcdash.errors import KcdashError
+from kcdash.errors import ForeignFile, KcdashError
+from kcdash.words import count
+
+if TYPE_CHECKING:
+    from kcdash.files.text import EncodingNeeded
+    from kcdash.formats.response_table import ColumnsNeeded
+    from kcdash.steps.importing.importing import ImportReport
+
+ENCODINGS_SHOWN = 5
+_IMPORT_OPTIONS = [
+    click.option("--student", metavar="COLUMN", help="In a plain table of responses: who answered."),
+    click.option("--question", metavar="COLUMN", help="Which question was answered."),
+    click.option("--correct", metavar="COLUMN", help="Whether the answer was right."),
+    click.option("--step", metavar="COLUMN", help="Which part of the question. --step= for no column."),
+    click.option("--time", metavar="COLUMN", help="When. With --time= the order of the rows counts."),
+    click.option("--skill", metavar="COLUMN", help="The KC, for a human KC model. --skill= for no column."),
+    click.option("--yes", "-y", is_flag=True, help="Take the suggested column wherever none is named."),
+    click.option("--as-questions", is_flag=True, help="A table that could be either holds questions."),
+    click.option("--encoding", metavar="NAME", help="Of text files that are not Unicode, such as gbk."),
+    click.option("--replace", is_flag=True, help="Let a file from another course replace this one's data."),
+]
+
+
+def import_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_IMPORT_OPTIONS):
+        command = option(command)
+    return command
 
 
 @click.command("import")
 @course_argument
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--student", metavar="COLUMN", help="In a plain table of responses: who answered.")
-@click.option("--question", metavar="COLUMN", help="Which question was answered.")
-@click.option("--correct", metavar="COLUMN", help="Whether the answer was right.")
-@click.option("--step", metavar="COLUMN", help="Which part of the question, if it has parts.")
-@click.option("--time", metavar="COLUMN", help="When. Without it, the order of the rows counts.")
-@click.option("--skill", metavar="COLUMN", help="The question's KC, which makes a human KC model.")
-@click.option("--yes", "-y", is_flag=True, help="Take the suggested column wherever none is named.")
-def import_(course_path: Path, files: tuple[Path, ...], yes: bool, **named: str | None) -> None:
+@import_options
+def import_(course_path: Path, files: tuple[Path, ...], **options: Any) -> None:
     """Add files to COURSE, creating it if need be. Each file is recognised by its content."""
     is_new = not course_path.expanduser().exists()
     course = Course(course_path, create=True)
-    try:
-        _import(course, files, {role: name for role, name in named.items() if name}, yes)
-    except BaseException:
-        if is_new and not any(course.info().values()):
-            course.delete()
-        raise
+    with library.removed_on_failure(course, is_new=is_new):
+        report = _import(course, files, **options)
+    for name, kinds in report.files.items():
+        click.echo(f"{name}: {', '.join(kinds)}")
+    for name, columns in report.columns.items():
+        untimed = "" if "time" in columns else " (no time, so the order of the rows counts)"
+        click.echo(f"Columns used in {name}: {_as_options(columns)}{untimed}")
+    for note in report.notes:
+        click.echo(f"Note: {note}")
     _print(course.info())
 
 
@@ -47,27 +72,69 @@ def info(course_path: Path, as_json: bool) -> None:
         _print(summary)
 
 
-def _import(course: Course, files: tuple[Path, ...], columns: dict[str, str], yes: bool) -> None:
-    from kcdash.formats.response_table import REQUIRED, ColumnsNeeded
+def _import(
+    course: Course,
+    files: tuple[Path, ...],
+    *,
+    yes: bool,
+    as_questions: bool,
+    encoding: str | None,
+    replace: bool,
+    **roles: str | None,
+) -> "ImportReport":
+    """Import, and turn each question that comes back into the options that answer it."""
+    from kcdash.files.text import EncodingNeeded
+    from kcdash.formats.column_roles import REQUIRED
+    from kcdash.formats.response_table import ColumnsNeeded
 
-    with terminal_progress() as progress:
-        try:
-            complete = not yes and all(role in columns for role in REQUIRED)
-            report = course.import_files(files, columns=columns if complete else None, progress=progress)
-        except ColumnsNeeded as needed:
-            chosen = {
-                role: name for role, name in needed.suggested.items() if name not in columns.values()
-            } | columns
-            if missing := [role for role in REQUIRED if role not in chosen]:
-                raise KcdashError(f"{needed} Name it with --{missing[0]}.") from None
-            if not yes:
-                options = " ".join(f"--{role} {shlex.quote(name)}" for role, name in chosen.items())
-                raise KcdashError(f"{needed} Add --yes to take these, or change them: {options}") from None
-            report = course.import_files(files, columns=chosen, progress=progress)
-    for name, kinds in report.files.items():
-        click.echo(f"{name}: {', '.join(kinds)}")
-    for note in report.notes:
-        click.echo(f"Note: {note}")
+    named = {role: name for role, name in roles.items() if name is not None}
+    confirmed = yes or all(role in named for role in REQUIRED)
+    try:
+        with terminal_progress() as progress:
+            return course.import_files(
+                files,
+                columns=named if confirmed else None,
+                encoding=encoding,
+                as_questions=as_questions,
+                replace=replace,
+                progress=progress,
+            )
+    except ColumnsNeeded as needed:
+        raise KcdashError(_columns_advice(needed, named, confirmed)) from None
+    except EncodingNeeded as needed:
+        raise KcdashError(_encoding_advice(needed)) from None
+    except ForeignFile as foreign:
+        raise KcdashError(f"{foreign} Give it a course of its own, or add --replace.") from None
+
+
+def _columns_advice(needed: "ColumnsNeeded", named: dict[str, str], confirmed: bool) -> str:
+    from kcdash.formats.column_roles import REQUIRED
+
+    chosen = {role: name for role, name in needed.suggested.items() if name not in named.values()} | named
+    missing = [role for role in REQUIRED if not chosen.get(role)]
+    options = _as_options(chosen | dict.fromkeys(missing, "COLUMN"))
+    if needed.may_be_questions:
+        return f"{needed} For questions, add --as-questions. For responses, name the columns: {options}"
+    if needed.fault and (confirmed or not needed.missing):
+        return f"{needed} Correct the file, or change the columns: {options}"
+    if missing:
+        return f"{needed.lacking(missing[0])} Name it with --{missing[0]}."
+    return (
+        f"{needed.file} is a plain table of responses, so its columns need confirming. "
+        f"Add --yes to take these, or change them: {options}"
+    )
+
+
+def _encoding_advice(needed: "EncodingNeeded") -> str:
+    likeliest = list(needed.previews.items())[:ENCODINGS_SHOWN]
+    lines = [f"  --encoding {name:<13} {' | '.join(cells)}" for name, cells in likeliest]
+    return "\n".join([f"{needed} Save it as UTF-8, or add the --encoding in which it reads right:", *lines])
+
+
+def _as_options(columns: dict[str, str]) -> str:
+    return " ".join(
+        f"--{role} {shlex.quote(name)}" if name else f"--{role}=" for role, name in columns.items()
+    )
 
 
 def _print(summary: dict[str, Any]) -> None:
@@ -75,7 +142,7 @@ def _print(summary: dict[str, Any]) -> None:
         if name != "models":
             click.echo(f"{name.replace('_', ' ').capitalize():<14}{number:>12,}")
     for name, kcs in summary["models"].items():
-        click.echo(f"KC model {name}: {kcs:,} KC{'' if kcs == 1 else 's'}")
+        click.echo(f"KC model {name}: {count(kcs, 'KC')}")
 
 
 COMMANDS = [import_, info]

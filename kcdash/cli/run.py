@@ -1,12 +1,18 @@
-"""`kcdash run`."""
+"""`kcdash run`. It invokes the other commands, so that it shows whatever they would."""
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
+from kcdash.cli.cluster import cluster
 from kcdash.cli.common import FILE, terminal_progress
-from kcdash.cli.data import import_
+from kcdash.cli.compare import compare
+from kcdash.cli.data import import_, import_options
+from kcdash.cli.export import export
+from kcdash.cli.extract import extract
+from kcdash.cli.report import report
 from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.words import unused
@@ -29,36 +35,42 @@ EXPORTS = {
     required=True,
     help="Folder for the results.",
 )
-def run(files: tuple[Path, ...], output: Path) -> None:
+@import_options
+def run(files: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Import, extract, cluster, compare and export with defaults. It never calls a paid model."""
     written = [output / name for name in (*EXPORTS.values(), "scores.json", "report.html")]
     if clash := {path.resolve() for path in written} & {file.resolve() for file in files}:
         raise KcdashError(f"The results would overwrite {clash.pop()}. Choose another folder.")
-    click.get_current_context().invoke(import_, course_path=output / "course.duckdb", files=files)
-    course = Course(output / "course.duckdb")
+    invoke, course_path = click.get_current_context().invoke, output / "course.duckdb"
+    invoke(import_, course_path=course_path, files=files, **options)
+    invoke(extract, course_path=course_path)
+    course = Course(course_path)
     name = unused(MODEL, {model.name for model in course.models() if model.origin != "generated"})
-    with terminal_progress() as progress:
-        model = course.clusters.generate("auto", name, progress=progress)
-    click.echo(f"{model.name} has {len(model.kcs):,} KCs. {course.clusters.recommendation().reason}")
+    invoke(cluster, course_path=course_path, name=name)
     try:
+        models = course.scores.default_models(name)
+        # Only with its own choice of models does `compare` say which it left out.
+        named = None if models == course.scores.default_models() else ",".join(models)
+        invoke(compare, course_path=course_path, models=named)
         with terminal_progress() as progress:
-            verdict = course.scores.verdict(model.name, progress=progress)
-        click.echo(f"{verdict.sentence}\n{verdict.baseline_sentence}")
-        with terminal_progress() as progress:
-            scores = course.scores.compare(course.scores.default_models(model.name), progress=progress)
+            scores = course.scores.compare(models, progress=progress)
         (output / "scores.json").write_text(json.dumps(scores, indent=2), encoding="utf-8")
+        click.echo(f"Wrote {output / 'scores.json'}.")
     except KcdashError as reason:
         click.echo(f"Not scored. {reason}")
-    for export_format, file_name in EXPORTS.items():
+    for file_format, file_name in EXPORTS.items():
         try:
-            with terminal_progress() as progress:
-                course.exports.write(model.name, export_format, output / file_name, progress=progress)
+            invoke(
+                export,
+                course_path=course_path,
+                model=name,
+                file_format=file_format,
+                output=output / file_name,
+            )
         except KcdashError as reason:
             click.echo(f"No {file_name}. {reason}")
-    with terminal_progress() as progress:
-        (output / "report.html").write_text(course.report(model.name, progress), encoding="utf-8")
-    names = ", ".join(path.name for path in written if path.exists())
-    click.echo(f"Wrote {names} and {course.path.name} in {output}.")
+    invoke(report, course_path=course_path, model=name, output=output / "report.html")
+    click.echo(f"The course is {course_path}.")
 
 
 COMMANDS = [run]

@@ -65,7 +65,7 @@ def test_a_plain_table_needs_its_columns_and_a_failure_leaves_no_course(tmp_path
     assert list(tmp_path.iterdir()) == [table]
     assert command("import", path, table, "--yes").exit_code == 0
     swapped = ("--student", "item", "--question", "learner", "--correct", "score")
-    assert command("import", path, table, *swapped).exit_code == 0
+    assert command("import", path, table, *swapped, "--replace").exit_code == 0
     assert json.loads(command("info", path, "--json").output)["students"] == 2
 
 
@@ -89,7 +89,7 @@ def test_the_data_page_names_the_cause_of_a_failure(course):
 
 def test_the_data_page_has_columns_confirmed(course):
     app = upload(course, "answers.csv", ANSWERS)
-    assert [box.value for box in app.selectbox] == ["learner", "item", "score", None, None, None]
+    assert [box.value for box in app.selectbox] == ["learner", "item", "score", "", "", ""]
     assert course.info()["responses"] == 0
     press(app, course, "Import with these columns")
     assert course.info()["responses"] == 2

@@ -1,25 +1,18 @@
-"""The Data page's parts: adding files, confirming columns, and what the course holds."""
+"""The Data page's parts: adding files, and what the course holds."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.formats.column_roles import REQUIRED
 from kcdash.steps.importing.importing import ImportReport
-from kcdash.ui.data import upload
+from kcdash.ui.data import confirmations, upload
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
+from kcdash.words import count
 
-ROLES = {
-    "student": "Who answered",
-    "question": "Which question",
-    "correct": "Whether it was right",
-    "time": "When (optional)",
-    "skill": "Its skill (optional)",
-    "step": "Which part of it (optional)",
-}
 WHAT_TO_UPLOAD = """
 Drop them together or one by one, in any order. Zips are fine.
 
@@ -39,7 +32,8 @@ def show_import(course: Course) -> bool:
     if job.state in ("failed", "cancelled"):
         st.caption("Nothing was imported, and the course is as it was.")
     elif isinstance(job.result, upload.Unconfirmed):
-        _confirm_columns(course, job.result)
+        cancel = partial(jobs.forget, course.path, upload.JOB)
+        confirmations.ask(job.result, partial(upload.start_import, course), cancel)
         return True
     elif job.result is not None:
         _show_report(job.result)
@@ -50,9 +44,9 @@ def show_uploader(course: Course) -> None:
     st.markdown(WHAT_TO_UPLOAD)
     # A new key empties the widget, which frees the uploads' memory.
     turn = st.session_state.setdefault("uploads", 0)
-    files = st.file_uploader("Course files", accept_multiple_files=True, key=f"files-{turn}")
+    files = st.file_uploader("Course files", accept_multiple_files=True, key=f"files-{course.name}-{turn}")
     if st.button("Import", type="primary" if files else "secondary", disabled=not files, key="import"):
-        upload.start_import(course, files)
+        upload.start_import(course, upload.Request(files))
         st.session_state["uploads"] += 1
         st.rerun()
     if upload.is_local():
@@ -75,7 +69,7 @@ def show_contents(info: dict[str, Any]) -> None:
         with st.expander("KC models"):
             st.dataframe({"KC model": list(models), "KCs": list(models.values())}, hide_index=True)
     elif models:
-        sizes = (f"{name} ({kcs:,} KC{'' if kcs == 1 else 's'})" for name, kcs in models.items())
+        sizes = (f"{name} ({count(kcs, 'KC')})" for name, kcs in models.items())
         st.caption(literal(f"KC models: {', '.join(sizes)}."))
     if not info["responses"]:
         st.info(
@@ -90,29 +84,12 @@ def _show_report(report: ImportReport) -> None:
     if len(files) > 8:
         files[8:] = [f"- and {len(files) - 8:,} more"]
     st.success("\n".join(["Imported:", *files]), icon=":material/check_circle:")
+    for name, columns in report.columns.items():
+        used = [
+            f"{confirmations.ROLES[role].lower()}: **{literal(column)}**" for role, column in columns.items()
+        ]
+        untimed = "" if "time" in columns else " With no time, the order of the rows counts."
+        st.caption(f"Columns used in {literal(name)}, for {'; '.join(used)}.{untimed}")
     if report.notes:
         with st.expander("What was left out or assumed", expanded=len(report.notes) <= 3):
             st.markdown("\n".join(f"- {literal(note)}" for note in report.notes))
-
-
-def _confirm_columns(course: Course, waiting: upload.Unconfirmed) -> None:
-    table = waiting.table
-    if table.missing:
-        st.error(literal(table), icon=":material/error:")
-    with st.form("columns"):
-        st.subheader("Which column is which?", anchor=False)
-        st.markdown(f"If {literal(table.file)} holds students' answers, one a row, check its columns below.")
-        st.dataframe(table.preview, hide_index=True)
-        chosen, places = {}, st.columns(3) + st.columns(3)
-        for place, (role, label) in zip(places, ROLES.items(), strict=True):
-            options: list[str | None] = [*table.header] if role in REQUIRED else [None, *table.header]
-            suggested = table.suggested.get(role)
-            index = options.index(suggested) if suggested in options else None
-            chosen[role] = place.selectbox(label, options, index, format_func=lambda name: name or "None")
-        with st.container(horizontal=True):
-            confirmed = st.form_submit_button("Import with these columns", type="primary")
-            st.form_submit_button("Cancel", on_click=jobs.forget, args=(course.path, upload.JOB))
-    if confirmed:
-        columns = {role: name or "" for role, name in chosen.items()}
-        upload.start_import(course, waiting.files, columns)
-        st.rerun()

@@ -4,41 +4,54 @@ import ipaddress
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from kcdash import library
 from kcdash.course import Course
-from kcdash.errors import KcdashError
+from kcdash.errors import ForeignFile, KcdashError
 from kcdash.files.output import plain_file_name
+from kcdash.files.text import EncodingNeeded
 from kcdash.formats.response_table import ColumnsNeeded
 from kcdash.progress import Progress
 from kcdash.steps.importing.importing import ImportReport
 from kcdash.ui.widgets import background
 
 JOB = "import"
-Files = Sequence[UploadedFile | Path]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The files, with the user's answers so far. The answers are the options of `Course.import_files`."""
+
+    files: Sequence[UploadedFile | Path]
+    columns: Mapping[str, str | None] | None = None
+    encoding: Mapping[str, str] = field(default_factory=dict)
+    as_questions: bool = False
+    replace: bool = False
 
 
 class Unconfirmed(NamedTuple):
-    """An import that waits for the user to say which column is which."""
+    """An import that waits for an answer from the user. It keeps the uploads until then."""
 
-    files: Files
-    table: ColumnsNeeded
+    request: Request
+    question: ColumnsNeeded | EncodingNeeded | ForeignFile
 
 
-def start_import(course: Course, files: Files, columns: Mapping[str, str] | None = None) -> None:
-    """The job's result is an `ImportReport` or `Unconfirmed`. Uploads are on disk only while it runs."""
+def start_import(course: Course, request: Request, *, is_new: bool = False) -> None:
+    """The job's result is an `ImportReport` or `Unconfirmed`. A new course stays only with the first."""
 
     def work(progress: Progress) -> ImportReport | Unconfirmed:
-        with tempfile.TemporaryDirectory(prefix="kcdash-", ignore_cleanup_errors=True) as folder:
-            paths = [_on_disk(file, Path(folder, str(number))) for number, file in enumerate(files)]
-            try:
-                return course.import_files(paths, columns=columns, progress=progress)
-            except ColumnsNeeded as table:
-                return Unconfirmed(files, table.with_traceback(None))
+        try:
+            with library.removed_on_failure(course, is_new=is_new):
+                return _import(course, request, progress)
+        except (ColumnsNeeded, EncodingNeeded, ForeignFile) as question:
+            question.__cause__ = question.__context__ = None  # their frames hold all that was read
+            return Unconfirmed(request, question.with_traceback(None))
 
     background.start(course, JOB, "Importing", work)
 
@@ -49,7 +62,7 @@ def start_local_import(course: Course, typed: str) -> None:
             "Files on the server can be imported only while the app listens on this machine alone."
         )
     # Windows puts quotes around a copied path.
-    start_import(course, [Path(typed.strip().strip("\"'")).expanduser()])
+    start_import(course, Request([Path(typed.strip().strip("\"'")).expanduser()]))
 
 
 def is_local() -> bool:
@@ -58,6 +71,19 @@ def is_local() -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(address).is_loopback
     return address == "localhost"
+
+
+def _import(course: Course, request: Request, progress: Progress) -> ImportReport:
+    """Uploads are on disk only while they are read."""
+    with tempfile.TemporaryDirectory(prefix="kcdash-", ignore_cleanup_errors=True) as folder:
+        return course.import_files(
+            [_on_disk(file, Path(folder, str(number))) for number, file in enumerate(request.files)],
+            columns=request.columns,
+            encoding=request.encoding,
+            as_questions=request.as_questions,
+            replace=request.replace,
+            progress=progress,
+        )
 
 
 def _on_disk(file: UploadedFile | Path, folder: Path) -> Path:

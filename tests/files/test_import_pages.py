@@ -1,0 +1,96 @@
+"""An import's questions and refusals, in Chromium."""
+
+import re
+from itertools import count
+
+import pytest
+
+from kcdash import Course
+from tests.support.browser import CHROMIUM, browser_page, choose, press, running_app, settle
+from tests.support.datashop import student_steps
+
+pytestmark = pytest.mark.browser
+NUMBERS = count(1)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH, and KCDASH_CHROMIUM is not set")
+    home = tmp_path_factory.mktemp("home")
+    with running_app(home) as (url, _), browser_page(height=1200) as page:
+        yield page, url, home
+
+
+def send(page, file, data, button):
+    page.locator("input[type=file]").set_input_files({"name": file, "mimeType": "text/csv", "buffer": data})
+    page.locator("button[kind=primary]", has_text=button).wait_for()
+    settle(page)
+    press(page, button)
+
+
+@pytest.fixture
+def create(served):
+    """Uploads on the home page, and gives the page and the path that the course would have."""
+    page, url, home = served
+
+    def create(data):
+        name = f"course{next(NUMBERS)}"
+        page.goto(url)
+        settle(page)
+        send(page, f"{name}.csv", data, "Create course")
+        return page, home / f"{name}.duckdb"
+
+    return create
+
+
+def shows(page, text):
+    page.get_by_text(text).first.wait_for()
+    settle(page)
+
+
+def test_a_wrong_file_leaves_no_course_behind(create):
+    page, path = create(b"Some notes of mine.\n")
+    shows(page, "is not a DataShop export")
+    assert not path.exists()
+    send(page, "next.csv", b"Problem Name,Question\np,Why is that so?\n", "Create course")
+    shows(page, "Imported:")
+
+
+def test_a_table_that_could_be_either_is_asked_about_and_cancelling_leaves_no_course(create):
+    either = b"Name,Problem,Question,Mark\nAnn,p1,1,1\nAnn,p1,2,0\n"
+    page, path = create(either)
+    shows(page, "Students' answers, or questions?")
+    press(page, "Cancel")
+    shows(page, "Upload a course")
+    assert not path.exists()
+
+    page, path = create(either)
+    press(page, "It holds questions")
+    shows(page, "question content")
+    assert Course(path).info()["responses"] == 0
+
+
+def test_the_upload_outlasts_an_unclear_encoding_and_refused_outcomes(create):
+    page, path = create("user,item,result,ok\n王芳,p,good,1\n李娜,p,bad,0\n".encode("gbk"))
+    page.get_by_text("王芳 · 李娜").click()
+    press(page, "Import with this encoding")
+    shows(page, 'has "good" as an outcome')
+    press(page, "Import with these columns")
+    shows(page, re.compile('Line 2 .* has "good" as its outcome'))
+    choose(page, "Whether it was right", "ok")
+    press(page, "Import with these columns")
+    shows(page, "whether it was right: ok")
+    assert Course(path).info()["responses"] == 2
+
+
+def test_a_foreign_file_replaces_nothing_until_its_losses_are_confirmed(create, tmp_path):
+    page, path = create(student_steps(tmp_path / "a", [("ann", "p", "correct", "a")]).read_bytes())
+    shows(page, "Imported:")
+    foreign = student_steps(tmp_path / "b", [("bo", "x", "hint", "c"), ("cy", "x", "hint", "c")], "Other")
+    for answer, students in (("Cancel", 1), ("Replace them", 2)):
+        send(page, "foreign.txt", foreign.read_bytes(), "Import")
+        shows(page, "1 response of 1 student")
+        press(page, answer)
+        shows(page, "Add files")
+        assert Course(path).info()["students"] == students
