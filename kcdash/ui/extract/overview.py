@@ -7,6 +7,7 @@ from kcdash import colors
 from kcdash.course import Course
 from kcdash.steps.extraction.extraction import SOURCE_NAMES, Status
 from kcdash.ui import shell
+from kcdash.ui.actions import guarded
 from kcdash.ui.text import chart_text, literal
 from kcdash.words import count
 
@@ -29,7 +30,7 @@ def show_overview(course: Course, status: Status) -> None:
             "Extract again, or keep them.",
             icon=":material/update:",
         )
-        st.button("Keep the earlier raw KCs", on_click=course.extraction.keep_outdated)
+        st.button("Keep the earlier raw KCs", on_click=guarded(course.extraction.keep_outdated))
     if status.raw_kcs:
         commonest, listing = st.columns([2, 3])
         commonest.markdown("**Most frequent raw KCs**")
@@ -44,7 +45,7 @@ def show_overview(course: Course, status: Status) -> None:
     for source, questions in status.spare.items():
         st.button(
             f"Go back to the raw KCs from {SOURCE_NAMES[source]} ({count(questions, 'question')})",
-            on_click=course.extraction.use,
+            on_click=guarded(course.extraction.use),
             args=(source,),
             icon=":material/history:",
             type="tertiary",

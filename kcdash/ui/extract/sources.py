@@ -8,7 +8,7 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.steps.extraction.extraction import Status
-from kcdash.ui import shell
+from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.words import count
@@ -24,7 +24,7 @@ def job_button(course: Course, label: str, work: jobs.Work, *, primary: bool = F
         background.start(course, JOB, "Starting", work)
 
     busy = bool(job and job.running)
-    st.button(label, type="primary" if primary else "secondary", disabled=busy, on_click=start)
+    st.button(label, type="primary" if primary else "secondary", disabled=busy, on_click=guarded(start))
 
 
 def show_builtin(course: Course, status: Status) -> None:
@@ -49,14 +49,14 @@ def show_builtin(course: Course, status: Status) -> None:
 def show_file(course: Course) -> None:
     st.markdown("Raw KCs made elsewhere or exported from kcdash, one line for each question:")
     st.code('{"id": "q1", "knowledge_components": [{"name": "...", "description": "..."}]}', language="json")
-    st.file_uploader("Raw-KC file", key="raw-kc-file", on_change=_import_upload, args=(course,))
+    st.file_uploader("Raw-KC file", key="raw-kc-file", on_change=guarded(_import_upload), args=(course,))
     if unknown := st.session_state.pop("unknown-ids", None):
         st.warning(f"{count(len(unknown), 'line')} matched no question, such as {literal(unknown[0])}.")
 
 
 def _import_upload(course: Course) -> None:
     if upload := st.session_state["raw-kc-file"]:
-        with shell.plain_errors(), tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "the uploaded file"
             path.write_bytes(upload.getvalue())
             st.session_state["unknown-ids"] = course.extraction.import_file(path)
