@@ -4,6 +4,7 @@ Small models follow worked examples far better than instructions. These examples
 """
 
 import re
+from collections.abc import Iterable
 
 from kcdash.naming.briefs import Brief
 
@@ -64,4 +65,12 @@ def read_reply(brief: Brief, reply: str) -> tuple[str, str] | None:
     fields = {label: text.strip() for label, text in reversed(lines)}
     if not fields.get("Name"):
         return None
-    return fields["Name"], fields.get("Skill") or fields.get("Covers", "")
+    description = fields.get("Skill") or fields.get("Covers", "")
+    return _sentence_case(fields["Name"], [*brief.lines, description]), description
+
+
+def _sentence_case(name: str, sentences: Iterable[str]) -> str:
+    """Models mix this with Title Case. A word keeps its capital if it has one in the midst of a sentence."""
+    proper = {word for sentence in sentences for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", sentence)}
+    capitalised = re.compile(r"(?<=[ (/-])[A-Z][a-z]+\b(?!['’])")
+    return capitalised.sub(lambda word: word[0] if word[0] in proper else word[0].lower(), name)

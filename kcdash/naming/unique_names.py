@@ -9,9 +9,7 @@ MOST_WORDS = 7  # of a name, and again of what tells it from others
 MOST_CHARACTERS = 50
 _WRAPPING = '"“”`. \n'
 _FOCUS = re.compile(r"\s\((.*?)\)?$|（(.*?)）?$|:\s(.*)")
-_FILLER = re.compile(
-    r"^(?:understanding(?: and applying)?|knowledge|introduction)(?: of| to)?(?: the)? ", re.I
-)
+_FILLER = re.compile(r"^(?:understanding (?:and applying |of )?(?:the )?|e\.g\.,? )", re.I)
 _JOINT = re.compile(r"[,;]\s|\s(?:and|or|in|of|for|with|using|from|to|on|by|between)\s")
 
 

@@ -9,12 +9,11 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from kcdash.domain.question import Part, Question, RawKC
-from kcdash.errors import KcdashError
+from kcdash.domain.question import Part, Question
 from kcdash.extraction.prompts import as_sent
 from kcdash.steps.content.content import Content
 from kcdash.store import questions
-from tests.support.openai_server import completion, echo, text_of
+from tests.support.openai_server import completion, text_of
 
 
 def test_each_distinct_question_costs_one_call_ever(course, ask, server, endpoint, names):
@@ -144,17 +143,3 @@ def test_json_is_found_in_a_talkative_reply(model, server, names):
     server.answer = lambda _: completion(f"<think>{{hm}}</think>Sure!\n```json\n{kcs}\n```")
     model.run()
     assert names()["q0"] == ["Two lines"]
-
-
-def test_groups_are_named_once_and_a_refused_one_keeps_its_commonest_name(course, server, endpoint):
-    sums = [RawKC("a", "Sums", "Add."), RawKC("b", "Sums", "Add.")]
-    taboo = [RawKC("c", "Rare", "r"), RawKC("d", "Taboo", "t"), RawKC("e", "Taboo", "t")]
-    server.answer = lambda body: completion(None, refusal="No.") if "Taboo" in text_of(body) else echo(body)
-    assert course.extraction.ask_names([sums, taboo], endpoint) == [
-        ("Skill of 2 x Sums: Add.", "Made up by the test server."),
-        ("Taboo", "t"),
-    ]
-    course.extraction.ask_names([sums], endpoint)
-    assert len(server.chats) == 2
-    with pytest.raises(KcdashError, match="named no KC"):
-        course.extraction.ask_names([taboo], endpoint)

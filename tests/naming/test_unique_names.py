@@ -64,4 +64,6 @@ def test_reading_a_local_reply():
         "Explain tides.",
     )
     assert local_prompts.read_reply(brief, " Explain tides.") is None
+    titled = " Find tides in Fundy.\nName: High Tides of Fundy (Laplace's Law in GIS)"
+    assert local_prompts.read_reply(brief, titled)[0] == "High tides of Fundy (Laplace's law in GIS)"
     assert [local_prompts.is_complete(text) for text in (" A\n\nName: B", " A\nName: B\n")] == [False, True]
