@@ -10,6 +10,7 @@ from kcdash.ui.compare.curves import show_curves
 from kcdash.ui.compare.tables import SLOW_JOB, show_tables
 from kcdash.ui.compare.verdict import show_verdict
 from kcdash.ui.widgets import background
+from kcdash.ui.widgets.report import report_download
 
 MOST_TABLED_AT_FIRST = 6
 
@@ -32,10 +33,12 @@ def body(course: Course) -> None:
     job = background.ensure(course, "Judging the model", judge, model, rival)
     if job.state == "done":
         show_verdict(job.result)
-        if job.result.outcome == "better":
-            shell.next_step("export", "Export this model")
-        else:
-            shell.next_step("review", "Improve this model")
+        with st.container(horizontal=True):
+            if job.result.outcome == "better":
+                shell.next_step("export", "Export this model")
+            else:
+                shell.next_step("review", "Improve this model")
+            report_download(course, model)
     if job.running:
         return
     tables, curves = st.tabs(["All scores", "Learning curves"], key="compare-tab", on_change="rerun")
@@ -55,7 +58,7 @@ def choose_tabled(course: Course, model: str, rival: str) -> list[str]:
     names, fitting = [summary.name for summary in course.models()], course.scores.default_models(model)
     with st.expander("Models in the tables"):
         chosen = st.multiselect(
-            "The tables use the responses that all of these cover. The baselines are always added.",
+            "The baselines are always added.",
             names,
             default=sorted(fitting, key=lambda name: (name != model, name != rival))[:MOST_TABLED_AT_FIRST],
             key=f"tabled-{model}-{rival}",

@@ -5,6 +5,7 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.export.export_view import choose_donor, choose_file, show_download
+from kcdash.ui.widgets.report import report_download
 
 
 def body(course: Course) -> None:
@@ -21,6 +22,8 @@ def body(course: Course) -> None:
             shell.next_step("clusters", "Cluster them")
         donor = choose_donor(course, model) if model else None
         file_format = choose_file() if model else "raw-kcs"
+        if model:
+            report_download(course, model)
     with result, st.container(border=True):
         show_download(course, model or "", file_format, donor)
 

@@ -6,13 +6,14 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.evaluation.curves import ADVICE
+from kcdash.ui.actions import fragment
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.curves import small_multiples
 
 PER_PAGE = 9
 
 
-@st.fragment
+@fragment
 def show_curves(course: Course, model: str) -> None:
     curves, kc_model = course.scores.curves(model), course.model(model)
     sizes = Counter(curve.category for curve in curves.values())
