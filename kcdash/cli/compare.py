@@ -1,6 +1,7 @@
 """`kcdash compare`."""
 
 import json
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,7 @@ def compare(course_path: Path, models: str | None, learners: str, as_json: bool)
     if as_json:
         click.echo(json.dumps(records, indent=2))
         return
-    click.echo(f"{_table(records)}\n{course.scores.basis(names)}")
+    click.echo(f"{_tables(records)}\n{course.scores.basis(names)}")
     if names and names[0] in known:
         try:
             with terminal_progress() as progress:
@@ -64,15 +65,19 @@ def _split(text: str, known: list[str]) -> list[str]:
     return [name for name in names if name]
 
 
-def _table(records: list[dict[str, Any]]) -> str:
+def _tables(records: list[dict[str, Any]]) -> str:
+    """A table for each learner, with only the figures that it gives, and then the notes."""
     from tabulate import tabulate
 
-    names = ["model", "learner", *(name for name in FORMATS if any(name in record for record in records))]
-    rows = [[record.get(name) for name in names] for record in records]
-    formats = [FORMATS.get(name, "") for name in names]
-    # As text, or a model named 1.10 would be printed as a number.
-    table = tabulate(rows, names, "plain", floatfmt=formats, intfmt=",", disable_numparse=[0, 1])
-    return "\n".join([table, *notes(records)])
+    lines = []
+    for _, group in groupby(records, key=lambda record: record["learner"]):
+        own = list(group)
+        names = ["model", "learner", *(name for name in FORMATS if any(name in record for record in own))]
+        rows = [[record.get(name) for name in names] for record in own]
+        formats = [FORMATS.get(name, "") for name in names]
+        # The names stay text, or a model named 1.10 would be printed as a number.
+        lines.append(tabulate(rows, names, "simple", floatfmt=formats, intfmt=",", disable_numparse=[0, 1]))
+    return "\n".join([*lines, *notes(records)])
 
 
 COMMANDS = [compare]

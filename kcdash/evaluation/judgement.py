@@ -9,8 +9,8 @@ from kcdash.evaluation.transfer.results import Band
 from kcdash.words import count, listed
 
 TRANSFER_EXPLAINED = (
-    "A good KC model has transfer: students who did well on a KC's earlier questions do better on its next "
-    "one than their overall record predicts."
+    "Good KCs show transfer: students who did well on a KC's earlier questions do better on its next one "
+    "than their overall record predicts."
 )
 BASELINES_EXPLAINED = (
     "Shuffled gives this model's KCs to its questions at random. Single-KC treats the course as one skill, "
@@ -72,10 +72,10 @@ class Judgement(Comparison):
     @property
     def basis(self) -> str:
         """The two figures, and whose answers they rest on."""
-        figures = f"Its transfer is {self.transfer:.2f} against {self.rival_transfer:.2f}"
+        figures = f"{self.transfer:.2f} for {self.model} and {self.rival_transfer:.2f} for {self.rival}"
         students = count(self.students, "test student" if self.on_test_students else "student")
         clean = ", whose answers shaped neither model" if self.on_test_students else ""
-        return f"{figures}, on {count(self.responses, 'response')} by {students}{clean}."
+        return f"Transfer is {figures}, on {count(self.responses, 'response')} by {students}{clean}."
 
     @property
     def baseline_sentence(self) -> str:

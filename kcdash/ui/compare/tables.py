@@ -54,9 +54,13 @@ def show_tables(course: Course, models: list[str]) -> None:
         "Predicting a new student's next answer": _tracing_table,
         "What DataShop would show": _datashop_table,
     }
+    said: list[str] = []
     for title, show in sections.items():
         st.subheader(title, anchor=False)
-        show(course, models)
+        fresh = [note for note in notes(show(course, models)) if note not in said]
+        said += fresh
+        if fresh:
+            st.caption("  \n".join(map(literal, fresh)))
     st.subheader("Size and coverage", anchor=False)
     _table(pd.DataFrame(course.scores.overview(models)), OVERVIEW_COLUMNS)
     records = course.scores.stored(models)
@@ -71,17 +75,17 @@ def show_tables(course: Course, models: list[str]) -> None:
     )
 
 
-def _transfer_table(course: Course, models: list[str]) -> None:
+def _transfer_table(course: Course, models: list[str]) -> Records:
     if records := _scores(course, models, _learners("transfer"), "Measuring transfer"):
         _table(pd.DataFrame(records), TRANSFER_COLUMNS)
         st.caption(
             "Higher is better, and 0 means that the KCs tell nothing more about a student. It is the gain in "
             "log likelihood for each 1,000 responses, so compare it only within one course."
         )
-        _show_notes(records)
+    return records
 
 
-def _afm_table(course: Course, models: list[str]) -> None:
+def _afm_table(course: Course, models: list[str]) -> Records:
     names = [learner.name for learner in _learners("afm")]
     name = st.segmented_control(
         "Learner model",
@@ -101,10 +105,10 @@ def _afm_table(course: Course, models: list[str]) -> None:
             "The Unseen figures are the typical miss (RMSE) on data kept out of the fit: lower is better and "
             "0.5 is a coin toss. Unseen students and responses reward any fine split."
         )
-        _show_notes(records)
+    return records
 
 
-def _tracing_table(course: Course, models: list[str]) -> None:
+def _tracing_table(course: Course, models: list[str]) -> Records:
     table = st.container()
     learners = _learners("tracing")
     records = _scores(course, models, [one for one in learners if not one.slow], "Tracing students")
@@ -125,10 +129,10 @@ def _tracing_table(course: Course, models: list[str]) -> None:
                 "**Zero-shot**, which is tested only on questions that it has not seen. The others know each "
                 "question, so KCs matter less."
             )
-        _show_notes(records)
+    return records
 
 
-def _datashop_table(course: Course, models: list[str]) -> None:
+def _datashop_table(course: Course, models: list[str]) -> Records:
     records = _scores(course, models, _learners("datashop"), "Fitting DataShop's AFM")
     if records := [record for record in records if record["model"] in models]:
         _table(pd.DataFrame(records), {"rows": ("Responses", "%,d"), **FIT_COLUMNS})
@@ -137,6 +141,7 @@ def _datashop_table(course: Course, models: list[str]) -> None:
             "DataShop fits each model to every response that it covers. Lower AIC and BIC are better"
             + ("." if alike else ", but only between models that cover the same responses, and these do not.")
         )
+    return []
 
 
 def _learners(table: str) -> list[Learner]:
@@ -177,8 +182,3 @@ def _table(frame: pd.DataFrame, columns: Columns) -> None:
         column_config={"model": "KC model", **config},
         placeholder="",
     )
-
-
-def _show_notes(records: Records) -> None:
-    if lines := notes(records):
-        st.caption("  \n".join(map(literal, lines)))

@@ -32,7 +32,7 @@ def show_verdict(verdict: Judgement) -> None:
         if verdict.bands or verdict.rival_bands:
             st.plotly_chart(bands_figure(verdict), config=NO_TOOLS)
             st.caption(
-                "Zero is what the question's difficulty and the student's overall record predict. The more a "
+                "Zero is the share of right answers that difficulty and overall record predict. The more a "
                 "model's bars climb from left to right, the more its KCs tell about a student."
             )
         else:
@@ -57,7 +57,7 @@ def bands_figure(verdict: Judgement) -> go.Figure:
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         xaxis={"title": "How the student did on the KC's earlier questions", "fixedrange": True},
-        yaxis={"title": "Next answer right, in points", "tickformat": "+.2~f", "fixedrange": True},
+        yaxis={"title": "Next answer: points above expected", "tickformat": "+.2~f", "fixedrange": True},
     )
 
 
