@@ -19,8 +19,8 @@ def load(store: Store) -> list[Source]:
     """Oldest first."""
     rows = store.rows("SELECT id, name, upload, imported_at, document, questions FROM sources ORDER BY id")
     return [
-        Source(*columns, **_fields(json.loads(document)), questions=_questions(written))
-        for *columns, document, written in rows
+        Source(number, name, upload, time, **_fields(json.loads(document)), questions=_questions(written))
+        for number, name, upload, time, document, written in rows
     ]
 
 

@@ -8,6 +8,7 @@ from kcdash import KcdashError
 from kcdash.cli import kcdash
 from kcdash.curation import edits
 from kcdash.digest import fingerprint
+from kcdash.domain.kc_model import KCModel
 from kcdash.errors import ForeignFile
 from kcdash.store import items, kc_models, responses
 from tests.support.content import content_page, oli_question, picture, table, zipped
@@ -122,6 +123,13 @@ def test_one_problem_in_two_renamed_units_is_told_apart_by_its_responses(course,
     assert list(course.items().hierarchy) == [f"Unit {unit}" for unit in new_units[::-1]]
 
 
+def test_spaces_and_accents_that_look_alike_name_the_same_item(course, tmp_path):
+    course.import_files([export(tmp_path / "steps.txt", [("1", "marée basse", "a")])])
+    listed = [KC_EXPORT_HEADER, ["id", "(Unit)\xa01", "mare\u0301e\xa0basse", "a", 1]]
+    course.import_files([write_rows(tmp_path / "kcs.txt", listed)])
+    assert (names(course), items.step_ids(course.store)) == ({("marée basse", "a"): 0}, {0: ["id"]})
+
+
 def test_an_unanswered_step_of_a_kc_export_is_not_taken_for_a_moved_one(course, tmp_path):
     listed = [["id1", "(Unit) Tides", "ebb", "a", 1], ["id2", "(Unit) Tides", "flow", "a", 1]]
     course.import_files([write_rows(tmp_path / "kcs.txt", [KC_EXPORT_HEADER, *listed])])
@@ -160,6 +168,24 @@ def test_work_on_questions_alone_moves_to_the_export_and_back(course, tmp_path):
     assert edited.seen_items == set(ids.values()) - {ids["phase", "a"]}
     course.remove_source("steps.txt")
     assert visible(course) == before
+
+
+@pytest.mark.parametrize("questions_away", [False, True])
+def test_an_edit_made_between_two_exports_reaches_the_second(course, tmp_path, questions_away):
+    files = [
+        question_table(tmp_path / "q.csv", ["ebb", "", "Out?"]),
+        export(tmp_path / "steps.txt", STEPS[:2]),
+    ]
+    course.import_files(files)
+    course.add_model(KCModel.from_labels("Mine", {0: ["Tides"], 1: ["Tides"]}, "generated"))
+    course.remove_source("steps.txt")
+    course.studio("Mine").apply(edits.MoveItems((names(course)["ebb", ""],), "Falling"))
+    if questions_away:
+        course.remove_source("q.csv")
+    for file in files[::-1]:
+        course.import_files([file])
+    assert course.model("Mine edited").labels() == {0: ("Falling",), 1: ("Falling",)}
+    assert course.studio("Mine edited").undo().labels() == {0: ("Tides",), 1: ("Tides",)}
 
 
 def test_steps_tagged_apart_stay_so_when_their_export_goes_and_returns(worked, tmp_path):

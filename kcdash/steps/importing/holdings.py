@@ -32,8 +32,12 @@ class Holdings:
 
     def steps(self) -> dict[int, Step]:
         """Each item's names. Those of the responses come before those of a KC export."""
-        renamed = {item: _renamed(self.listed.get(item), step) for item, step in self.logged.items()}
-        return dict(sorted((self.listed | renamed).items()))
+        steps = self.listed | self.logged
+        for item in self.listed.keys() & self.logged.keys():
+            logged, listed = self.logged[item], self.listed[item]
+            if logged.key == listed.key or not logged.hierarchy:
+                steps[item] = _renamed(logged, listed)
+        return dict(sorted(steps.items()))
 
     def models(self) -> dict[str, KCModel]:
         """The imported models. A label stays when its item leaves, until the model is imported again."""

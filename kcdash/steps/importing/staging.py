@@ -94,6 +94,8 @@ class Staging:
         in_order = [steps[names] for names in dict.fromkeys(row.step[:3] for row in file.rows if row.step)]
         # A KC export has every step of its dataset, so an item that it lacks has moved or gone.
         ids = self._identify(source, in_order, peers=self._holdings.items)
+        if self._holdings.logged and self._holdings.logged.keys().isdisjoint(ids) and not source.replaces:
+            self._check_replacing(source)  # it shares only questions, which gives the responses no Step IDs
         source.listed |= dict(zip(ids, in_order, strict=True))
         self._holdings.add_items(source)
         by_names = {step[:3]: item for item, step in zip(ids, in_order, strict=True)}

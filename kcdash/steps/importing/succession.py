@@ -130,7 +130,7 @@ def hand_over(store: Store, model: str, found: Sequence[Handover], erasable: Col
 
     def rewritten(version: Version) -> Version:
         seen = frozenset(carried(dict.fromkeys(version.seen_items)))
-        return replace(version, tags=carried(version.tags), seen_items=seen)  # type: ignore[arg-type]
+        return replace(version, tags=carried(version.tags), seen_items=seen)
 
     history.rewrite(store, model, rewritten)
     kc_models.save(store, rewritten(saved))

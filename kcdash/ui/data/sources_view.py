@@ -8,7 +8,7 @@ from kcdash.steps.importing.sources import SourceSummary
 from kcdash.ui.data import upload
 from kcdash.ui.text import literal
 
-MOST_UNFOLDED = 6
+MOST_UNFOLDED = 8
 
 
 def show_sources(course: Course) -> None:
@@ -31,13 +31,14 @@ def _show_source(course: Course, source: SourceSummary) -> None:
     # With its time, so that a click in an old tab cannot reach a later file of the same name.
     key = f"{course.path}-{source.name}-{source.imported_at}"
     described, action = st.columns([6, 1], vertical_alignment="center")
-    when = f" :gray[{source.imported_at:%d %b %Y, %H:%M}]" if source.imported_at else ""
+    when = f" :gray[· {source.imported_at:%d %b %Y, %H:%M}]" if source.imported_at else ""
     described.markdown(f"**{literal(source.name)}**{when}  \n{literal(source.brought)}")
     with action.popover("Remove", icon=":material/delete:", width="stretch", key=f"removing-{key}"):
         st.markdown(f"Remove **{literal(source.name)}** and what it brought?")
         st.caption(literal(f"{source.brought}. To undo this, you will need the file."))
         if st.button("Remove this file", type="primary", key=f"remove-{key}"):
-            changes = course.remove_source(source.name)
+            with st.spinner("Removing"):
+                changes = course.remove_source(source.name)
             st.session_state[_removed_key(course)] = " ".join([f"Removed {source.name}.", *changes])
             jobs.forget(course.path, upload.JOB)  # its report may be of this very file
             st.rerun()
