@@ -6,6 +6,7 @@ from kcdash.course import Course
 from kcdash.steps.content.linking import Matching
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
+from kcdash.ui.widgets.picture_text import show_picture_reading
 from kcdash.ui.widgets.question import show_question
 from kcdash.ui.widgets.transcripts import show_transcription
 from kcdash.words import count
@@ -41,6 +42,7 @@ def show_matching(course: Course) -> None:
         _offer_names(course)
     _show_hand_links(course)
     _show_missing_media(course)
+    show_picture_reading(course)
     show_transcription(course)
 
 
