@@ -15,34 +15,44 @@ IMPORT = "import sys, kcdash; kcdash.Course(sys.argv[1], create=True).import_fil
 VERDICT = """
 import shutil, sys, time
 import numpy, pandas, kcdash
-course = kcdash.Course(shutil.copy(sys.argv[1], sys.argv[1] + ".copy"))
-start = time.perf_counter()
-course.scores.verdict(sys.argv[2])
-print(time.perf_counter() - start)
+for copy in ("cold", "loaded"):
+    course = kcdash.Course(shutil.copy(sys.argv[1], f"{sys.argv[1]}.{copy}"))
+    start = time.perf_counter()
+    course.scores.verdict(sys.argv[2])
+    print(time.perf_counter() - start)
 """
 
 
 def run() -> Table:
     table = Table(
         "The first verdict",
-        "One model against its rival and the three baselines, second opinion included, in a new process with "
-        f"nothing stored. It includes loading the compiled code. The best of {REPEATS}, beside release 0.1.0 "
-        "taken from this repository's history.",
-        ["Course, model", "0.1.0", "Now", "Ratio"],
+        "One model against its rival and the three baselines, second opinion included, with nothing stored. "
+        "A new process must first load the compiled code. A second copy of the course in that process finds "
+        f"it loaded. The best of {REPEATS}, beside release 0.1.0 taken from this repository's history.",
+        ["Course, model", "Process", "0.1.0", "Now", "Ratio"],
     )
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", RELEASE, "kcdash"], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         for course, model in (("statics", "GPT-4o"), ("statics", "F2011"), ("databases", "Instructors")):
-            then, now = (_seconds(code, course, model) for code in (Path(folder), ROOT))
-            target = f" ({against('at most 0.5', now <= then / 2)})" if course == "statics" else ""
-            table.rows.append(
-                [f"{course}, {model}", f"{then:.2f} s", f"{now:.2f} s", f"{now / then:.2f}{target}"]
-            )
+            times = (_seconds(code, course, model) for code in (Path(folder), ROOT))
+            for process, then, now in zip(("New", "Code loaded"), *times, strict=True):
+                target = f" ({against('at most 0.5', now <= then / 2)})" if course == "statics" else ""
+                table.rows.append(
+                    [
+                        f"{course}, {model}",
+                        process,
+                        f"{then:.2f} s",
+                        f"{now:.2f} s",
+                        f"{now / then:.2f}{target}",
+                    ]
+                )
     return table
 
 
-def _seconds(code: Path, course: str, model: str) -> float:
+def _seconds(code: Path, course: str, model: str) -> list[float]:
+    """In a new process, and with the compiled code loaded."""
+
     def python(*arguments: object) -> str:
         command = [sys.executable, "-c", *map(str, arguments)]
         return subprocess.check_output(
@@ -53,7 +63,8 @@ def _seconds(code: Path, course: str, model: str) -> float:
         path = Path(folder, "course.duckdb")
         python(IMPORT, path, reference_data() / course / "student_step.zip")
         python(VERDICT, path, model)  # compiles, if nothing has yet
-        return min(float(python(VERDICT, path, model)) for _ in range(REPEATS))
+        runs = [map(float, python(VERDICT, path, model).split()) for _ in range(REPEATS)]
+        return [min(times) for times in zip(*runs, strict=True)]
 
 
 if __name__ == "__main__":
