@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from kcdash.digest import fingerprint
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from kcdash.evaluation.unseen import UnseenItems
 
 Students = Literal["all", "drafting", "test"]
+TRANSFERS_KEPT = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,11 @@ class Cohort:
         from kcdash.evaluation.transfer.base import fit_base
 
         return fit_base(self.responses, self.problems, self.groups)
+
+    @cached_property
+    def recent_transfers(self) -> dict[str, Transfer]:
+        """The newest last. After an edit, the rival and the model before it need no scoring again."""
+        return {}
 
     @cached_property
     def unseen(self) -> UnseenItems:
@@ -67,4 +74,9 @@ class TaggedResponses:
             answers = self.cohort.responses
             counts = np.bincount(answers.student[self.rows], minlength=answers.n_students)
             return Transfer(np.zeros(len(counts)), counts, np.zeros(len(counts)), 0.0, 0.0)
-        return transfer(self.cohort.base, self.tagging, self.rows)
+        recent, key = self.cohort.recent_transfers, fingerprint([self.tagging, np.packbits(self.rows)])
+        found = recent.pop(key, None) or transfer(self.cohort.base, self.tagging, self.rows)
+        recent[key] = found
+        for old in list(recent)[:-TRANSFERS_KEPT]:
+            recent.pop(old, None)
+        return found

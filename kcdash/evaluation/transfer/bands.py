@@ -2,12 +2,11 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.transfer import history
-from kcdash.evaluation.transfer.gain import added_features, scored_rows
 from kcdash.evaluation.transfer.results import PER_RESPONSES, Band, BaseModel, critical_value, rate_and_error
+from kcdash.evaluation.transfer.scored_rows import added_features, scored_rows
 
 OUTER_SHARE = 0.25
 LEAST_SKILL_GAP = 1e-4  # in logits; any less is rounding error, as under one KC for all
@@ -19,13 +18,12 @@ def bands(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None = No
     Only responses that follow another question of one of their KCs count. The list is empty if there are
     none, or if the KCs say nothing that the base does not. `rows` is as for `transfer`.
     """
-    scored = scored_rows(rows)
-    follows = history.earlier_sums(base.runs, tagging, base.residual, base.weight)[scored, 2] > 0
+    scored = scored_rows(base, rows)
+    follows = history.earlier_sums(base.runs, tagging, base.residual, base.weight)[scored.places, 2] > 0
     if not follows.any():
         return []
     skill = added_features(base, tagging, scored)[0, follows]
-    student, correct = base.student[scored][follows], base.correct[scored][follows]
-    chance = expit(base.logit[scored][follows])
+    student, correct, chance = scored.student[follows], scored.correct[follows], scored.chance[follows]
     low, high = np.quantile(skill, [OUTER_SHARE, 1 - OUTER_SHARE])
     if high - low < LEAST_SKILL_GAP:
         return []

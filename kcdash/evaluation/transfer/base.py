@@ -10,7 +10,7 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer import history, kernels
-from kcdash.evaluation.transfer.regression import Hessian, fit_logistic, item_slopes
+from kcdash.evaluation.transfer.regression import fit_logistic, item_slopes, starting_point
 from kcdash.evaluation.transfer.results import BaseModel, Vector
 from kcdash.progress import Progress, portion, silent
 
@@ -34,7 +34,7 @@ def fit_base(
     progress(0, "Reading students' records")
     item, n_items = responses.item, responses.n_items
     features = _record_features(responses, problems)
-    start = np.zeros(kernels.N_FEATURES + 2 * n_items)
+    start = starting_point(item, responses.correct, n_items)
     parameters, logit = fit_logistic(features, item, responses.correct, start, portion(progress, 0.1, 0.6))
     chance = expit(logit)
     residual, weight = responses.correct - chance, chance * (1 - chance)
@@ -45,27 +45,14 @@ def fit_base(
         (kernels.COURSE_ORDER, baselines.course_order),
     ):
         pair = history.skill_and_practice(runs, Tagging.of(baseline(responses), responses), residual, weight)
-        features[:, column : column + 2] = pair.T
+        features[:, column], features[:, column + 1] = pair
     # Without these two, bins of discrimination would pass for KCs: keen questions say more of each other.
     slope = item_slopes(parameters)[item]
     record = _records(responses, slope * residual, weight, half_lives=[np.inf])[:, 0]
     features[:, kernels.DISCRIMINATION], features[:, kernels.DISCRIMINATION + 1] = record, record * slope
     _, logit = fit_logistic(features, item, responses.correct, parameters, portion(progress, 0.7, 1))
-    chance = expit(logit)
-    return BaseModel(
-        responses.student,
-        item,
-        responses.correct,
-        residual,
-        weight,
-        logit,
-        features,
-        *Hessian.of(features, item, n_items, chance * (1 - chance)),
-        problems,
-        questions,
-        *runs,
-        responses.n_students,
-    )
+    by_row = responses.student, item, responses.correct, residual, weight, logit, features
+    return BaseModel(*by_row, problems, questions, *runs, responses.n_students)
 
 
 def _record_features(responses: Responses, problems: NDArray[np.int32]) -> NDArray[np.float32]:

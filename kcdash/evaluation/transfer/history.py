@@ -59,7 +59,9 @@ def earlier_sums(runs: Runs, tagging: Tagging, residual: Vector, weight: Vector)
     )
 
 
-def skill_and_practice(runs: Runs, tagging: Tagging, residual: Vector, weight: Vector) -> Vector:
-    """Each row's skill, in logits, and its practice, as ln(1 + earlier responses); (2, n_rows)."""
+def skill_and_practice(
+    runs: Runs, tagging: Tagging, residual: Vector, weight: Vector
+) -> tuple[Vector, Vector]:
+    """Each row's skill, in logits, and its practice, as ln(1 + earlier responses); both (n_rows,)."""
     residuals, weights, cosines = earlier_sums(runs, tagging, residual, weight).T
-    return np.stack([residuals / (weights + SKILL_PRECISION), np.log1p(cosines)])
+    return residuals / (weights + SKILL_PRECISION), np.log(1 + cosines)

@@ -1,4 +1,4 @@
-"""The compiled loops of transfer."""
+"""The compiled loops of transfer. Unsigned indices spare numba a test of each for being negative."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,16 +32,18 @@ def earlier_sums(
     """
     sums = np.zeros((len(row_set), 3))
     shares = np.empty(len(starts) - 1)
-    for kc_set in range(len(shares)):
-        shares[kc_set] = 1 / np.sqrt(max(starts[kc_set + 1] - starts[kc_set], 1))
+    for at in range(len(shares)):
+        shares[at] = 1 / np.sqrt(max(starts[at + 1] - starts[at], 1))
     totals, last_run = np.zeros((n_kcs, 3), np.int64), np.full(n_kcs, -1)
     for run, sign in enumerate(signs):
-        for row in rows[bounds[run] : bounds[run + 1]]:
-            kc_set = row_set[row]
+        for place in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
+            row = np.uint64(rows[place])
+            kc_set = np.uint64(row_set[row])
             unit = shares[kc_set] * SCALE
             own_residual, own_weight = np.int64(unit * residual[row]), np.int64(unit * weight[row])
             residuals = weights = cosines = 0
-            for kc in columns[starts[kc_set] : starts[kc_set + 1]]:
+            for slot in range(np.uint64(starts[kc_set]), np.uint64(starts[kc_set + np.uint64(1)])):
+                kc = np.uint64(columns[slot])
                 if last_run[kc] != run:
                     last_run[kc] = run
                     totals[kc, 0] = totals[kc, 1] = totals[kc, 2] = 0
@@ -54,9 +56,9 @@ def earlier_sums(
             sums[row, 0] += sign * residuals
             sums[row, 1] += sign * weights
             sums[row, 2] += sign * cosines
-    for row, kc_set in enumerate(row_set):
+    for at in range(len(row_set)):
         for column in range(3):
-            sums[row, column] *= shares[kc_set] / SCALE
+            sums[at, column] *= shares[row_set[at]] / SCALE
     return sums
 
 

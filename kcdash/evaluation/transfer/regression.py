@@ -5,6 +5,7 @@ over all responses.
 """
 
 from collections.abc import Callable
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -85,9 +86,13 @@ def fit_logistic(
         first = kernels.multiply(features, item, *_split(parameters))
         second = np.empty_like(first)
         loss = logistic_terms(first, second, correct)
-        gradient = kernels.multiply_transposed(features, item, n_items, first)
-        hessian = Hessian.of(features, item, n_items, second)
-        return Expansion(loss, lambda: gradient, hessian.times, lambda ridge, _: hessian.solver(ridge))
+        hessian = cache(lambda: Hessian.of(features, item, n_items, second))
+        return Expansion(
+            loss,
+            lambda: kernels.multiply_transposed(features, item, n_items, first),
+            lambda direction: hessian().times(direction),
+            lambda ridge, _: hessian().solver(ridge),
+        )
 
     own_penalty = np.tile([INTERCEPT_PENALTY, SLOPE_PENALTY], n_items)
     penalty = np.append(np.full(N_FEATURES, SHARED_PENALTY), own_penalty)
@@ -96,17 +101,26 @@ def fit_logistic(
     return parameters, kernels.multiply(features, item, *_split(parameters))
 
 
-def unexplained(
-    columns: Vector, features: NDArray[np.float32], item: NDArray[np.int32], weight: Vector, hessian: Hessian
-) -> Vector:
-    """Each of the columns, (n_columns, n_rows), less its weighted least-squares fit on the features."""
-    n_items = len(hessian.between)
-    solve = hessian.solver(np.full(N_FEATURES + 2 * n_items, JITTER))
-    rest = np.empty_like(columns)
-    for column, out in zip(columns, rest, strict=True):
-        parameters = solve(kernels.multiply_transposed(features, item, n_items, weight * column))
-        np.subtract(column, kernels.multiply(features, item, *_split(parameters)), out=out)
-    return rest
+def least_squares_residual(
+    features: NDArray[np.float32], item: NDArray[np.int32], n_items: int, weight: Vector
+) -> Callable[[Vector], Vector]:
+    """A function from a value for each row to what is left of it after a weighted fit on the features."""
+    solve = Hessian.of(features, item, n_items, weight).solver(np.full(N_FEATURES + 2 * n_items, JITTER))
+
+    def residual(values: Vector) -> Vector:
+        parameters = solve(kernels.multiply_transposed(features, item, n_items, weight * values))
+        return values - kernels.multiply(features, item, *_split(parameters))
+
+    return residual
+
+
+def starting_point(item: NDArray[np.int32], correct: NDArray[np.int8], n_items: int) -> Vector:
+    """Each item's own log odds, and a slope of 1 on the record. It saves about two Newton steps."""
+    parameters = np.zeros(N_FEATURES + 2 * n_items)
+    shared, own = _split(parameters)
+    right, wrong = (np.bincount(item, correct == outcome, n_items) for outcome in (1, 0))
+    shared[RECORD], own[:, 0] = 1, np.log((right + 0.5) / (wrong + 0.5))
+    return parameters
 
 
 def item_slopes(parameters: Vector) -> Vector:

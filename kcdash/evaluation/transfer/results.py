@@ -37,8 +37,6 @@ class BaseModel:
     weight: Vector  # by row: p * (1 - p)
     logit: Vector  # by row: the prediction to beat, which also knows Single-KC and Course-order
     features: NDArray[np.float32]  # (n_rows, n_features) of that prediction
-    shared_hessian: Vector  # and the two parts of its Hessian over all rows
-    between_hessian: Vector
     problems: NDArray[np.int32]  # by item id
     questions: NDArray[np.int32]  # by item id
     run_rows: NDArray[np.int32]

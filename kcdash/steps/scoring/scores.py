@@ -158,7 +158,17 @@ def _saved(store: Store) -> list[TaggedModel]:
 
 @cached
 def _entry(store: Store, name: str) -> TaggedModel:
-    model = kc_models.load(store, name)
+    return _tagged(store, kc_models.load(store, name))
+
+
+@cached
+def _fixed_baselines(store: Store) -> list[TaggedModel]:
+    """Those that no edit changes."""
+    answers = responses.load(store)
+    return [_tagged(store, baselines.single_kc(answers)), _tagged(store, baselines.course_order(answers))]
+
+
+def _tagged(store: Store, model: KCModel) -> TaggedModel:
     return TaggedModel(model, responses.tagging(store, model))
 
 
@@ -167,12 +177,12 @@ def _compared_models(store: Store, names: tuple[str, ...]) -> ComparedModels:
     """The named models, then the baselines. Shuffled is made from the first that is not trivial."""
     saved, answers = {summary.name for summary in kc_models.summaries(store)}, responses.load(store)
     entries = [_entry(store, name) for name in names if name in saved or name not in baselines.NAMES]
-    made = [baselines.single_kc(answers), baselines.course_order(answers)]
+    made = list(_fixed_baselines(store))
     if entries:
         source = min(entries, key=lambda entry: entry.model.trivial)
-        made.insert(1, baselines.shuffled(source.model, answers))
-    for model in made:
-        baseline = TaggedModel(model, responses.tagging(store, model))
+        made.insert(1, _tagged(store, baselines.shuffled(source.model, answers)))
+    for baseline in made:
+        model = baseline.model
         namesake = next((entry for entry in entries if entry.name == model.name), None)
         if namesake is None:
             entries.append(baseline)

@@ -3,6 +3,7 @@
 The learners are imported only when a score is missing, so a page of stored scores opens at once.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kcdash.evaluation.cohort import TaggedResponses
@@ -16,16 +17,22 @@ from kcdash.store.database import Store
 
 
 @stored
-def transfer(store: Store, tagged: TaggedResponses, progress: Progress) -> Transfer:
-    return tagged.transfer()
+def transfers_and_bands(
+    store: Store, pairs: Sequence[Sequence[TaggedResponses]], progress: Progress
+) -> tuple[list[list[Transfer]], list[list[Band]]]:
+    """The transfer of each side of each pair, and the bands of the first pair's sides.
 
-
-@stored
-def bands(store: Store, tagged: TaggedResponses, progress: Progress) -> list[Band]:
-    """How students fare after doing well or badly on a KC's earlier questions."""
+    A verdict's figures are stored as one, since a write to the course takes longer than a transfer.
+    """
     from kcdash.evaluation.transfer.bands import bands
 
-    return bands(tagged.cohort.base, tagged.tagging, tagged.rows) if tagged.outcomes_vary else []
+    transfers = []
+    for done, pair in enumerate(pairs):
+        progress(done / len(pairs), "Measuring transfer")
+        transfers.append([side.transfer() for side in pair])
+    return transfers, [
+        bands(side.cohort.base, side.tagging, side.rows) if side.outcomes_vary else [] for side in pairs[0]
+    ]
 
 
 @stored

@@ -10,6 +10,7 @@ from kcdash.evaluation.compared_models import ComparedModels, TaggedModel
 from kcdash.evaluation.folds import FOLDS
 from kcdash.evaluation.judgement import Comparison, Judgement, SecondOpinion
 from kcdash.evaluation.transfer.comparison import compare
+from kcdash.evaluation.transfer.results import Transfer
 from kcdash.progress import Progress, portion
 from kcdash.steps.scoring import cohorts, stored_scores
 from kcdash.store import responses
@@ -19,27 +20,30 @@ from kcdash.store.database import Store
 def judge(
     store: Store, entry: TaggedModel, rival: TaggedModel, baselines: Sequence[TaggedModel], progress: Progress
 ) -> Judgement:
-    progress(0, "Measuring transfer")
-    main, *others = (_comparison(store, entry, other) for other in (rival, *baselines))
-    ours, theirs = _pair(store, ComparedModels([entry, rival]))
+    compared = [ComparedModels([entry, other]) for other in (rival, *baselines)]
+    for models in compared:
+        models.check_outcomes(responses.load(store))
+    pairs = [_pair(store, models) for models in compared]
+    transfers, (bands, rival_bands) = stored_scores.transfers_and_bands(
+        store, pairs, progress=portion(progress, 0, 0.5)
+    )
+    main, *others = (_comparison(models, *pair) for models, pair in zip(compared, transfers, strict=True))
+    ours, theirs = pairs[0]
     return Judgement(
         **vars(main),
         model=entry.name,
         tuned=entry.model.tuned,
         baselines=tuple(others),
-        bands=stored_scores.bands(store, ours),
-        rival_bands=stored_scores.bands(store, theirs),
-        error=_second_opinion(store, ours, theirs, portion(progress, 0.3, 1)),
+        bands=bands,
+        rival_bands=rival_bands,
+        error=_second_opinion(store, ours, theirs, portion(progress, 0.5, 1)),
     )
 
 
-def _comparison(store: Store, entry: TaggedModel, rival: TaggedModel) -> Comparison:
-    compared = ComparedModels([entry, rival])
-    compared.check_outcomes(responses.load(store))
-    ours, theirs = (stored_scores.transfer(store, tagged) for tagged in _pair(store, compared))
+def _comparison(compared: ComparedModels, ours: Transfer, theirs: Transfer) -> Comparison:
     return Comparison(
         **vars(compare(ours, theirs)),
-        rival=rival.name,
+        rival=compared.entries[1].name,
         transfer=ours.value,
         rival_transfer=theirs.value,
         on_test_students=compared.students == "test",
