@@ -13,8 +13,6 @@ from kcdash.domain.kc_model import KCModel
 
 NEIGHBOURS = 2
 LEAST_COSINE = 0.2
-# An item may be offered to a KC that it resembles this much less than it does its own.
-RETAG_SLACK = 0.1
 FEWEST_QUESTIONS = 2  # a part of one question could show no transfer
 FACTORS_A_KC = 4
 
@@ -75,7 +73,7 @@ def _from_content(space: ContentSpace) -> Iterator[Candidate]:
     for item, kcs in model.tags.items():
         for target, cosine in space.kcs_near_item(item, NEIGHBOURS):
             for source in kcs:
-                if cosine >= max(LEAST_COSINE, space.fit_of(item, source) - RETAG_SLACK):
+                if cosine >= max(LEAST_COSINE, space.fit_of(item, source)):
                     yield Candidate("retag", (item,), source, target)
 
 

@@ -8,7 +8,6 @@ students.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
 
 from kcdash.curation.candidates import Candidate
 from kcdash.domain.kc_model import KCModel
@@ -32,13 +31,6 @@ class Trial:
     candidate: Candidate
     change: Difference  # in transfer, from the model to the edited model; always above zero
     confirmed: bool  # the gain is beyond chance even for the best of all the candidates that were tried
-
-    @property
-    def strength(self) -> Literal["weak", "moderate", "strong"]:
-        """One step below what the same evidence would earn an edit that was not picked from many."""
-        if self.confirmed:
-            return "strong"
-        return "moderate" if self.change.outcome == "better" else "weak"
 
 
 def search(

@@ -43,7 +43,7 @@ def test_the_three_repairs_come_first(seed):
     trials = suggestions(course, model)
     assert sorted(trial.candidate.parts(model) for trial in trials[:3]) == sorted(repairs(course))
     assert {trial.candidate.kind for trial in trials[:3]} == {"split", "merge", "retag"}
-    assert trials[0].confirmed and trials[0].strength == "strong"
+    assert trials[0].confirmed and trials[0].change.strength == "strong"
 
 
 @pytest.mark.parametrize("skill_spread", [0, 0.8])

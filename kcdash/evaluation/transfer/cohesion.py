@@ -111,8 +111,7 @@ def _misfit(kc: _Estimates, items: _Estimates, item_ids: NDArray[np.int64]) -> i
     rest = (kc.products - items.products[testable]) / rest_information[testable]
     rest_error = np.sqrt(kc.variance / kc.information / rest_information[testable])
     shortfall = (rest - own) / np.hypot(own_error, rest_error)
-    plain = critical_value(int(kc.students))
-    shortfall[(rest < plain * rest_error) | (own > plain * own_error)] = 0
     # One-sided, and allowing for the number of items looked at.
     needed = critical_value(int(kc.students), 1 - 2 * (1 - CONFIDENCE) / max(len(own), 2))
+    shortfall[(rest < needed * rest_error) | (own > critical_value(int(kc.students)) * own_error)] = 0
     return int(item_ids[testable][shortfall.argmax()]) if shortfall.max() > needed else None

@@ -12,6 +12,7 @@ Strength = Literal["no", "weak", "moderate", "strong"]
 
 # With fewer, the spread of the students' own sums is too rough a guide to chance.
 FEWEST_STUDENTS = 10
+STRONG_CONFIDENCE = 0.997  # three standard errors
 NINE_IN_TEN = 1.28  # the normal distribution's 90th percentile
 
 
@@ -54,12 +55,12 @@ def compare(a: Transfer, b: Transfer) -> Difference:
 
 
 def evidence_strength(evidence: float, students: int) -> Strength:
-    """The word for evidence in standard errors, either way. "strong" is beyond the 95% interval."""
+    """The word for evidence in standard errors, either way. "weak" is within the 95% interval."""
     if not evidence or students < FEWEST_STUDENTS:
         return "no"
-    if abs(evidence) > critical_value(students):
+    if abs(evidence) > critical_value(students, STRONG_CONFIDENCE):
         return "strong"
-    return "moderate" if abs(evidence) >= 1 else "weak"
+    return "moderate" if abs(evidence) > critical_value(students) else "weak"
 
 
 def _could_tell(a: Transfer, b: Transfer) -> bool:

@@ -4,21 +4,23 @@ import streamlit as st
 
 from kcdash.curation.edits import Merge, Split
 from kcdash.steps.editing.review import Review, Suggestion
+from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.editing import Editor
 from kcdash.ui.widgets.kc_view import halves_of, show_parts
 from kcdash.words import count, shorten
 
+CONFIRMED = ":green-badge[:material/check: Confirmed gain]"
 BADGES = {
-    "strong": ":green-badge[:material/check: Confirmed gain]",
+    "strong": ":blue-badge[Strong evidence]",
     "moderate": ":blue-badge[Moderate evidence]",
     "weak": ":gray-badge[Weak evidence]",
 }
 EXPLAINED = (
     "Transfer is how much a student's record on other questions of a KC tells about their next answer. "
-    "Many edits were tried, so some help by luck. **Confirmed gain** is beyond luck even so. **Moderate "
-    "evidence** would be, had only that edit been tried. **Weak evidence** may well be luck."
+    "Many edits were tried, so some help by luck. **Confirmed gain** is beyond luck even so. **Strong** and "
+    "**moderate** evidence would be, had only that edit been tried. **Weak** evidence may well be luck."
 )
 
 
@@ -59,19 +61,22 @@ def _suggestion(editor: Editor, review: Review, suggestion: Suggestion) -> None:
         "students": "students' answers",
     }[trial.candidate.proposer]
     words, actions = st.columns([4, 1], vertical_alignment="center")
+    badge = CONFIRMED if trial.confirmed else BADGES[trial.change.strength]
     words.markdown(
-        f"{BADGES[trial.strength]} **{literal(title)}**  \n:small[Proposed by {proposer}. It raises transfer "
-        f"by {trial.change.difference:.2g} for {count(trial.change.students, 'student')}.]"
+        f"{badge} **{literal(title)}**  \n:small[Proposed by {proposer}. It raises transfer "
+        f"by {trial.change.difference:.2g}, going by {count(trial.change.students, 'student')}.]"
     )
     with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         st.button(
             "Accept",
             key=f"accept-{key}",
             type="primary" if trial.confirmed else "secondary",
-            on_click=editor.apply,
+            on_click=guarded(editor.apply),
             args=(suggestion.edit,),
         )
-        st.button("Reject", key=f"reject-{key}", type="tertiary", on_click=review.dismiss, args=(key,))
+        st.button(
+            "Reject", key=f"reject-{key}", type="tertiary", on_click=guarded(review.dismiss), args=(key,)
+        )
     if (questions := st.expander("Questions", key=f"parts-{key}", on_change="rerun")).open:
         with questions:
             show_parts(editor, parts, f"part-{key}")
