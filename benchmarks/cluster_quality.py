@@ -17,7 +17,7 @@ from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
 from kcdash.evaluation.error_difference import HeldOutErrors, compare
 from kcdash.evaluation.unseen import UnseenItems
-from kcdash.extraction.wording import question_text
+from kcdash.extraction.wording import question_texts
 from kcdash.steps.extraction.embeddings import embed
 from kcdash.store import questions
 
@@ -155,7 +155,7 @@ def _agreements(course: Course, labels: dict[str, object], k: int) -> list[float
         main_kcs = _main_kcs(course, course.clusters.generate(k))
         groupings.append([main_kcs[question] for question in labels])
     known = questions.load(course.store)
-    vectors = embed(course.store, [question_text(known[question]) for question in labels])
+    vectors = embed(course.store, question_texts([known[question] for question in labels]))
     groupings.append(AgglomerativeClustering(k).fit_predict(vectors))
     return [adjusted_mutual_info_score(list(labels.values()), grouping) for grouping in groupings]
 

@@ -2,18 +2,19 @@
 
 import re
 
+# Only phrases that are a skill in no subject. Reading comprehension or following directions can be one.
 _FORMAT = re.compile(
     r"""\b(
-      multiple\ (choice|select(ion)?|response) | mcqs?
+      multiple\ choice | mcqs?
     | ^true\ (or\ )?false(?=$|\ (question|format|statement))
-    | fill(ing)?\ in\ (the\ )?blanks?
-    | (drag\ and\ drop | drop\ ?down)(?=\ (question|format)) | select\ all\ that\ apply | short\ answer
-    | (question|answer|response)\ (format(ting|s)?|selection|options?|choices?)
-    | test\ taking | exam\ (strateg(y|ies)|techniques?) | process\ of\ elimination | distractors?
-    | (eliminating|evaluating|comparing)\ (\w+\ )?(answers|answer\ options|distractors)
+    | fill(ing)?\ in\ (the\ )?blanks? | select\ all\ that\ apply
+    | (drag\ and\ drop | drop\ ?down | short\ answer | multiple\ (select(ion)?|response))
+      (?=\ (question|format))
+    | (question|answer)\ (format(ting|s)?|selection|options?|choices?)
+    | test\ taking | exam\ (strateg(y|ies)|techniques?)
+    | (eliminating|evaluating|comparing)\ (\w+\ )?(answer\ options|distractors) | eliminating\ (\w+\ )?answers
     | (selecting|choosing|identifying)\ (the\ )?(correct|best|right)\ (answers?|options?|statements?)
-    | (reading|question)\ comprehension | (reading|understanding|interpreting)\ (the\ )?questions?
-    | following\ (instructions|directions) | attention\ to\ detail
+    | (reading|understanding|interpreting)\ the\ question$
     )\b""",
     re.VERBOSE,
 )

@@ -8,6 +8,7 @@ Curve = Mapping[int, float]  # by k, ascending
 
 UNSTABLE_UP_TO = 10  # the paper found the silhouette erratic up to this k
 BINS = 10
+NEAR_PEAK = 0.9
 FEWEST_RECOMMENDED = 10
 QUESTIONS_A_KC = 3  # on average, in the finest model that is recommended
 KCS_A_ROOT = 4  # times the square root of the questions, about as fine as experts go
@@ -47,10 +48,13 @@ def fewest_recommended(finest: int) -> int:
     return min(FEWEST_RECOMMENDED, max(finest // 2, 2), finest)
 
 
-def smoothed_peak(curve: Curve) -> int:
-    """The k whose value, averaged with its two neighbours', is highest. A lone spike is mostly noise."""
-    values = np.pad(list(curve.values()), 1, mode="edge")
-    return list(curve)[int(np.convolve(values, [1, 2, 1], "valid").argmax())]
+def finest_near_peak(curve: Curve) -> int:
+    """The largest k whose value is within a tenth of the highest. Finer KCs say more about what to teach.
+
+    Each value is first averaged with its two neighbours', since a lone spike is mostly noise.
+    """
+    smoothed = np.convolve(np.pad(list(curve.values()), 1, mode="edge"), [1, 2, 1], "valid")
+    return list(curve)[np.flatnonzero(smoothed >= NEAR_PEAK * smoothed.max())[-1]]
 
 
 def spread(low: int, high: int, count: int) -> list[int]:

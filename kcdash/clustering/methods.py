@@ -1,18 +1,29 @@
 """The two ways to cluster a course: this project's and the paper's."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.space import Embed, Space, content_space, reduced, topic_space
-from kcdash.clustering.sweep import sweep
-from kcdash.clustering.vectors import Indices, Vectors, centred, dots, group_sums, nearest, unit
-from kcdash.progress import Progress
+from kcdash.clustering.space import NO_TEXT, Space, content_space, is_quoted, reduced
+from kcdash.clustering.students import Answers, pair_evidence, partners, set_together
+from kcdash.clustering.sweep import Sweep, sweep
+from kcdash.clustering.topics import topic_space
+from kcdash.clustering.vectors import (
+    Indices,
+    Vectors,
+    centred,
+    dots,
+    first_of_each,
+    group_sums,
+    nearest,
+    unit,
+)
+from kcdash.clustering.views import Embed
+from kcdash.progress import Progress, portion
 
-TOPIC_SWEEP = 32  # topics that are refined on the way down from here end up tighter
+FOLDS = 3
 # A raw KC leaves its question's KC when its cosine with another question is higher by this much.
 CLEARLY_NEARER = 0.25
 USUAL_MAX_K, LARGEST_MAX_K = 200, 500
@@ -25,28 +36,50 @@ class Grouping(NamedTuple):
     labels: NDArray[np.int16]  # by number of clusters less one, and point
     silhouette: NDArray[np.float64]
     inertia: NDArray[np.float64]
+    # Labels by fold, from the students outside it. Student n is in fold n % folds. Groups flatter the
+    # students who shaped them, and more so the finer they are, so k is chosen on these.
+    held_out: NDArray[np.int16]
     main_points: Indices  # by question: the point whose cluster is its main KC
     raw_points: Indices  # by raw KC that is not set aside: the point whose cluster it joins
-    topics: NDArray[np.int16]  # by number of topics less one, and question; may have no rows
+    places: Vectors  # by question: where it lies for the sake of topics; no columns if there are to be none
     questions: Vectors
     raw_kcs: Vectors
 
 
-def default_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping:
-    """Cluster the questions by content, and again into broad topics by their place in the course."""
+def default_method(corpus: Corpus, answers: Answers | None, embed: Embed, progress: Progress) -> Grouping:
+    """Cluster the questions by their content and by the drafting students' answers."""
     space = content_space(corpus, embed, corpus.active)
     used = np.union1d(corpus.asked, corpus.owners[corpus.active])
-    found = sweep(unit(space.questions[used]), _max_k(corpus), progress=progress)
+    if answers is None:
+        found = sweep(space.questions[used], _max_k(corpus), progress=progress)
+        held_out = found.labels[None]
+    else:
+        among_used = answers._replace(
+            question=np.searchsorted(used, answers.question), scopes=answers.scopes[:, used]
+        )
+        found, held_out = _sweeps(space.questions[used], among_used, _max_k(corpus), progress)
     main_points = np.zeros(len(corpus.texts), int)
     main_points[used] = np.arange(len(used))
-    topics = np.zeros((0, len(corpus.texts)), np.int16)
-    if (places := topic_space(corpus, space.questions)) is not None:
-        most = max(round(math.log2(len(places) / 2)), 0)
-        labels = sweep(places, TOPIC_SWEEP).labels[:most]
-        topics = np.zeros((len(labels), len(corpus.texts)), np.int16)
-        topics[:, corpus.asked] = labels
-    homes = _homes(space, corpus.active, corpus.owners[corpus.active], used)
-    return Grouping(*found, main_points, main_points[homes], topics, *space)
+    places = topic_space(corpus, space.questions)
+    homes = _homes(space, corpus, corpus.active, used)
+    return Grouping(*found, held_out, main_points, main_points[homes], places, *space)
+
+
+def _sweeps(
+    content: Vectors, answers: Answers, max_k: int, progress: Progress
+) -> tuple[Sweep, NDArray[np.int16]]:
+    """The clusters that all these students give, and the labels that they give without each fold."""
+    max_k = min(max_k, len(np.unique(first_of_each(content))))
+    allowed, found = partners(content), []
+    groups = [answers, *(answers.only(answers.student % FOLDS != fold) for fold in range(FOLDS))]
+    for done, group in enumerate(groups):
+        part = portion(progress, done / len(groups), (done + 1) / len(groups))
+        vectors = unit(np.hstack([content, set_together(group, content)]))
+        found.append(sweep(vectors, max_k, evidence=pair_evidence(group, allowed), progress=part))
+    finest = min(len(one.labels) for one in found)
+    return Sweep._make(part[:finest] for part in found[0]), np.stack(
+        [one.labels[:finest] for one in found[1:]]
+    )
 
 
 def default_map(corpus: Corpus, embed: Embed) -> Vectors:
@@ -56,12 +89,15 @@ def default_map(corpus: Corpus, embed: Embed) -> Vectors:
     """
     every = np.arange(len(corpus.raw_kcs))
     space = content_space(corpus, embed, every)
-    homes = _homes(space, every, corpus.owners, np.arange(len(corpus.texts)))
+    homes = _homes(space, corpus, every, np.arange(len(corpus.texts)))
     return unit(np.add(unit(space.questions)[homes], unit(space.raw_kcs) / 2, dtype=np.float32))
 
 
-def paper_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping:
-    """Cluster the raw KCs' descriptions by k-means. A question's main KC is that of its first raw KC."""
+def paper_method(corpus: Corpus, answers: Answers | None, embed: Embed, progress: Progress) -> Grouping:
+    """Cluster the raw KCs' descriptions by k-means. A question's main KC is that of its first raw KC.
+
+    The students' answers play no part.
+    """
     vectors, active, n = paper_map(corpus, embed), corpus.active, len(corpus.texts)
     found = sweep(vectors[active], _max_k(corpus), progress=progress)
     questions = unit(group_sums(vectors, corpus.owners[active], n, active))
@@ -69,10 +105,11 @@ def paper_method(corpus: Corpus, embed: Embed, progress: Progress) -> Grouping:
     described, first = np.unique(corpus.owners[active], return_index=True)
     main_points[described] = first
     if len(bare := np.setdiff1d(corpus.asked, described)):
-        questions[bare] = embed([corpus.texts[row] for row in bare])
+        questions[bare] = embed([corpus.texts[row] or NO_TEXT for row in bare])
         main_points[bare] = nearest(questions[bare], vectors[active])
     space = reduced(centred(questions), centred(vectors))
-    return Grouping(*found, main_points, np.arange(len(active)), np.zeros((0, n), np.int16), *space)
+    no_topics = np.zeros((n, 0), np.float32)
+    return Grouping(*found, found.labels[None], main_points, np.arange(len(active)), no_topics, *space)
 
 
 def paper_map(corpus: Corpus, embed: Embed) -> Vectors:
@@ -87,12 +124,14 @@ def _max_k(corpus: Corpus) -> int:
     return min(max(len(corpus.active) // RAW_KCS_A_KC, USUAL_MAX_K), LARGEST_MAX_K)
 
 
-def _homes(space: Space, rows: Indices, owners: Indices, among: Indices) -> Indices:
+def _homes(space: Space, corpus: Corpus, rows: Indices, among: Indices) -> Indices:
     """The question that each of these raw KCs goes with. A question's best raw KC always stays with it."""
-    questions, raw_kcs = unit(space.questions), unit(space.raw_kcs[rows])
+    questions, raw_kcs, owners = unit(space.questions), unit(space.raw_kcs[rows]), corpus.owners[rows]
     others = among[nearest(raw_kcs, questions[among])]
     at_home = dots(raw_kcs, questions[owners])
     best = np.full(len(questions), -np.inf)
     np.maximum.at(best, owners, at_home)
     leaves = (dots(raw_kcs, questions[others]) > at_home + CLEARLY_NEARER) & (at_home < best[owners])
+    # A phrase that a question merely uses is too weak a reason to give it another KC.
+    leaves &= ~np.array([is_quoted(corpus.raw_kcs[row]) for row in rows], bool)
     return np.where(leaves, others, owners)

@@ -1,7 +1,7 @@
 """The KC model at any k, read off a finished grouping with nothing refitted."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -12,12 +12,13 @@ from kcdash.clustering.corpus import Corpus
 from kcdash.clustering.kept_kcs import KeptKCs, Tags, find_kept_kcs
 from kcdash.clustering.methods import LARGEST_MAX_K, Grouping
 from kcdash.clustering.naming import Namer, Names, Naming
+from kcdash.clustering.topics import group_kcs
 from kcdash.clustering.vectors import Indices
 from kcdash.domain.kc_model import KC, KCModel, Topic
 from kcdash.errors import KcdashError
+from kcdash.language import ENGLISH
 from kcdash.words import shorten
 
-KCS_A_TOPIC = 3  # at the least, on average
 QUOTED_IN_A_NAME = 50
 
 
@@ -25,13 +26,23 @@ class ModelBuilder:
     def __init__(self, corpus: Corpus, grouping: Grouping, *, by_frequency: bool, recipe: Mapping[str, Any]):
         self.corpus, self.grouping = corpus, grouping
         self.max_k = len(grouping.labels)
-        self._namer = Namer(corpus.raw_kcs, None if by_frequency else grouping.raw_kcs)
+        self._namer = Namer(
+            corpus.raw_kcs,
+            None if by_frequency else grouping.raw_kcs,
+            examples=[corpus.titles[row] for row in corpus.owners],
+            in_english=corpus.language == ENGLISH,
+        )
         self._recipe = recipe
 
     def tags(self, k: int) -> Tags:
         """Each item's KC ids in the model of k KCs, without the cost of naming them."""
         kept = find_kept_kcs(None, self.corpus, self.grouping.questions)
         return _Parts(self.corpus, self.grouping, kept).tags(self._cut(k, kept))
+
+    def held_out_tags(self, k: int) -> list[Tags]:
+        """For each fold of the students, the tags that the other folds' answers would have given."""
+        parts = _Parts(self.corpus, self.grouping, find_kept_kcs(None, self.corpus, self.grouping.questions))
+        return [parts.tags(labels[k - 1]) for labels in self.grouping.held_out]
 
     def model(self, k: int, keep: KCModel | None = None) -> KCModel:
         """Kept KCs count toward k, so there are more than k only when they leave no room for the others."""
@@ -70,15 +81,14 @@ class ModelBuilder:
         return ids[self.grouping.labels[k - 1]]
 
     def _with_topics(self, model: KCModel) -> KCModel:
-        """Put each KC in the topic that holds most of its questions."""
-        wanted = min(len(self.grouping.topics), len(model.kcs) // KCS_A_TOPIC)
-        topic_of: dict[int, int] = {}
         question_of = self.corpus.question_of
-        for kc, items in model.items_of.items() if wanted > 1 else ():
-            rows = [question_of[item] for item in items if item in question_of]
-            for topic, _ in Counter(self.grouping.topics[wanted - 1, rows].tolist()).most_common(1):
-                topic_of[kc] = topic
-
+        topic_of = group_kcs(
+            self.grouping.places,
+            {
+                kc: [question_of[item] for item in items if item in question_of]
+                for kc, items in model.items_of.items()
+            },
+        )
         by_question = np.full(len(self.corpus.texts), -1)
         for item, row in question_of.items():
             by_question[row] = topic_of.get(model.tags[item][0], -1)
@@ -96,8 +106,9 @@ class ModelBuilder:
         rows = self.corpus.active[self.corpus.owners[self.corpus.active] == question]
         if len(rows):
             return self._namer.name(rows, np.zeros_like(rows), names)[0]
-        text = self.corpus.texts[question]
-        return names.claim(shorten(text, QUOTED_IN_A_NAME)), f"Questions such as “{shorten(text, 200)}”"
+        text = self.corpus.titles[question]
+        name = names.claim(shorten(text, QUOTED_IN_A_NAME), [text])
+        return name, f"Questions such as “{shorten(text, 200)}”"
 
 
 class _Parts:

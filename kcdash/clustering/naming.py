@@ -1,12 +1,16 @@
 """Names and descriptions for groups of raw KCs."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice, takewhile
+from operator import eq
 
 import numpy as np
 
+from kcdash.clustering.headings import fullest, shared_words, telling_words, varied
+from kcdash.clustering.space import is_quoted
 from kcdash.clustering.vectors import Indices, Vectors, dots, group_sums, unit
 from kcdash.domain.question import RawKC
 from kcdash.words import shorten, unused
@@ -16,8 +20,10 @@ Naming = tuple[str, str]  # a name and a description
 LONGEST_NAME = 120
 SHORTLIST = 12
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
-SHARPNESS = 3
-STEM_LENGTH = 5
+SHARPNESS = 2
+MOST_PHRASES, NAME_WORDS, TOPIC_WORDS = 3, 7, 5
+PARTNER = 0.15  # a further phrase in a name needs this share of the first one's score
+BRIEF = 40  # characters of a question, in a name
 
 
 class Names:
@@ -26,9 +32,14 @@ class Names:
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = {name.casefold() for name in taken}
 
-    def claim(self, wanted: str, details: Iterable[str] = ()) -> str:
-        """The name or, if that is taken, the name with a detail or with a number."""
-        options = [wanted, *(f"{wanted} / {detail}" for detail in details)]
+    def claim(self, wanted: str, details: Iterable[str] = (), *, contested: bool = False) -> str:
+        """The name or, if it is taken or others want it too, the name with the first detail that is free.
+
+        It is numbered only if no detail is left.
+        """
+        bare = shorten(wanted, LONGEST_NAME // 2)
+        detailed = (f"{bare} ({shorten(detail, LONGEST_NAME // 2 - 3)})" for detail in details if detail)
+        options = chain(detailed, [wanted]) if contested else chain([wanted], detailed)
         name = next((one for one in map(tidy, options) if one not in self), None)
         name = name or unused(tidy(wanted), self)
         self._taken.add(name.casefold())
@@ -46,8 +57,17 @@ def tidy(name: str) -> str:
 class Namer:
     """Names groups of these raw KCs. Without vectors it takes the most frequent name, as the paper does."""
 
-    def __init__(self, raw_kcs: Sequence[RawKC], vectors: Vectors | None) -> None:
-        self._raw_kcs = raw_kcs
+    def __init__(
+        self,
+        raw_kcs: Sequence[RawKC],
+        vectors: Vectors | None,
+        *,
+        examples: Sequence[str] = (),
+        in_english: bool = True,
+    ) -> None:
+        """`vectors` (raw KCs, d) says where each raw KC lies, and `examples` what its question asks."""
+        self._raw_kcs, self._examples = raw_kcs, examples or [""] * len(raw_kcs)
+        self._in_english = in_english
         self._vectors = None if vectors is None else unit(vectors)
         self._names = [tidy(raw.name) for raw in raw_kcs]
         numbers: dict[str, int] = {}
@@ -57,28 +77,91 @@ class Namer:
         self._uses = np.bincount(self._codes)
 
     def name(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
-        """Raw KC `rows[i]` is in `groups[i]`. The group that a name fits best has the first claim on it."""
+        """Raw KC `rows[i]` is in `groups[i]`. Groups that want one name each add what sets them apart."""
+        shortlists = self._shortlists(rows, groups)
+        wishes = {group: self._wish(shortlist) for group, shortlist in shortlists.items()}
+        rivals = defaultdict(list)
+        for group, (name, _) in wishes.items():
+            rivals[name.casefold()].append(group)
         found = {}
-        for group, shortlist in self._shortlists(rows, groups).items():
-            name, *others = islice(self._varied(shortlist), 3)
-            description = self._raw_kcs[shortlist[0]].description
+        for group, (name, others) in wishes.items():
+            best = next(iter(shortlists[group]))
+            description = self._raw_kcs[best].description
             if others:
                 ended = re.sub(r"(?<=[\w)])$", ".", description)
-                description = f"{ended} Also covers: {'; '.join(others)}.".lstrip()
-            found[group] = names.claim(name, others), description
+                description = f"{ended} Also covers: {'; '.join(others[:2])}.".lstrip()
+            contestants = rivals[name.casefold()] if self._vectors is not None else [group]
+            details = chain(
+                (self._after(name, other) for other in others[:2]),
+                self._differences(name, rows, groups, group, contestants),
+            )
+            found[group] = names.claim(name, details, contested=len(contestants) > 1), description
         return found
 
     def name_topics(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
-        """No one raw KC is broad enough for a topic, so it is named after two that differ."""
-        found = {}
-        for group, shortlist in self._shortlists(rows, groups).items():
-            parts = list(islice(self._varied(shortlist), 4))
-            description = f"A broad topic, from one stretch of the course. It includes: {'; '.join(parts)}."
-            found[group] = names.claim(", ".join(parts[:2]), parts[2:]), description
+        """No one raw KC is broad enough for a topic, so it is named after words that its raw KCs share."""
+        shortlists, found = self._shortlists(rows, groups), {}
+        members = {group: [self._names[row] for row in rows[groups == group]] for group in shortlists}
+        for group, headings in shared_words(members).items():
+            name, *others = islice(varied(headings), 4)
+            if others and len(self._joined([name, others[0]]).split()) <= TOPIC_WORDS:
+                name = self._joined([name, others.pop(0)])
+            parts = islice(varied(self._names[row] for row in shortlists[group]), 4)
+            found[group] = (
+                names.claim(name, (self._after(name, other) for other in others)),
+                f"It includes: {'; '.join(parts)}.",
+            )
         return found
 
-    def _shortlists(self, rows: Indices, groups: Indices) -> dict[int, list[int]]:
-        """Each group's best names, each as the row of its most central bearer. The surest group is first."""
+    def _wish(self, shortlist: dict[int, float]) -> tuple[str, list[str]]:
+        """A group's name, and its other names. Bare phrases that are near as good are joined to make one."""
+        scores = {self._names[row]: score for row, score in shortlist.items()}
+        if self._vectors is None or not is_quoted(self._raw_kcs[next(iter(shortlist))]):
+            name, *others = varied(scores)
+            return name, others
+        others = fullest(scores)
+        parts = [others.pop(0)]
+        while others and len(parts) < MOST_PHRASES and scores[others[0]] >= PARTNER * max(scores.values()):
+            if len(self._joined([*parts, others[0]]).split()) > NAME_WORDS:
+                break
+            parts.append(others.pop(0))
+        return self._joined(parts), others
+
+    def _joined(self, phrases: Sequence[str]) -> str:
+        first, *rest = phrases
+        parts = [first, *(self._after(first, phrase) for phrase in rest)]
+        if self._in_english and rest:
+            return f"{', '.join(parts[:-1])} and {parts[-1]}"
+        return ", ".join(parts)
+
+    def _after(self, first: str, phrase: str) -> str:
+        """The phrase as it reads after another: without the opening words of that one, or its own capital."""
+        words = phrase.split()
+        shared = sum(takewhile(bool, map(eq, first.split()[:-1], words[:-1])))
+        if not shared and words[0][1:].islower() and words[0] not in self._proper_names:
+            words[0] = words[0].lower()
+        return " ".join(words[shared:])
+
+    @cached_property
+    def _proper_names(self) -> set[str]:
+        """The words that the questions write with a capital even in mid-sentence, and never without."""
+        text = "\n".join(dict.fromkeys(self._examples))
+        words = set(re.findall(r"(?<=[a-z,] )\w[\w'’]+", text))
+        return {word for word in words if word.lower() not in words}
+
+    def _differences(
+        self, name: str, rows: Indices, groups: Indices, group: int, contestants: list[int]
+    ) -> Iterator[str]:
+        """What in a group's questions tells it from the others that want its name: a word, or an example."""
+        own, others = rows[groups == group], rows[np.isin(groups, contestants) & (groups != group)]
+        asked = list(dict.fromkeys(self._examples[row].removesuffix(" = ?") for row in own))
+        yield from telling_words(asked, {self._examples[row] for row in others}, name)[:2]
+        yield from (shorten(text, BRIEF) for text in sorted(asked, key=lambda text: len(text) > BRIEF))
+        yield from (f"…{text[-BRIEF:]}" for text in asked if len(text) > BRIEF)
+        yield from (f"question {self._raw_kcs[row].question}" for row in own)
+
+    def _shortlists(self, rows: Indices, groups: Indices) -> dict[int, dict[int, float]]:
+        """Each group's best names, as scores by the row of the most central bearer. The surest is first."""
         votes = self._votes(rows, groups)
         best_first = np.argsort(-votes, kind="stable")
         rows, groups, votes = rows[best_first], groups[best_first], votes[best_first]
@@ -88,11 +171,11 @@ class Namer:
         if self._vectors is not None:
             # A name that is used all over the course says little about any one group.
             scores = scores * np.sqrt(uses / self._uses[self._codes[rows[bearers]]])
-        ranked = bearers[np.lexsort((bearers, -scores))]
-        shortlists: dict[int, list[int]] = {}
-        for group, row in zip(groups[ranked].tolist(), rows[ranked].tolist(), strict=True):
-            if len(shortlist := shortlists.setdefault(group, [])) < SHORTLIST:
-                shortlist.append(row)
+        order = np.lexsort((bearers, -scores))
+        shortlists: dict[int, dict[int, float]] = {}
+        for bearer, score in zip(bearers[order].tolist(), scores[order].tolist(), strict=True):
+            if len(shortlist := shortlists.setdefault(int(groups[bearer]), {})) < SHORTLIST:
+                shortlist[int(rows[bearer])] = score
         return shortlists
 
     def _votes(self, rows: Indices, groups: Indices) -> np.ndarray:
@@ -101,17 +184,3 @@ class Namer:
         _, group = np.unique(groups, return_inverse=True)
         centres = unit(group_sums(self._vectors, group, group.max() + 1, rows))
         return np.maximum(dots(self._vectors[rows], centres[group]), 0) ** SHARPNESS
-
-    def _varied(self, rows: Sequence[int]) -> Iterator[str]:
-        """Their names, without those that mostly repeat the words of an earlier one."""
-        said: set[str] = set()
-        for row in rows:
-            stems = _stems(self._names[row])
-            if 2 * len(stems & said) <= len(stems):
-                said |= stems
-                yield self._names[row]
-
-
-@lru_cache(maxsize=50_000)
-def _stems(name: str) -> frozenset[str]:
-    return frozenset(word.removesuffix("s")[:STEM_LENGTH] for word in re.findall(r"\w+", name.casefold()))

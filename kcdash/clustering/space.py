@@ -1,51 +1,102 @@
 """Where questions and raw KCs lie, by what they say and by where they come in the course."""
 
-import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from kcdash.clustering import views
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.vectors import Indices, Vectors, centred, group_sums, nearest, principal_axes, unit
+from kcdash.clustering.vectors import (
+    Indices,
+    Vectors,
+    centred,
+    first_of_each,
+    group_sums,
+    principal_axes,
+    unit,
+)
+from kcdash.clustering.views import DIMENSIONS, Embed
 from kcdash.domain.question import RawKC
 
-Embed = Callable[[Sequence[str]], Vectors]
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
-DIMENSIONS = 64
-# A topic is judged by the questions that students meet within this share of the course.
-NEARBY = 0.05
-# What else counts toward a topic, beside those questions' content.
-OWN_CONTENT, POSITION, UNIT = 0.25, 1.5, 0.75
+QUOTE = ", as in “"  # in a description that is only the name and the question
+NO_TEXT = "(no text)"
+NEIGHBOURS = 10
+ALIKE = 0.5  # the mean cosine below which a question's neighbours count for less
+SMOOTHING, SMOOTHING_STEPS = 0.6, 3  # the neighbours' share of a question, and how often it is passed on
 
 
 class Space(NamedTuple):
-    """A row is shorter than 1 by as much as it is unlike anything else in the course."""
+    """Vectors with the same columns, so that a raw KC can be compared with a question."""
 
     questions: Vectors
     raw_kcs: Vectors
 
 
+def is_quoted(raw: RawKC) -> bool:
+    """Whether it is only a phrase from the questions, which tells nothing that their text does not."""
+    return raw.description.startswith(raw.name + QUOTE)
+
+
 def raw_kc_text(raw: RawKC) -> str:
+    """Its name and description, without a quotation of its question."""
+    if is_quoted(raw):
+        return raw.name
     return raw.description if raw.description.startswith(raw.name) else f"{raw.name}: {raw.description}"
 
 
 def content_space(corpus: Corpus, embed: Embed, counted: Indices) -> Space:
-    """Join meaning with wording, and each question with those of its raw KCs that are `counted`.
+    """Where questions and raw KCs lie. Only the raw KCs that are `counted` bear on their questions.
 
+    Three views stand side by side: a question's meaning, its wording, and its key words with its raw KCs.
     Embeddings know synonyms, but blur the terms and notation that tell one KC of a course from the next.
     """
-    n = len(corpus.texts)
-    raw_texts = [raw_kc_text(raw) for raw in corpus.raw_kcs]
-    vectors = embed([*corpus.texts, *raw_texts])
-    meaning = unit(vectors[:n] + unit(group_sums(vectors[n:], corpus.owners[counted], n, counted)))
+    n, raw_texts = len(corpus.texts), [raw_kc_text(raw) for raw in corpus.raw_kcs]
+    counted = counted[[not is_quoted(corpus.raw_kcs[row]) for row in counted]] if len(counted) else counted
+    vectors = embed([*(text or NO_TEXT for text in corpus.texts), *raw_texts])
+    meaning, raw_meaning = centred(vectors[:n]), centred(vectors[n:]) if raw_texts else vectors[n:]
+
     documents = list(corpus.texts)
     for row in counted:
-        documents[corpus.owners[row]] += f" {raw_texts[row]}"
-    wording, raw_wording = _wording(documents, raw_texts)
-    questions = unit(np.hstack([centred(meaning), centred(wording)]))
-    raw_kcs = unit(np.hstack([centred(vectors[n:]), centred(raw_wording)]))
-    return reduced(questions, raw_kcs)
+        documents[corpus.owners[row]] += f"\n{raw_texts[row]}"
+    wording, raw_wording = views.wording(documents, raw_texts)
+
+    concepts = views.key_words(corpus.texts, unit(vectors[:n].mean(axis=0)[None])[0], embed, corpus.language)
+    concepts += unit(group_sums(raw_meaning, corpus.owners[counted], n, counted))
+    space = reduced(
+        unit(np.hstack([meaning, centred(wording), centred(unit(concepts))])),
+        unit(np.hstack([raw_meaning, raw_wording, raw_meaning])),
+    )
+    return Space(_smoothed(space.questions), space.raw_kcs)
+
+
+def neighbour_graph(vectors: Vectors) -> "csr_array":
+    """Weights (n, n) from each unit vector to its nearest others, and to those that have it as theirs.
+
+    A weight is in proportion to the cosine, and a row's add up to 1, or less if nothing is much like it.
+    """
+    from scipy.sparse import csr_array
+    from sklearn.neighbors import kneighbors_graph
+
+    count = min(NEIGHBOURS, len(vectors) // 4)
+    if not count:
+        return csr_array((len(vectors), len(vectors)), dtype=np.float32)
+    graph = csr_array(kneighbors_graph(vectors, count, mode="distance"), dtype=np.float32)
+    graph.data = np.maximum(1 - graph.data**2 / 2, 0)
+    graph = graph + graph.T
+    return csr_array(graph / np.maximum(graph.sum(axis=1), ALIKE * count)[:, None])
+
+
+def _smoothed(vectors: Vectors) -> Vectors:
+    """Each row drawn toward its neighbours, which evens out the accidents of one question's wording."""
+    firsts, original = np.unique(first_of_each(vectors), return_inverse=True)
+    own = drawn = unit(vectors[firsts])
+    graph = neighbour_graph(own)
+    for _ in range(SMOOTHING_STEPS):
+        drawn = (1 - SMOOTHING) * own + SMOOTHING * (graph @ drawn)
+    return unit(drawn)[original]
 
 
 def reduced(questions: Vectors, raw_kcs: Vectors) -> Space:
@@ -55,50 +106,3 @@ def reduced(questions: Vectors, raw_kcs: Vectors) -> Space:
     axes = principal_axes(questions, DIMENSIONS)
     # A sparse product treats every row alike, so copies of a question stay equal to the last bit.
     return Space(csr_array(questions) @ axes, raw_kcs @ axes)
-
-
-def topic_space(corpus: Corpus, content: Vectors) -> Vectors | None:
-    """A row for each question that is asked, or None if the course has neither order nor units."""
-    content, positions = unit(content[corpus.asked]), corpus.positions[corpus.asked]
-    units = np.unique(corpus.units[corpus.asked], return_inverse=True)[1]
-    met = np.isfinite(positions)
-    if not met.any() and not units.any():
-        return None
-    in_unit = np.eye(units.max() + 1, dtype=np.float32)[units]
-    if met.any():
-        likeness = np.hstack([content, in_unit])
-        positions[~met] = positions[met][nearest(likeness[~met], likeness[met])]
-    positions = np.nan_to_num(positions)
-    nearby = _window_means(content, 2 * units + positions)
-    parts = [nearby, OWN_CONTENT * content, POSITION * positions[:, None], UNIT * in_unit]
-    return np.hstack(parts, dtype=np.float32)
-
-
-def _window_means(vectors: Vectors, places: np.ndarray) -> Vectors:
-    order = np.argsort(places, kind="stable")
-    totals = np.cumsum(np.vstack([np.zeros(vectors.shape[1]), vectors[order]]), axis=0)
-    first = np.searchsorted(places[order], places - NEARBY, "left")
-    last = np.searchsorted(places[order], places + NEARBY, "right")
-    return (totals[last] - totals[first]) / (last - first)[:, None]
-
-
-def _wording(documents: Sequence[str], others: Sequence[str]) -> tuple[Vectors, Vectors]:
-    """Latent semantic analysis of words, symbols and their pairs, fitted to the documents."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.utils.extmath import randomized_svd
-
-    weigher = TfidfVectorizer(
-        preprocessor=lambda text: re.sub(r"\d+", "0", text.casefold()),
-        token_pattern=r"[^\W\d]+|\S",
-        ngram_range=(1, 2),
-        sublinear_tf=True,
-        dtype=np.float32,
-    )
-    terms = weigher.fit_transform(documents)
-    shared = np.bincount(terms.indices) >= min(2, len(documents))
-    if not shared.any():
-        return np.zeros((len(documents), 1), np.float32), np.zeros((len(others), 1), np.float32)
-    terms = terms[:, shared]
-    terms = terms.multiply(1 / np.maximum(np.sqrt(terms.power(2).sum(axis=1)), 1e-6)).tocsr()
-    axes = randomized_svd(terms, DIMENSIONS, n_iter=5, random_state=0)[2].T
-    return unit(terms @ axes), unit(weigher.transform(others)[:, shared] @ axes)

@@ -1,137 +1,119 @@
-"""Raw KCs without a language model: the course's own terms that lie closest to each question."""
+"""Raw KCs without a language model: the course's own terms that best fit each question and those like it."""
 
 import math
-import re
-import textwrap
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from kcdash import language
+from kcdash.clustering.corpus import Corpus
+from kcdash.clustering.space import QUOTE, content_space, neighbour_graph
+from kcdash.clustering.vectors import unit
+from kcdash.clustering.views import Embed, keyness, words_of
 from kcdash.domain.question import Question, RawKC
-from kcdash.extraction.formulas import GAP, kind_of, without_formulas
-from kcdash.extraction.phrases import Key, Term, find_terms, singular
-from kcdash.extraction.vocabulary import EVERYDAY, FUNCTION_WORDS, OPERATIONS, SCHOLARLY
-from kcdash.extraction.weighed_sentences import weighed_sentences
-from kcdash.extraction.wording import own_words, question_text
-
-Embed = Callable[[Sequence[str]], np.ndarray]
+from kcdash.extraction.sentences import read_wordings
+from kcdash.extraction.terms import Term, find_terms
+from kcdash.extraction.titles import find_titles
+from kcdash.extraction.wording import question_text
+from kcdash.words import shorten
 
 MOST_KCS = 3
 CANDIDATES = 8  # terms embedded for one question
-NEAR_THE_BEST = 0.55  # a further term needs this share of the first one's score
-CONVINCING = 0.07  # below this score, a question is named in some other way if possible
-ALIKE = 0.55  # the cosine from which a question may take another's topic
+NEAR_THE_BEST = 0.4  # a further term needs this share of the first one's score
 QUOTE_LENGTH = 160
-_COMMAND = re.compile(rf"(?:^|[.:,?] |\n|and )({'|'.join(OPERATIONS)})\b", re.IGNORECASE)
-_BRANCHING = re.compile(r"\A(?=.*\b(?:return|print)s?\b)(?:.*?\b(?:if|unless|otherwise)\b){2}", re.I | re.S)
-_QUANTITY_ASKED = re.compile(
-    r"\A\D*\d\D*\d.*\b(?:how (?:many|much|far|long|fast|old)|find|what)\b", re.I | re.S
-)
+OWN_USE = 0.4  # the share of a term's support that comes from the question itself, beside its neighbours
+ENOUGH_USES = 5  # in distinct sentences, from which a phrase is fully trusted to be a term
+COMPOUND, PROPER_NAME = 2.0, 0.3  # what a term of several words is worth, and one such as "Katie"
+TASK_KEYNESS = 2.5  # that of a typical technical word
+# A phrase in this share of the questions tells none from another, in a course with at least this many.
+EVERYWHERE, FEWEST_TO_TELL = 0.9, 10
 
 
 def extract(questions: Sequence[Question], embed: Embed) -> dict[str, list[RawKC]]:
-    sentences = weighed_sentences(questions)
-    vectors, ranked = _rank_terms(questions, find_terms(sentences), embed)
-    topics = [
-        _topics(question, [name for name, score in terms if score >= CONVINCING])
-        for question, terms in zip(questions, ranked, strict=True)
+    """Up to three raw KCs for each question, the best first. One with nothing to read gets none."""
+    wordings = read_wordings(questions)
+    readable = [
+        (question, wording, text, title)
+        for question, wording, title in zip(questions, wordings, find_titles(questions), strict=True)
+        if (text := question_text(question, wording))
     ]
-    # "Fraction" from the words and "Fractions" from a formula are one topic.
-    spelling = {_stems(name): name for name in sorted({name for found in topics for name in found})}
-    clear = np.flatnonzero([bool(found) for found in topics])
-    clear_vectors = vectors[clear]
-    raw_kcs = {}
-    for row, question in enumerate(questions):
-        found = topics[row]
-        if not found and len(clear) and (likeness := clear_vectors @ vectors[row]).max() >= ALIKE:
-            found = topics[clear[likeness.argmax()]][:1]
-        names = [spelling[_stems(name)] for name in found]
-        raw_kcs[question.id] = [
-            RawKC(question.id, name, _describe(name, sentences[row], question))
-            for name in names or [ranked[row][0][0] if ranked[row] else _last_resort(question)]
+    if not readable:
+        return {}
+    asked, read, texts, titles = zip(*readable, strict=True)
+    spoken = language.main_language(texts)
+    terms = find_terms(asked, read, spoken)
+    return {
+        question.id: [
+            RawKC(question.id, name, f"{name}{QUOTE}{shorten(title, QUOTE_LENGTH)}”") for name in names
         ]
-    return raw_kcs
+        for question, title, names in zip(
+            asked, titles, _best_terms(texts, terms, embed, spoken), strict=True
+        )
+    }
 
 
-def _rank_terms(
-    questions: Sequence[Question], terms: dict[Key, Term], embed: Embed
-) -> tuple[np.ndarray, list[list[tuple[str, float]]]]:
-    """The questions' embeddings, and each question's best terms with their scores."""
-    priors = _priors(terms, len(questions))
-    names = {key: terms[key].name for prior in priors for key in prior}
-    vectors = embed([*map(question_text, questions), *names.values(), *SCHOLARLY, *EVERYDAY])
-    asked, named, scholarly, everyday = np.split(
-        vectors, np.cumsum([len(questions), len(names), len(SCHOLARLY)])
-    )
-    # A term of the subject lies nearer to the course as a whole, and to learned words, than to daily life.
-    lean = named @ (asked.mean(axis=0) + scholarly.mean(axis=0)) - (named @ everyday.T).max(axis=1)
-    topical = dict(zip(names, named / (1 + np.exp(-12 * (lean[:, None] - 0.03))), strict=True))
-    ranked = []
-    for prior, vector in zip(priors, asked, strict=True):
-        scores = {key: weight * float(topical[key] @ vector) for key, weight in prior.items()}
-        ranked.append([(names[key], scores[key]) for key in _best(scores)])
-    return asked, ranked
-
-
-def _priors(terms: dict[Key, Term], n_questions: int) -> list[dict[Key, float]]:
-    """Each question's likeliest terms, judged by the course's statistics alone."""
-    priors: list[dict[Key, float]] = [{} for _ in range(n_questions)]
-    for key, term in terms.items():
-        spread = len(term.weights)
-        recurs = 0.3 + 0.7 * min(1, math.log((spread + min(spread, term.uses)) / 2, 4))
-        specific = 1 - 0.9 * spread / max(n_questions, 10)
-        intact = (term.whole / term.uses) ** 0.25
-        compound = 1.0 if len(key) > 1 else 0.7
-        for question, weight in term.weights.items():
-            priors[question][key] = weight * recurs * specific * intact * compound
-    return [dict(Counter(found).most_common(CANDIDATES)) for found in priors]
-
-
-def _best(scores: dict[Key, float]) -> list[Key]:
-    """The top terms, without any that is part of one already taken or holds it."""
-    chosen: list[Key] = []
-    for key, score in Counter(scores).most_common():
-        overlaps = any(set(key) <= set(other) or set(other) <= set(key) for other in chosen)
-        if not overlaps and (not chosen or score >= NEAR_THE_BEST * scores[chosen[0]]):
-            chosen.append(key)
+def _best_terms(texts: Sequence[str], terms: Sequence[Term], embed: Embed, spoken: str) -> list[list[str]]:
+    """A candidate's score is its prior, times how near it lies to the question and to the whole course."""
+    key = keyness(texts, spoken)
+    priors = np.array([_prior(term, len(texts), key, spoken) for term in terms])
+    if not priors.any():
+        return [[] for _ in texts]
+    graph = neighbour_graph(content_space(Corpus.of_texts(texts, spoken), embed, np.zeros(0, int)).questions)
+    candidates = _candidates(terms, priors, graph)
+    names = list(dict.fromkeys(name for found in candidates for name in found))
+    named, vectors = dict(zip(names, embed(names), strict=True)), embed(texts)
+    centre = unit(vectors.mean(axis=0, keepdims=True))[0]
+    chosen = []
+    for found, vector in zip(candidates, unit(vectors + 2 * (graph @ vectors)), strict=True):
+        fits = {name: max(named[name] @ vector, 0.01) * max(named[name] @ centre, 0.01) for name in found}
+        chosen.append(_varied({name: prior * fits[name] ** 2 for name, prior in found.items()}))
     return chosen
 
 
-def _topics(question: Question, terms: list[str]) -> list[str]:
-    """Its terms, led by a name such as "Factoring polynomials" where a formula is to be worked on."""
-    stem = own_words(question)[0]
-    prose, kind = without_formulas(stem), kind_of(stem)
-    command = _COMMAND.search(prose)
-    operation = command and OPERATIONS[command[1].lower()]
-    if operation and kind and (operation != "Solving" or kind.endswith(("equations", "inequalities"))):
-        task = f"{operation} {kind}"
-        terms = [task, *(term for term in terms if not _stems(term) <= _stems(task))]
-    elif _BRANCHING.search(prose):
-        terms = [*terms[: MOST_KCS - 1], "Conditional logic"]
-    elif not terms and len(prose.split()) > 12 and _QUANTITY_ASKED.search(stem):
-        terms = ["Word problems"]
-    elif not terms and kind and len(prose.split()) < 25:
-        terms = [kind.capitalize()]
-    return terms[:MOST_KCS]
+def _candidates(terms: Sequence[Term], priors: np.ndarray, graph: csr_array) -> list[dict[str, float]]:
+    """Each question's likeliest terms by name. A story that names no concept takes its neighbours' terms."""
+    rows, columns, weights = zip(
+        *((row, column, weight) for column, term in enumerate(terms) for row, weight in term.weights.items()),
+        strict=True,
+    )
+    uses = csr_array((weights, (rows, columns)), shape=(graph.shape[0], len(terms)))
+    nearby, is_task = graph @ uses, np.array([term.is_task for term in terms])
+    nearby = nearby.multiply(~is_task) + nearby.multiply(uses.multiply(is_task))  # notation is never borrowed
+    scores = csr_array((OWN_USE * uses + (1 - OWN_USE) * nearby).sqrt().multiply(priors))
+    scores.eliminate_zeros()
+    candidates = []
+    for start, end in pairwise(scores.indptr):
+        best = start + np.argsort(-scores.data[start:end], kind="stable")[:CANDIDATES]
+        candidates.append({terms[scores.indices[at]].name: float(scores.data[at]) for at in best})
+    return candidates
 
 
-def _last_resort(question: Question) -> str:
-    words = re.findall(r"[^\W\d_]{3,}", without_formulas(question.opening))
-    usable = 0 < len(words) < 5 and FUNCTION_WORDS.isdisjoint(map(str.lower, words))
-    return " ".join(words)[:40].capitalize() if usable else "No key phrase"
+def _prior(term: Term, n_questions: int, key: Mapping[str, float], spoken: str) -> float:
+    """How likely a phrase is to name a KC, from how the course uses it."""
+    rarity = math.log((n_questions + 1) / len(term.weights))
+    if term.is_task:
+        return rarity * TASK_KEYNESS * COMPOUND
+    if n_questions >= FEWEST_TO_TELL and len(term.weights) >= EVERYWHERE * n_questions:
+        return 0
+    words = words_of(term.name, spoken)
+    typical = max(sum(key.get(word, 0) for word in words) / max(len(words), 1), 0.1)
+    recurs = min(math.log(1 + min(len(term.sentences), len(term.weights)), 1 + ENOUGH_USES), 1)
+    intact = math.sqrt((sum(term.sentences.values()) + 0.1) / len(term.sentences))
+    shape = (COMPOUND if len(words) > 1 else 1) * (PROPER_NAME if term.is_proper_name else 1)
+    return rarity * typical * recurs * intact * shape
 
 
-def _describe(name: str, sentences: dict[str, float], question: Question) -> str:
-    """Quote the sentence that says most about the topic, or failing that the question itself."""
-    wanted = _stems(name)
-    holding = [text for text in sentences if len(text.split()) > len(wanted) + 2 and wanted <= _stems(text)]
-    quote = max(holding, key=lambda text: (GAP not in text, sentences[text]), default="")
-    quote = textwrap.shorten(quote or without_formulas(own_words(question)[0]), QUOTE_LENGTH, placeholder=GAP)
-    if len(re.findall(r"[^\W\d_]{2,}", quote)) > 2:
-        return f"{name}, as in “{quote}”"
-    return f"{name}, given in symbols or pictures with hardly any words."
-
-
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(singular, re.findall(r"\w+", text)))
+def _varied(scores: dict[str, float]) -> list[str]:
+    """The top terms, without any that is part of one already taken or holds it."""
+    chosen: list[str] = []
+    for name, score in Counter(scores).most_common():
+        own = name.casefold().removesuffix("s")
+        overlaps = any(
+            own in other.casefold() or other.casefold().removesuffix("s") in own for other in chosen
+        )
+        if not overlaps and (not chosen or score >= NEAR_THE_BEST * scores[chosen[0]]):
+            chosen.append(name)
+    return chosen[:MOST_KCS]

@@ -1,29 +1,26 @@
-"""A question as one text to embed."""
+"""A question as one text to embed and compare."""
 
-import re
+from collections.abc import Sequence
 
+from kcdash.content.plain_formulas import plain_formulas
 from kcdash.domain.question import Question, plain_text
+from kcdash.extraction.sentences import Wording, read_wordings
 
-LONG_STEM = 600
-ENDING = 350
 # Far past what any embedding model reads, and within the API's limit for one input.
 LONGEST_TEXT = 4000
-_BREAK = re.compile(r"(?<=[.?!:])\s|\n")
 
 
-def question_text(question: Question) -> str:
-    """Its own words first: a model reads only so far, and a long scenario must not push them out."""
-    stem, scenario = own_words(question)
+def question_texts(questions: Sequence[Question]) -> list[str]:
+    """A text for each question, with a sentence a line. It is empty if the question has nothing to read."""
+    return list(map(question_text, questions, read_wordings(questions)))
+
+
+def question_text(question: Question, wording: Wording) -> str:
+    """What it asks comes first: a model reads only so far, and a long scenario must not push that out."""
+    stock = wording.stock if wording.sharers.keys() - wording.stock else set()
     choices = [plain_text(option) for option in question.options] or [question.answer]
-    text = " ".join(" ".join([question.focus, stem, *choices, scenario]).split())
-    return text[:LONGEST_TEXT] or "(no text)"
-
-
-def own_words(question: Question) -> tuple[str, str]:
-    """What is asked, and the scenario before it. A long stem is taken to end with what is asked."""
-    stem, shared = plain_text(question.stem), plain_text(question.shared)
-    if len(stem) <= LONG_STEM:
-        return stem, shared
-    boundary = _BREAK.search(stem, len(stem) - ENDING, len(stem) - 30)
-    cut = boundary.start() if boundary else len(stem) - ENDING
-    return stem[cut:], f"{stem[:cut]}\n{shared}"
+    # A lone letter only points at an option.
+    choices = [plain_formulas(text) for text in choices if len(text) > 1 or not text.isalpha()]
+    lines = [*wording.asked, " ".join(" ".join(choices).split()), *wording.scenario]
+    text = "\n".join(line for line in lines if line and line not in stock)
+    return f"{question.focus}\n{text}".strip()[:LONGEST_TEXT] if text else ""

@@ -13,7 +13,7 @@ from kcdash.store import kc_models
 def assert_kept(before, after):
     for kc_id, kc in before.kcs.items():
         if kc.kept:
-            assert replace(after.kcs[kc_id], raw_kcs=kc.raw_kcs) == kc
+            assert replace(after.kcs[kc_id], raw_kcs=kc.raw_kcs, topic=kc.topic) == kc
             assert after.items_of[kc_id] == before.items_of[kc_id]
     assert after.tags.keys() >= before.tags.keys()
     assert len({kc.name for kc in after.kcs.values()}) == len(after.kcs)
@@ -84,6 +84,6 @@ def test_a_question_that_fits_nothing_joins_nothing_even_if_all_is_approved(buil
 @given(st.sets(st.integers(0, 40)))
 def test_packed_items_read_back(items):
     stored = kc_models.making_to_json(KCModel("M", "generated", {}, {}, seen_items=frozenset(items)))
-    runs = stored.get("items", [])
+    runs = stored.get("seen_items", [])
     assert kc_models.making_from_json(stored)["seen_items"] == items
     assert len(runs) == sum(item - 1 not in items for item in items)

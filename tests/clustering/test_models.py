@@ -1,21 +1,16 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from kcdash import Course
 from kcdash.cli import kcdash
-from kcdash.digest import fingerprint
 from kcdash.embeddings import local_encoder
 from kcdash.errors import Cancelled, KcdashError
-from kcdash.extraction.endpoint import Endpoint
 from kcdash.steps.clustering import inputs as clusters_inputs
 from kcdash.steps.clustering import layouts
 from kcdash.steps.extraction.embeddings import embed
-from tests.support.openai_server import OpenAIServer, completion
 
 FORMAT = ("Multiple choice format", "Picking one of the options.")
 
@@ -34,13 +29,12 @@ def assert_whole(course, model):
 def test_every_k_gives_k_kcs_that_cover_everything(build, method):
     course = build.with_students()
     course.clusters.configure(method=method)
-    for k, topics in course.clusters.sweep()[["k", "topics"]].to_numpy():
+    for k in course.clusters.sweep().k:
         model = course.clusters.model_at(k)
         assert len(model.kcs) == k
         assert_whole(course, model)
-        broad = model.topics
-        assert len(broad) == topics == (min(k // 2, 5) if method == "default" and k > 3 else 0)
-        assert all(broad.intersection(kcs) == ({kcs[-1]} if broad else set()) for kcs in model.tags.values())
+        assert len(model.topics) <= (k // 3 if method == "default" else 0)
+        assert {kc.topic for kc in model.kcs.values()} == (model.topics.keys() or {None})
 
 
 @pytest.mark.parametrize("method", ["default", "paper"])
@@ -77,15 +71,6 @@ def test_a_raw_kc_on_another_subject_gives_a_second_kc(build, subjects):
     assert tags[0] == (*tags[6], *tags[1])
 
 
-def test_outcomes_do_not_shape_clusters(build):
-    course = build.with_students()
-    before, answers = fingerprint(clusters_inputs.inputs(course.store)), build.simulated.responses
-    other = type(build)(Course(build.folder / "other.duckdb", create=True), build.folder)
-    flipped = other.with_students(replace(answers, correct=1 - answers.correct))
-    assert fingerprint(clusters_inputs.inputs(flipped.store)) == before
-    assert flipped.clusters.model_at(14) == course.clusters.model_at(14)
-
-
 def test_setting_aside_is_visible_and_reversible(build, subjects):
     course = build.add(subjects, extra=[FORMAT])
     clusters, points = course.clusters, course.clusters.points()
@@ -115,7 +100,7 @@ def test_tiny_courses(build, subjects, size, method):
     assert np.isfinite(layouts.layout(course.store)).all()
 
 
-def test_copies_of_a_question_stay_together(course, tmp_path):
+def test_copies_of_a_question_stay_together(course, tmp_path, quick_encoder):
     texts = ["What is a tide?", "Name an acid.", "Define a verb."]
     (tmp_path / "q.csv").write_text(
         "Problem Name,Question\n" + "".join(f"p{n},{texts[n % 3]}\n" for n in range(41))
@@ -130,7 +115,7 @@ def test_stored_work_is_not_repeated_and_cancelled_work_is_not_stored(build, sub
     clusters = build.add(subjects).clusters
 
     def cancel(done, activity):
-        if done > 0.85:
+        if done > 0.75:
             raise Cancelled
 
     with pytest.raises(Cancelled):
@@ -147,8 +132,8 @@ def test_what_cannot_be_done_is_explained(build, subjects):
         build.course.clusters.prepare()
     clusters = build.with_students().clusters
     for arguments, message in [
-        ((0,), "between 1 and 53"),
-        ((54,), "between 1 and 53"),
+        ((0,), "between 1 and 48"),
+        ((49,), "between 1 and 48"),
         (("many",), "whole number"),
         ((5, "Planted"), "cannot be replaced"),
         ((5, "Course-order"), "cannot be replaced"),
@@ -159,24 +144,6 @@ def test_what_cannot_be_done_is_explained(build, subjects):
     with pytest.raises(KcdashError, match="Every raw KC is set aside"):
         clusters.generate()
     assert [summary.name for summary in build.course.models()] == ["Planted"]
-
-
-def test_a_language_model_names_all_but_the_kept_kcs(build):
-    clusters = build.with_students().clusters
-    model = clusters.model_at(11)
-    model = replace(model, kcs={**model.kcs, 0: replace(model.kcs[0], name="Skill", approved=True)})
-    reply = json.dumps({"knowledge_components": [{"name": "Skill", "description": "From the model."}]})
-    with OpenAIServer() as server:
-        server.answer = lambda body: completion(reply)
-        named = clusters.name_with_model(model, Endpoint(server.url, "namer"))
-    assert named.kcs[0] == model.kcs[0]
-    assert [kc.name for kc in named.kcs.values()][4:8] == [
-        "Skill 5",
-        "Skill 6",
-        "Topic: Skill",
-        "Topic: Skill 2",
-    ]
-    assert (named.kcs[1].description, named.tags) == ("From the model.", model.tags)
 
 
 def test_the_command(build, subjects):

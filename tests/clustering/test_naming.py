@@ -3,6 +3,7 @@ import pytest
 
 from kcdash.clustering.aside import is_about_format
 from kcdash.clustering.naming import Namer, Names
+from kcdash.clustering.space import QUOTE
 from kcdash.domain.question import RawKC
 
 
@@ -27,13 +28,47 @@ def test_a_frequent_name_beats_a_slightly_more_central_one():
     assert namings(["Joins", "Inner join", "joins"], [0] * 3, [-10, 0, 12])[0][0] == "Joins"
 
 
-def test_a_contested_name_goes_to_the_group_that_uses_it_most():
-    found = namings(["Keys", "Superkeys", "Keys", "Keys", "Keys"], [0, 0, 1, 1, 2], taken=["KEYS 2"])
-    assert {group: name for group, (name, _) in found.items()} == {
-        0: "Keys / Superkeys",
-        1: "Keys",
-        2: "Keys 3",
-    }
+def test_under_the_papers_method_a_contested_name_goes_to_the_group_that_uses_it_most():
+    found = namings(["Keys", "Superkeys", "Keys", "Keys", "Keys"], [0, 0, 1, 1, 2])
+    assert [found[group][0] for group in range(3)] == ["Keys (superkeys)", "Keys", "Keys (question q)"]
+
+
+def phrase_names(*groups):
+    """Each group is a list of (key phrase, its question)."""
+    rows = [(name, asked, group) for group, members in enumerate(groups) for name, asked in members]
+    raw_kcs = [RawKC(f"q{row}", name, f"{name}{QUOTE}{asked}”") for row, (name, asked, _) in enumerate(rows)]
+    namer = Namer(raw_kcs, np.ones((len(rows), 1), np.float32), examples=[asked for _, asked, _ in rows])
+    found = namer.name(np.arange(len(rows)), np.array([group for *_, group in rows]), Names())
+    return [found[group][0] for group in range(len(groups))]
+
+
+@pytest.mark.parametrize(
+    ("phrases", "name"),
+    [
+        (["Torque", "Torque", "Pivot"], "Torque and pivot"),
+        (["Angular velocity", "Angular acceleration"], "Angular velocity and acceleration"),
+        (["Distribution", "Distribution", "Normal distribution"], "Normal distribution"),
+        (["Mean", "Poisson process", "SQL"], "Mean, Poisson process and SQL"),
+        (["Torque"] * 9 + ["Child"], "Torque"),
+    ],
+)
+def test_key_phrases_are_joined_into_a_name(phrases, name):
+    assert phrase_names([(phrase, "What is a Poisson process?") for phrase in phrases]) == [name]
+
+
+def test_groups_with_one_name_each_say_how_they_differ():
+    assert phrase_names(
+        [("Factoring", "Factor the trinomial x²+2x+1"), ("Factoring", "Factor the trinomial x²+4x+4")],
+        [("Factoring", "Factor the binomial x²-1"), ("Factoring", "Factor the binomial x²-4")],
+        [("Fractions", "3/4 - 1/4 = ?")],
+        [("Fractions", "3/4 - 1/3 = ?")],
+    ) == ["Factoring (trinomial)", "Factoring (binomial)", "Fractions (3/4 - 1/4)", "Fractions (3/4 - 1/3)"]
+
+
+def test_groups_that_read_alike_are_not_numbered():
+    names = phrase_names(*[[("Angles", "Which angle is it?")]] * 4)
+    assert len(set(names)) == 4
+    assert all(name.endswith(")") for name in names)
 
 
 def test_names_are_safe_for_datashop():
@@ -45,18 +80,21 @@ def test_a_name_used_all_over_the_course_gives_way():
     assert namings(names, [0] * 3 + [1] * 20, [0] * 23)[0][0] == "Joins"
 
 
-def test_a_topic_is_named_after_two_parts_that_differ():
-    names = ["Attribute closure", "Attribute closure", "Computing attribute closures", "Normal forms"]
-    namer = Namer([RawKC("q", name, "") for name in names], None)
-    found = namer.name_topics(np.arange(4), np.zeros(4, int), Names())
-    assert found[0][0] == "Topic: Attribute closure, Normal forms"
+def test_a_topic_is_named_after_the_words_that_its_raw_kcs_share():
+    names = ["Computing attribute closure", "Attribute closure of a key", "Testing normal forms", "Joins"]
+    namer = Namer([RawKC("q", name, "") for name in [*names, "Ranking the normal forms"]], None)
+    found = namer.name_topics(np.arange(5), np.array([0, 0, 0, 1, 0]), Names())
+    assert [found[0][0], found[1][0]] == ["Attribute closure and normal forms", "Joins"]
 
 
 @pytest.mark.parametrize(
     ("name", "question", "expected"),
     [
         ("Multiple-Choice Format", "What is 2 + 2?", True),
-        ("Reading comprehension", "What is 2 + 2?", True),
+        ("Reading comprehension", "Why did the fox leave?", False),
+        ("Following directions", "Turn left. Where are you?", False),
+        ("Process of elimination", "Who owns the zebra?", False),
+        ("Evaluating answers for reasonableness", "What is 2 + 2?", False),
         ("Test-taking strategy", "", True),
         ("True/False questions", "True or false: 2 > 1", True),
         ("Multiple choice distractors", "What makes a good multiple-choice item?", False),

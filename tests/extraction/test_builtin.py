@@ -6,9 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kcdash.domain.question import Part, Question
+from kcdash.errors import KcdashError
 from kcdash.extraction import builtin
-from kcdash.extraction.formulas import kind_of
-from kcdash.extraction.phrases import find_terms
+from kcdash.extraction.notation import read_aloud
+from kcdash.extraction.phrases import find_phrases
+from kcdash.language import main_language
+from kcdash.steps.extraction.embeddings import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from tests.support.openai_server import vector_of
 
 BIOLOGY = {
@@ -32,44 +35,83 @@ def test_questions_get_the_terms_of_the_subject(course, ask, names):
     assert description == "Cell membrane, as in “Why can water cross the cell membrane?”"
 
 
-def test_formulas_are_named_by_what_is_done_to_them(course, ask, names):
-    ask(r"Factor: $$x^2+5x+6$$", r"Simplify $$\sqrt{50}$$", "$$3x-1=8$$", r"Evaluate $$2x+1$$ when $$x=4$$")
+def test_formulas_are_named_by_what_is_written(course, ask, names):
+    ask(r"Factor: $$x^2+5x+6$$", r"Simplify $$\sqrt{50}$$", "$$3x-1=8$$", "3 1/2 - 2 = ?")
     course.extraction.run_builtin()
-    assert list(names().values()) == [
-        ["Factoring polynomials"],
-        ["Simplifying square roots"],
-        ["Linear equations"],
-        ["Evaluating algebraic expressions"],
+    assert [found[0] for found in names().values()] == [
+        "Factor expressions with exponents",
+        "Simplify square roots",
+        "Equations",
+        "Subtract mixed numbers",
     ]
 
 
+def test_no_subject_is_read_into_a_question(course, ask, names):
+    ask("Solve for energy: $$E=mc^2$$", "What does a bond return if rates rise, and if they fall?")
+    course.extraction.run_builtin()
+    assert not re.search("quadratic|conditional", str(names()), re.IGNORECASE)
+    assert "bond" in str(names()["q1"]).lower()
+
+
 @pytest.mark.parametrize(
-    ("text", "kind"),
+    ("text", "written"),
     [
-        (r"$$\int_0^1 x\,dx$$", "integrals"),
-        (r"$$x^2-4=0$$", "quadratic equations"),
-        (r"$$\frac{x+1}{x-2}$$", "rational expressions"),
-        (r"$$\frac{1}{2}+\frac{1}{3}$$", "fractions"),
-        (r"$$2x \leq 7$$", "inequalities"),
-        (r"$$\left(3\right)^4$$", "powers"),
-        ("What is A ∪ B?", "set operations"),
-        ("It costs $5 or $6.", ""),
+        ("x²-4=0", ["equations with exponents"]),
+        ("(x+1)/(x-2)", ["expressions with fractions"]),
+        ("Evaluate 2x+1 when x=4", ["expressions"]),
+        ("1/2+1/3", ["fractions"]),
+        ("2x ≤ 7", ["inequalities"]),
+        ("12 × 4", ["whole numbers"]),
+        ("It costs $5 or $6.", []),
     ],
 )
-def test_kinds_of_formula(text, kind):
-    assert kind_of(text) == kind
+def test_notation_is_read_aloud(text, written):
+    assert read_aloud(text) == written
 
 
-def test_terms_are_whole_noun_phrases_in_one_spelling():
-    sentences = ["The Calvin cycle fixes the carbon.", "What do the light reactions give the ATP synthase?"]
-    terms = find_terms([dict.fromkeys(sentences, 1.0), {"Name a light reaction.": 1.0}])
-    assert {term.name for term in terms.values()} == {
-        "Calvin cycle",
-        "Carbon",
-        "Light reactions",
-        "ATP synthase",
-    }
-    assert list(terms["light", "reaction"].weights) == [0, 1]
+@pytest.mark.parametrize(
+    ("sentence", "spoken", "whole"),
+    [
+        ("What does the Calvin cycle give the ATP synthase?", "en", ["Calvin cycle", "ATP synthase"]),
+        ("Graph the linear inequality.", "en", ["linear inequality"]),
+        ("Où est la membrane cellulaire ?", "fr", ["membrane cellulaire"]),
+        ("这个三角形的面积是多少", "zh", ["三角形", "面积"]),
+    ],
+)
+def test_noun_phrases(sentence, spoken, whole):
+    assert [phrase.text for phrase in find_phrases(sentence, spoken) if phrase.whole] == whole
+
+
+FRENCH = ["Quelle structure entoure la membrane d'une cellule ?", "Pourquoi l'eau traverse-t-elle la paroi ?"]
+
+
+def test_languages():
+    texts = [list(BIOLOGY), FRENCH, ["这个三角形的面积是多少"], ["3/4 - 1/2 = ?", "2x + ab = 7"], []]
+    assert list(map(main_language, texts)) == ["en", "fr", "zh", "en", "en"]
+
+
+def test_a_course_in_another_language_gets_the_multilingual_model_unless_one_was_chosen(
+    course, ask, quick_encoder
+):
+    assert course.embeddings.model == DEFAULT_MODEL
+    ask(*FRENCH)
+    assert (course.embeddings.model, course.embeddings.approved) == (MULTILINGUAL_MODEL, True)
+    course.embeddings.choose(DEFAULT_MODEL)
+    assert course.embeddings.model == DEFAULT_MODEL
+
+
+@pytest.mark.parametrize("text", ['<img src="missing{}.png">', "See the picture.", "Item {}"])
+def test_a_course_that_cannot_be_read_says_so(course, ask, quick_encoder, text):
+    ask(*map(text.format, range(12)))
+    with pytest.raises(KcdashError, match="no words or formulas"):
+        course.clusters.generate()
+    assert not course.models() and not course.extraction.raw_kcs()
+
+
+def test_a_question_that_cannot_be_read_gets_no_kc(course, ask, quick_encoder):
+    ask(*BIOLOGY, '<img src="missing.png">')
+    model = course.clusters.generate(3)
+    assert set(course.items().problem[list(model.tags)]) == {f"q{number}" for number in range(len(BIOLOGY))}
 
 
 PIECES = st.sampled_from(
@@ -81,12 +123,12 @@ PIECES = st.sampled_from(
 
 
 @given(st.lists(st.lists(PIECES, max_size=12).map(" ".join), min_size=1, max_size=6))
-def test_every_question_gets_one_to_three_distinct_raw_kcs(texts):
+def test_any_text_gives_up_to_three_distinct_raw_kcs(texts):
     asked = [Question(f"q{number}", (Part("text", text),)) for number, text in enumerate(texts)]
     found = builtin.extract(asked, lambda texts: np.array([vector_of(text) for text in texts]) / 20)
     for question in asked:
-        kcs = found[question.id]
-        assert 1 <= len({kc.name for kc in kcs}) == len(kcs) <= 3
+        kcs = found.get(question.id, [])
+        assert len({kc.name for kc in kcs}) == len(kcs) <= 3
         assert all(kc.name and kc.description and kc.question == question.id for kc in kcs)
 
 
@@ -94,6 +136,6 @@ def test_a_real_course_gets_its_topics_without_debris(course, reference, names):
     course.import_files([reference / "java" / "questions.csv"])
     course.extraction.run_builtin()
     found = {name for kcs in names().values() for name in kcs}
-    assert {"Array", "String", "Conditional logic"} <= found
+    assert "Int array" in found and any(name.startswith("String") for name in found)
     assert all(re.fullmatch(r"[\w -]{3,40}", name) for name in found)
     assert len(names()) == 50

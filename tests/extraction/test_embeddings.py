@@ -10,7 +10,7 @@ from kcdash import Course
 from kcdash.domain.question import Part, Question
 from kcdash.embeddings import local_encoder
 from kcdash.errors import KcdashError
-from kcdash.extraction.wording import question_text
+from kcdash.extraction.wording import question_texts
 from kcdash.steps.extraction.embeddings import DEFAULT_MODEL, embed
 from kcdash.store import settings
 from tests.support.openai_server import error, vector_of
@@ -36,7 +36,7 @@ def test_a_long_scenario_does_not_push_out_the_question(course, in_the_stem):
 
     asked = ["Which column is the primary key?", "What is the standard deviation of the prices?"]
     naive = embed(course.store, [SCENARIO + words for words in asked])
-    ours = embed(course.store, [question_text(question(words)) for words in asked])
+    ours = embed(course.store, question_texts([question(words) for words in asked]))
     assert naive[0] @ naive[1] == pytest.approx(1, abs=1e-5)
     closeness = ours @ embed(course.store, asked).T
     assert list(closeness.argmax(axis=0)) == [0, 1]

@@ -12,7 +12,7 @@ import pandas as pd
 from kcdash.clustering import choice, kept_kcs
 from kcdash.clustering.methods import METHODS
 from kcdash.clustering.naming import Namer, Names, Naming
-from kcdash.clustering.space import raw_kc_text
+from kcdash.clustering.space import NO_TEXT, raw_kc_text
 from kcdash.clustering.vectors import unit
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import RawKC
@@ -20,14 +20,16 @@ from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
 from kcdash.evaluation.cohort import TaggedResponses
 from kcdash.evaluation.learners import find_learner
+from kcdash.language import ENGLISH
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.clustering import k_scores, layouts
 from kcdash.steps.clustering.inputs import SET_ASIDE, corpus_with, grouping, inputs, model_builder
 from kcdash.steps.clustering.k_scores import Recommendation
+from kcdash.steps.content.titles import question_titles
 from kcdash.steps.extraction.embeddings import embed
 from kcdash.steps.extraction.extraction import Extraction
 from kcdash.steps.scoring import stored_scores
-from kcdash.store import kc_models, questions, settings
+from kcdash.store import history, kc_models, questions, settings
 from kcdash.store.database import Store
 
 if TYPE_CHECKING:
@@ -136,12 +138,13 @@ class Clusters:
         """Store a model. Only a generated one of the same name is replaced."""
         with self.store.write():
             if name := self._check_name(model.name):
+                history.delete(self.store, name)  # its naming cannot be undone on other KCs
                 kc_models.save(self.store, model := replace(model, name=name))
                 return model
             return kc_models.add(self.store, model)
 
     def recommendation(self) -> Recommendation:
-        """The k with most transfer among those that can be taught, or else the silhouette's knee."""
+        """The finest teachable k with nearly the most transfer, or else the silhouette's knee."""
         return k_scores.recommendation(self.store)
 
     def transfer_curve(self) -> pd.DataFrame:
@@ -189,7 +192,7 @@ class Clusters:
         vectors = (
             model_builder(self.store).grouping.questions
             if len(corpus.active)
-            else embed(self.store, corpus.texts)
+            else embed(self.store, [text or NO_TEXT for text in corpus.texts])
         )
         return list(questions.load(self.store)), unit(vectors)
 
@@ -202,18 +205,22 @@ class Clusters:
         """A name that is not taken, and a description."""
         if not raw_kcs:
             return Names(taken).claim("New KC"), ""
-        namer = Namer(raw_kcs, embed(self.store, [raw_kc_text(raw) for raw in raw_kcs]))
+        titles = question_titles(self.store)
+        vectors = embed(self.store, [raw_kc_text(raw) for raw in raw_kcs])
+        namer = Namer(
+            raw_kcs,
+            vectors,
+            examples=[titles.get(raw.question, "") for raw in raw_kcs],
+            in_english=inputs(self.store).corpus.language == ENGLISH,
+        )
         return namer.name(np.arange(len(raw_kcs)), np.zeros(len(raw_kcs), int), Names(taken))[0]
 
     def name_with_model(self, model: KCModel, endpoint: Endpoint, progress: Progress = silent) -> KCModel:
-        """The model, unsaved, with a language model's names for the KCs that are not approved or edited."""
-        corpus = inputs(self.store).corpus
-        groups = {kc: raw for kc, raw in corpus.raw_kcs_of(model).items() if raw and not model.kcs[kc].kept}
-        answers = Extraction(self.store).ask_names(list(groups.values()), endpoint, progress)
-        names, kcs = Names(kc.name for kc_id, kc in model.kcs.items() if kc_id not in groups), dict(model.kcs)
-        for kc, (name, description) in zip(groups, answers, strict=True):
-            kcs[kc] = replace(kcs[kc], name=names.claim(name), description=description)
-        return replace(model, kcs=kcs, recipe={**model.recipe, "named_by": endpoint.model})
+        """The model, unsaved, with new names for its topics and the KCs that are not approved or edited."""
+        from kcdash.naming.namers import EndpointNamer
+        from kcdash.steps.naming.proposals import with_names
+
+        return with_names(self.store, model, EndpointNamer(endpoint), progress)
 
     def _check_name(self, wanted: str) -> str | None:
         """The name of the generated model that this one would replace."""

@@ -10,11 +10,16 @@ from kcdash.clustering.aside import is_about_format
 from kcdash.clustering.corpus import Corpus
 from kcdash.clustering.methods import METHODS, Grouping
 from kcdash.clustering.model_builder import ModelBuilder
+from kcdash.clustering.students import Answers
 from kcdash.errors import KcdashError
-from kcdash.extraction.wording import question_text
+from kcdash.evaluation.cohort import Cohort
+from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
 from kcdash.progress import Progress, portion
+from kcdash.steps.content.texts import languages, question_texts
+from kcdash.steps.content.titles import question_titles
 from kcdash.steps.extraction.embeddings import Embeddings, embed
 from kcdash.steps.extraction.extraction import Extraction
+from kcdash.steps.scoring import cohorts
 from kcdash.store import items, questions, raw_kcs, settings
 from kcdash.store.cache import cached, stored
 from kcdash.store.database import Store
@@ -30,11 +35,13 @@ class Inputs(NamedTuple):
     corpus: Corpus
     method: str
     embedding_model: str
+    students: Cohort | None  # the drafting half, if the method reads answers
 
 
 def inputs(store: Store) -> Inputs:
     method = settings.load(store, "clustering", {}).get("method", "default")
-    return Inputs(corpus(store), method, Embeddings(store).model)
+    students = cohorts.cohort(store, "drafting") if method == "default" else None
+    return Inputs(corpus(store), method, Embeddings(store).model, students)
 
 
 @stored
@@ -43,7 +50,25 @@ def grouping(store: Store, given: Inputs, progress: Progress) -> Grouping:
     check(given.corpus)
     cluster, _ = METHODS[given.method]
     embedder = partial(embed, store, model=given.embedding_model, progress=portion(progress, 0, 0.8))
-    return cluster(given.corpus, embedder, portion(progress, 0.8, 1))
+    answers = given.students and _answers(given.students, given.corpus)
+    return cluster(given.corpus, answers, embedder, portion(progress, 0.8, 1))
+
+
+def _answers(students: Cohort, corpus: Corpus) -> Answers | None:
+    """Their responses to the corpus's questions, or None if they are too few to show anything."""
+    responses = students.responses
+    items, rows = np.array(list(corpus.question_of.items())).T
+    question_of = np.full(responses.n_items, -1)
+    question_of[items] = rows
+    question = question_of[responses.item]
+    known = question >= 0
+    if len(np.unique(responses.student[known])) < FEWEST_STUDENTS or not np.ptp(responses.correct[known]):
+        return None
+    scopes = np.full((2, len(corpus.texts)), -1)
+    scopes[:, rows] = students.problems[items], students.groups[items]
+    return Answers(responses.student, question, students.base.residual, students.base.weight, scopes).only(
+        known
+    )
 
 
 @cached
@@ -82,11 +107,13 @@ def corpus_with(store: Store, choices: tuple[tuple[int, bool], ...]) -> Corpus:
     """`choices` pairs a raw KC's id with whether the user set it aside."""
     known, extracted = questions.load(store), raw_kcs.load(store)
     row_of = {question: row for row, question in enumerate(known)}
-    texts = [question_text(question) for question in known.values()]
+    texts, titles = question_texts(store), question_titles(store)
     linked = items.load(store).dropna(subset="question")
     places = linked.groupby("question").agg(unit=("unit", "first"), position=("position", "mean"))
     places = places.reindex(list(known))
     every = [raw for found in extracted.values() for raw in found]
+    # An item whose question has nothing to read gets no KC, rather than a made-up one.
+    linked = linked[linked.question.isin({key for key in known if texts[row_of[key]] or key in extracted})]
     asked, chosen = set(linked.question), dict(choices)
     aside = []
     for raw in every:
@@ -98,6 +125,8 @@ def corpus_with(store: Store, choices: tuple[tuple[int, bool], ...]) -> Corpus:
             aside.append(ABOUT_FORMAT if is_about_format(raw.name, texts[row_of[raw.question]]) else "")
     return Corpus(
         texts=texts,
+        titles=list(titles.values()),
+        language=next(iter(languages(store))),
         units=pd.factorize(places.unit)[0],
         positions=places.position.to_numpy(np.float64),
         question_of={item: row_of[question] for item, question in linked.question.items()},

@@ -58,6 +58,17 @@ def at_k(store: Store, k: int) -> TaggedResponses:
     return TaggedResponses(cohort, tagging, tagging.covered)
 
 
+def cross_fitted(store: Store, k: int) -> TaggedResponses:
+    """The same, with each student's responses tagged by groups that their own answers did not shape."""
+    cohort, folds = cohorts.cohort(store, "drafting"), model_builder(store).held_out_tags(k)
+    answers = cohort.responses
+    tagging = Tagging.from_sets(
+        answers.student % len(folds) * answers.n_items + answers.item,
+        [tags.get(item, ()) for tags in folds for item in range(answers.n_items)],
+    )
+    return TaggedResponses(cohort, tagging, tagging.covered)
+
+
 def points(store: Store, ks: list[int]) -> dict[int, TaggedResponses]:
     """The draft at each k, or nothing if it cannot be scored."""
     return {k: at_k(store, k) for k in ks} if can_score(store) else {}
@@ -115,10 +126,11 @@ def recommendation(store: Store) -> Recommendation:
     curve = {k: point for k, point in transfer_curve(store).items() if fewest <= k <= finest}
     students = cohorts.cohort(store, "drafting").responses.n_students
     if curve and students >= FEWEST_STUDENTS:
-        k = choice.smoothed_peak({k: point.transfer for k, point in curve.items()})
+        k = choice.finest_near_peak({k: point.transfer for k, point in curve.items()})
         if curve[k].low > 0:
             reason = (
-                f"Between {fewest} and {finest} KCs, this is where the drafting students show most transfer."
+                f"Between {fewest} and {finest} KCs, this is the finest model whose transfer among the "
+                "drafting students is near the highest."
             )
             return Recommendation(k, reason, True)
         why = "no size shows clear transfer"
@@ -133,7 +145,7 @@ def recommendation(store: Store) -> Recommendation:
 
 @cached
 def _curve_points(store: Store) -> dict[int, TaggedResponses]:
-    return points(store, spread_of_ks(store, TRANSFER_POINTS))
+    return {k: cross_fitted(store, k) for k in spread_of_ks(store, TRANSFER_POINTS)}
 
 
 @stored

@@ -31,7 +31,7 @@ def _content(store: Store) -> Inputs:
     """Content alone, so that setting a raw KC aside or adding responses moves no dot."""
     given = inputs(store)
     check(given.corpus)
-    return given._replace(corpus=given.corpus.content_only)
+    return given._replace(corpus=given.corpus.content_only, students=None)
 
 
 @stored

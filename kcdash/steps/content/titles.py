@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from kcdash.domain.question import Question
 from kcdash.extraction.titles import find_titles
 from kcdash.store import items, questions
 from kcdash.store.cache import cached
@@ -25,8 +24,3 @@ def item_titles(store: Store) -> pd.DataFrame:
         for question, problem, step in zip(table.question, table.problem, table.step, strict=True)
     ]
     return table[["error_rate", "responses"]].assign(title=titles)
-
-
-def question_title(question: Question) -> str:
-    """The title of one question, read without the others."""
-    return find_titles([question])[0]

@@ -13,11 +13,15 @@ from kcdash.embeddings import local_encoder
 from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.requests import Reply
+from kcdash.language import ENGLISH
 from kcdash.progress import Progress, silent
+from kcdash.steps.content.texts import languages
 from kcdash.store import embeddings, replies, settings, tracking
 from kcdash.store.database import Store
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MOSTLY_ENGLISH = 0.8  # the share of a course's prose from which the English model serves
 AT = " at "  # between the model and the address, in the name of an endpoint's model
 # With each text counted 20 longer, a chunk is also within the API's 2,048 inputs and 300,000 tokens.
 CHARACTERS_A_CHUNK = 30_000
@@ -33,12 +37,19 @@ class Embeddings:
 
     @property
     def model(self) -> str:
-        return settings.load(self.store, "embedding_model", DEFAULT_MODEL)
+        """The one that was chosen, or else the automatic one."""
+        return settings.load(self.store, "embedding_model", None) or self.automatic_model
+
+    @property
+    def automatic_model(self) -> str:
+        """A small local model that knows the language of the questions."""
+        in_english = languages(self.store).get(ENGLISH, 0) >= MOSTLY_ENGLISH
+        return DEFAULT_MODEL if in_english else MULTILINGUAL_MODEL
 
     @property
     def approved(self) -> bool:
         """Whether the model was chosen here. A course from elsewhere must not start calls by itself."""
-        return self.model in (DEFAULT_MODEL, preferences.load(_approval(self.store)))
+        return self.model in (DEFAULT_MODEL, MULTILINGUAL_MODEL, preferences.load(_approval(self.store)))
 
     def choose(self, choice: str | Endpoint, progress: Progress = silent) -> None:
         """Use a sentence-transformers name or folder, or an endpoint's model, once it has proved to work."""

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,8 +27,14 @@ from kcdash.words import count
 SOURCE_NAMES: dict[Extractor, str] = {
     "builtin": "the built-in extractor",
     "openai": "a language model",
+    "chatbot": "a chatbot",
     "file": "a file",
 }
+UNREADABLE = (
+    "The questions have no words or formulas that tell them apart, so no KCs were drafted. Add their text in "
+    "a question table, type what their pictures say on the Items page, or use a language model that sees "
+    "pictures."
+)
 
 
 class Status(NamedTuple):
@@ -124,11 +130,6 @@ class Extraction:
     def language_model(self, endpoint: Endpoint) -> LanguageModel:
         return LanguageModel(self.store, endpoint, self.prompt)
 
-    def ask_names(
-        self, groups: Sequence[Sequence[RawKC]], endpoint: Endpoint, progress: Progress = silent
-    ) -> list[tuple[str, str]]:
-        return self.language_model(endpoint).name(groups, progress)
-
     def usage(self) -> Usage:
         return replies.usage(self.store)
 
@@ -142,10 +143,12 @@ class Extraction:
         progress = transcribe_first(self.store, progress)
         known, model = questions.load(self.store), embeddings.Embeddings(self.store).model
         if embeddings.is_paid(model):
-            model = embeddings.DEFAULT_MODEL
+            model = embeddings.Embeddings(self.store).automatic_model
         embed = partial(embeddings.embed, self.store, model=model, progress=progress)
         found = builtin.extract(list(known.values()), embed)
         done = self.raw_kcs() if only_missing else {}
+        if not done and not any(found.values()):
+            raise KcdashError(UNREADABLE)
         lines = {question: kcs for question, kcs in found.items() if question not in done}
         raw_kcs.save(
             self.store, {"extractor": "builtin", "model": model}, lines, known, in_front=not only_missing

@@ -11,9 +11,9 @@ from kcdash.ui.widgets.endpoint import choose_endpoint
 
 OWN, API = "Another name or folder", "An API, such as OpenAI's"
 MODELS = {
-    embeddings.DEFAULT_MODEL: "English, small and quick (the default)",
+    embeddings.DEFAULT_MODEL: "English, small and quick (the default for English)",
     "sentence-transformers/all-mpnet-base-v2": "English, larger and slower",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Many languages, French among them",
+    embeddings.MULTILINGUAL_MODEL: "Many languages (the default for a course that is not in English)",
     "sentence-transformers/sentence-t5-xxl": "Sentence-T5-XXL (a download of about 10 GB)",
 }
 
