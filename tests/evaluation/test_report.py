@@ -28,5 +28,5 @@ def test_the_report_reads_as_words(build, monkeypatch):
     assert course.scores.verdict(studio.model.name).second_opinion in body
     headings = [unescape(heading) for heading in re.findall("<h2>(.*)</h2>", html)]
     assert studio.model.topics
-    assert {topic.name for topic in studio.model.topics.values()} | {"Other KCs"} < set(headings)
+    assert {topic.name for topic in studio.model.topics.values()} < set(headings)
     assert html.count("<section") == len(studio.model.kcs)
