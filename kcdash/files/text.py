@@ -101,7 +101,7 @@ def _is_sure(sample: bytes, confidence: dict[str, float]) -> bool:
 def checked_encoding(name: str) -> str:
     """Python's own name for an encoding that the user gave."""
     try:
-        "a".encode(name)
+        b"a".decode(name, errors="replace")
     except (LookupError, ValueError):
         raise KcdashError(f'"{name}" is not a text encoding. Use one of {", ".join(ENCODINGS)}.') from None
     return codecs.lookup(name).name

@@ -17,16 +17,21 @@ COLUMNS = ("Problem Hierarchy", "Problem Name", "Step Name", "KC", "Description"
 
 
 def _recognises(table: TableFile, upload: Upload) -> bool:
-    student = (upload.columns or {}).get("student")
-    foreign = [*STUDENT_NAMES, *CORRECT_NAMES, "Question", "Question Text", *([student] if student else [])]
-    has_own = table.column("Problem Name") is not None and table.column("KC") is not None
-    return has_own and table.column(*foreign) is None
+    """One column of notes is allowed. Two more could be a student and a mark."""
+    if table.column("Problem Name") is None or table.column("KC") is None:
+        return False
+    own = {table.column(name) for name in COLUMNS}
+    others = [name for column, name in enumerate(table.header) if name and column not in own]
+    return (
+        len(others) < 2 and table.column(*STUDENT_NAMES, *CORRECT_NAMES, "Question", "Question Text") is None
+    )
 
 
 def _read(file: TableFile, upload: Upload, progress: Progress) -> Contents:
     table, model = read_small_table(file), PurePosixPath(file.name).stem
     columns = [table.column(name) for name in COLUMNS]
-    rows, descriptions = [], {}
+    rows = []
+    descriptions: dict[str, str] = {}
     for row in table.rows:
         hierarchy, problem, step, kc, description = ("" if at is None else row[at].strip() for at in columns)
         if problem:

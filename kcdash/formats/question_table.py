@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from unicodedata import normalize
 
 from kcdash.content.cells import read_cell, read_options
 from kcdash.content.markup import FindMedia, words
@@ -121,7 +122,10 @@ def _labels(table: TableFile, rows: list[list[str]]) -> tuple[list[dict[str, tup
     labels: list[dict[str, tuple[str, ...]]] = [{} for _ in rows]
     notes = []
     for model, columns in kc_columns(table.header).items():
-        written = [kc_names([line for place in columns for line in row[place].splitlines()]) for row in rows]
+        written = [
+            kc_names([normalize("NFC", line) for place in columns for line in row[place].splitlines()])
+            for row in rows
+        ]
         tags, note = split_lists(written)
         if note:
             notes.append(f"{table.name}: {note}")

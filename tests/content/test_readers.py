@@ -242,3 +242,8 @@ def test_a_pool_that_no_assessment_uses_gives_its_questions(tmp_path):
         questions["spare/neap_tide_why_p1"]
     ]
     assert matcher.candidates("exam", "q1_p1 UpdateShortAnswer") == []
+
+
+def test_a_class_that_can_be_no_element_name_is_passed_over(tmp_path):
+    page = content_page(sea=oli_question("q", '<div class="oli-a;b">Why?</div>'))
+    assert plain_text(by_id(tmp_path, {"page.html": page})["sea/q_i1"].stem) == "Why?"

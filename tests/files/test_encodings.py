@@ -54,6 +54,7 @@ def test_a_stated_encoding_leaves_unicode_files_alone_and_unused_files_raise_no_
     [
         ("utf-8", "cannot be read in the text encoding utf-8"),
         ("klingon", "not a text encoding"),
+        ("idna", "not a text encoding"),
         ("base64", "not a text encoding"),
     ],
 )

@@ -188,3 +188,8 @@ def test_a_separator_splits_only_where_the_column_shows_lists(cells, first):
 def test_a_refusal_names_the_real_cause(read, text, cause):
     with pytest.raises(KcdashError, match=cause):
         read(text, columns={})
+
+
+def test_responses_with_a_kc_column_are_not_taken_for_a_table_of_kcs(read):
+    with pytest.raises(ColumnsNeeded):
+        read("Name,Problem Name,KC,Mark / Ann,p1,sums,1")

@@ -65,7 +65,8 @@ def _restore_oli_names(question: Element) -> None:
         kind = next((name[4:] for name in element.get("class", "").split() if name.startswith("oli-")), "")
         if tag_of(element) == "option" and element.get("value") != "--":
             kind = "choice"
-        element.tag = kind.replace("-", "_") or tag_of(element)
+        name = kind.replace("-", "_") or tag_of(element)
+        element.tag = name if name.isascii() and name.isidentifier() else "div"  # as in a damaged page
         if kind == "choice":
             if len(element):
                 element[-1].tail = _VALUE_SUFFIX.sub("", element[-1].tail or "")
