@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 from kcdash import Course
+from kcdash.store import pseudonyms
 from tests.support.datashop import read_rows, simulated_transactions, stored_responses, write_rows
 
 TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
@@ -101,7 +102,9 @@ def originals(tmp_path_factory):
     course, transactions = Course(folder / "course.duckdb", create=True), simulated_transactions()
     course.import_files([write_rows(folder / "tx.txt", transactions)])
     course.exports.write("Skills", "student-step", folder / "steps.txt")
-    return {"transactions": transactions, "steps": read_rows(folder / "steps.txt")}, stored_responses(course)
+    real_ids = {pseudonym: name for name, pseudonym in pseudonyms.for_export(course.store).items()}
+    steps = [[real_ids.get(cell, cell) for cell in row] for row in read_rows(folder / "steps.txt")]
+    return {"transactions": transactions, "steps": steps}, stored_responses(course)
 
 
 @pytest.mark.parametrize(
