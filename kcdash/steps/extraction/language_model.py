@@ -1,6 +1,5 @@
-"""Raw KCs and cluster names from a language model. Each reply is stored at once and never bought again."""
+"""Raw KCs from a language model. Each reply is stored at once and never bought again."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +8,7 @@ from kcdash.domain.question import Question, RawKC
 from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.plan import Plan
-from kcdash.extraction.prompts import Prompt, naming_request, question_request
+from kcdash.extraction.prompts import Prompt, question_request
 from kcdash.extraction.requests import CUT_OFF, Request
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.content.content import Content
@@ -98,23 +97,6 @@ class LanguageModel:
             if request.key in stored
         }
         return {question: kcs for question, kcs in answers.items() if kcs and kcs != in_use.get(question)}
-
-    def name(self, groups: Sequence[Sequence[RawKC]], progress: Progress = silent) -> list[tuple[str, str]]:
-        """A name and description for each group. One that the model fails on keeps its commonest."""
-        if not all(groups):
-            raise KcdashError("A KC without raw KCs cannot be named by the language model.")
-        requests = [naming_request(group, self.prompt.course, self.endpoint) for group in groups]
-        self._ask(self._unanswered(requests), progress)
-        stored = replies.load(self.store)
-        answers = [stored[request.key] for request in requests]
-        if answers and all(answer.failure for answer in answers):
-            raise KcdashError(f"{self.endpoint.model} named no KC. {answers[0].failure}")
-        return [
-            answer.kcs[0]
-            if answer.kcs
-            else Counter((kc.name, kc.description) for kc in group).most_common(1)[0][0]
-            for answer, group in zip(answers, groups, strict=True)
-        ]
 
     def _prepare(self, progress: Progress) -> tuple[Plan, Progress]:
         """The plan, and the progress left. The text in pictures is not sent, but it groups the answers."""
