@@ -50,7 +50,7 @@ class LocalNamer:
     def needs(self, briefs: Sequence[Brief]) -> str:
         """The download, memory and time that naming these takes."""
         here, known = find_folder(self.model) is not None, local_models.MODELS.get(self.model)
-        opening = f"{self.title} runs on this computer, free, and nothing leaves it."
+        opening = f"A small language model, {self.title}, runs on this computer: free, and in private."
         if known is None:
             fetch = "" if here else " It is downloaded first."
             return f"{opening}{fetch} kcdash does not know how much memory and time it needs."

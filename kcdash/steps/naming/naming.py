@@ -11,7 +11,7 @@ from kcdash.naming import local_models
 from kcdash.naming.namers import EndpointNamer, LocalNamer, Namer
 from kcdash.progress import Progress, silent
 from kcdash.steps.editing.studio import Studio
-from kcdash.steps.naming.proposals import LONGEST_DESCRIPTION, SUBJECT, Proposals, subject
+from kcdash.steps.extraction.name_proposals import LONGEST_DESCRIPTION, SUBJECT, Proposals, subject
 from kcdash.store import history, kc_models, settings
 from kcdash.store.database import Store
 from kcdash.words import count, shorten
@@ -100,8 +100,9 @@ class Naming:
 
     def use_arrived(self) -> KCModel:
         """Save the names that a cancelled run has stored."""
+        proposals = self._proposals()
         with self.store.write():
-            return self._save(self.model, self._proposals(), is_whole=False)
+            return self._save(self.model, proposals, is_whole=False)
 
     def _proposals(self) -> Proposals:
         return Proposals(self.store, kc_models.load(self.store, self.model), self.namer)
