@@ -14,7 +14,7 @@ from kcdash.words import count
 MOST_LISTED = 5
 
 
-def show_overview(course: Course, status: Status) -> None:
+def show_overview(course: Course, status: Status, *, folded: bool) -> None:
     if not status.raw_kcs:
         st.markdown(
             f"Start by finding what each of the course's {count(status.questions, 'question')} asks students "
@@ -32,7 +32,8 @@ def show_overview(course: Course, status: Status) -> None:
         )
         st.button("Keep the earlier raw KCs", on_click=guarded(course.extraction.keep_outdated))
     if status.raw_kcs:
-        commonest, listing = st.columns([2, 3])
+        place = st.expander("The raw KCs so far") if folded else st.container()
+        commonest, listing = place.columns([2, 3])
         commonest.markdown("**Most frequent raw KCs**")
         commonest.plotly_chart(_bars(status.commonest), config={"displayModeBar": False})
         listing.markdown("**All raw KCs**")
