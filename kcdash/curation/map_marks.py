@@ -9,7 +9,9 @@ from kcdash.words import shorten
 
 LONGEST_LABEL = 26
 CHARACTER_WIDTH, LINE_HEIGHT = 6.6, 17  # pixels, for 12-pixel type
-SHIFTS = (0.75, -0.75, 0)  # in lines, tried in turn; the first two leave the dot visible
+SHIFTS = (0.75, -0.75, 0, 1.75, -1.75)  # in lines, tried in turn; the first two leave the dot visible
+NEIGHBOURHOOD = 80  # pixels
+MOST_SAMPLED = 100  # points of a group, in finding its densest part
 
 
 class Label(NamedTuple):
@@ -50,12 +52,14 @@ def labels(
     *,
     scale: float = 1,
     avoid: Sequence[Label] = (),
+    least_share: float = 0,
 ) -> list[Label]:
     """Place the names of groups so that none overlap: the largest group first, and none that does not fit.
 
     `places`, (n_points, 2), lie in the unit square. `groups`, (n_points,), are keys of `names`.
     `size` is the map's width and height in pixels, and `scale` the size of the type over 12 pixels.
-    `avoid` holds labels that are already placed.
+    `avoid` holds labels that are already placed. A name goes where its group is densest, and is left
+    out if less than `least_share` of the group lies there.
     """
     order = np.argsort(groups, kind="stable")
     found, starts = np.unique(groups[order], return_index=True)
@@ -65,9 +69,9 @@ def labels(
     for group in sorted(members.keys() & names.keys(), key=lambda group: -len(members[group])):
         text = shorten(names[group], LONGEST_LABEL)
         half_width = scale * CHARACTER_WIDTH * len(text) / 2 + 3
-        points = members[group]
-        # On a member, since the middle of a scattered group can be empty space.
-        x, y = points[np.abs(points - points.mean(axis=0)).sum(axis=1).argmin()].tolist()
+        (x, y), share = _densest(members[group])
+        if share < least_share:
+            continue
         x = min(max(x, half_width), size[0] - half_width)
         in_the_way = [
             box_y for box_x, box_y, box_half_width in boxes if abs(box_x - x) < half_width + box_half_width
@@ -78,3 +82,11 @@ def labels(
                 placed.append(Label(group, text, x / size[0], row / size[1], half_width))
                 break
     return placed
+
+
+def _densest(points: np.ndarray) -> tuple[list[float], float]:
+    """The member in the middle of the fullest neighbourhood, and the share of the members that it holds."""
+    points = points[:: len(points) // MOST_SAMPLED + 1]
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    centre = np.minimum(distances, NEIGHBOURHOOD).sum(axis=1).argmin()
+    return points[centre].tolist(), float((distances[centre] < NEIGHBOURHOOD).mean())

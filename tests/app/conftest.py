@@ -16,8 +16,9 @@ class App:
     def __init__(self, url, home, sample):
         self.url, self.home, self._sample, self._numbers = url, home, sample, count(1)
 
-    def add_sample(self):
-        return Course(shutil.copy(self._sample, self.home / f"Course {next(self._numbers):03}.duckdb"))
+    def add_sample(self, name=None):
+        name = name or f"Course {next(self._numbers):03}"
+        return Course(shutil.copy(self._sample, self.home / f"{name}.duckdb"))
 
     def open(self, page, path, course, *, wait=settle, **address):
         page.goto(f"{self.url}/{path}?{urlencode({'course': course.name, **address})}")

@@ -66,8 +66,9 @@ def test_model_and_rival_survive_reload_links_and_back(app, page):
 
 
 def test_an_address_that_names_what_is_gone_says_so(app, page):
-    course = app.add_sample()
+    course = app.add_sample("Stats] _II_ $1 and $2 [x")
     app.open(page, "export", course, model="Gone")
+    assert page.locator("h1").inner_text() == f"Export · {course.name}"
     expect(page.get_by_text("no KC model named “Gone”")).to_be_visible()
     page.goto(f"{app.url}/data?course=Gone")
     expect(page.get_by_text("no course named “Gone”")).to_be_visible(timeout=30_000)

@@ -16,6 +16,7 @@ from kcdash.ui.text import chart_text
 SIZE = (540, 520)  # the least that the plot measures on a laptop, in pixels
 SYMBOLS = ("circle", "diamond", "square")
 KC_TYPE, TOPIC_TYPE = 12, 15  # pixels
+COMPACT = 0.6  # the share of a topic that must lie together, or its name would seem to cover other KCs
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ def map_figure(
     named = np.ones(len(groups), bool) if found is None else found
     places, topic_labels = atlas.places[named], []
     if (topics := coloring.topics) and found is None:
-        topic_labels = labels(places, topics.groups, topics.names, SIZE, scale=TOPIC_TYPE / KC_TYPE)
+        topic_labels = labels(
+            places, topics.groups, topics.names, SIZE, scale=TOPIC_TYPE / KC_TYPE, least_share=COMPACT
+        )
     kc_labels = labels(places, groups[named], coloring.names, SIZE, avoid=topic_labels) if len(places) else []
     traces.append(_text(kc_labels, KC_TYPE, 400 if topic_labels else 600, dark=dark))
     traces.append(_text(topic_labels, TOPIC_TYPE, 700, dark=dark))

@@ -10,6 +10,8 @@ from kcdash import colors
 from kcdash.curation.structure import Flow
 from kcdash.domain.kc_model import KCModel
 from kcdash.steps.editing.review import Review
+from kcdash.ui.actions import bound
+from kcdash.ui.tab import this_tab
 from kcdash.ui.text import chart_text, literal
 from kcdash.ui.widgets.editing import Editor
 from kcdash.ui.widgets.question_list import question_list
@@ -25,7 +27,11 @@ def show_structure(editor: Editor, review: Review) -> None:
     if not others:
         st.info("This course has only one KC model, so there is nothing to compare it with.")
         return
-    other = editor.course.model(st.selectbox("Compared with", others, width=320))
+    tab = this_tab()
+    name = tab.address["rival"] if tab.address.get("rival") in others else others[0]
+    key = bound("compared-with", name, lambda chosen: tab.choose(rival=chosen))
+    st.selectbox("Compared with", others, others.index(name), key=key, width=320)
+    other = editor.course.model(name)
     structure = review.structure_against(other.name)
     fates = ", ".join(f"{size:,} {fate}" for fate, size in structure.items_by_fate().items())
     st.markdown(
