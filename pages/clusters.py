@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from kcdash import jobs
 from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.clusters import k_choice
@@ -10,6 +9,7 @@ from kcdash.ui.clusters.k_curves import show_curves
 from kcdash.ui.clusters.map_view import show_map, show_selection
 from kcdash.ui.clusters.options import method_choice, show_options
 from kcdash.ui.widgets import background, editing
+from kcdash.ui.widgets.naming import show_naming
 
 
 def body(course: Course) -> None:
@@ -23,14 +23,12 @@ def body(course: Course) -> None:
         if job.state != "done":
             method_choice(course)
             return
-    if (naming := background.show(course, "naming")) and naming.state == "done":
-        shell.use_model(naming.result.name)
-        jobs.forget(course.path, "naming")
-
     saved = shell.current_model(course)
     k = k_choice.previewed_k(course)
     with st.container():
         editor = k_choice.edit_preview(course, k, saved) if k else edit_saved(course)
+    with st.container():
+        show_naming(course, None if k else saved)
     atlas = course.atlas()
     left, right = st.columns([7, 5], gap="medium")
     with left:
@@ -44,7 +42,7 @@ def body(course: Course) -> None:
         else:
             k_choice.slider(course, editor.model, k or len(editor.model.kcs))
             show_curves(course, k or len(editor.model.kcs), k_choice.preview_k)
-    show_options(course, atlas, None if k else saved)
+    show_options(course, atlas)
 
 
 def edit_saved(course: Course) -> editing.Editor:

@@ -9,6 +9,7 @@ from kcdash.ui.review.flows import show_structure
 from kcdash.ui.review.kc_browser import show_kcs
 from kcdash.ui.review.suggestions import show_suggestions
 from kcdash.ui.widgets import editing
+from kcdash.ui.widgets.naming import show_naming
 from kcdash.ui.widgets.report import report_download
 from kcdash.words import count
 
@@ -27,6 +28,8 @@ def body(course: Course) -> None:
         report_download(course, editor.model.name)
         shell.next_step(*(("compare", "Compare") if course.info()["responses"] else ("export", "Export")))
     editing.toolbar(editor)
+    with st.container():
+        show_naming(course, editor.model.name)
 
     review = course.review(editor.model)
     views = {

@@ -18,7 +18,7 @@ def test_back_returns_to_the_first_course_and_an_upload_goes_there(app, page, tm
     go_to(page, "Data")
     while not ("/data" in page.url and address(page).get("course") == first.name):
         page.go_back()
-    settle(page)
+        drawn(page)
 
     (tmp_path / "more.csv").write_text("Problem Name,Question\nextra,What is a mode?\n")
     page.locator("input[type=file]").set_input_files(tmp_path / "more.csv")
@@ -60,6 +60,7 @@ def test_model_and_rival_survive_reload_links_and_back(app, page):
     assert showing() == ("Topics", "Single-KC")
     for _ in range(3):
         page.go_back()
+        drawn(page)
     assert showing() == before
     page.go_back()
     assert showing() == ("Generated", "Topics")

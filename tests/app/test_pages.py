@@ -4,6 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kcdash import jobs, library
+from kcdash.curation import edits
 from kcdash.locations import APP_FOLDER
 from kcdash.ui.shell import PAGES
 from tests.support.openai_server import OpenAIServer, completion
@@ -119,15 +120,18 @@ def test_an_item_can_gain_and_lose_kcs(sample):
 
 def test_a_language_model_can_name_the_kcs_as_one_edit(sample, monkeypatch):
     reply = json.dumps({"knowledge_components": [{"name": "Skill", "description": "From the model."}]})
+    before = sample.model("Generated")
     with OpenAIServer() as server:
         server.answer = lambda body: completion(reply)
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        app = opened("clusters", sample, **{"method-panel": True})
-        button(app, "Name the KCs").click()
-        app.session_state["method-panel"] = True
+        panels = {"naming-True": True, "naming-False": True, "namer": "At an endpoint"}
+        app = opened("clusters", sample, **panels)
+        app.button(key="start-naming").click()
         rerun(app, sample)
-    assert labelled(app.selectbox, "KC model").value == "Generated edited"
-    studio = sample.studio("Generated edited")
-    assert {kc.description for kc in studio.model.kcs.values()} == {"From the model."}
-    assert not studio.model.tuned
-    assert studio.undo().kcs == sample.model("Generated").kcs
+    named = sample.model("Generated")
+    assert {kc.description for kc in named.kcs.values()} == {"From the model."}
+
+    kc = min(named.kcs)
+    assert sample.studio("Generated").apply(edits.Approve(kc)).name == "Generated edited"
+    assert sample.model("Generated") == named
+    assert sample.studio("Generated").undo().kcs == before.kcs

@@ -87,7 +87,7 @@ def test_saving_after_a_change_of_method_makes_a_new_model(app, page):
     edited = approve_one(course, "Generated")
     app.open(page, "clusters", course, model=edited.name)
     course.path.with_suffix(".hold").write_text("map")  # spares the test UMAP
-    page.get_by_text("Method and naming").click()
+    page.get_by_text("Method", exact=True).click()
     page.get_by_text("The paper: k-means").click()
     page.get_by_text("Held open").wait_for()
     page.get_by_role("slider").press("ArrowRight")

@@ -42,10 +42,10 @@ def test_two_tabs_on_an_unedited_model_end_up_in_one_copy(app, page):
 
 def test_a_form_tried_again_keeps_the_other_tabs_rename(app, page):
     course = app.add_sample()
-    studio = course.studio("Generated")
+    studio = course.studio("Topics")
     kc = min(studio.model.kcs)
     studio.apply(edits.Rename(kc, "AAA first"))
-    open_first_kc(app, page, course, "Generated edited")
+    open_first_kc(app, page, course, "Topics edited")
     open_rename_form(page)[1].fill("From this tab.")
     studio.apply(edits.Rename(kc, "AAA renamed elsewhere"))
     press(page, "Save KC")
@@ -53,7 +53,7 @@ def test_a_form_tried_again_keeps_the_other_tabs_rename(app, page):
     name, description = open_rename_form(page)
     assert (name.input_value(), description.input_value()) == ("AAA renamed elsewhere", "From this tab.")
     press(page, "Save KC")
-    saved = course.model("Generated edited").kcs[kc]
+    saved = course.model("Topics edited").kcs[kc]
     assert (saved.name, saved.description) == ("AAA renamed elsewhere", "From this tab.")
 
 

@@ -14,9 +14,7 @@ from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel, Origin
 from kcdash.domain.patch import Patch
 from kcdash.errors import KcdashError
-from kcdash.extraction.endpoint import Endpoint
 from kcdash.progress import Progress, silent
-from kcdash.steps.clustering.clusters import Clusters
 from kcdash.steps.editing.effects import Effect, effect_of
 from kcdash.store import history, items, kc_models, raw_kcs, responses
 from kcdash.store.cache import cached
@@ -62,7 +60,7 @@ class Studio:
 
         def change() -> KCModel:
             before = self.model
-            if not self.history:
+            if self._is_original:
                 self._check_no_new_copy()
                 name = kc_models.unused_name(self.store, f"{before.name} edited")
                 before = replace(before, name=name, origin="edited", parent=before.name)
@@ -72,11 +70,6 @@ class Studio:
             return after
 
         return self._commit(change)
-
-    def name_with(self, endpoint: Endpoint, progress: Progress = silent) -> KCModel:
-        """Have a language model name and describe the KCs that are not approved or edited."""
-        named = Clusters(self.store).name_with_model(self.model, endpoint, progress)
-        return self.adopt(named, f"Named the KCs with {endpoint.model}")
 
     def undo(self) -> KCModel:
         if not self.can_undo:
@@ -110,6 +103,11 @@ class Studio:
         done = [entry.number for entry in self.history if not entry.undone]
         before = self._patch(done[-1], "backward").applied_to(self.model) if done else None
         return effect_of(self.store, before, self.model, progress, rival)
+
+    @property
+    def _is_original(self) -> bool:
+        """Whether an edit must go to a copy. A generated model's only history is its naming."""
+        return not self.history or self.model.origin == "generated"
 
     def _step(self, number: int, direction: Literal["forward", "backward"]) -> KCModel:
         def change() -> KCModel:
@@ -150,7 +148,7 @@ class Studio:
         self._seen = self._stamp(name)
         self.model = kc_models.load(self.store, name)
         self.history = history.entries(self.store, name)
-        self.copies = [] if self.history else _copies(self.store, name)
+        self.copies = _copies(self.store, name) if self._is_original else []
 
     def _stamp(self, name: str) -> str:
         steps = [(str(entry.made_at), entry.undone) for entry in history.entries(self.store, name)]

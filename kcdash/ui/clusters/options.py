@@ -5,8 +5,6 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.steps.clustering.atlas import Atlas
 from kcdash.ui.actions import bound, guarded
-from kcdash.ui.widgets import background
-from kcdash.ui.widgets.endpoint import choose_endpoint
 from kcdash.words import count
 
 METHODS = {"default": "kcdash: questions, raw KCs and course order", "paper": "The paper: k-means on raw KCs"}
@@ -23,7 +21,7 @@ def method_choice(course: Course) -> None:
     )
 
 
-def show_options(course: Course, atlas: Atlas, saved: str | None) -> None:
+def show_options(course: Course, atlas: Atlas) -> None:
     aside = atlas.points[atlas.points.set_aside != ""]
     if (
         len(aside)
@@ -45,22 +43,6 @@ def show_options(course: Course, atlas: Atlas, saved: str | None) -> None:
                 on_click=guarded(course.clusters.set_aside),
                 args=(chosen, False),
             )
-    if (panel := st.expander("Method and naming", key="method-panel", on_change="rerun")).open:
+    if (panel := st.expander("Method", key="method-panel", on_change="rerun")).open:
         with panel:
             method_choice(course)
-            _naming(course, saved)
-
-
-def _naming(course: Course, saved: str | None) -> None:
-    st.markdown("**Names from a language model**")
-    if saved is None or not any(kc.raw_kcs for kc in course.model(saved).kcs.values()):
-        st.caption("Save a generated model first. A language model can then name and describe its KCs.")
-        return
-    st.caption("One short, paid request for each KC, holding its raw KCs. You can undo the new names.")
-    endpoint = choose_endpoint(course)
-    if st.button("Name the KCs", disabled=endpoint is None) and endpoint:
-        studio = course.studio(saved)
-        background.start(
-            course, "naming", "Naming the KCs", lambda progress: studio.name_with(endpoint, progress)
-        )
-        st.rerun()  # its progress shows at the top of the page

@@ -6,6 +6,7 @@ from kcdash.course import Course
 from kcdash.files.kc_columns import BUILT_IN_MODELS
 from kcdash.ui.items.item_editor import edit_item_kcs
 from kcdash.ui.text import literal
+from kcdash.ui.widgets.picture_text import correct_picture_text
 from kcdash.ui.widgets.question import show_question
 from kcdash.ui.widgets.transcripts import correct_transcripts
 from kcdash.words import count
@@ -24,6 +25,7 @@ def show_item(course: Course, item: int, model: str | None) -> None:
             )
         else:
             show_question(course, question)
+            correct_picture_text(course, question)
             correct_transcripts(course, question)
     with kc_place:
         if facts["responses"]:
