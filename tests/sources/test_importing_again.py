@@ -197,6 +197,13 @@ def test_steps_tagged_apart_stay_so_when_their_export_goes_and_returns(worked, t
     assert {item: worked.model("Mine edited").labels()[item] for item in labels} == labels
 
 
+def test_one_steps_work_does_not_reach_another_by_way_of_their_question(worked, tmp_path):
+    solve = names(worked)["ebb", "solve"]
+    worked.remove_source("first.txt")
+    worked.import_files([export(tmp_path / "part.txt", [("Tides", "ebb", "solve")])])
+    assert worked.model("Mine edited").labels()[solve] == ("kc 1",)
+
+
 def test_removing_an_earlier_source_leaves_the_later_and_the_work(worked, tmp_path):
     before = work(worked)
     worked.import_files([export(tmp_path / "second.txt", RENAMED[:3], ["cy"], model="Newer")])

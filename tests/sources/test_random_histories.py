@@ -32,6 +32,7 @@ class History:
         self.folder, self.chance, self.numbers = folder, random.Random(seed), count()
         self.course = Course(folder / "course.duckdb", create=True)
         self.files, self.imports = [], {}  # every file made; each source's file, and whether it replaced
+        self.had_stand_ins = False
         self.add(self.responses(HOME, ["ann", "bob", "cy"]))
         add_own_model(self.course)
         self.course.studio("Mine").apply(edits.Approve(0))
@@ -69,8 +70,10 @@ class History:
             ["home", "home", "home", "foreign", "listing", "questions", "questions", "again"]
         )
         if kind == "home":
-            # With no responses left to compare, nothing could say which quiz a lone one is.
-            steps = self.some(HOME) if "file0.txt" in self.imports else HOME
+            steps = self.some(HOME)
+            if "file0.txt" not in self.imports:
+                # With no responses left to compare, nothing could say which quiz a lone one is.
+                steps = [step for step in steps if step[1] != "quiz"] or HOME
             return self.responses(steps, self.some(["ann", "bob", "cy"]))
         if kind == "foreign":
             return self.responses(FOREIGN, ["zed"])
@@ -93,6 +96,7 @@ class History:
             for row in table.itertuples()
             if row.hierarchy
         }
+        self.had_stand_ins |= len(found) < len(table)
         assert len(found) in (0, len(table))
         return found
 
@@ -119,20 +123,15 @@ class History:
         self.add(self.any_file())
 
     def import_and_take_back(self):
-        before, had_export = visible(self.course), bool(self.items())
+        before = visible(self.course)
         if name := self.add(self.any_file()):
             self.remove(name)
             after = visible(self.course)
-            if not had_export:  # an item made from a question may also have gained its steps' older work
-                tagged = {
-                    name: model.tags.keys() & before["steps"] for name, model in before["models"].items()
-                }
-                for state in (before, after):
-                    del state["history"]
-                    state["models"] = {
-                        name: {item: model.tags.get(item) for item in tagged[name]}
-                        for name, model in state["models"].items()
-                    }
+            if self.had_stand_ins:
+                # An item made from a question shows the work of whichever of its steps was there last.
+                for name, model in before.pop("models").items():
+                    assert model.tags.keys() & before["steps"] <= after["models"][name].tags.keys()
+                del after["models"], after["history"], before["history"]
             assert after == before
 
     def remove_any(self):

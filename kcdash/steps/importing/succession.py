@@ -40,6 +40,7 @@ class Handover(NamedTuple):
     forebears: list[int]  # the heirs take the work of the first
     heirs: list[int]
     certain: bool  # False for a guess, which never overrules work that an heir has
+    origins: Sequence[int] = ()  # for an item made from a question: the steps that its work may be a copy of
 
 
 def stand_ins(store: Store, after: Snapshot, sources: Sequence[Source]) -> dict[str, int]:
@@ -64,7 +65,25 @@ def handovers(
 ) -> list[Handover]:
     """Pair the items that left with those that came, within each question. `retired` are the `stand_ins`."""
     had, has = _by_question(before.links), _by_question(after.links)
-    found = [Handover([item], has[question], True) for question, item in retired.items() if question in has]
+    every, of_problem = items.every_step(store), defaultdict(list)
+    for item, step in enumerate(every):
+        of_problem[step.key[1]].append(item)
+
+    def steps_of(stand_in: int, question: str | None) -> list[int]:
+        """The steps, present or past, that a whole problem's question serves."""
+        whole_problem = [] if every[stand_in].step else of_problem[every[stand_in].key[1]]
+        return [
+            item for item in whole_problem if every[item].step and after.links.get(item, question) == question
+        ]
+
+    found = [
+        Handover([item], has[question], True, steps_of(item, question))
+        for question, item in retired.items()
+        if question in has
+    ]
+    for item in sorted(after.provisional - before.steps.keys()):
+        if after.links.get(item) not in had and (steps := steps_of(item, after.links.get(item))):
+            found.append(Handover(steps, [item], False))
     known, side_by_side = questions.as_uploaded(store), [source.items for source in sources]
     for question in sorted((had.keys() & has.keys()) - retired.keys()):
         olds = [item for item in had[question] if item not in after.steps]
@@ -105,15 +124,16 @@ def hand_over(store: Store, model: str, found: Sequence[Handover], erasable: Col
 
     copied: dict[int, int] = {}
     erased: set[int] = set()
-    for forebears, heirs, certain in found:
+    for forebears, heirs, certain, origins in found:
         first = forebears[0]
         if not (inheritance := work(first)):
             continue
         own = {heir: work(heir) for heir in heirs}
-        if inheritance in own.values():
-            yielding = [inheritance]  # it came from that heir, so the others differ on purpose
+        originals = [work(item) for item in origins or heirs]
+        if inheritance in (*own.values(), *originals):
+            yielding = [inheritance]  # it is a copy of one step's work, so the others differ on purpose
         elif certain and last_edit(first) >= max(map(last_edit, heirs)):
-            yielding = [[], next(filter(None, own.values()), [])]
+            yielding = [[], next(filter(None, originals), [])]
         else:
             yielding = [[]]
         taking = [heir for heir in heirs if own[heir] in yielding]
