@@ -1,8 +1,8 @@
-"""Do generated KC models predict unseen questions, and do they agree with the experts?"""
+"""Does the draft with no key agree with the experts, name its KCs as they would, and explain students?"""
 
 import json
-import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -12,180 +12,149 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.table import Table, against, main, reference_data
 from kcdash import Course
+from kcdash.clustering.vectors import dots, unit
 from kcdash.domain.kc_model import KCModel
-from kcdash.domain.tagging import Tagging
-from kcdash.evaluation import baselines
-from kcdash.evaluation.error_difference import HeldOutErrors, compare
-from kcdash.evaluation.unseen import UnseenItems
-from kcdash.extraction.wording import question_texts
+from kcdash.embeddings import local_encoder
+from kcdash.steps.clustering.inputs import grouping, inputs
 from kcdash.steps.extraction.embeddings import embed
 from kcdash.store import questions
 
-SHUFFLES = 3
-OTHER_SEEDS = range(1, 6)
-DEVELOPMENT = "These are development figures: the default method was tuned on these courses."
+Labels = Mapping[str, tuple[str, ...]]  # the experts' KCs, by question
+
+JUDGE = "sentence-transformers/all-mpnet-base-v2"  # which the product does not use for naming
+HALVINGS = 5
+AGREEMENT = {
+    "physics": 0.55,
+    "statistics": 0.73,
+    "algebra": 0.78,
+    "chinese": 0.55,
+    "elearning": 0.60,
+    "pictures": 0.60,
+}
+NAME_MATCH = {"physics": 0.39, "statistics": 0.44, "algebra": 0.57, "pictures": 0.42}
+SHARE_OF_HUMAN = {"databases": 1, "java": 1, "fractions": 1, "pictures": 0.8}
+MOST_AGREEMENT_LOST = {"databases": 0.03, "pictures": 0.03}
+DEVELOPMENT = "These are development figures: the one set of settings was chosen on these courses."
 
 
 def run() -> list[Table]:
-    with tempfile.TemporaryDirectory() as name:
-        return [*_prediction(Path(name)), _agreement(Path(name))]
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(Path(folder), list(AGREEMENT | SHARE_OF_HUMAN))
 
 
-def _prediction(folder: Path) -> list[Table]:
-    errors = Table(
-        "Generated KC models on unseen questions",
-        "Item-blocked RMSE of `afm-shrunk`, with each difference's 95% interval; below zero is better. The "
-        "default's k is chosen again inside every fold. The paper's method takes the silhouette's maximum. "
-        f"Raw KCs come from each course's `llm_kcs.jsonl` or from the built-in extractor. {DEVELOPMENT}",
-        ["Course, raw KCs", "Model", "KCs", "RMSE", "Less the human model's", "Less Single-KC's", "Target"],
+def measure(folder: Path, names: list[str]) -> list[Table]:
+    """Courses that are in `folder` already are used again, which spares their embeddings and OCR."""
+    experts = Table(
+        "The draft against the experts",
+        "AMI is the adjusted mutual information between each question's main KC and the experts' set of KCs, "
+        "at the experts' number of KCs. The peer is Ward's method on the embeddings of the questions. Name "
+        "match is the mean cosine, under all-mpnet-base-v2, between the name of a question's main KC at the "
+        "default k and the experts' label. Raw KCs are built in, except on elearning. With students, a figure "
+        f"is the mean over {HALVINGS} ways of halving them. {DEVELOPMENT}",
+        ["Course", "Experts' k", "AMI", "From content alone", "Ward", "Default k", "Name match", "Targets"],
     )
-    seeds = Table(
-        "The default on other folds",
-        f"The same comparisons on {len(OTHER_SEEDS)} other deals of the questions into folds: the mean "
-        "difference in RMSE, and how often the default's interval lies wholly below zero.",
-        ["Course, raw KCs", "Against the human model", "Against Single-KC", "Against Course-order"],
+    students = Table(
+        "The draft against the human model",
+        f"Transfer on the test students in nats per 1,000 responses, over {HALVINGS} ways of halving the "
+        f"students: the mean, and the lowest and highest. Each draft takes its own default k. {DEVELOPMENT}",
+        ["Course", "Default k", "Draft", "Human", "Target"],
     )
-    for name, builtin in [("databases", False), ("databases", True), ("java", False)]:
-        label = f"{name}, {'built-in' if builtin else 'file'}"
-        course = _imported(folder, name) if not builtin else Course(folder / f"{name}.duckdb")
-        if builtin:
-            course.extraction.run_builtin()
-        rows, other_folds = _score(course, name, folder, builtin=builtin)
-        errors.rows += [[label, *row] for row in rows]
-        seeds.rows.append([label, *other_folds])
-    return [errors, seeds]
+    for name in names:
+        path = folder / f"{name}.duckdb"
+        course = Course(path, create=not path.exists())
+        if name in SHARE_OF_HUMAN:
+            trials = pd.DataFrame([_with_students(course, folder, halving) for halving in range(HALVINGS)])
+            students.rows.append(_transfer_row(name, trials))
+        else:
+            course.import_files(sorted(_source(course).glob("*.jsonl" if name == "elearning" else "*")))
+            trials = pd.DataFrame([_draft(course)])
+        experts.rows.append(_experts_row(course, trials))
+        course.close()
+    return [experts, students]
 
 
-def _score(course: Course, name: str, folder: Path, *, builtin: bool) -> tuple[list[list[object]], list[str]]:
-    clusters, folds = course.clusters, course.scores.unseen()
-    clusters.configure(method="paper")
-    paper = clusters.generate("silhouette", "The paper's method")
-    clusters.configure(method="default")
-    default = clusters.generate("auto", "Default")
-    answers, human = folds.responses, course.model(course.models()[0].name)
-    rivals = [human, baselines.single_kc(answers), baselines.course_order(answers)]
-    models = [default, paper, *rivals, baselines.shuffled(default, answers)]
-    found = [course.scores.held_out(model) for model in models]
-    ours, _, by_human, by_single, by_order, _ = found
-    rows: list[list[object]] = [
-        [
-            model.name,
-            len(model.kcs),
-            f"{one.rmse:.4f}",
-            _interval(one, by_human),
-            _interval(one, by_single),
-            "",
-        ]
-        for model, one in zip(models, found, strict=True)
-    ]
-    if name == "java":
-        rows[0][-1] = against("at most 0.001 above Experts", ours.rmse <= by_human.rmse + 0.001)
-    else:
-        wins = all(compare(ours, rival).outcome == "better" for rival in (by_human, by_single))
-        rows[0][-1] = against(
-            "both intervals below zero, and below Course-order", wins and ours.rmse < by_order.rmse
-        )
-        mixed = [_with_shuffled_questions(course, folder, seed, builtin=builtin) for seed in range(SHUFFLES)]
-        figures = ", ".join(f"{rmse:.4f}" for rmse in mixed)
-        target = against("worse than the default", min(mixed) > ours.rmse)
-        rows.append(
-            [f"Default, questions shuffled among items {SHUFFLES} times", "", figures, "", "", target]
-        )
-    verdicts = []
-    for seed in OTHER_SEEDS:
-        unseen = UnseenItems(answers, folds.groups, seed=seed)
-        nested = course.scores.held_out(default)
-        verdicts.append([compare(nested, unseen.errors(Tagging.of(rival, answers))) for rival in rivals])
-    return rows, [
-        f"{np.mean([one.difference for one in column]):+.4f}, "
-        f"{sum(one.outcome == 'better' for one in column)} of {len(column)}"
-        for column in zip(*verdicts, strict=True)
-    ]
+def _with_students(course: Course, folder: Path, halving: int) -> dict[str, float]:
+    """A student's half follows from their id, so new ids halve the students in a new way."""
+    steps = pd.read_csv(_source(course) / "student_step.zip", sep="\t", dtype=str, keep_default_na=False)
+    steps["Anon Student Id"] += f"-{halving}"
+    steps.to_csv(folder / "student_step.txt", sep="\t", index=False)
+    course.import_files([folder / "student_step.txt", *_source(course).glob("questions.*")], replace=True)
+    figures = _draft(course)
+    verdict = course.scores.verdict("Generated", _human(course).name)
+    return figures | {"draft": verdict.transfer, "human": verdict.transfer - verdict.difference}
 
 
-def _interval(ours: HeldOutErrors, theirs: HeldOutErrors) -> str:
-    verdict = compare(ours, theirs)
-    return "" if ours is theirs else f"{verdict.difference:+.4f} ({verdict.low:+.4f} to {verdict.high:+.4f})"
-
-
-def _with_shuffled_questions(course: Course, folder: Path, seed: int, *, builtin: bool) -> float:
-    """The items keep their order and their responses, and get each other's questions."""
-    source = reference_data() / course.name
-    table = pd.read_csv(source / "questions.csv", dtype=str, keep_default_na=False)
-    names = table["Problem Name"]
-    renamed = dict(zip(names, np.random.default_rng(seed).permutation(names), strict=True))
-    table.assign(**{"Problem Name": names.map(renamed)}).to_csv(folder / "questions.csv", index=False)
-    lines = map(json.loads, (source / "llm_kcs.jsonl").read_text(encoding="utf-8").splitlines())
-    (folder / "raw.jsonl").write_text(
-        "\n".join(json.dumps({**one, "id": renamed[one["id"]]}) for one in lines)
-    )
-    course.close()
-    copy = Course(shutil.copy(course.path, folder / f"shuffled-{seed}-{builtin}.duckdb"))
-    copy.import_files([folder / "questions.csv", folder / "raw.jsonl"])
-    if builtin:
-        copy.extraction.run_builtin()
-    return copy.scores.held_out(copy.clusters.generate("auto")).rmse
-
-
-def _agreement(folder: Path) -> Table:
-    table = Table(
-        "Agreement with experts",
-        "Adjusted mutual information between each question's main KC and the experts' label, with k set to "
-        "the experts' count. The courses are imported without responses or hierarchy, so only content "
-        f"counts. The peer is Ward clustering of the question text's embeddings. {DEVELOPMENT}",
-        ["Course, raw KCs", "k", "Default", "The paper's method", "Ward on question text", "Target"],
-    )
-    elearning = _imported(folder, "elearning", "*.jsonl")
-    labels = _elearning_labels()
-    ours, *others = _agreements(elearning, labels, k := len(set(labels.values())))
-    table.rows.append(["elearning, file", k, *_figures(ours, *others), against("at least 0.60", ours >= 0.6)])
-    algebra = _imported(folder, "algebra")
-    experts = algebra.model("OATutor")
-    ours, paper, ward = _agreements(algebra, _main_kcs(algebra, experts), k := len(experts.kcs))
-    table.rows.append(
-        ["algebra, built-in", k, *_figures(ours, paper, ward), against("above Ward", ours > ward)]
-    )
-    return table
-
-
-def _agreements(course: Course, labels: dict[str, object], k: int) -> list[float]:
-    groupings = []
-    for method in ("default", "paper"):
-        course.clusters.configure(method=method)
-        main_kcs = _main_kcs(course, course.clusters.generate(k))
-        groupings.append([main_kcs[question] for question in labels])
-    known = questions.load(course.store)
-    vectors = embed(course.store, question_texts([known[question] for question in labels]))
-    groupings.append(AgglomerativeClustering(k).fit_predict(vectors))
-    return [adjusted_mutual_info_score(list(labels.values()), grouping) for grouping in groupings]
-
-
-def _main_kcs(course: Course, model: KCModel) -> dict[str, object]:
+def _draft(course: Course) -> dict[str, float]:
+    (labels, k), default = _experts(course), course.clusters.generate("auto")
+    at_k = _main_kcs(course, course.clusters.model_at(k))
+    main_kcs = _main_kcs(course, default)
+    names = [default.kcs[main_kcs[question]].name for question in labels]
+    theirs = [", ".join(label).replace("_", " ") for label in labels.values()]
     return {
-        question: model.tags[item][0]
-        for item, question in course.items().question.items()
-        if item in model.tags
+        "k": len(default.kcs),
+        "agreement": _agreement(labels, at_k),
+        "name_match": float(dots(_judged(names), _judged(theirs)).mean()),
     }
 
 
-def _elearning_labels() -> dict[str, object]:
-    """The experts' label of each question's first step."""
-    source = reference_data() / "elearning"
-    steps = (
-        pd.read_csv(source / "ds5426_kcm.txt", sep="\t").drop_duplicates("Step Name").set_index("Step Name")
-    )
-    lines = map(json.loads, (source / "questions.jsonl").read_text(encoding="utf-8").splitlines())
-    return {line["id"]: steps.loc[line["ds-step-name"][0], "KC (LOs new)"] for line in lines}
+def _experts_row(course: Course, trials: pd.DataFrame) -> list[object]:
+    (labels, k), name, mean = _experts(course), course.name, trials.mean()
+    given, ids = inputs(course.store), list(questions.load(course.store))
+    by_content = grouping(course.store, given._replace(students=None))
+    alone = _agreement(labels, dict(zip(ids, by_content.labels[k - 1, by_content.main_points], strict=True)))
+    texts = dict(zip(ids, given.corpus.texts, strict=True))
+    ward = AgglomerativeClustering(k).fit_predict(embed(course.store, [texts[key] for key in labels]))
+    targets = []
+    if name in AGREEMENT:
+        targets.append(against(f"AMI {AGREEMENT[name]:.2f}", mean.agreement >= AGREEMENT[name]))
+    if most := MOST_AGREEMENT_LOST.get(name):
+        targets.append(against(f"students cost at most {most}", alone - mean.agreement <= most))
+    if name in NAME_MATCH:
+        targets.append(against(f"name match {NAME_MATCH[name]}", mean.name_match >= NAME_MATCH[name]))
+    figures = mean.agreement, alone, _agreement(labels, dict(zip(labels, ward, strict=True)))
+    shown = [f"{figure:.3f}" for figure in figures]
+    return [name, k, *shown, f"{mean.k:.0f}", f"{mean.name_match:.3f}", "; ".join(targets)]
 
 
-def _figures(*values: float) -> list[str]:
-    return [f"{value:.3f}" for value in values]
+def _transfer_row(name: str, trials: pd.DataFrame) -> list[object]:
+    spans = [f"{one.mean():.2f} ({one.min():.2f} to {one.max():.2f})" for one in (trials.draft, trials.human)]
+    met = trials.draft.mean() >= SHARE_OF_HUMAN[name] * trials.human.mean()
+    target = against(f"{SHARE_OF_HUMAN[name]:.0%} of the human model's", met)
+    return [name, ", ".join(map(str, trials.k)), *spans, target]
 
 
-def _imported(folder: Path, name: str, pattern: str = "*") -> Course:
-    course = Course(folder / f"{name}.duckdb", create=True)
-    course.import_files(sorted((reference_data() / name).glob(pattern)))
-    return course
+def _agreement(labels: Labels, groups: Mapping[str, int]) -> float:
+    return adjusted_mutual_info_score(list(map(str, labels.values())), [groups[key] for key in labels])
+
+
+def _judged(texts: list[str]) -> np.ndarray:
+    distinct, rows = np.unique(texts, return_inverse=True)
+    return unit(np.float32(local_encoder.encode(JUDGE, distinct.tolist())))[rows]
+
+
+def _main_kcs(course: Course, model: KCModel) -> dict[str, int]:
+    linked = course.items().question.items()
+    return {question: model.tags[item][0] for item, question in linked if item in model.tags}
+
+
+def _experts(course: Course) -> tuple[Labels, int]:
+    """Their labels, and their number of KCs."""
+    if course.name == "elearning":  # the label of each question's first step
+        steps = pd.read_csv(_source(course) / "ds5426_kcm.txt", sep="\t").drop_duplicates("Step Name")
+        label_of = steps.set_index("Step Name")["KC (LOs new)"]
+        lines = (_source(course) / "questions.jsonl").read_text(encoding="utf-8").splitlines()
+        labels = {line["id"]: (label_of[line["ds-step-name"][0]],) for line in map(json.loads, lines)}
+        return labels, len(set(labels.values()))
+    human, question_of = _human(course), course.items().question
+    return {question_of[item]: tuple(sorted(kcs)) for item, kcs in human.labels().items()}, len(human.kcs)
+
+
+def _human(course: Course) -> KCModel:
+    return course.model(next(model.name for model in course.models() if model.origin == "human"))
+
+
+def _source(course: Course) -> Path:
+    return reference_data() / course.name
 
 
 if __name__ == "__main__":
