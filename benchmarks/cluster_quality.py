@@ -49,8 +49,8 @@ def measure(folder: Path, names: list[str]) -> list[Table]:
         "AMI is the adjusted mutual information between each question's main KC and the experts' set of KCs, "
         "at the experts' number of KCs. The peer is Ward's method on the embeddings of the questions. Name "
         "match is the mean cosine, under all-mpnet-base-v2, between the name of a question's main KC at the "
-        "default k and the experts' label. Raw KCs are built in, except on elearning. With students, a figure "
-        f"is the mean over {HALVINGS} ways of halving them. {DEVELOPMENT}",
+        "default k and the experts' label. Raw KCs are built in, except on elearning. With students, a "
+        f"figure is the mean over {HALVINGS} ways of halving them. {DEVELOPMENT}",
         ["Course", "Experts' k", "AMI", "From content alone", "Ward", "Default k", "Name match", "Targets"],
     )
     students = Table(
@@ -84,17 +84,18 @@ def _with_students(course: Course, folder: Path, halving: int) -> dict[str, floa
     return figures | {"draft": verdict.transfer, "human": verdict.transfer - verdict.difference}
 
 
+def name_match(course: Course, model: KCModel) -> float:
+    """The mean cosine between the name of each question's main KC and the experts' label."""
+    labels, main_kcs = _experts(course)[0], _main_kcs(course, model)
+    names = [model.kcs[main_kcs[question]].name for question in labels]
+    theirs = [", ".join(label).replace("_", " ") for label in labels.values()]
+    return float(dots(_judged(names), _judged(theirs)).mean())
+
+
 def _draft(course: Course) -> dict[str, float]:
     (labels, k), default = _experts(course), course.clusters.generate("auto")
-    at_k = _main_kcs(course, course.clusters.model_at(k))
-    main_kcs = _main_kcs(course, default)
-    names = [default.kcs[main_kcs[question]].name for question in labels]
-    theirs = [", ".join(label).replace("_", " ") for label in labels.values()]
-    return {
-        "k": len(default.kcs),
-        "agreement": _agreement(labels, at_k),
-        "name_match": float(dots(_judged(names), _judged(theirs)).mean()),
-    }
+    agreement = _agreement(labels, _main_kcs(course, course.clusters.model_at(k)))
+    return {"k": len(default.kcs), "agreement": agreement, "name_match": name_match(course, default)}
 
 
 def _experts_row(course: Course, trials: pd.DataFrame) -> list[object]:

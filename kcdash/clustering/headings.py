@@ -18,9 +18,9 @@ def varied(names: Iterable[str]) -> Iterator[str]:
     """The names, without those that mostly repeat the words of an earlier one."""
     said: set[str] = set()
     for name in names:
-        stems = _stems(name)
-        if 2 * len(stems & said) <= len(stems):
-            said |= stems
+        own = stems(name)
+        if 2 * len(own & said) <= len(own):
+            said |= own
             yield name
 
 
@@ -28,12 +28,12 @@ def fullest(scores: Mapping[str, float]) -> list[str]:
     """The phrases, best first, each adding a word. "Normal distribution" may stand in for "Distribution"."""
     kept: list[str] = []
     for phrase, score in scores.items():
-        stems = _stems(phrase)
-        within = [place for place, other in enumerate(kept) if _stems(other) < stems]
+        own = stems(phrase)
+        within = [place for place, other in enumerate(kept) if stems(other) < own]
         if within and score >= FULLER * scores[kept[within[0]]]:
             kept[within[0]] = phrase
             kept = [other for place, other in enumerate(kept) if place not in within[1:]]
-        elif not kept or (not within and stems - frozenset().union(*map(_stems, kept))):
+        elif not kept or (not within and own - frozenset().union(*map(stems, kept))):
             kept.append(phrase)
     return kept
 
@@ -47,7 +47,7 @@ def telling_words(texts: Sequence[str], others: Collection[str], name: str) -> l
     return [
         word
         for word, lead in Counter(leads).most_common()
-        if lead >= TELLING and ours[word] > 1 and not _stems(word) <= _stems(name)
+        if lead >= TELLING and ours[word] > 1 and not stems(word) <= stems(name)
     ]
 
 
@@ -88,5 +88,6 @@ def _runs(name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=50_000)
-def _stems(name: str) -> frozenset[str]:
+def stems(name: str) -> frozenset[str]:
+    """The openings of its words, which are equal for most forms of one word."""
     return frozenset(word.removesuffix("s")[:STEM_LENGTH] for word in re.findall(r"\w+", name.casefold()))

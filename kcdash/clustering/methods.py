@@ -57,7 +57,9 @@ def default_method(corpus: Corpus, answers: Answers | None, embed: Embed, progre
         among_used = answers._replace(
             question=np.searchsorted(used, answers.question), scopes=answers.scopes[:, used]
         )
-        found, held_out = _sweeps(space.questions[used], among_used, _max_k(corpus), progress)
+        found, held_out = _sweeps(
+            space.questions[used], corpus.units[used], among_used, _max_k(corpus), progress
+        )
     main_points = np.zeros(len(corpus.texts), int)
     main_points[used] = np.arange(len(used))
     places = topic_space(corpus, space.questions)
@@ -66,7 +68,7 @@ def default_method(corpus: Corpus, answers: Answers | None, embed: Embed, progre
 
 
 def _sweeps(
-    content: Vectors, answers: Answers, max_k: int, progress: Progress
+    content: Vectors, units: Indices, answers: Answers, max_k: int, progress: Progress
 ) -> tuple[Sweep, NDArray[np.int16]]:
     """The clusters that all these students give, and the labels that they give without each fold."""
     max_k = min(max_k, len(np.unique(first_of_each(content))))
@@ -75,7 +77,7 @@ def _sweeps(
     for done, group in enumerate(groups):
         part = portion(progress, done / len(groups), (done + 1) / len(groups))
         vectors = unit(np.hstack([content, set_together(group, content)]))
-        found.append(sweep(vectors, max_k, evidence=pair_evidence(group, allowed), progress=part))
+        found.append(sweep(vectors, max_k, evidence=pair_evidence(group, allowed, units), progress=part))
     finest = min(len(one.labels) for one in found)
     return Sweep._make(part[:finest] for part in found[0]), np.stack(
         [one.labels[:finest] for one in found[1:]]

@@ -9,7 +9,7 @@ from operator import eq
 
 import numpy as np
 
-from kcdash.clustering.headings import fullest, shared_words, telling_words, varied
+from kcdash.clustering.headings import fullest, shared_words, stems, telling_words, varied
 from kcdash.clustering.space import is_quoted
 from kcdash.clustering.vectors import Indices, Vectors, dots, group_sums, unit
 from kcdash.domain.question import RawKC
@@ -21,7 +21,8 @@ LONGEST_NAME = 120
 SHORTLIST = 12
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
 SHARPNESS = 2
-MOST_PHRASES, NAME_WORDS, TOPIC_WORDS = 3, 7, 5
+SPECIFICITY = 0.5
+MOST_PHRASES, NAME_WORDS, TOPIC_WORDS = 3, 7, 4
 PARTNER = 0.15  # a further phrase in a name needs this share of the first one's score
 BRIEF = 40  # characters of a question, in a name
 
@@ -35,10 +36,10 @@ class Names:
     def claim(self, wanted: str, details: Iterable[str] = (), *, contested: bool = False) -> str:
         """The name or, if it is taken or others want it too, the name with the first detail that is free.
 
-        It is numbered only if no detail is left.
+        An empty detail stands for the name alone. It is numbered only if no detail is left.
         """
         bare = shorten(wanted, LONGEST_NAME // 2)
-        detailed = (f"{bare} ({shorten(detail, LONGEST_NAME // 2 - 3)})" for detail in details if detail)
+        detailed = (f"{bare} ({shorten(one, LONGEST_NAME // 2 - 3)})" if one else wanted for one in details)
         options = chain(detailed, [wanted]) if contested else chain([wanted], detailed)
         name = next((one for one in map(tidy, options) if one not in self), None)
         name = name or unused(tidy(wanted), self)
@@ -82,7 +83,7 @@ class Namer:
         wishes = {group: self._wish(shortlist) for group, shortlist in shortlists.items()}
         rivals = defaultdict(list)
         for group, (name, _) in wishes.items():
-            rivals[name.casefold()].append(group)
+            rivals[stems(name)].append(group)
         found = {}
         for group, (name, others) in wishes.items():
             best = next(iter(shortlists[group]))
@@ -90,7 +91,7 @@ class Namer:
             if others:
                 ended = re.sub(r"(?<=[\w)])$", ".", description)
                 description = f"{ended} Also covers: {'; '.join(others[:2])}.".lstrip()
-            contestants = rivals[name.casefold()] if self._vectors is not None else [group]
+            contestants = rivals[stems(name)] if self._vectors is not None else [group]
             details = chain(
                 (self._after(name, other) for other in others[:2]),
                 self._differences(name, rows, groups, group, contestants),
@@ -103,7 +104,8 @@ class Namer:
         shortlists, found = self._shortlists(rows, groups), {}
         members = {group: [self._names[row] for row in rows[groups == group]] for group in shortlists}
         for group, headings in shared_words(members).items():
-            name, *others = islice(varied(headings), 4)
+            name = headings[0]
+            others = list(islice((other for other in headings if stems(other).isdisjoint(stems(name))), 3))
             if others and len(self._joined([name, others[0]]).split()) <= TOPIC_WORDS:
                 name = self._joined([name, others.pop(0)])
             parts = islice(varied(self._names[row] for row in shortlists[group]), 4)
@@ -156,7 +158,9 @@ class Namer:
         own, others = rows[groups == group], rows[np.isin(groups, contestants) & (groups != group)]
         asked = list(dict.fromkeys(self._examples[row].removesuffix(" = ?") for row in own))
         yield from telling_words(asked, {self._examples[row] for row in others}, name)[:2]
-        yield from (shorten(text, BRIEF) for text in sorted(asked, key=lambda text: len(text) > BRIEF))
+        yield from (text for text in asked if len(text) <= BRIEF)
+        yield ""  # the bare name reads better than a question that is cut off
+        yield from (shorten(text, BRIEF) for text in asked)
         yield from (f"…{text[-BRIEF:]}" for text in asked if len(text) > BRIEF)
         yield from (f"question {self._raw_kcs[row].question}" for row in own)
 
@@ -170,7 +174,7 @@ class Namer:
         scores = np.bincount(pair, votes)
         if self._vectors is not None:
             # A name that is used all over the course says little about any one group.
-            scores = scores * np.sqrt(uses / self._uses[self._codes[rows[bearers]]])
+            scores = scores * (uses / self._uses[self._codes[rows[bearers]]]) ** SPECIFICITY
         order = np.lexsort((bearers, -scores))
         shortlists: dict[int, dict[int, float]] = {}
         for bearer, score in zip(bearers[order].tolist(), scores[order].tolist(), strict=True):

@@ -40,23 +40,35 @@ class Answers(NamedTuple):
         return csr_array((values.astype(np.float32), (self.question, self.student)), shape=shape)
 
 
-def partners(content: Vectors) -> Indices:
-    """For each of the questions (n, d), the rows (n, m) of the others that lie nearest."""
+class Partners(NamedTuple):
+    """For each of n questions, the m others that lie nearest in content."""
+
+    rows: Indices  # (n, m)
+    alike: NDArray[
+        np.bool_
+    ]  # (n, m): whether the two are more alike than questions of the course usually are
+
+
+def partners(content: Vectors) -> Partners:
+    """From centred unit vectors (n, d)."""
     from sklearn.neighbors import NearestNeighbors
 
     count = min(ALLOWED_PARTNERS, len(content) - 1)
     if not count:
-        return np.zeros((len(content), 0), int)
-    return NearestNeighbors(n_neighbors=count).fit(content).kneighbors(return_distance=False)
+        return Partners(np.zeros((1, 0), int), np.zeros((1, 0), bool))
+    distances, rows = NearestNeighbors(n_neighbors=count).fit(content).kneighbors()
+    return Partners(rows, distances**2 < 2)
 
 
-def pair_evidence(answers: Answers, allowed: Indices) -> "csr_array":
-    """The log likelihood ratio (n, n), in nats, that two questions share a KC; 0 unless they are `allowed`.
+def pair_evidence(answers: Answers, near: Partners, units: Indices) -> "csr_array":
+    """The log likelihood ratio (n, n), in nats, that two questions share a KC; 0 unless they are `near`.
 
     To second order in the skill variance v it is v * sum(r_i r_j) - v² * sum(w_i w_j) / 2, over students.
+    It is never above 0 for questions that are unlike. `units` (n,) numbers each question's unit.
     """
     from scipy.sparse import csr_array
 
+    allowed = near.rows
     residuals, weights = answers.by_question(answers.residual), answers.by_question(answers.weight)
     products, information = np.zeros((2, *allowed.shape), np.float32)
     for row in np.unique(answers.question):
@@ -65,9 +77,12 @@ def pair_evidence(answers: Answers, allowed: Indices) -> "csr_array":
     for scope in answers.scopes:
         same = scope[allowed] == scope[:, None]
         products[same] = information[same] = 0
-    # What any two questions share speaks for no KC, and would only feed the largest.
-    products -= information * (products.sum() / max(information.sum(), 1e-6))
+    # What any two questions share, or any two of one assignment, speaks for no KC.
+    in_one_unit = units[allowed] == units[:, None]
+    for pairs in (in_one_unit, ~in_one_unit):
+        products[pairs] -= information[pairs] * (products[pairs].sum() / max(information[pairs].sum(), 1e-6))
     evidence = SKILL_VARIANCE * products - SKILL_VARIANCE**2 * information / 2
+    evidence[~near.alike] = np.minimum(evidence[~near.alike], 0)
     n, m = allowed.shape
     found = csr_array((evidence.ravel(), allowed.ravel(), m * np.arange(n + 1)), shape=(n, n))
     return csr_array(found + found.T) / 2  # a pair that only one of the two allows counts half

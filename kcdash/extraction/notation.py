@@ -24,10 +24,8 @@ _SIGNS = {
     "absolute values": r"\|\S[^|]*\|",
     "integrals": r"[∫∬∮]",
     "sums": r"∑",
-    "set unions": r"∪",
-    "set intersections": r"∩",
-    "subsets": r"[⊂⊆⊃⊇]",
 }
+_SET_SIGNS = {"set unions": "∪", "set intersections": "∩", "subsets": "[⊂⊆⊃⊇]"}
 _GIVEN_VALUE = re.compile(r"(?<!\S)[a-z] ?= ?-?[\d./]+(?![^\s,])")  # as in "when x = 4"
 _OPERATORS = {"+": "Add", "-": "Subtract", "−": "Subtract", "×": "Multiply", "·": "Multiply", "÷": "Divide"}
 _BETWEEN_NUMBERS = re.compile(rf"(?<=[\d)]) ?([{re.escape(''.join(_OPERATORS))}]) ?(?=[\d(])")
@@ -35,13 +33,15 @@ _BETWEEN_NUMBERS = re.compile(rf"(?<=[\d)]) ?([{re.escape(''.join(_OPERATORS))}]
 
 def read_aloud(text: str) -> list[str]:
     """What a plain text's formulas are, such as "square roots", or "equations with fractions"."""
+    if of_sets := [name for name, sign in _SET_SIGNS.items() if re.search(sign, text)]:
+        return of_sets
     if re.search(r"[-+√/²³^]", rest := _GIVEN_VALUE.sub("", text)):
         text = rest
     signs = [name for name, sign in _SIGNS.items() if re.search(sign, text)]
     for statement, sign in _STATEMENTS.items():
         if re.search(sign, text):
             return [f"{statement} with {name}" for name in signs] or [statement]
-    return signs or (["whole numbers"] if operation(text) else [])
+    return signs
 
 
 def operation(text: str) -> str:

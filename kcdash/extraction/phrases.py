@@ -6,6 +6,7 @@ among the commonest.
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from kcdash import language
@@ -14,6 +15,8 @@ LONGEST = 3  # words, without a linking word
 # Each word's part in a phrase, as one letter, so that a phrase is a regular expression.
 NOUN, MODIFIER, LINK, OTHER = "N", "M", "L", "."
 _PHRASE = re.compile(r"[NM]*N(?:L[NM]*N)?")
+# Identifiers such as isOpen or str, and other scripts.
+_NO_ENGLISH = re.compile(rf"[a-z]{{2}}[A-Z]|^[b-df-hj-np-tv-xz]+$|[{language.UNSPACED}]")
 
 
 class Phrase(NamedTuple):
@@ -65,14 +68,18 @@ def _tagged(sentence: str, spoken: str) -> tuple[list[str], str]:
 
     if words[0][1:].islower() and words[0].lower() in parser.lexicon:  # a capital only for coming first
         words[0] = words[0].lower()
-    return words, "".join(_english_part(*pair) for pair in parser.find_tags(words))
+    parts = [_english_part(*pair) for pair in parser.find_tags(words)]
+    for place, (before, word) in enumerate(pairwise(words), 1):
+        if parts[place - 1] == NOUN and before.islower() and word.istitle():  # "the table Staff"
+            parts[place] = OTHER
+    return words, "".join(parts)
 
 
 def _english_part(word: str, tag: str) -> str:
     """From a Penn Treebank tag."""
     if word == "of":
         return LINK
-    if not language.is_word(word):
+    if not language.is_word(word) or _NO_ENGLISH.search(word):
         return OTHER
     if word.endswith(("'s", "’s")):
         return MODIFIER if word[0].isupper() else OTHER  # Ohm's law

@@ -77,6 +77,10 @@ def _tasks(wording: Wording, spoken: str) -> list[Phrase]:
     orders = (command(sentence, spoken) for sentence in wording.sharers)
     # "Find" or "use" says no more than that there is a question.
     verbs = (verb for verb in orders if verb and language.frequency(verb, spoken) < language.FUNCTION_WORD)
-    verb = notation.operation(text) or next(verbs, "")
-    names = [f"{verb} {written}".strip() for written in notation.read_aloud(text)]
+    # Among many loose lines, as read from a picture, 3-4 is as likely a fraction or a label as a subtraction.
+    sums = text if len(wording.sharers) <= 2 else " ".join(line for line in wording.sharers if "=" in line)
+    operation = notation.operation(sums)
+    written = notation.read_aloud(text) or (["whole numbers"] if operation else [])
+    verb = operation or next(verbs, "")
+    names = [f"{verb} {signs}".strip() for signs in written]
     return [Phrase(name, ("", name.lower()), whole=True) for name in names]

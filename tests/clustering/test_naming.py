@@ -68,7 +68,7 @@ def test_groups_with_one_name_each_say_how_they_differ():
 def test_groups_that_read_alike_are_not_numbered():
     names = phrase_names(*[[("Angles", "Which angle is it?")]] * 4)
     assert len(set(names)) == 4
-    assert all(name.endswith(")") for name in names)
+    assert not any(name[-1].isdigit() for name in names)
 
 
 def test_names_are_safe_for_datashop():
@@ -84,7 +84,7 @@ def test_a_topic_is_named_after_the_words_that_its_raw_kcs_share():
     names = ["Computing attribute closure", "Attribute closure of a key", "Testing normal forms", "Joins"]
     namer = Namer([RawKC("q", name, "") for name in [*names, "Ranking the normal forms"]], None)
     found = namer.name_topics(np.arange(5), np.array([0, 0, 0, 1, 0]), Names())
-    assert [found[0][0], found[1][0]] == ["Attribute closure and normal forms", "Joins"]
+    assert [found[0][0], found[1][0]] == ["Attribute closure", "Joins"]
 
 
 @pytest.mark.parametrize(

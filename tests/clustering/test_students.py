@@ -19,7 +19,7 @@ def answers_of(residuals, problems):
 
 def test_evidence_by_hand():
     residuals = np.array([[0.5, 0.5, -0.5], [-0.5, -0.5, 0.5]])
-    found = pair_evidence(answers_of(residuals, [0, 1, 1]), partners(np.eye(3, dtype=np.float32))).toarray()
+    found = pair_evidence(answers_of(residuals, [0, 1, 1]), partners(np.eye(3) / 2), np.zeros(3)).toarray()
     cost = 0.15**2 * 2 * 0.25**2 / 2
     assert found[0] == pytest.approx([0, 0.15 * 0.5 - cost, -0.15 * 0.5 - cost])
     assert found[1, 2] == 0  # steps of one problem
@@ -29,8 +29,26 @@ def test_evidence_by_hand():
 def test_answers_say_nothing_about_questions_that_are_far_apart(monkeypatch):
     monkeypatch.setattr(students, "ALLOWED_PARTNERS", 1)
     residuals = np.random.default_rng(0).normal(size=(30, 4))
-    found = pair_evidence(answers_of(residuals, range(4)), partners(np.float32([[0], [1], [10], [11]])))
+    found = pair_evidence(
+        answers_of(residuals, range(4)), partners(np.float32([[0], [1], [10], [11]])), np.zeros(4)
+    )
     assert np.transpose(found.nonzero()).tolist() == [[0, 1], [1, 0], [2, 3], [3, 2]]
+
+
+def test_answers_cannot_draw_unlike_questions_together():
+    residuals = np.random.default_rng(0).normal(size=(50, 2))[:, [0, 0, 1, 1]]
+    near = partners(unit(np.float32([[1, 0], [1, 1], [0, 1], [0.1, -1]])))
+    found = pair_evidence(answers_of(residuals, range(4)), near, np.zeros(4))
+    assert found[0, 1] > 0 == found[2, 3]
+
+
+def test_what_a_whole_assignment_shares_is_no_evidence():
+    units = np.arange(12) // 4
+    residuals = np.random.default_rng(0).normal(size=(50, 3))[:, units]
+    answers, allowed = answers_of(residuals, range(12)), partners(np.eye(12) / 2)
+    within = units == units[:, None]
+    assert pair_evidence(answers, allowed, 0 * units).toarray()[within].mean() > 2
+    assert pair_evidence(answers, allowed, units).toarray()[within].mean() < 0
 
 
 def test_quizzes_count_when_they_follow_the_content_and_classes_do_not():

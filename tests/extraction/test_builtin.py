@@ -61,7 +61,7 @@ def test_no_subject_is_read_into_a_question(course, ask, names):
         ("Evaluate 2x+1 when x=4", ["expressions"]),
         ("1/2+1/3", ["fractions"]),
         ("2x ≤ 7", ["inequalities"]),
-        ("12 × 4", ["whole numbers"]),
+        ("A ⊆ {x} = B", ["subsets"]),
         ("It costs $5 or $6.", []),
     ],
 )

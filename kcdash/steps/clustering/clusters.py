@@ -218,7 +218,7 @@ class Clusters:
     def name_with_model(self, model: KCModel, endpoint: Endpoint, progress: Progress = silent) -> KCModel:
         """The model, unsaved, with new names for its topics and the KCs that are not approved or edited."""
         from kcdash.naming.namers import EndpointNamer
-        from kcdash.steps.naming.proposals import with_names
+        from kcdash.steps.extraction.name_proposals import with_names
 
         return with_names(self.store, model, EndpointNamer(endpoint), progress)
 
