@@ -1,9 +1,7 @@
-"""Transfer on the real courses: the human models, their shuffles, stretches of the course and the draft."""
+"""Transfer on the real courses: the human models against their shuffles and stretches of the course."""
 
 import tempfile
 from pathlib import Path
-
-import numpy as np
 
 from benchmarks import transfer_rates, transfer_speed
 from benchmarks.table import Table, against, main, reference_data
@@ -14,7 +12,7 @@ from kcdash.evaluation.transfer.comparison import compare
 from kcdash.evaluation.transfer.gain import transfer
 from kcdash.evaluation.transfer.results import Transfer
 from kcdash.steps.scoring import cohorts
-from tests.support.simulate import binned
+from tests.support.simulate import stretches
 
 COURSES = ("databases", "java", "statics", "fractions", "pictures")
 SHUFFLES = 5
@@ -36,41 +34,28 @@ def run() -> list[Table]:
         "which the evidence is weakest, and the human model's outcome.",
         ["Course", "Model", "Responses", "Transfer", "Shuffle", "Stretches of the course", "Target"],
     )
-    drafts = Table(
-        "Transfer of the default draft",
-        "The draft with no key and no setting changed, against the human model, on the test students and "
-        "the responses that both cover. These are development figures: the draft was tuned on these courses.",
-        ["Course", "KCs", "Students", "Draft", "Human", "Difference (95%)", "The draft is"],
-    )
     with tempfile.TemporaryDirectory() as folder:
         for name in COURSES:
             course = Course(Path(folder, f"{name}.duckdb"), create=True)
-            source = reference_data() / name
-            course.import_files([source / "student_step.zip", *source.glob("questions.*")])
-            models = [course.model(summary.name) for summary in course.models()]
-            humans.rows += [human_row(course, model) for model in models]
-            if course.content.questions():
-                drafts.rows.append(draft_row(course, models[0]))
+            course.import_files([reference_data() / name / "student_step.zip"])
+            humans.rows += [_row(course, course.model(summary.name)) for summary in course.models()]
             course.close()
-    return [humans, drafts, *transfer_rates.run(), transfer_speed.run()]
+    return [humans, *transfer_rates.run(), transfer_speed.run()]
 
 
-def human_row(course: Course, model: KCModel) -> list[object]:
+def _row(course: Course, model: KCModel) -> list[object]:
     everyone = cohorts.cohort(course.store, "all")
     log, rows = everyone.responses, cohorts.tagging(course.store, model, "all").covered
 
     def score(scored: KCModel) -> Transfer:
         return transfer(everyone.base, cohorts.tagging(course.store, scored, "all"), rows)
 
-    place = np.arange(len(log)) - np.searchsorted(log.student, log.student)
-    answers = np.maximum(np.bincount(log.item, minlength=log.n_items), 1)
-    mean_place = np.bincount(log.item, place, log.n_items) / answers
     own = score(model)
     shuffles = [score(baselines.shuffled(model, log, seed=seed)) for seed in range(SHUFFLES)]
-    stretches = {count: score(binned(mean_place, count)) for count in STRETCHES}
+    ordered = {count: score(stretches(log, count)) for count in STRETCHES}
     shuffle = min(shuffles, key=lambda rival: compare(own, rival).evidence)
-    count = min(stretches, key=lambda count: compare(own, stretches[count]).evidence)
-    outcomes = compare(own, shuffle).outcome, compare(own, stretches[count]).outcome
+    count = min(ordered, key=lambda count: compare(own, ordered[count]).evidence)
+    outcomes = compare(own, shuffle).outcome, compare(own, ordered[count]).outcome
     target = ""
     if course.name in TARGETS:
         words, allowed = TARGETS[course.name]
@@ -81,22 +66,8 @@ def human_row(course: Course, model: KCModel) -> list[object]:
         f"{own.responses:,}",
         f"{own.value:.2f} ({own.low:.2f} to {own.high:.2f})",
         f"{shuffle.value:.2f}: {outcomes[0]}",
-        f"{stretches[count].value:.2f} with {count}: {outcomes[1]}",
+        f"{ordered[count].value:.2f} with {count}: {outcomes[1]}",
         target,
-    ]
-
-
-def draft_row(course: Course, human: KCModel) -> list[object]:
-    draft = course.clusters.generate("auto", "Draft")
-    found = course.scores.verdict(draft.name, human.name)
-    return [
-        course.name,
-        len(draft.kcs),
-        f"{found.students:,}",
-        f"{found.transfer:.2f}",
-        f"{found.rival_transfer:.2f}",
-        f"{found.difference:+.2f} ({found.low:+.2f} to {found.high:+.2f})",
-        found.outcome,
     ]
 
 

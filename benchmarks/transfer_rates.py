@@ -1,14 +1,21 @@
 """How often transfer finds KCs that are there, and how often it claims some that are not."""
 
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
 from benchmarks.table import Table, against, main
+from kcdash.embeddings import local_encoder
 from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer.base import fit_base
 from kcdash.evaluation.transfer.comparison import compare
 from kcdash.evaluation.transfer.gain import transfer
 from tests.support.simulate import corrupt, simulate_skills
-from tests.support.transfer import accept_all, fitted_to_noise, outcome_against_single_kc
+from tests.support.transfer import accept_all, drafted_without_kcs, fitted_to_noise, outcome_against_single_kc
+from tests.support.wordy_course import bag_of_words
 
 RUNS = 40
+DRAFTS = 20
 SPOILED = 0.3
 ROUNDS = 8
 COURSES = {
@@ -43,7 +50,26 @@ def run() -> list[Table]:
             sum(column) for column in zip(*(_false_wins(shape, seed) for seed in range(RUNS)), strict=True)
         ]
         false.rows.append([name, *wins, against("1 in 20", max(wins) <= RUNS / 20)])
-    return [found, false]
+    return [found, false, drafts()]
+
+
+def drafts() -> Table:
+    table = Table(
+        "Drafts shaped by students who have no KCs",
+        f"{DRAFTS} simulated courses as above, with 300 students and 48 questions that are all worded alike, "
+        "so that the drafting students' answers decide much of the draft's 8 KCs. A bag of words stands in "
+        "for the embedding model. The verdict uses only the test students.",
+        ["Judged on", "Called better than Single-KC", "Target"],
+    )
+    seen = unseen = 0
+    for seed in range(DRAFTS):
+        with tempfile.TemporaryDirectory() as folder, patch.object(local_encoder, "encode", bag_of_words):
+            standing, verdict = drafted_without_kcs(Path(folder), seed)
+        seen += standing.outcome == "better"
+        unseen += verdict.outcome == "better"
+    table.rows.append(["The drafting students", seen, ""])
+    table.rows.append(["The test students", unseen, against("1 in 20", unseen <= DRAFTS / 20)])
+    return table
 
 
 def _planted_outcome(shape: dict[str, int], seed: int) -> str:

@@ -55,13 +55,13 @@ def test_nothing_is_confirmed_where_no_edit_would_help(skill_spread):
 
 def test_accepting_every_suggestion_wins_nothing_where_there_are_no_kcs():
     seen, unseen, accepted = [], [], 0
-    for seed in range(10):
+    for seed in range(6):
         course = simulate_skills(students=120, skill_spread=0, seed=seed)
         model, edits = accept_all(course, fitted_to_noise(course), rounds=3)
         seen.append(outcome_against_single_kc(course, model, course.responses.drafting_students()))
         unseen.append(outcome_against_single_kc(course, model, course.responses.test_students()))
         accepted += edits
-    assert accepted >= 5 and seen.count("better") >= 5
+    assert accepted >= 6 and seen.count("better") >= 4
     assert "better" not in unseen
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.preprocessing import normalize
 
+from kcdash import Course
 from kcdash.curation import edits
 from kcdash.curation.apply import apply
 from kcdash.curation.candidates import candidates
@@ -17,7 +18,8 @@ from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer.base import fit_base
 from kcdash.evaluation.transfer.comparison import compare
 from kcdash.evaluation.transfer.gain import transfer
-from tests.support.simulate import content_vectors, corrupt
+from tests.support.simulate import content_vectors, corrupt, simulate_skills, write_student_step
+from tests.support.wordy_course import SUBJECTS, Builder
 
 
 def fitted_to_noise(course):
@@ -52,3 +54,19 @@ def outcome_against_single_kc(course, model, log):
     return compare(
         *(transfer(base, Tagging.of(one, log)) for one in (model, baselines.single_kc(log)))
     ).outcome
+
+
+def drafted_without_kcs(folder, seed):
+    """kcdash's own draft for students who have no skills, on questions whose words leave it a free hand.
+
+    Gives its standing against Single-KC on the drafting students, and its verdict. It needs an encoder.
+    """
+    simulated = simulate_skills(students=300, questions=48, skill_spread=0, seed=seed)
+    course = Course(folder / "course.duckdb", create=True)
+    course.import_files([write_student_step(folder / "steps.txt", simulated.responses, [])])
+    Builder(course, folder).add(SUBJECTS[:1] * 48)
+    name = course.clusters.generate(8).name
+    standing = course.studio(name).effect(rival=baselines.SINGLE_KC).standing
+    verdict = course.scores.verdict(name, baselines.SINGLE_KC)
+    course.close()
+    return standing, verdict
