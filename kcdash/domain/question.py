@@ -64,6 +64,7 @@ class Question:
     hint: str = ""
     feedback: str = ""
     names_only: bool = False  # stands in for missing content, made from the problem and step names
+    from_results: bool = False  # only as much of it as a file of results shows
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # people's KCs; never an input
     oli: OliInput | None = None
     step_names: tuple[str, ...] = ()  # steps that it serves under any problem
