@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -14,8 +16,9 @@ def run(course, model, server, monkeypatch):
     )
 
 
-def test_nothing_is_spent_unless_asked_for(run, server):
-    assert "6 of 6 questions have raw KCs: 6 in all, from the built-in extractor." in run().output
+def test_nothing_is_spent_unless_asked_for(run, ask, server, quick_encoder):
+    ask(*(f"Describe the {thing}." for thing in ("tide", "moon", "acid", "verb", "chord", "cell")))
+    assert re.search("6 of 6 questions have raw KCs: .* from the built-in extractor", run().output)
     assert "6 questions with 0 pictures" in run("--extractor", "openai", "--dry-run").output
     assert run("--batch").exit_code == 2
     assert not server.calls

@@ -40,10 +40,11 @@ def test_an_empty_course_is_sent_to_the_data_page(page):
     assert [button.label for button in page.run().button] == ["Add the questions"]
 
 
-def test_without_a_key_the_built_in_extractor_is_offered(model, page, click):
+def test_without_a_key_the_built_in_extractor_is_offered(ask, page, click, quick_encoder):
+    ask("What causes spring tides?", "Which acid turns litmus red?")
     assert "not a language model" in shown(page.run().markdown)
-    click("Find key phrases for 6 questions")
-    assert "6 of 6 questions have raw KCs" in shown(page.success)
+    click("Find key phrases for 2 questions")
+    assert "2 of 2 questions have raw KCs" in shown(page.success)
 
 
 def test_try_run_and_retry_with_a_key_from_the_secrets(model, page, click, server):

@@ -1,0 +1,100 @@
+"""From an upload to names with no key, in Chromium."""
+
+import re
+
+import pytest
+
+from kcdash import Course
+from kcdash.naming.local_models import MODELS, SMALLEST_MODEL
+from tests.support.browser import CHROMIUM, browser_page, choose, drawn, running_app
+from tests.support.chatbot import ids_in, reply_to
+from tests.support.content import table
+
+pytestmark = pytest.mark.browser
+
+FORMS = [
+    "How high is the spring tide in {} at full moon?",
+    "Which acid turns the litmus paper red in {}?",
+    "What is the past tense of the irregular verb used in {}?",
+]
+PLACES = ["Oslo", "Lima", "Cairo", "Perth", "Quito", "Delhi", "Accra", "Hanoi", "Paris", "Seoul", "Dakar"]
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH, and KCDASH_CHROMIUM is not set")
+    home = tmp_path_factory.mktemp("home")
+    with running_app(home, env={"OPENAI_API_KEY": ""}) as (url, _), browser_page(height=1200) as page:
+        yield url, home, page
+
+
+def upload(app, name, folder):
+    url, home, page = app
+    texts = [form.format(place) for place in PLACES for form in FORMS]
+    rows = [[f"q{number}", text] for number, text in enumerate(texts)]
+    (folder / "questions.csv").write_bytes(table(["Problem Name", "Question"], *rows))
+    page.goto(url)
+    page.locator("input[type=file]").set_input_files(folder / "questions.csv")
+    page.get_by_role("textbox", name="Course name").fill(name)
+    page.keyboard.press("Enter")
+    page.locator("button[kind=primary]", has_text="Create course").wait_for()
+    click(page, "Create course")
+    page.get_by_text("Imported:").wait_for()
+    open_page(page, "Extract")
+    return page, Course(home / f"{name}.duckdb")
+
+
+def open_page(page, title):
+    page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+    page.locator("h1", has_text=title).wait_for()
+    drawn(page)
+
+
+def click(page, label):
+    drawn(page)
+    page.get_by_role("button", name=re.compile(label)).click()
+
+
+def test_from_upload_to_local_names(app, tmp_path):
+    page, course = upload(app, "Local", tmp_path)
+    click(page, "Find key phrases")
+    click(page, "Group them into KCs")
+    click(page, "Save model")
+    page.get_by_text("runs on this computer").wait_for()
+    draft = course.model("Generated")
+    open_page(page, "Review")
+    click(page, "Language model$")
+    choose(page, "Local model", MODELS[SMALLEST_MODEL].title)
+    page.get_by_text(re.compile("135M.* GB of memory and roughly 1 minute")).wait_for()
+    page.keyboard.press("Escape")
+    page.get_by_role("textbox", name="subject").fill("General studies")
+    click(page, r"^Name \d+ KCs")
+    page.get_by_text("Named the KCs with SmolLM2-135M-Instruct").first.wait_for()
+    named = course.model("Generated")
+    assert (named.tags, course.naming("Generated").subject) == (draft.tags, "General studies")
+    assert {kc.name for kc in named.kcs.values()} != {kc.name for kc in draft.kcs.values()}
+    click(page, "Undo$")
+    page.get_by_text("Next: turn these key phrases").wait_for()
+    assert course.model("Generated") == draft
+
+
+def test_through_a_chatbot(app, tmp_path):
+    def paste(reply, outcome):
+        drawn(page)
+        page.get_by_role("textbox", name="The chatbot's reply").fill(reply)
+        click(page, "Use this reply")
+        page.get_by_text(outcome).wait_for()
+        drawn(page)
+
+    page, course = upload(app, "Chatbot", tmp_path)
+    page.get_by_text("Your chatbot", exact=True).click()
+    first = page.locator("code").text_content()
+    paste(first, "That is the prompt itself")
+    whole = reply_to(first).splitlines()
+    paste("Here you are:\n```json\n" + "\n".join(whole[:21])[:-9], "answered 20 of 33")
+    page.reload()
+    second = page.locator("code").text_content()
+    assert (len(ids_in(second)), ids_in(second)[:10]) == (13, ids_in(first)[20:])
+    paste(reply_to(second), "33 of 33 questions have raw KCs: 33 in all, from a chatbot")
+    assert course.extraction.raw_kcs()["q1"][0].name.startswith("Skill of Which acid")
