@@ -125,6 +125,7 @@ class History:
     def import_and_take_back(self):
         before = visible(self.course)
         if name := self.add(self.any_file()):
+            self.check()
             self.remove(name)
             after = visible(self.course)
             if self.had_stand_ins:
