@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from kcdash.domain.question import Question, RawKC
+from kcdash.domain.quiz import Quiz
 from kcdash.formats.kc_file import KCFile
 from kcdash.formats.log import Log
 
@@ -18,6 +19,7 @@ class Contents:
     name: str = ""
     kinds: list[str] = field(default_factory=list)  # such as "student-step export"
     logs: list[Log] = field(default_factory=list)
+    quizzes: list[Quiz] = field(default_factory=list)
     kc_files: list[KCFile] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     media: dict[str, bytes] = field(default_factory=dict)  # by `Part.media`: all that the questions show
@@ -29,7 +31,7 @@ class Contents:
     @property
     def is_empty(self) -> bool:
         """True for a picture that another file's question shows, or an export that was not needed."""
-        return not (self.logs or self.kc_files or self.questions or self.raw_kcs)
+        return not (self.logs or self.quizzes or self.kc_files or self.questions or self.raw_kcs)
 
     def add_kind(self, kind: str) -> None:
         if kind not in self.kinds:
@@ -37,6 +39,7 @@ class Contents:
 
     def extend(self, other: "Contents") -> None:
         self.logs += other.logs
+        self.quizzes += other.quizzes
         self.kc_files += other.kc_files
         self.questions += other.questions
         self.media |= other.media
