@@ -176,7 +176,7 @@ class History:
         assert counts[0] == counts[1]
 
 
-@pytest.mark.parametrize("seed", [1, 4, 6])
+@pytest.mark.parametrize("seed", [1, 4, 6, 66])
 def test_no_edit_is_lost_or_moved(tmp_path, seed):
     run(tmp_path, seed)
 

@@ -69,15 +69,17 @@ def handovers(
     for item, step in enumerate(every):
         of_problem[step.key[1]].append(item)
 
+    def every_step_of(stand_in: int) -> list[int]:
+        whole_problem = [] if every[stand_in].step else of_problem[every[stand_in].key[1]]
+        return [item for item in whole_problem if every[item].step]
+
     def steps_of(stand_in: int, question: str | None) -> list[int]:
         """The steps, present or past, that a whole problem's question serves."""
-        whole_problem = [] if every[stand_in].step else of_problem[every[stand_in].key[1]]
-        return [
-            item for item in whole_problem if every[item].step and after.links.get(item, question) == question
-        ]
+        return [item for item in every_step_of(stand_in) if after.links.get(item, question) == question]
 
     found = [
-        Handover([item], has[question], True, steps_of(item, question))
+        # Its work may have been copied from a step before that got a question of its own.
+        Handover([item], has[question], True, steps_of(item, question) + every_step_of(item))
         for question, item in retired.items()
         if question in has
     ]
