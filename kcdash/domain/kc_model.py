@@ -1,8 +1,9 @@
 """The one type for human, generated, edited and baseline KC models."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, Literal
 
 from kcdash.digest import digest
@@ -46,6 +47,7 @@ class KCModel:
     topics: Mapping[int, Topic] = field(default_factory=dict)  # by id; one may hold no KC after edits
     seen_items: frozenset[int] = frozenset()  # those that it was made for, with a KC or without
     from_question_table: bool = False  # so it follows the questions' links
+    unchecked_items: frozenset[int] = frozenset()  # their KC is only proposed, so an answer may change it
 
     @classmethod
     def from_labels(
@@ -63,6 +65,19 @@ class KCModel:
     def labels(self) -> dict[int, tuple[str, ...]]:
         """Each item's KC names, the main one first."""
         return {item: tuple(self.kcs[kc].name for kc in kcs) for item, kcs in self.tags.items()}
+
+    def checked_since(self, before: "KCModel") -> "KCModel":
+        """After a person's edit: an item counts as checked once they have retagged it or approved its KC."""
+        approved = {
+            kc for kc, now in self.kcs.items() if now.approved and not before.kcs.get(kc, now).approved
+        }
+
+        def is_checked(item: int) -> bool:
+            now, then = self.tags.get(item, ()), before.tags.get(item, ())
+            only_lost_its_kc = not now and self.kcs.keys().isdisjoint(then)
+            return (now != then and not only_lost_its_kc) or not approved.isdisjoint(now)
+
+        return replace(self, unchecked_items=frozenset(filterfalse(is_checked, self.unchecked_items)))
 
     def topic_of_item(self, item: int) -> int | None:
         """The topic of the first of the item's KCs that has one."""

@@ -8,7 +8,7 @@ from kcdash.domain.kc_model import KC, KCModel, Topic
 
 T = TypeVar("T")
 
-_WHOLE = ("tuned", "recipe", "topics", "seen_items", "shaped", "from_question_table")
+_WHOLE = ("tuned", "recipe", "topics", "seen_items", "shaped", "from_question_table", "unchecked_items")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Patch:
     topics: Mapping[int, Topic]
     seen_items: frozenset[int]
     from_question_table: bool
+    unchecked_items: frozenset[int]
 
     @classmethod
     def between(cls, start: KCModel, end: KCModel) -> "Patch":

@@ -125,6 +125,7 @@ def making_to_json(made: KCModel | Patch) -> dict[str, Any]:
         "shaped": made.shaped,
         "topics": {topic_id: vars(topic) for topic_id, topic in made.topics.items()},
         "seen_items": _pack(made.seen_items),
+        "unchecked_items": _pack(made.unchecked_items),
         "from_question_table": made.from_question_table,
         "recipe": dict(made.recipe),
     }
@@ -134,10 +135,13 @@ def making_from_json(document: dict[str, Any]) -> dict[str, Any]:
     return {
         **{name: document[name] for name in ("tuned", "shaped", "from_question_table", "recipe")},
         "topics": {int(topic_id): Topic(**topic) for topic_id, topic in document["topics"].items()},
-        "seen_items": frozenset(
-            item for first, last in document["seen_items"] for item in range(first, last + 1)
-        ),
+        "seen_items": _unpack(document["seen_items"]),
+        "unchecked_items": _unpack(document.get("unchecked_items", [])),
     }
+
+
+def _unpack(runs: list[list[int]]) -> frozenset[int]:
+    return frozenset(item for first, last in runs for item in range(first, last + 1))
 
 
 def _pack(items: frozenset[int]) -> list[list[int]]:

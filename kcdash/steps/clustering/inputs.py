@@ -50,11 +50,11 @@ def grouping(store: Store, given: Inputs, progress: Progress) -> Grouping:
     check(given.corpus)
     cluster, _ = METHODS[given.method]
     embedder = partial(embed, store, model=given.embedding_model, progress=portion(progress, 0, 0.8))
-    answers = given.students and _answers(given.students, given.corpus)
+    answers = given.students and drafting_answers(given.students, given.corpus)
     return cluster(given.corpus, answers, embedder, portion(progress, 0.8, 1))
 
 
-def _answers(students: Cohort, corpus: Corpus) -> Answers | None:
+def drafting_answers(students: Cohort, corpus: Corpus) -> Answers | None:
     """Their responses to the corpus's questions, or None if they are too few to show anything."""
     responses = students.responses
     items, rows = np.array(list(corpus.question_of.items())).T

@@ -152,7 +152,8 @@ def hand_over(store: Store, model: str, found: Sequence[Handover], erasable: Col
 
     def rewritten(version: Version) -> Version:
         seen = frozenset(carried(dict.fromkeys(version.seen_items)))
-        return replace(version, tags=carried(version.tags), seen_items=seen)
+        unchecked = frozenset(carried(dict.fromkeys(version.unchecked_items)))
+        return replace(version, tags=carried(version.tags), seen_items=seen, unchecked_items=unchecked)
 
     history.rewrite(store, model, rewritten)
     kc_models.save(store, rewritten(saved))
