@@ -13,7 +13,7 @@ METHODS = {"default": "kcdash's own", "paper": "That of Moon et al. (EDM 2025): 
 EXTRACTORS = {"builtin": "the built-in extractor", "file": "a file", "chatbot": "a chatbot"}
 K_CHOICES = {
     "given": "chosen by hand",
-    "transfer": "where the drafting students showed most transfer",
+    "transfer": "the finest whose transfer on the drafting students was near the highest",
     "content": "chosen from the questions' content",
     "auto": "chosen by the error on unseen questions",
     "silhouette": "at the silhouette's maximum",

@@ -21,15 +21,18 @@ def show_standing(course: Course, model: str, rival: str | None = None) -> None:
     if course.info()["responses"]:
         job = background.ensure(course, "Scoring this model", _effect, model, rival)
         if job.result is not None:
-            st.markdown(f":small[{sentence(job.result)}]", help=EXPLAINED)
+            st.markdown(f":small[{sentence(job.result, shaped=course.model(model).shaped)}]", help=EXPLAINED)
 
 
-def sentence(effect: Effect) -> str:
+def sentence(effect: Effect, *, shaped: bool) -> str:
     """In Markdown."""
     if effect.standing.students < FEWEST_STUDENTS:
         return "There are too few answers to score this model while you edit it."
     rival = literal(effect.rival)
     standing = _leaning(effect.standing, f"ahead of {rival}", f"behind {rival}", f"level with {rival}")
+    if shaped and effect.standing.difference > 0:
+        # A model that was fitted to these students leads on them whether or not it is better.
+        standing = f"ahead of {rival}, but on the students who shaped it"
     parts = [f"Transfer **{effect.transfer:.2f}**: {standing}."]
     if effect.verdict is not None:
         parts.append(f"The last edit {_leaning(effect.verdict, 'helped', 'hurt', 'made no difference')}.")

@@ -1,0 +1,22 @@
+import pytest
+
+from kcdash.evaluation.transfer.comparison import Difference
+from kcdash.steps.editing.effects import Effect
+from kcdash.ui.widgets.standing import sentence
+
+
+def leaning(evidence, students=200):
+    return Difference(evidence / 10, -1, 1, evidence, "too close to tell", students, 5000)
+
+
+@pytest.mark.parametrize(
+    ("standing", "last", "shaped", "expected"),
+    [
+        (leaning(0.5), None, False, "ahead of Human (weak evidence)."),
+        (leaning(5), leaning(-1.5), True, "who shaped it. The last edit hurt (moderate evidence)."),
+        (leaning(-3), leaning(0), True, ":red[**behind Human**] (strong evidence). The last edit made no"),
+        (leaning(3, students=4), leaning(3, students=4), False, "too few answers"),
+    ],
+)
+def test_the_line_says_which_way_the_evidence_leans(standing, last, shaped, expected):
+    assert expected in sentence(Effect(0.3, "Human", standing, last, 0), shaped=shaped)
