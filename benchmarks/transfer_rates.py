@@ -57,7 +57,7 @@ def drafts() -> Table:
     table = Table(
         "Drafts shaped by students who have no KCs",
         f"{DRAFTS} simulated courses as above, with 300 students and 48 questions that are all worded alike, "
-        "so that the drafting students' answers decide much of the draft's 8 KCs. A bag of words stands in "
+        "so that only the drafting students' answers tell 8 KCs apart. A bag of words stands in "
         "for the embedding model. The verdict uses only the test students.",
         ["Judged on", "Called better than Single-KC", "Target"],
     )

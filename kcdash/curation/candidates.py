@@ -87,10 +87,10 @@ def _from_model(model: KCModel, other: KCModel) -> Iterator[Candidate]:
             yield Candidate("split", leaving, kc, None, "model", other.name, other.kcs[factor].name)
             if 2 * size > len(items):
                 under[factor].append(kc)
-    for kcs in under.values():
+    for siblings in under.values():
         # Ids follow the course, so neighbours in this list are neighbours there.
-        for place, kc in enumerate(kcs, 1):
-            yield from _merges(model, kc, kcs[place : place + NEIGHBOURS], "model", other.name)
+        for place, kc in enumerate(siblings, 1):
+            yield from _merges(model, kc, siblings[place : place + NEIGHBOURS], "model", other.name)
     for item, kcs in model.tags.items():
         homes = [kc for factor in other.tags.get(item, ()) for kc in under.get(factor, ())]
         targets = sorted({*homes} - {*kcs}, key=lambda kc: (-len(model.items_of[kc]), kc))[:NEIGHBOURS]

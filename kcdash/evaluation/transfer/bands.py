@@ -30,7 +30,7 @@ def bands(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None = No
 
     def figures(members: NDArray[np.bool_]) -> tuple[int, int, float, float, float, float]:
         counts = np.bincount(student[members])
-        surprises = np.bincount(student[members], (correct - chance)[members])
+        surprises = np.bincount(student[members], (correct - chance)[members]).astype(float)
         students, observed = int(np.count_nonzero(counts)), float(correct[members].mean())
         margin = critical_value(students) * rate_and_error(surprises, counts)[1] / PER_RESPONSES
         interval = max(observed - margin, 0.0), min(observed + margin, 1.0)

@@ -46,7 +46,7 @@ def cohesion(base: BaseModel, tagging: Tagging) -> dict[int, Cohesion]:
     for at, kc_id in enumerate(tagging.kc_ids.tolist()):
         own = slice(bounds[at], bounds[at + 1])
         item_ids = members[own] % base.n_items
-        whole, parts = (_Estimates(*(v[at] for v in kcs)), _Estimates(*(v[own] for v in items)))
+        whole, parts = (_Estimates._make(v[at] for v in kcs), _Estimates._make(v[own] for v in items))
         single = any(len(np.unique(scope[item_ids])) == 1 for scope in (base.problems, base.questions))
         found[kc_id] = _judge(whole, _misfit(whole, parts, item_ids), single)
     return found
@@ -76,7 +76,9 @@ def _estimates(
     cells, cell = np.unique(student.astype(np.int64) * n_groups + group, return_inverse=True)
     owner = cells % max(n_groups, 1)
     own_products, own_information = np.bincount(cell, products), np.bincount(cell, information)
-    total, known = (np.bincount(owner, sums, n_groups) for sums in (own_products, own_information))
+    total, known = (
+        np.bincount(owner, sums, n_groups).astype(float) for sums in (own_products, own_information)
+    )
     covariance = np.divide(total, known, out=np.zeros(n_groups), where=known > 0)
     spread = np.bincount(owner, np.square(own_products - covariance[owner] * own_information), n_groups)
     # Where errors are rare the students' own spread is too small, so chance's is the least that is assumed.

@@ -31,7 +31,7 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
         return Transfer(nothing, counts, nothing, 0.0, 0.0)
 
     def by_student(values: Vector) -> Vector:
-        return np.bincount(scored.student, values, base.n_students)
+        return np.bincount(scored.student, values, base.n_students).astype(float)
 
     skill_scores = by_student(pair[0] * (correct - before))
     weights = _fit_weights(pair, scored.logit, correct)

@@ -32,7 +32,7 @@ def other_question_runs(
     elif len(np.unique(problems)) == n_both:
         scopes = [(questions, -1)]
     else:
-        scopes = [(problems, -1), (questions, -1), (both, 1)]
+        scopes = [(problems, -1), (questions, -1), (both.astype(np.int32), 1)]
     rows, sizes, signs = [everything.rows], [np.diff(everything.bounds)], [everything.signs]
     for scope, sign in scopes:
         keys = responses.student.astype(np.int64) * (int(scope.max()) + 1) + scope[responses.item]
