@@ -8,7 +8,7 @@ from kcdash.progress import Progress
 from kcdash.ui import shell
 from kcdash.ui.compare.curves import show_curves
 from kcdash.ui.compare.tables import SLOW_JOB, show_tables
-from kcdash.ui.compare.verdict import show_verdict
+from kcdash.ui.compare.verdict import show_second_opinion, show_verdict
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.report import report_download
 
@@ -30,9 +30,13 @@ def body(course: Course) -> None:
     with st.bottom:
         background.show_started(course, SLOW_JOB)
 
-    job = background.ensure(course, "Judging the model", judge, model, rival)
+    job = background.ensure(course, "Judging the model", judge, model, rival, False)
     if job.state == "done":
         show_verdict(job.result)
+        with st.container():
+            second = background.ensure(course, "Getting a second opinion", judge, model, rival, True)
+            if second.state == "done":
+                show_second_opinion(second.result)
         with st.container(horizontal=True):
             if job.result.outcome == "better":
                 shell.next_step("export", "Export this model")
@@ -50,8 +54,8 @@ def body(course: Course) -> None:
             show_tables(course, choose_tabled(course, model, rival))
 
 
-def judge(course: Course, model: str, rival: str, progress: Progress) -> Judgement:
-    return course.scores.verdict(model, rival, progress)
+def judge(course: Course, model: str, rival: str, second_opinion: bool, progress: Progress) -> Judgement:
+    return course.scores.verdict(model, rival, progress, second_opinion=second_opinion)
 
 
 def choose_tabled(course: Course, model: str, rival: str) -> list[str]:

@@ -48,7 +48,7 @@ class Judgement(Comparison):
     model: str
     tuned: bool
     baselines: tuple[Comparison, ...]  # but for the rival, if that is one
-    error: SecondOpinion | None  # None with too few questions to hold some out
+    error: SecondOpinion | None  # None if not asked for, or with too few questions to hold some out
     bands: Sequence[Band]
     rival_bands: Sequence[Band]
 
@@ -98,7 +98,7 @@ class Judgement(Comparison):
     @property
     def second_opinion(self) -> str:
         if self.error is None:
-            return "There are too few questions for a second opinion from the error on unseen questions."
+            return "There is no second opinion, since that needs answers to at least three questions."
         figures = f"({self.error.rmse:.4f} against {self.error.rival_rmse:.4f})"
         if self.error.outcome == "too close to tell":
             return f"A second opinion, the error on unseen questions, cannot tell the two apart {figures}."

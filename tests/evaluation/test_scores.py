@@ -225,7 +225,10 @@ def test_courses_that_cannot_be_scored_say_why(course, load):
     scores = load(simulated, simulated.model)
     assert "Too few questions" in scores.compare()[0]["note"]
     verdict = scores.verdict("Planted")
-    assert verdict.sentence.startswith("There are too few answers") and "too few" in verdict.second_opinion
+    assert (
+        verdict.sentence.startswith("There are too few answers")
+        and "no second opinion" in verdict.second_opinion
+    )
 
 
 @pytest.mark.parametrize("students", [1, 2, 3])

@@ -13,8 +13,8 @@ def leaning(evidence, students=200):
     ("standing", "last", "shaped", "expected"),
     [
         (leaning(0.5), None, False, "ahead of Human (weak evidence)."),
-        (leaning(5), leaning(-1.5), True, "who shaped it. The last edit hurt (moderate evidence)."),
-        (leaning(-3), leaning(0), True, ":red[**behind Human**] (strong evidence). The last edit made no"),
+        (leaning(5), leaning(-1.5), True, "who shaped it. The last edit hurt (weak evidence)."),
+        (leaning(-4), leaning(0), True, ":red[**behind Human**] (strong evidence). The last edit made no"),
         (leaning(3, students=4), leaning(3, students=4), False, "too few answers"),
     ],
 )

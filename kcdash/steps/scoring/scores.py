@@ -110,12 +110,22 @@ class Scores:
         baseline = next((one for one in self._compared_models([model]).entries if one.name == name), None)
         return baseline or _entry(self.store, name)
 
-    def verdict(self, model: str, rival: str | None = None, progress: Progress = silent) -> Judgement:
-        """Whether a model has more transfer than a rival, and than each baseline."""
+    def verdict(
+        self,
+        model: str,
+        rival: str | None = None,
+        progress: Progress = silent,
+        *,
+        second_opinion: bool = True,
+    ) -> Judgement:
+        """Whether a model has more transfer than a rival, and than each baseline.
+
+        Without the second opinion it is quicker, and its `error` is None.
+        """
         other = self.rival(model, rival)
         entry, *baseline_entries = self._compared_models([model]).entries
         others = [baseline for baseline in baseline_entries if baseline.name != other.name]
-        return verdicts.judge(self.store, entry, other, others, progress)
+        return verdicts.judge(self.store, entry, other, others, progress, second_opinion=second_opinion)
 
     def curves(self, model_name: str) -> dict[int, Curve]:
         """Learning curves by KC id."""

@@ -18,7 +18,13 @@ from kcdash.store.database import Store
 
 
 def judge(
-    store: Store, entry: TaggedModel, rival: TaggedModel, baselines: Sequence[TaggedModel], progress: Progress
+    store: Store,
+    entry: TaggedModel,
+    rival: TaggedModel,
+    baselines: Sequence[TaggedModel],
+    progress: Progress,
+    *,
+    second_opinion: bool,
 ) -> Judgement:
     compared = [ComparedModels([entry, other]) for other in (rival, *baselines)]
     for models in compared:
@@ -36,7 +42,7 @@ def judge(
         baselines=tuple(others),
         bands=bands,
         rival_bands=rival_bands,
-        error=_second_opinion(store, ours, theirs, portion(progress, 0.5, 1)),
+        error=_second_opinion(store, ours, theirs, portion(progress, 0.5, 1)) if second_opinion else None,
     )
 
 

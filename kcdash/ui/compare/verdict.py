@@ -41,6 +41,9 @@ def show_verdict(verdict: Judgement) -> None:
         st.markdown("**Is the difference more than chance?**")
         st.plotly_chart(verdict_figure(verdict), config=NO_TOOLS)
         st.caption(f"A line that crosses zero could be chance. {BASELINES_EXPLAINED}")
+
+
+def show_second_opinion(verdict: Judgement) -> None:
     if verdict.disputed:
         st.info(literal(verdict.second_opinion), icon=":material/balance:")
     else:

@@ -45,7 +45,7 @@ def _leaning(difference: Difference, above: str, below: str, equal: str) -> str:
     if difference.strength == "no":
         return equal
     words, color = (above, "green") if difference.difference > 0 else (below, "red")
-    shown = f":{color}[**{words}**]" if difference.strength == "strong" else words
+    shown = words if difference.strength == "weak" else f":{color}[**{words}**]"
     return f"{shown} ({difference.strength} evidence)"
 
 
