@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.space import NO_TEXT, Space, content_space, is_quoted, reduced
+from kcdash.clustering.space import NO_TEXT, Space, content_space, is_quoted, neighbour_graph, reduced
 from kcdash.clustering.students import Answers, pair_evidence, partners, set_together
 from kcdash.clustering.sweep import Sweep, sweep
 from kcdash.clustering.topics import topic_space
@@ -72,12 +72,12 @@ def _sweeps(
 ) -> tuple[Sweep, NDArray[np.int16]]:
     """The clusters that all these students give, and the labels that they give without each fold."""
     max_k = min(max_k, len(np.unique(first_of_each(content))))
-    allowed, found = partners(content), []
+    near, neighbours, found = partners(content), neighbour_graph(content), []
     groups = [answers, *(answers.only(answers.student % FOLDS != fold) for fold in range(FOLDS))]
     for done, group in enumerate(groups):
         part = portion(progress, done / len(groups), (done + 1) / len(groups))
-        vectors = unit(np.hstack([content, set_together(group, content)]))
-        found.append(sweep(vectors, max_k, evidence=pair_evidence(group, allowed, units), progress=part))
+        vectors = unit(np.hstack([content, set_together(group, neighbours)]))
+        found.append(sweep(vectors, max_k, evidence=pair_evidence(group, near, units), progress=part))
     finest = min(len(one.labels) for one in found)
     return Sweep._make(part[:finest] for part in found[0]), np.stack(
         [one.labels[:finest] for one in found[1:]]

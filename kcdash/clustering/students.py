@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kcdash.clustering.space import neighbour_graph
 from kcdash.clustering.vectors import Indices, Vectors, dots
 
 if TYPE_CHECKING:
@@ -68,12 +67,13 @@ def pair_evidence(answers: Answers, near: Partners, units: Indices) -> "csr_arra
     """
     from scipy.sparse import csr_array
 
+    from kcdash.clustering.kernels import partner_products
+
     allowed = near.rows
-    residuals, weights = answers.by_question(answers.residual), answers.by_question(answers.weight)
-    products, information = np.zeros((2, *allowed.shape), np.float32)
-    for row in np.unique(answers.question):
-        for sums, values in ((products, residuals), (information, weights)):
-            sums[row] = values[allowed[row]] @ values[row : row + 1].toarray()[0]
+    products, information = (
+        partner_products(sums.indptr, sums.indices, sums.data, sums.shape[1], allowed)
+        for sums in map(answers.by_question, (answers.residual, answers.weight))
+    )
     for scope in answers.scopes:
         same = scope[allowed] == scope[:, None]
         products[same] = information[same] = 0
@@ -88,11 +88,11 @@ def pair_evidence(answers: Answers, near: Partners, units: Indices) -> "csr_arra
     return csr_array(found + found.T) / 2  # a pair that only one of the two allows counts half
 
 
-def set_together(answers: Answers, content: Vectors) -> Vectors:
+def set_together(answers: Answers, neighbours: "csr_array") -> Vectors:
     """Coordinates (n, patterns) that are alike for questions that were set to the same students.
 
-    Questions of one quiz tend to share a skill. A pattern counts only as far as it follows the `content`
-    (n, d), so a course that sets the same skills to two classes in different questions is not split by class.
+    Questions of one quiz tend to share a skill. A pattern counts only as far as `neighbours` in content share
+    it, so a course that sets the same skills to two classes in different questions is not split by class.
     """
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
@@ -100,6 +100,6 @@ def set_together(answers: Answers, content: Vectors) -> Vectors:
     met = normalize(answers.by_question(np.ones(len(answers.student))).sign())
     left, strengths, _ = randomized_svd(met, min(PATTERNS + 1, *met.shape), random_state=0)
     patterns = (left * strengths)[:, 1:].T  # the first says only how many students met each question
-    among_neighbours = (neighbour_graph(content) @ patterns.T).T
+    among_neighbours = (neighbours @ patterns.T).T
     follows_content = dots(patterns, among_neighbours) / np.maximum(dots(patterns, patterns), 1e-6)
     return (SET_TOGETHER * patterns.T * np.sqrt(np.maximum(follows_content, 0))).astype(np.float32)

@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from kcdash.clustering import students
+from kcdash.clustering.space import neighbour_graph
 from kcdash.clustering.students import Answers, pair_evidence, partners, set_together
 from kcdash.clustering.vectors import unit
 from kcdash.steps.clustering import k_scores
@@ -59,7 +60,7 @@ def test_quizzes_count_when_they_follow_the_content_and_classes_do_not():
         met = quiz_of_question == (np.arange(200) % 4)[:, None]
         met |= random.random(met.shape) < 0.05
         answers = answers_of(np.where(met, 0.0, np.nan), question)
-        return np.square(set_together(answers, content)).sum(axis=1).mean()
+        return np.square(set_together(answers, neighbour_graph(content))).sum(axis=1).mean()
 
     assert pull(question // 30) < pull(question % 4) / 20
 

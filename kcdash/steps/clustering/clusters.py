@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -18,26 +18,20 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import RawKC
 from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
-from kcdash.evaluation.cohort import TaggedResponses
-from kcdash.evaluation.learners import find_learner
 from kcdash.language import ENGLISH
 from kcdash.progress import Progress, portion, silent
-from kcdash.steps.clustering import k_scores, layouts
+from kcdash.steps.clustering import k_errors, k_scores, layouts
 from kcdash.steps.clustering.inputs import SET_ASIDE, corpus_with, grouping, inputs, model_builder
 from kcdash.steps.clustering.k_scores import Recommendation
 from kcdash.steps.content.titles import question_titles
 from kcdash.steps.extraction.embeddings import embed
 from kcdash.steps.extraction.extraction import Extraction
-from kcdash.steps.scoring import stored_scores
 from kcdash.store import history, kc_models, questions, settings
 from kcdash.store.database import Store
 
 if TYPE_CHECKING:
     from kcdash.extraction.endpoint import Endpoint
 
-Key = TypeVar("Key")
-
-ERROR_POINTS = 10
 K_RULES = {"silhouette": choice.maximum, "knee": choice.knee}
 
 
@@ -158,32 +152,23 @@ class Clusters:
 
     def score_ks(self, progress: Progress = silent) -> None:
         """Fill in `error_curve` and `references`, storing each figure as it arrives."""
-        tasks = [*self._error_points().values(), *self._error_lines().values()]
-        for done, tagged in enumerate(tasks):
-            progress(done / len(tasks), "Scoring each size on unseen questions")
-            stored_scores.held_out(self.store, tagged)
+        k_errors.score_unseen(self.store, progress)
 
     def error_curve(self) -> pd.DataFrame:
         """afm-shrunk's `rmse` on unseen questions over `k`, on the drafting students."""
-        return pd.DataFrame(list(self._known_errors(self._error_points()).items()), columns=["k", "rmse"])
+        return pd.DataFrame(list(k_errors.unseen_curve(self.store).items()), columns=["k", "rmse"])
 
     def references(self) -> dict[str, float]:
         """The baselines' and human models' errors, on the error curve's responses."""
-        return self._known_errors(self._error_lines())
+        return k_errors.unseen_lines(self.store)
 
     def score_ks_fully(self, progress: Progress = silent) -> None:
         """Fill in `full_curve`."""
-        for done, tagged in enumerate(points := self._bin_points().values()):
-            part = portion(progress, done / len(points), (done + 1) / len(points))
-            stored_scores.figures(self.store, find_learner("afm"), tagged, progress=part)
+        k_errors.cross_validate(self.store, self.silhouette_ks()["bins"], progress)
 
     def full_curve(self) -> pd.DataFrame:
         """The paper's Figure 6 on the drafting students: AFM's three RMSEs at the best k of each bin."""
-        found = [
-            {"k": k, **figures}
-            for k, tagged in self._bin_points().items()
-            if (figures := stored_scores.figures.if_ready(self.store, find_learner("afm"), tagged))
-        ]
+        found = k_errors.cross_validations(self.store, self.silhouette_ks()["bins"])
         return pd.DataFrame(found, columns=["k", "rmse_row", "rmse_student", "rmse_item"])
 
     def question_vectors(self) -> tuple[list[str], np.ndarray]:
@@ -231,16 +216,3 @@ class Clusters:
                 f"“{name}” is the name of a model that cannot be replaced. Choose another name."
             )
         return name if origin else None
-
-    def _error_points(self) -> dict[int, TaggedResponses]:
-        return k_scores.points(self.store, k_scores.spread_of_ks(self.store, ERROR_POINTS))
-
-    def _bin_points(self) -> dict[int, TaggedResponses]:
-        return k_scores.points(self.store, self.silhouette_ks()["bins"])
-
-    def _error_lines(self) -> dict[str, TaggedResponses]:
-        return k_scores.lines(self.store, with_baselines=True) if k_scores.can_score(self.store) else {}
-
-    def _known_errors(self, models: Mapping[Key, TaggedResponses]) -> dict[Key, float]:
-        known = {name: stored_scores.held_out.if_ready(self.store, tagged) for name, tagged in models.items()}
-        return {name: errors.rmse for name, errors in known.items() if errors}
