@@ -27,8 +27,6 @@ def body(course: Course) -> None:
     k = k_choice.previewed_k(course)
     with st.container():
         editor = k_choice.edit_preview(course, k, saved) if k else edit_saved(course)
-    with st.container():
-        show_naming(course, None if k else saved)
     atlas = course.atlas()
     left, right = st.columns([7, 5], gap="medium")
     with left:
@@ -42,6 +40,8 @@ def body(course: Course) -> None:
         else:
             k_choice.slider(course, editor.model, k or len(editor.model.kcs))
             show_curves(course, k or len(editor.model.kcs), k_choice.preview_k)
+    with st.container():  # below the slider, which must not jump when a preview begins
+        show_naming(course, None if k else saved)
     show_options(course, atlas)
 
 

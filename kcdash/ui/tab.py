@@ -63,7 +63,8 @@ def read_address(page: str) -> Tab:
     went_back_or_forward = run is not None and run.is_history_navigation
     navigated = went_back_or_forward or sent not in tab.earlier_addresses
     if navigated:
-        if "course" in tab.address and sent.get("course") != tab.address["course"]:
+        before, now = tab.address.get("course"), sent.get("course")
+        if before and now and before != now:  # none of one course's choices carry over to another
             st.session_state.clear()
             tab = st.session_state["tab"] = Tab(generations=tab.generations)
         tab.address, tab.earlier_addresses = sent, [sent]

@@ -56,7 +56,7 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
         page.keyboard.press("Escape")
         page.get_by_role("tab", name="KCs", exact=True).click()
         settle(page)
-        shown = first_table(page)
+        shown = first_table(page, column=1)
         with export(page, "Table of items and KCs", tmp_path / "kcs.csv").open(encoding="utf-8-sig") as file:
             exported = [row["KC"] for row in csv.DictReader(file)]
     assert len(shown) >= 10
@@ -64,19 +64,18 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
     assert sorted(exported) == sorted(name for labels in moved.labels().values() for name in labels)
 
 
-def test_a_click_opens_a_kc_and_an_edit_saves_the_preview(sample, page):
-    with running_app(sample.path.parent) as (url, _):
-        page.goto(f"{url}/clusters")
-        settle(page)
-        before = sorted(page.evaluate(DOTS_ON_SCREEN))
-        page.get_by_role("slider").press("ArrowLeft")
-        settle(page)
-        dots = np.array(sorted(page.evaluate(DOTS_ON_SCREEN)))
-        assert dots == pytest.approx(np.array(before), abs=4)
+def test_a_click_opens_a_kc_and_an_edit_saves_the_preview(app, page):
+    sample = app.add_sample()
+    app.open(page, "clusters", sample)
+    before = sorted(page.evaluate(DOTS_ON_SCREEN))
+    page.get_by_role("slider").press("ArrowLeft")
+    settle(page)
+    dots = np.array(sorted(page.evaluate(DOTS_ON_SCREEN)))
+    assert dots == pytest.approx(np.array(before), abs=4)
 
-        preview = sample.clusters.model_at(len(sample.model("Generated").kcs) - 1)
-        kcs = sample.atlas().kc_of_points(preview)
-        row = click_a_dot(page, kcs >= 0)
-        press(page, "Approve")
+    preview = sample.clusters.model_at(len(sample.model("Generated").kcs) - 1)
+    kcs = sample.atlas().kc_of_points(preview)
+    row = click_a_dot(page, kcs >= 0)
+    press(page, "Approve")
     approved = [kc.name for kc in sample.model("Generated 2 edited").kcs.values() if kc.approved]
     assert approved == [preview.kcs[kcs[row]].name]

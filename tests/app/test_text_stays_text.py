@@ -19,9 +19,12 @@ def awkward(sample, tmp_path):
         csv.writer(file).writerows(rows)
     sample.import_files([tmp_path / "questions.csv"])
     studio = sample.studio("Generated")
-    kc = studio.model.tags[item.name][0]
+    kc, topics = studio.model.tags[item.name][0], studio.model.topics
     studio.apply(
-        edits.Rename(kc, NAME), edits.Describe(kc, NAME), edits.Create("=SUM(A1)", items=(item.name,))
+        edits.Rename(kc, NAME),
+        edits.Describe(kc, NAME),
+        edits.SetTopic(kc, min(topics, key=lambda topic: topics[topic].name.casefold())),  # so it opens first
+        edits.Create("=SUM(A1)", items=(item.name,)),
     )
     return studio.model.name
 

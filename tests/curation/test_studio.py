@@ -94,6 +94,18 @@ def test_a_second_copy_is_made_only_by_one_who_has_seen_the_first(sample):
     assert sample.model(first.name) == first
 
 
+def test_a_preview_is_saved_as_shown_though_a_question_awaits_extraction(build, subjects, tmp_path):
+    course = build.add(subjects)
+    (tmp_path / "more.csv").write_text("Problem Name,Question\nq0,Why does the moon raise a tide?\n")
+    course.import_files([tmp_path / "more.csv"])
+    assert course.extraction.status().missing == 1
+    course.clusters.prepare()
+    preview = course.preview(course.clusters.recommendation().k)
+    saved = preview.save("Mine")
+    assert (saved.kcs, saved.tags) == (preview.model.kcs, preview.model.tags)
+    assert saved.recipe["k_choice"] == "content"
+
+
 def test_a_refused_edit_does_not_save_the_preview(sample):
     before, preview = sample.models(), sample.preview(8, "Generated")
     with pytest.raises(KcdashError, match="needs 1 to"):

@@ -40,10 +40,10 @@ class Preview:
         advice = self._clusters.recommendation()
         # The curve of transfer was in view when the size was picked.
         shaped = self.model.shaped or len(self._clusters.transfer_curve()) > 0
+        model = replace(self.model, shaped=shaped)
+        if self.k == advice.k:
+            k_choice = "transfer" if advice.from_students else "content"
+            model = replace(model, recipe={**model.recipe, "k_choice": k_choice})
         if self._studio and self.keep and name.strip() == self.keep.name:
-            summary = f"Clustered again into {count(len(self.model.kcs), 'KC')}"
-            return self._studio.adopt(replace(self.model, shaped=shaped), summary)
-        if self.k == advice.k and not self.keep:
-            kc_models.check_free(self.store, name)
-            return self._clusters.generate("auto", name)
-        return kc_models.add(self.store, replace(self.model, name=name, shaped=shaped))
+            return self._studio.adopt(model, f"Clustered again into {count(len(model.kcs), 'KC')}")
+        return kc_models.add(self.store, replace(model, name=name))

@@ -10,6 +10,7 @@ from kcdash.ui.widgets import background
 from kcdash.ui.widgets.cohesion import show_cohesion
 from kcdash.ui.widgets.curves import curve_figure
 from kcdash.ui.widgets.editing import Editor, changes
+from kcdash.ui.widgets.kc_forms import merge_form, move_form, rename_form
 from kcdash.ui.widgets.question_list import question_list
 from kcdash.words import count
 
@@ -31,7 +32,7 @@ def kc_view(editor: Editor, kc: int) -> None:
     )
     with questions:
         if ticked := tuple(question_list(editor.course, items, key=f"items-{key}")):
-            _move_ticked(editor, kc, ticked)
+            move_form(editor, kc, ticked)
     if learning.open:
         with learning:
             _curve(review, kc)
@@ -64,9 +65,9 @@ def kc_view(editor: Editor, kc: int) -> None:
             args=(edits.Approve(kc, not details.approved),),
         )
         with st.popover("Rename", key=f"rename-{key}"):
-            _rename(editor, kc, key)
+            rename_form(editor, kc, key)
         with st.popover("Merge", key=f"merge-{key}"):
-            _merge(editor, kc, [other for other, _ in nearest])
+            merge_form(editor, kc, [other for other, _ in nearest])
         if (split := st.popover("Split", key=f"split-{key}", on_change="rerun")).open:
             with split, st.container(width=760):
                 _split(editor, kc, review.propose_split(kc) if content.state == "done" else None)
@@ -92,47 +93,6 @@ def halves_of(editor: Editor, split: edits.Split) -> dict[str, tuple[int, ...]]:
     return {editor.model.kcs[split.kc].name: staying, split.name: split.items}
 
 
-def _rename(editor: Editor, kc: int, key: str) -> None:
-    details = editor.model.kcs[kc]
-
-    # A box starts afresh when its stored text changes, so it never puts back what another tab replaced.
-    name_key, description_key = (
-        f"name-{key}-{hash(details.name)}",
-        f"description-{key}-{hash(details.description)}",
-    )
-    topic_key, topics = f"topic-{key}-{details.topic}", editor.model.topics
-
-    def save() -> None:
-        wanted: list[edits.Edit] = []
-        if (name := st.session_state.get(name_key, details.name)) != details.name:
-            wanted.append(edits.Rename(kc, name))
-        if (description := st.session_state.get(description_key, details.description)) != details.description:
-            wanted.append(edits.Describe(kc, description))
-        if (topic := st.session_state.get(topic_key, details.topic)) != details.topic:
-            wanted.append(edits.SetTopic(kc, topic))
-        editor.apply(*wanted)
-
-    with st.form(f"rename-form-{key}", border=False):
-        st.text_input("Name", details.name, key=name_key)
-        st.text_area("Description", details.description, key=description_key)
-        if topics:
-            ids = sorted(topics, key=lambda topic: topics[topic].name.casefold())
-            at = None if details.topic is None else ids.index(details.topic)
-            st.selectbox("Topic", ids, at, lambda topic: topics[topic].name, topic_key, placeholder="None")
-        st.form_submit_button("Save KC", type="primary", on_click=guarded(save))
-
-
-def _merge(editor: Editor, kc: int, nearest: list[int]) -> None:
-    def merge() -> None:
-        other = editor.picked("merge-with")
-        editor.apply(edits.Merge((kc, other) if isinstance(other, int) else (kc,)))
-
-    others = [other for other in dict.fromkeys([*nearest, *editor.by_name()]) if other != kc]
-    with st.form(f"merge-form-{kc}", border=False):
-        editor.kc_picker("KC to take in (nearest first)", others, "merge-with")
-        st.form_submit_button("Merge KCs", type="primary", on_click=guarded(merge))
-
-
 def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
     if proposal is None:
         st.write(
@@ -153,22 +113,6 @@ def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
             ),
         )
     show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
-
-
-def _move_ticked(editor: Editor, kc: int, ticked: tuple[int, ...]) -> None:
-    with st.form("move-ticked", border=False):
-        others = [other for other in editor.by_name() if other != kc]
-        editor.kc_picker(f"Move {count(len(ticked), 'ticked item')} to", others, "ticked-to", or_new=True)
-        with st.container(horizontal=True):
-            st.form_submit_button(
-                "Move items",
-                on_click=guarded(
-                    lambda: editor.apply(edits.MoveItems(ticked, editor.picked("ticked-to"), kc))
-                ),
-            )
-            st.form_submit_button(
-                "Remove from this KC", on_click=guarded(editor.apply), args=(edits.Untag(ticked, kc),)
-            )
 
 
 def _curve(review: Review, kc: int) -> None:
