@@ -60,7 +60,7 @@ def test_from_upload_to_export(name, rival, page, tmp_path, request):
         assert page.locator("h3", has_text=rival).inner_text() == verdict
 
     course = Course(home / "Mine.duckdb")
-    scored = {row["model"]: row["rmse_item"] for row in course.scores.compare(learners=["afm-shrunk"])}
+    scored = {row["model"]: row["transfer"] for row in course.scores.compare(learners=["transfer"])}
     assert {"My model", rival, "Single-KC"} <= shown.keys()
     assert shown == pytest.approx(scored, abs=1e-4)
     again = Course(tmp_path / "again.duckdb", create=True)
