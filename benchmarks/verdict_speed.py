@@ -27,8 +27,8 @@ for copy in ("cold", "loaded"):
 def run() -> Table:
     table = Table(
         "The first verdict",
-        "One model against its rival and the three baselines, with nothing stored. The page shows the verdict "
-        "first, and adds the second opinion when it arrives. "
+        "One model against its rival and the three baselines, with nothing stored. The page shows the "
+        "verdict first, and adds the second opinion when it arrives. "
         "A new process must first load the compiled code. A second copy of the course in that process finds "
         f"it loaded. The best of {REPEATS}, beside release 0.1.0 taken from this repository's history.",
         ["Course, model", "Process", "0.1.0", "Verdict", "Ratio", "With the second opinion"],
