@@ -29,6 +29,10 @@ class Brief(NamedTuple):
         return self.phrases if self.kind == "KC" else self.lines
 
     @property
+    def example(self) -> str:
+        return self.lines[0] if self.kind == "KC" and self.lines else ""
+
+    @property
     def text(self) -> str:
         return "\n".join(
             [

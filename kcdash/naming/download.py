@@ -16,6 +16,7 @@ FILES = ("*.json", "*.jinja", "*.safetensors")
 
 def find_folder(model: str) -> Path | None:
     """The folder that holds all of a model, given as a folder or by its name on the hub. Uses no network."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
@@ -37,12 +38,11 @@ def find_folder(model: str) -> Path | None:
 
 def download(model: str, progress: Progress) -> Path:
     """Fetch the model's files, the weights last, so that `find_folder` never takes a part for the whole."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from httpx2 import HTTPError
     from huggingface_hub import HfApi, hf_hub_download
     from huggingface_hub.errors import OfflineModeIsEnabled
     from huggingface_hub.hf_api import RepoFile
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     finished = total = 0
 

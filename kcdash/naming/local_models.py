@@ -14,7 +14,7 @@ class LocalModel(NamedTuple):
 
 # The best first. docs/naming.md says how they were chosen.
 MODELS = {
-    "ibm-granite/granite-3.3-2b-instruct": LocalModel("Granite 3.3 2B", 5.1, 6),
+    "ibm-granite/granite-3.3-2b-instruct": LocalModel("Granite 3.3 2B", 5.1, 7),
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": LocalModel("SmolLM2 1.7B", 3.4, 4),
     "HuggingFaceTB/SmolLM2-135M-Instruct": LocalModel("SmolLM2 135M, too small for real use", 0.3, 0.5),
 }

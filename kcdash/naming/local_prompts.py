@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from kcdash.naming.briefs import Brief
 
 INSTRUCTIONS = {
-    "KC": "You are shown questions from a course that all test the same thing. Say which skill that is. Then "
-    "name it as a textbook would head the section that teaches it, with what these questions focus on in "
-    "brackets. Ignore the people, objects and numbers in their stories.",
+    "KC": "You are shown questions from a course that all test the same thing. Say in a few words which "
+    "skill that is. Then name its one main concept, as a textbook would head the section that teaches it, "
+    "with what these questions focus on in brackets. Ignore the people, objects and numbers in their "
+    "stories.",
     "topic": "You are shown the sections of one chapter of a textbook. Give the chapter a title of one to "
     "four words, and say in a few words what it covers.",
 }
@@ -24,7 +25,8 @@ EXAMPLES = {
             "A black guinea pig (Bb) is bred with a white one (bb). How many of 8 pups are white?",
         ),
         ("Pea plants", "Offspring", "Pups"),
-    ): "Skill: Predict the offspring of a cross.\nName: Mendelian inheritance (monohybrid crosses)",
+    ): "Skill: Students can predict the offspring of a cross.\n"
+    "Name: Mendelian inheritance (monohybrid crosses)",
     Brief(
         "KC",
         "",
@@ -33,7 +35,8 @@ EXAMPLES = {
             "What is Maria's van worth in her accounts after 3 years?",
         ),
         ("Oven", "Yearly expense", "Van"),
-    ): "Skill: Spread an asset's cost over its useful life.\nName: Depreciation (expense and book value)",
+    ): "Skill: Students can spread an asset's cost over its life.\n"
+    "Name: Depreciation (expense and book value)",
     Brief(
         "topic", "Music theory", ("Major triads", "Seventh chords", "Cadences", "Voice leading")
     ): "Name: Harmony\nCovers: Building chords and joining them.",
@@ -41,8 +44,8 @@ EXAMPLES = {
         "topic", "", ("Plate boundaries", "Seismic waves", "Kinds of volcano")
     ): "Name: Plate tectonics\nCovers: Moving plates, earthquakes and volcanoes.",
 }
-# The reply is begun for the model. It names a KC better once it has said what the skill is.
-REPLY_OPENINGS = {"KC": "Skill:", "topic": "Name:"}
+# The reply is begun for the model. Left to itself, it lists subjects in place of saying what the skill is.
+REPLY_OPENINGS = {"KC": "Skill: Students can", "topic": "Name:"}
 REPLY_LINES = 2
 LONGEST_REPLY = 56  # tokens
 

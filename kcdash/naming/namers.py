@@ -14,6 +14,7 @@ from kcdash.extraction.requests import Reply, Request, estimate
 from kcdash.naming import local_models, local_prompts
 from kcdash.naming.briefs import Brief
 from kcdash.naming.download import download, find_folder
+from kcdash.naming.unique_names import split_focus
 from kcdash.progress import Progress
 from kcdash.words import count
 
@@ -82,18 +83,19 @@ class LocalNamer:
             _one_model_in_memory.release()
 
     def _ask(self, loaded: "ChatModel", briefs: Sequence[Brief], keep: Keep, progress: Progress) -> None:
-        def report(done: float) -> None:
-            progress(done, f"Naming {count(len(briefs), briefs[0].kind)}")
-
-        for number, text in loaded.replies(
+        total = count(len(briefs), briefs[0].kind)
+        activity = f"Reading {total}"
+        written = loaded.replies(
             [local_prompts.conversation(brief) for brief in briefs],
             opening=local_prompts.REPLY_OPENINGS[briefs[0].kind],
             is_complete=local_prompts.is_complete,
             longest_reply=local_prompts.LONGEST_REPLY,
-            report=report,
-        ):
+            report=lambda share: progress(share, activity),
+        )
+        for done, (number, text) in enumerate(written, 1):
             key, named = self.key(briefs[number]), local_prompts.read_reply(briefs[number], text)
             keep([Reply(key, [named]) if named else Reply(key, failure=NO_NAME)])
+            activity = f"Named {done:,} of {total}" + (f": {split_focus(named[0])[0]}" if named else "")
 
 
 class EndpointNamer:

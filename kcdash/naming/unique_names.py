@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-MOST_WORDS = 7  # of a name, and again of what tells it from others
+NAME_WORDS, DETAIL_WORDS = 7, 5  # at most
 MOST_CHARACTERS = 50
+LONGEST_EXAMPLE = 20  # characters
+STEM_LENGTH = 4
 _WRAPPING = '"“”`. \n'
 _FOCUS = re.compile(r"\s\((.*?)\)?$|（(.*?)）?$|:\s(.*)")
-_FILLER = re.compile(r"^(?:understanding (?:and applying |of )?(?:the )?|e\.g\.,? )", re.I)
+_FILLER = re.compile(r"^(?:understanding (?:and applying |of )?(?:the )?|e\.g\.,? |particularly )", re.I)
 _JOINT = re.compile(r"[,;]\s|\s(?:and|or|in|of|for|with|using|from|to|on|by|between)\s")
 
 
@@ -17,23 +19,21 @@ class Proposal(NamedTuple):
     written: str  # a name, perhaps followed by its focus in brackets
     details: Sequence[str]  # other words that could tell it from another of the same name
     current: str
+    example: str = ""  # its most typical question
 
 
 def unique_names(proposals: Mapping[int, Proposal], taken: Iterable[str]) -> dict[int, str]:
-    """A name for each id. Those that would share one each get their focus, or else another detail.
+    """A name for each id. Those that would say the same each get their focus, an example or another detail.
 
     A proposal that nothing tells apart is left out, to keep its current name, which nobody else then gets.
     """
     reserved, left = {name.casefold() for name in taken}, dict(proposals)
     while True:
-        wanted = Counter(split_focus(proposal.written)[0].casefold() for proposal in left.values())
+        wanted = Counter(_stems(split_focus(proposal.written)[0]) for proposal in left.values())
         used, names = set(reserved), {}
         for key, proposal in left.items():
-            name, focus = split_focus(proposal.written)
-            details = [one for one in (focus, *map(tidy, proposal.details)) if _adds_to(name, one)]
-            options = [f"{name}: {_lowered(detail)}" for detail in details]
-            options.insert(0 if wanted[name.casefold()] == 1 else int(_adds_to(name, focus)), name)
-            if name and (free := [option for option in options if option.casefold() not in used]):
+            options = _options(proposal, is_shared=wanted[_stems(split_focus(proposal.written)[0])] > 1)
+            if free := [option for option in options if option.casefold() not in used]:
                 names[key] = free[0]
                 used.add(free[0].casefold())
         if len(names) == len(left):
@@ -42,28 +42,45 @@ def unique_names(proposals: Mapping[int, Proposal], taken: Iterable[str]) -> dic
         left = {key: left[key] for key in names}
 
 
+def _options(proposal: Proposal, *, is_shared: bool) -> list[str]:
+    """The names that it could have, the best first."""
+    name, focus = split_focus(proposal.written)
+    if not name:
+        return []
+
+    def with_details(details: Iterable[str]) -> list[str]:
+        return [f"{name}: {_lowered(detail)}" for detail in details if _stems(detail) - _stems(name)]
+
+    narrower, example = with_details([focus]), proposal.example.rstrip("=? ")
+    if 0 < len(example) <= LONGEST_EXAMPLE:
+        # So short a question is mostly a formula, which shows its form better than a model's words do.
+        narrower.insert(0, f"{name} ({tidy(example, LONGEST_EXAMPLE)})")
+    last_resorts = with_details(map(tidy, proposal.details))
+    return [*narrower, name, *last_resorts] if is_shared else [name, *narrower, *last_resorts]
+
+
 def split_focus(written: str) -> tuple[str, str]:
     """The name and the focus in "Name (focus)" or "Name: focus"."""
     written = written.strip(_WRAPPING)
     found = _FOCUS.search(written)
-    name = tidy(written[: found.start()] if found else written)
+    name = tidy(written[: found.start()] if found else written, NAME_WORDS)
     return name[:1].upper() + name[1:], tidy(found[found.lastindex or 0]) if found else ""
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, most_words: int = DETAIL_WORDS) -> str:
     """One short line without quotes, filler or ~~, which DataShop reads as a break between two KCs."""
     line = _FILLER.sub("", " ".join(re.sub(r"~+", "~", text.replace("**", "")).split()).strip(_WRAPPING))
     ends = [len(line), *(joint.start() for joint in reversed(list(_JOINT.finditer(line))))]
     spaces = [space.start() for space in reversed(list(re.finditer(" ", line)))]
     for end in [*ends, *spaces]:
-        if end <= MOST_CHARACTERS and len(line[:end].split()) <= MOST_WORDS:
+        if end <= MOST_CHARACTERS and len(line[:end].split()) <= most_words:
             return line[:end].rstrip(",;")
     return line[:MOST_CHARACTERS]
 
 
-def _adds_to(name: str, detail: str) -> bool:
-    """Whether it has a word that the name lacks. A number alone tells nothing."""
-    return any(word not in name.casefold() for word in re.findall(r"[^\W\d_]{2,}", detail.casefold()))
+def _stems(text: str) -> frozenset[str]:
+    """The starts of its words, so that "Reading tides" and "Tide readings" are alike. Numbers say nothing."""
+    return frozenset(word[:STEM_LENGTH] for word in re.findall(r"[^\W\d_]{2,}", text.casefold()))
 
 
 def _lowered(detail: str) -> str:

@@ -39,6 +39,14 @@ def test_a_shared_name_gets_the_focus_then_a_key_phrase_and_never_a_number():
     }
 
 
+def test_names_that_say_the_same_are_told_apart_by_a_short_question():
+    proposals = {
+        0: Proposal("Adding roots (various)", [], "a", "√2 + √8 = ?"),
+        1: Proposal("Root addition (adding a root)", [], "b", "What is the sum of these two roots?"),
+    }
+    assert unique_names(proposals, []) == {0: "Adding roots (√2 + √8)", 1: "Root addition"}
+
+
 WORDS = st.sampled_from(["a", "Tides", "tides", "Tides (neap)", "Tides: neap", "Moons", "", "(", "7"])
 
 
@@ -59,9 +67,9 @@ def test_the_questions_shown_cover_the_kc():
 
 def test_reading_a_local_reply():
     brief = Brief("KC", "", ("Why?",))
-    assert local_prompts.read_reply(brief, " Explain tides.\n\nName: Tides\nName: No") == (
+    assert local_prompts.read_reply(brief, " explain tides.\n\nName: Tides\nName: No") == (
         "Tides",
-        "Explain tides.",
+        "Students can explain tides.",
     )
     assert local_prompts.read_reply(brief, " Explain tides.") is None
     titled = " Find tides in Fundy.\nName: High Tides of Fundy (Laplace's Law in GIS)"

@@ -103,11 +103,7 @@ class Proposals:
         found = {key: stored.get(self.namer.key(brief)) for key, brief in briefs.items()}
         written = {key: reply.kcs[0] for key, reply in found.items() if reply and reply.kcs}
         proposals = {
-            key: Proposal(
-                name,
-                briefs[key].details,
-                entries[key].name,
-            )
+            key: Proposal(name, briefs[key].details, entries[key].name, briefs[key].example)
             for key, (name, _) in written.items()
         }
         names = unique_names(proposals, (entry.name for key, entry in entries.items() if key not in written))
