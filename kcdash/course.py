@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from kcdash.domain.kc_model import KCModel
+    from kcdash.domain.scoring_rules import ScoringRules
+    from kcdash.domain.term import Term
     from kcdash.extraction.endpoint import Endpoint
     from kcdash.steps.clustering.atlas import Atlas
     from kcdash.steps.clustering.clusters import Clusters
@@ -99,6 +101,47 @@ class Course:
         from kcdash.steps.importing import sources
 
         return sources.remove(self.store, name)
+
+    def terms(self) -> list[Term]:
+        """The cohorts whose responses the course holds, oldest first."""
+        from kcdash.store import terms
+
+        return terms.load(self.store)
+
+    def choose_terms(self, terms: Sequence[int | str] | None) -> None:
+        """Score and export these terms, by number or name. None means whichever is newest."""
+        from kcdash.steps.importing.terms import choose
+
+        choose(self.store, terms)
+
+    def rules(self) -> ScoringRules:
+        """How the marks of quizzes become right and wrong answers."""
+        from kcdash.store import terms
+
+        return terms.rules(self.store)
+
+    def change_rules(self, **changes: Any) -> ScoringRules:
+        """Change any of `right_from`, `attempts` and `blanks`. Returns the rules that then hold."""
+        from dataclasses import replace
+
+        from kcdash.store import terms
+
+        with self.store.write():
+            terms.save_rules(self.store, replace(self.rules(), **changes))
+        return self.rules()
+
+    def basis(self) -> str:
+        """Sentences on which terms and rules the responses follow. Empty for one term without quizzes."""
+        from kcdash.store import terms
+
+        return terms.basis(self.store)
+
+    def responses(self, terms: Sequence[int | str] | None = None) -> pd.DataFrame:
+        """The responses that count, by student and in order, of these terms or else of those in use."""
+        from kcdash.steps.importing.terms import numbers
+        from kcdash.store import responses
+
+        return responses.frame(self.store, None if terms is None else numbers(self.store, terms))
 
     def info(self) -> dict[str, Any]:
         """Counts of students, items, responses, questions and matched items, and each model's KCs."""

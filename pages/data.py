@@ -5,6 +5,7 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.data.content_status import show_matching
+from kcdash.ui.data.counted_view import show_counted
 from kcdash.ui.data.data_view import show_contents, show_import, show_uploader
 from kcdash.ui.data.sources_view import show_sources
 
@@ -26,6 +27,7 @@ def body(course: Course) -> None:
     elif info["matched_items"] or course.content.uses_names:
         shell.next_step("extract", "Extract raw KCs")
 
+    show_counted(course)
     show_sources(course)
     st.subheader("Add files", anchor=False)
     show_uploader(course)

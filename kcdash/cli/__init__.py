@@ -18,6 +18,7 @@ from kcdash.cli import (
     report,
     run,
     sources,
+    terms,
 )
 from kcdash.errors import explain
 
@@ -38,6 +39,7 @@ def kcdash(context: click.Context, port: int | None, no_browser: bool) -> None:
 for module in (
     data,
     sources,
+    terms,
     content,
     pictures,
     extract,

@@ -1,10 +1,12 @@
 """One imported file, with what it brought."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from kcdash.domain.question import Question
+from kcdash.domain.quiz import QuizQuestion
 from kcdash.domain.step import Step
 
 Names = tuple[str, ...]
@@ -21,6 +23,43 @@ class ImportedModel:
     logged: list[Names] | None = None
 
 
+class Times(NamedTuple):
+    """Of a log's responses. All are None if it has no times."""
+
+    earliest: datetime | None = None
+    mean: datetime | None = None
+    latest: datetime | None = None
+
+
+@dataclass
+class QuizRecord:
+    """What tells a quiz, and each of its questions, from the others."""
+
+    platform: str
+    title: str  # as its file gave it
+    unit: str  # as the course calls it
+    has_points: bool
+    questions: dict[int, QuizQuestion]  # by item id
+    anonymous: bool = False
+
+
+@dataclass
+class SourceLog:
+    """The responses of one export, table or quiz."""
+
+    id: int
+    steps: dict[int, Step]  # its items, as it names them
+    quiz: QuizRecord | None = None
+    repeats: list[int] = field(default_factory=list)  # logs whose responses it has under other item names
+    students: frozenset[str] = frozenset()
+    times: Times = field(default_factory=Times)
+
+
+def same_cohort(ours: Set[str], theirs: Set[str]) -> bool:
+    """Whether half of the fewer students are among the others. A few who retake a course are not enough."""
+    return 2 * len(ours & theirs) >= max(min(len(ours), len(theirs)), 1)
+
+
 @dataclass
 class Source:
     """Its steps get their item ids once, on import, so removing another source never moves them."""
@@ -33,8 +72,7 @@ class Source:
     fingerprint: str = ""  # equal for files with the same contents
     replaces: bool = False  # it shared nothing with the course, and the user confirmed it
 
-    log: int | None = None  # the id of its responses
-    logged: dict[int, Step] = field(default_factory=dict)  # the items of its responses, as it names them
+    logs: list[SourceLog] = field(default_factory=list)  # several for a zip of quizzes
     listed: dict[int, Step] = field(default_factory=dict)  # the items of its KC export
     step_ids: dict[int, list[str]] = field(default_factory=dict)  # from DataShop's own KC export
     spare_step_ids: dict[int, list[str]] = field(default_factory=dict)  # used only where no others are
@@ -47,4 +85,4 @@ class Source:
 
     @property
     def items(self) -> set[int]:
-        return self.logged.keys() | self.listed.keys()
+        return set(self.listed).union(*(log.steps for log in self.logs))

@@ -1,5 +1,6 @@
-"""Each imported file's responses, called a log. A course keeps them all, and one is in use."""
+"""Each imported file's responses, called a log. A course keeps them all, and `terms` says which count."""
 
+import sys
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ import pyarrow as pa
 
 from kcdash.digest import digest
 from kcdash.domain.outcome import Outcome
-from kcdash.store.cache import cached
+from kcdash.domain.source import Times
+from kcdash.store import terms
 from kcdash.store.database import Store
 
 
@@ -19,31 +21,33 @@ class Agreement(NamedTuple):
     share: float  # of the responses of the item that has fewer, from 0 to 1
 
 
-@cached
-def in_use(store: Store) -> int | None:
-    return store.rows("SELECT max(id) FROM logs WHERE in_use")[0][0]
+def students(store: Store, logs: Collection[int]) -> list[str]:
+    """The ids of these logs' students, sorted. Within one log, that is by their number."""
+    rows = store.rows(f"SELECT DISTINCT name FROM students WHERE {terms.among(logs)} ORDER BY name")
+    return [name for (name,) in rows]
 
 
-def use(store: Store, log: int | None) -> None:
-    if log != in_use(store):
-        with store.write() as db:
-            db.execute("UPDATE logs SET in_use = id IS NOT DISTINCT FROM ?", [log])
+def rosters(store: Store) -> dict[int, frozenset[str]]:
+    """The ids of each log's students."""
+    rows = store.rows("SELECT log, list(name) FROM students GROUP BY log")
+    return {log: frozenset(map(sys.intern, names)) for log, names in rows}
 
 
-def students(store: Store, log: int | None) -> list[str]:
-    """The students' ids as the file gave them, by their number in `responses`."""
-    return [name for (name,) in store.rows("SELECT name FROM students WHERE log = ? ORDER BY id", log)]
+def times(store: Store, log: int) -> Times:
+    return Times(*store.rows("SELECT earliest, mean_time, latest FROM logs WHERE id = ?", log)[0])
 
 
-def conditions(store: Store, log: int | None) -> list[str]:
-    return [name for (name,) in store.rows("SELECT name FROM conditions WHERE log = ? ORDER BY id", log)]
+def every_times(store: Store) -> dict[int, Times]:
+    return {log: Times(*row) for log, *row in store.rows("SELECT id, earliest, mean_time, latest FROM logs")}
 
 
 def sizes(store: Store) -> dict[int, tuple[int, int]]:
     """Each log's number of responses with a known outcome, and of the students who gave them."""
     rows = store.rows(
-        f"""SELECT logs.id, count(student), count(DISTINCT student)
-        FROM logs LEFT JOIN responses ON log = logs.id AND outcome <> {Outcome.UNKNOWN} GROUP BY ALL"""
+        f"""SELECT logs.id, count(student), count(DISTINCT student) FROM logs LEFT JOIN (
+            SELECT log, student FROM responses WHERE outcome <> {Outcome.UNKNOWN}
+            UNION ALL SELECT log, student FROM marks) ON log = logs.id
+        GROUP BY ALL"""
     )
     return {log: (answers, answering) for log, answers, answering in rows}
 
@@ -53,38 +57,63 @@ def add(
     rows: pa.Table,
     students: Sequence[str],
     conditions: Sequence[str],
-    tags: object,
+    meanings: object,
     *,
-    from_datashop: bool,
+    from_datashop: bool = False,
+    persons: Sequence[str] | None = None,
 ) -> int:
     """The log's id. One that is stored already is not stored again.
 
-    `tags` is what the numbers in the column `tags` stand for.
+    `rows` are for `responses`, or with `persons` for `marks`. `meanings` is what the numbers in their column
+    `tags` or `option` stand for.
     """
+    table, time = ("marks", "time") if persons else ("responses", "first_time")
     with store.write() as db:
         db.register("incoming", rows)
         # Each row holds its position, so the sum depends on their order too.
-        [(checksum,)] = db.execute("SELECT sum(hash(*COLUMNS(*))) FROM incoming").fetchall()
-        fingerprint = digest(checksum, students, conditions, tags)
-        [(log,)] = store.rows("SELECT max(id) FROM logs WHERE fingerprint = ?", fingerprint)
+        [(checksum, *span)] = db.execute(
+            f"SELECT sum(hash(*COLUMNS(*))), min({time}), avg({time}), max({time}) FROM incoming"
+        ).fetchall()
+        fingerprint = digest(checksum, students, conditions, meanings, persons)
+        [(log, last)] = store.rows("SELECT max(id) FILTER (fingerprint = ?), max(id) FROM logs", fingerprint)
         if log is None:
-            [(log,)] = store.rows("SELECT coalesce(max(id), 0) + 1 FROM logs")
-            db.execute("INSERT INTO logs VALUES (?, ?, ?, false)", [log, fingerprint, from_datashop])
-            db.execute("INSERT INTO responses BY NAME SELECT *, ? AS log FROM incoming", [log])
-            for table, names in (("students", students), ("conditions", conditions)):
-                db.register("names", _numbered(names))
-                db.execute(f"INSERT INTO {table} SELECT id, name, ? FROM names", [log])
+            log = (last or 0) + 1
+            db.execute(
+                "INSERT INTO logs VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [log, fingerprint, from_datashop, bool(persons), *span],
+            )
+            db.execute(f"INSERT INTO {table} BY NAME SELECT *, ? AS log FROM incoming", [log])
+            roster = _numbered(students)
+            if persons:
+                roster = roster.append_column("person", pa.array(persons))
+            for names_table, names in (("students", roster), ("conditions", _numbered(conditions))):
+                db.register("names", names)
+                db.execute(f"INSERT INTO {names_table} BY NAME SELECT *, ? AS log FROM names", [log])
         db.unregister("incoming")
     return log
 
 
-def keep_only(store: Store, wanted: Collection[int | None]) -> None:
+def keep_only(store: Store, wanted: Collection[int]) -> None:
     with store.write() as db:
         for (log,) in store.rows("SELECT id FROM logs"):
             if log not in wanted:
                 db.execute("DELETE FROM logs WHERE id = ?", [log])
-                for table in ("responses", "students", "conditions"):
+                for table in ("responses", "marks", "students", "conditions"):
                     db.execute(f"DELETE FROM {table} WHERE log = ?", [log])
+
+
+def repeats(store: Store, log: int, earlier: int, *, at_least: int) -> bool:
+    """Whether a log has all of another's responses, whatever it calls their items. Neither is a quiz's."""
+    answers = """SELECT name, outcome, first_time,
+            if(first_time IS NULL, row_number() OVER (PARTITION BY student ORDER BY position), 0) AS turn
+        FROM responses JOIN students ON id = student AND students.log = responses.log
+        WHERE responses.log = """
+    [(found,)] = store.rows(
+        f"""SELECT (SELECT count(*) FROM ({answers} $2)) >= $3
+            AND NOT EXISTS ({answers} $2 EXCEPT {answers} $1)""",
+        *(log, earlier, at_least),
+    )
+    return found
 
 
 def agreements(

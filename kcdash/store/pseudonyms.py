@@ -9,7 +9,7 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from kcdash.store import logs, settings
+from kcdash.store import settings
 from kcdash.store.database import Store
 
 _KEY = "pseudonym_key"
@@ -26,10 +26,13 @@ def ensure_key(store: Store) -> None:
 def for_export(store: Store) -> dict[str, str]:
     """The id to export for each student of the responses in use, in the order of their numbers."""
     key = settings.load(store, _KEY)
-    from_datashop = any(flag for (flag,) in store.rows("SELECT from_datashop FROM logs WHERE in_use"))
+    rows = store.rows(
+        """SELECT name, bool_and(from_datashop) FROM students JOIN term_logs USING (log)
+        JOIN logs ON logs.id = log WHERE in_use GROUP BY name ORDER BY name"""
+    )
     return {
         name: name if from_datashop and _ANONYMOUS.fullmatch(name) else _pseudonym(key, name)
-        for name in logs.students(store, logs.in_use(store))
+        for name, from_datashop in rows
     }
 
 

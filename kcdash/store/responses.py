@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -11,29 +12,33 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.store import logs
+from kcdash.store import logs, sources, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
-_KNOWN = f"FROM responses WHERE log = ? AND outcome <> {Outcome.UNKNOWN}"
+_KNOWN = f"outcome <> {Outcome.UNKNOWN}"
+Terms = tuple[int, ...] | None  # by number; None for those in use
+
+
+def load(store: Store, of_terms: Terms = None) -> Responses:
+    """The responses with a known outcome."""
+    return _load(store, of_terms)
 
 
 @cached
-def load(store: Store) -> Responses:
-    """The responses with a known outcome. Rows are stored in order, and DuckDB keeps that order."""
+def _load(store: Store, of_terms: Terms) -> Responses:
     with store.read() as db:
-        log = logs.in_use(store)
-        columns = db.execute(
-            f"SELECT student, item, outcome, attempt_position, epoch(first_time) AS time {_KNOWN}",
-            [log],
-        ).fetchnumpy()
+        chosen = terms.logs_of(store, of_terms)
+        wanted = "student, item, outcome, attempt_position, epoch(first_time) AS time"
+        columns = db.execute(_in_order(store, chosen, wanted, _KNOWN)).fetchnumpy()
         # A student's half follows from their id alone, so it survives a new export.
         halves = db.execute(
-            "SELECT md5(name) < '8' AS drafting FROM students WHERE log = ? ORDER BY id", [log]
+            f"SELECT md5(name) < '8' AS drafting FROM students WHERE {terms.among(chosen)} "
+            "GROUP BY name ORDER BY name"
         ).fetchnumpy()
     student, attempts, time = columns["student"], columns["attempt_position"], columns["time"]
     student = np.cumsum(np.diff(student, prepend=student[:1]) > 0, dtype=np.int32)
-    in_order = (np.diff(attempts) > 0).all()
+    in_order = (np.diff(attempts) >= 0).all()
     return Responses(
         student=student,
         item=columns["item"],
@@ -46,11 +51,58 @@ def load(store: Store) -> Responses:
     )
 
 
-def students(store: Store) -> list[str]:
+def _in_order(store: Store, chosen: Sequence[int], columns: str, condition: str = "true") -> str:
+    """A query for these logs as if they were one: students, conditions and attempts are numbered over all."""
+    among, has_quiz = terms.among(chosen), not terms.quiz_logs(store).isdisjoint(chosen)
+    if len(chosen) <= 1 and not has_quiz:
+        # Rows are stored in order, and DuckDB keeps that order.
+        rows = "SELECT *, NULL::FLOAT AS share, NULL::INTEGER AS option FROM responses"
+        return f"SELECT {columns} FROM ({rows}) WHERE {among} AND {condition}"
+
+    def renumbered(table: str, column: str) -> str:
+        return f"""(SELECT log, id AS {column}, dense_rank() OVER (ORDER BY name)::INTEGER - 1 AS new_{column}
+            FROM {table} WHERE {among}) USING (log, {column})"""
+
+    # A term's files are merged by time. One that has a term to itself keeps the order that it has.
+    attempts = "new_student, term, if(merged, first_time, NULL), place, attempt_position"
+    only_quizzes = terms.quiz_logs(store).issuperset(chosen)  # their two orders are the same
+    attempt = "0" if only_quizzes else f"row_number() OVER (ORDER BY {attempts})::INTEGER - 1"
+    return f"""SELECT {columns} FROM (
+            SELECT * REPLACE (
+                new_student AS student, new_condition AS condition, {attempt} AS attempt_position)
+            FROM ({terms.counted(store, chosen)})
+            JOIN {renumbered("students", "student")} JOIN {renumbered("conditions", "condition")}
+            JOIN (SELECT log, place, term, count(*) OVER (PARTITION BY term) > 1 AS merged FROM term_logs)
+                USING (log))
+        WHERE {condition}
+        ORDER BY new_student, term, if(merged, coalesce(correct_time, end_time, first_time), NULL),
+            place, position"""
+
+
+def students(store: Store, of_terms: Terms = None) -> list[str]:
     """The students' ids as their file gave them, by their number in `load`."""
-    log = logs.in_use(store)
-    names = logs.students(store, log)
-    return [names[number] for (number,) in store.rows(f"SELECT DISTINCT student {_KNOWN} ORDER BY 1", log)]
+    counted = terms.counted(store, terms.logs_of(store, of_terms))
+    rows = store.rows(
+        f"""SELECT DISTINCT name FROM students
+        SEMI JOIN (SELECT log, student AS id FROM ({counted}) WHERE {_KNOWN}) USING (log, id) ORDER BY name"""
+    )
+    return [name for (name,) in rows]
+
+
+def frame(store: Store, of_terms: Terms = None) -> pd.DataFrame:
+    """The rows of `load`, with `student` as an id, and with `share` and `option` where a quiz gave them."""
+    with store.read() as db:
+        chosen = terms.logs_of(store, of_terms)
+        wanted = f"""student, item, view AS attempt, first_time AS time,
+            outcome = {Outcome.CORRECT} AS correct, share, coalesce(option, -1) AS option, log"""
+        rows = db.execute(_in_order(store, chosen, wanted, _KNOWN)).df()
+        rows["student"] = pd.Categorical.from_codes(rows["student"], pd.Index(logs.students(store, chosen)))
+        quizzes = {log.id: log.quiz for source in sources.load(store) for log in source.logs if log.quiz}
+    codes, keys = pd.factorize(pd.MultiIndex.from_arrays([rows.pop("log"), rows["item"], rows["option"]]))
+    texts = [
+        None if option < 0 else quizzes[log].questions[item].chosen[option] for log, item, option in keys
+    ]
+    return rows.assign(option=pd.Categorical(texts).take(codes))
 
 
 def n_items(store: Store) -> int:
@@ -79,15 +131,29 @@ def logged_tags(store: Store, model: KCModel) -> list[tuple[int, ...]] | None:
 @cached
 def _combinations(store: Store) -> NDArray[np.int32]:
     with store.read() as db:
-        return db.execute(f"SELECT tags {_KNOWN}", [logs.in_use(store)]).fetchnumpy()["tags"]
+        return db.execute(_in_order(store, terms.logs_of(store), "tags", _KNOWN)).fetchnumpy()["tags"]
 
 
 def table(store: Store) -> tuple[pa.Table, list[str], list[str]]:
     """Every row of the responses in use, with the names of the students and of the conditions."""
     with store.read() as db:
-        log = logs.in_use(store)
-        rows = db.table("SELECT * EXCLUDE (log) FROM responses WHERE log = ?", [log])
-        return rows, logs.students(store, log), logs.conditions(store, log)
+        chosen = terms.logs_of(store)
+        stored = [name for (name,) in store.rows("SELECT column_name FROM (DESCRIBE responses)")]
+        rows = db.table(_in_order(store, chosen, ", ".join(name for name in stored if name != "log")))
+        position = pa.array(np.arange(len(rows), dtype=np.int32))
+        rows = rows.set_column(0, "position", position)
+        if terms.quiz_logs(store).issuperset(chosen):
+            rows = rows.set_column(1, "attempt_position", position)
+        return rows, logs.students(store, chosen), _conditions(store, chosen)
+
+
+def _conditions(store: Store, chosen: Sequence[int]) -> list[str]:
+    """By their number in `_in_order`."""
+    order = "name" if len(chosen) > 1 else "min(id)"
+    rows = store.rows(
+        f"SELECT name FROM conditions WHERE {terms.among(chosen)} GROUP BY name ORDER BY {order}"
+    )
+    return [name for (name,) in rows]
 
 
 def save_logged_tags(store: Store, names: Mapping[str, Sequence[Sequence[str]]]) -> None:

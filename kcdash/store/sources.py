@@ -4,24 +4,29 @@ import json
 from typing import Any
 
 from kcdash.domain.question import Question
-from kcdash.domain.source import ImportedModel, Source
+from kcdash.domain.quiz import QuizQuestion
+from kcdash.domain.source import ImportedModel, QuizRecord, Source, SourceLog
 from kcdash.domain.step import Step
-from kcdash.store import questions
+from kcdash.store import logs, questions
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
 _OWN_COLUMNS = ("id", "name", "upload", "imported_at", "questions")
-_BY_ITEM = ("logged", "listed", "step_ids", "spare_step_ids", "forebears")
+_BY_ITEM = ("listed", "step_ids", "spare_step_ids", "forebears")
 
 
 @cached
 def load(store: Store) -> list[Source]:
     """Oldest first."""
     rows = store.rows("SELECT id, name, upload, imported_at, document, questions FROM sources ORDER BY id")
-    return [
+    found = [
         Source(number, name, upload, time, **_fields(json.loads(document)), questions=_questions(written))
         for number, name, upload, time, document, written in rows
     ]
+    rosters, times = logs.rosters(store), logs.every_times(store)
+    for log in (log for source in found for log in source.logs):
+        log.students, log.times = rosters[log.id], times[log.id]
+    return found
 
 
 def uploaded_questions(store: Store) -> list[tuple[int, list[Question]]]:
@@ -34,6 +39,7 @@ def save(store: Store, source: Source) -> None:
     """Store a source, in place of any with its id."""
     document = {name: value for name, value in vars(source).items() if name not in _OWN_COLUMNS}
     document["models"] = [_model_to_json(model) for model in source.models]
+    document["logs"] = [_log_to_json(log) for log in source.logs]
     with store.write() as db:
         db.execute(
             "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)",
@@ -57,10 +63,34 @@ def _fields(document: dict[str, Any]) -> dict[str, Any]:
     fields = {name: value for name, value in document.items() if value is not None}
     for name in _BY_ITEM:
         fields[name] = {int(item): value for item, value in fields.get(name, {}).items()}
-    for name in ("logged", "listed"):
-        fields[name] = {item: Step(*names) for item, names in fields[name].items()}
+    fields["listed"] = {item: Step(*names) for item, names in fields["listed"].items()}
+    fields["logs"] = [_log_from_json(log) for log in fields.get("logs", ())]
     fields["models"] = [_model_from_json(model) for model in fields.get("models", ())]
     return fields
+
+
+def _log_to_json(log: SourceLog) -> dict[str, Any]:
+    """Its students and times have tables of their own."""
+    fields: dict[str, Any] = {"id": log.id, "steps": log.steps, "repeats": log.repeats}
+    if log.quiz:
+        asked = {item: vars(question) for item, question in log.quiz.questions.items()}
+        fields["quiz"] = vars(log.quiz) | {"questions": asked}
+    return fields
+
+
+def _log_from_json(fields: dict[str, Any]) -> SourceLog:
+    steps = {int(item): Step(*names) for item, names in fields["steps"].items()}
+    log = SourceLog(fields["id"], steps, repeats=fields.get("repeats", []))
+    if quiz := fields.get("quiz"):
+        asked = {int(item): _quiz_question(question) for item, question in quiz["questions"].items()}
+        log.quiz = QuizRecord(**quiz | {"questions": asked})
+    return log
+
+
+def _quiz_question(fields: dict[str, Any]) -> QuizQuestion:
+    tuples = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    labels = {model: tuple(kcs) for model, kcs in fields["labels"].items()}
+    return QuizQuestion(**fields | tuples | {"labels": labels})
 
 
 def _model_to_json(model: ImportedModel) -> dict[str, Any]:

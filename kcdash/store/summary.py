@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from kcdash.domain.outcome import Outcome
-from kcdash.store import kc_models
+from kcdash.store import kc_models, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
@@ -11,13 +10,13 @@ from kcdash.store.database import Store
 @cached
 def info(store: Store) -> dict[str, Any]:
     """Responses without a known outcome, and questions made from names alone, are not counted."""
-    (counts,) = store.rows(
-        f"""SELECT count(DISTINCT student), (SELECT count(*) FROM items), count(*),
-            (SELECT count(*) FROM questions WHERE NOT names_only),
+    students, answers = terms.sizes(store, terms.logs_of(store))
+    [(items, questions, matched)] = store.rows(
+        """SELECT (SELECT count(*) FROM items), (SELECT count(*) FROM questions WHERE NOT names_only),
             (SELECT count(*) FROM links JOIN questions ON questions.id = links.question
-                WHERE NOT names_only AND item IN (SELECT id FROM items))
-        FROM responses WHERE log IN (SELECT id FROM logs WHERE in_use) AND outcome <> {Outcome.UNKNOWN}"""
+                WHERE NOT names_only AND item IN (SELECT id FROM items))"""
     )
+    counts = students, items, answers, questions, matched
     names = ("students", "items", "responses", "questions", "matched_items")
     models = {model.name: model.kcs for model in kc_models.summaries(store)}
     return {**dict(zip(names, counts, strict=True)), "models": models}
@@ -28,7 +27,7 @@ def simulated(store: Store) -> bool:
     """Whether every student's id says so, as the sample's do."""
     [(all_say_so,)] = store.rows(
         "SELECT bool_and(starts_with(name, 'Simulated')) "
-        "FROM students JOIN logs ON logs.id = log WHERE in_use"
+        "FROM students JOIN term_logs USING (log) WHERE in_use"
     )
     return bool(all_say_so)
 

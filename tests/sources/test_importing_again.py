@@ -91,9 +91,10 @@ def test_running_numbers_that_two_courses_share_by_chance_do_not_make_them_one(c
     assert list(course.items().index) == list(mine.tags)
 
 
-def test_the_same_students_with_other_items_are_the_same_course(worked, tmp_path):
+def test_the_same_students_with_other_items_add_up(worked, tmp_path):
     report = worked.import_files([export(tmp_path / "later.txt", OTHER)])
-    assert "later.txt replaces the earlier responses" in report.notes[0]
+    assert "so it was added to them" in report.notes[0]
+    assert (worked.info()["responses"], worked.info()["items"]) == (12, 6)
 
 
 def test_work_follows_problem_and_step_when_units_are_renamed(worked, tmp_path):

@@ -1,9 +1,12 @@
 """The exports that hold students' responses. Students go out under pseudonyms, and in the order of these."""
 
 from collections.abc import Callable
+from datetime import datetime, time, timedelta
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.outcome import Outcome
@@ -17,9 +20,11 @@ from kcdash.steps.exporting.reports import (
     kc_name_notes,
     naming_notes,
 )
-from kcdash.store import items, kc_models, logs, pseudonyms, responses
+from kcdash.store import items, kc_models, logs, pseudonyms, responses, terms
 from kcdash.store.database import Store
 from kcdash.words import count
+
+STAND_IN_START = datetime(2000, 1, 1)
 
 
 def write(store: Store, model: KCModel, format: str, path: Path, progress: Progress) -> ExportReport:
@@ -39,7 +44,7 @@ def _student_steps(store: Store, model: KCModel, path: Path, progress: Progress)
     known = np.sort(stored_at[roster.rows["outcome"].to_numpy() != Outcome.UNKNOWN])
     error_rates = np.full(len(stored_at), np.nan)
     error_rates[known] = predict_in_sample(responses.load(store), responses.tagging(store, model))
-    written = items.having(store, "logged")
+    written = _answered(roster)
     imported = (
         kc_models.load(store, one.name) for one in kc_models.summaries(store) if one.origin == "human"
     )
@@ -53,15 +58,22 @@ def _student_steps(store: Store, model: KCModel, path: Path, progress: Progress)
 
 def _transactions(store: Store, model: KCModel, path: Path, progress: Progress) -> ExportReport:
     roster = _roster(store)
-    if untimed := roster.rows["first_time"].null_count:
+    untimed, made_up = roster.rows["first_time"].null_count, []
+    if untimed and not terms.quiz_logs(store).isdisjoint(terms.logs_of(store)):
+        roster.rows, start = _with_stand_in_times(roster.rows)
+        made_up = [
+            f"DataShop needs a time for every response, and the quiz files give none for {untimed:,}. These "
+            f"have made-up times from {start:%d %B %Y} on, which only keep their order."
+        ]
+    elif untimed:
         lack = "this course has no times" if untimed == len(roster.rows) else f"{untimed:,} here have none"
         raise Unavailable(f"DataShop needs the time of every response to make a dataset, and {lack}.")
     writing.write_transactions(path, roster, _column(store, model), portion(progress, 0, 0.6))
     progress(0.6, "Checking the file against DataShop's rules")
     check(rules.transaction_faults(path))
     rebuilt = "Transactions are rebuilt from each step's counts and times, without what students typed."
-    notes = [*_pseudonym_notes(store), *naming_notes(model), rebuilt]
-    return _report(store, model, items.having(store, "logged"), notes)
+    notes = [*_pseudonym_notes(store), *naming_notes(model), *made_up, rebuilt]
+    return _report(store, model, _answered(roster), notes)
 
 
 def _benchmark(store: Store, model: KCModel, path: Path, progress: Progress) -> ExportReport:
@@ -89,6 +101,20 @@ def _roster(store: Store) -> writing.Roster:
     return writing.Roster(rows, students, conditions, items.every_step(store))
 
 
+def _answered(roster: writing.Roster) -> set[int]:
+    return set(pc.unique(roster.rows["item"]).to_pylist())
+
+
+def _with_stand_in_times(rows: pa.Table) -> tuple[pa.Table, datetime]:
+    """A second apart for each student, from the day after the last real time. Also returns that start."""
+    latest = pc.max(rows["first_time"]).as_py()
+    start = datetime.combine(latest + timedelta(days=1), time()) if latest else STAND_IN_START
+    student = rows["student"].to_numpy()
+    turn = np.arange(len(rows)) - np.searchsorted(student, student)
+    times = pc.coalesce(rows["first_time"], np.datetime64(start, "us") + turn.astype("timedelta64[s]"))
+    return rows.set_column(rows.column_names.index("first_time"), "first_time", times), start
+
+
 def _column(store: Store, model: KCModel) -> writing.ModelColumn:
     logged, names = responses.logged_tags(store, model), safe_names.kc_names(model)
     sets = logged or [model.tags.get(item, ()) for item in range(responses.n_items(store))]
@@ -111,4 +137,4 @@ def _report(store: Store, model: KCModel, written: set[int], notes: list[str]) -
             "response. The KC model and table exports include such steps."
         )
         notes = [left_out, *notes]
-    return ExportReport(coverage(model, written), notes)
+    return ExportReport(coverage(model, written), [*notes, *filter(None, [terms.basis(store)])])

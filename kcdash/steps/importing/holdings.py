@@ -1,20 +1,24 @@
 """What a course holds after its sources, taken oldest first. Nothing here reads the store."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kcdash.domain.kc_model import KCModel
-from kcdash.domain.source import ImportedModel, Names, Source
+from kcdash.domain.source import ImportedModel, Names, Source, SourceLog, same_cohort
 from kcdash.domain.step import Step
 
 
 @dataclass
 class Holdings:
-    log: int | None = None  # the responses in use
+    logs: dict[int, SourceLog] = field(default_factory=dict)  # those that no later one has replaced
     logged: dict[int, Step] = field(default_factory=dict)
     listed: dict[int, Step] = field(default_factory=dict)
     step_ids: dict[int, list[str]] = field(default_factory=dict)
     imported: dict[str, ImportedModel] = field(default_factory=dict)
+    # By log and model, the KC names of each value of the responses' `tags`, if students differ on an item.
+    logged_tags: dict[int, dict[str, list[Names]]] = field(default_factory=dict)
+    # For each log, how many came before it. A fresh download of a quiz keeps the place of the first.
+    arrivals: dict[int, int] = field(default_factory=dict, compare=False)
     # For each model, the items that the course had when a file last brought it.
     _items_then: dict[str, set[int]] = field(default_factory=dict, compare=False)
 
@@ -54,16 +58,38 @@ class Holdings:
         return models
 
     def add_items(self, source: Source) -> None:
-        """Responses replace earlier ones. KC exports add up, unless they share no step."""
-        if source.log is not None:
-            self.log = source.log
-            self.logged = _updated(self.logged, source.logged)
-            self.imported = {name: replace(model, logged=None) for name, model in self.imported.items()}
-            if self.listed.keys().isdisjoint(self.logged):
-                self.listed = {}
+        """KC exports add up, unless they share no step."""
+        if source.replaces and source.logs:
+            self.set_aside(list(self.logs))
+        for log in source.logs:
+            self.add_log(log)
         if source.listed:
             self._add_listed(source)
         self.step_ids = source.spare_step_ids | self.step_ids | source.step_ids
+
+    def add_log(self, log: SourceLog) -> None:
+        """Responses replace the same students' responses to the same questions, and add to all others."""
+        replaced = [old for old in self.logs.values() if _is_version_of(log, old)]
+        if any(_is_fresher(old, log) for old in replaced):
+            return
+        if not log.quiz and not any(_is_related(log, old) for old in self.logs.values()):
+            replaced = list(self.logs.values())
+        arrival = max(self.arrivals.values(), default=-1) + 1
+        if log.quiz:
+            arrival = min((self.arrivals[old.id] for old in replaced), default=arrival)
+        named = _updated(self.logged, log.steps)
+        self.set_aside([old.id for old in replaced])
+        self.logs[log.id], self.arrivals[log.id] = log, arrival
+        self.logged |= named
+        if self.listed.keys().isdisjoint(self.logged):
+            self.listed = {}
+
+    def set_aside(self, logs: Sequence[int]) -> None:
+        for log in logs:
+            del self.logs[log]
+            self.logged_tags.pop(log, None)
+        if logs:
+            self.logged = {item: self.logged[item] for log in self.logs.values() for item in log.steps}
 
     def add_models(self, source: Source) -> None:
         """A column updates the model of its name on the file's items."""
@@ -76,12 +102,14 @@ class Holdings:
         for column in source.models:
             earlier = self.imported.get(column.name, ImportedModel(column.name, {}))
             changed = _changes(earlier.labels, column.labels)
-            still_logged = earlier.logged if self.logged.keys().isdisjoint(changed) else None
+            for log, models in self.logged_tags.items():
+                if not self.logs[log].steps.keys().isdisjoint(changed):
+                    models.pop(column.name, None)
+            for own in source.logs:
+                if column.logged and not own.quiz and own.id in self.logs:
+                    self.logged_tags.setdefault(own.id, {})[column.name] = column.logged
             self.imported[column.name] = ImportedModel(
-                column.name,
-                earlier.labels | changed,
-                earlier.descriptions | column.descriptions,
-                column.logged or still_logged,
+                column.name, earlier.labels | changed, earlier.descriptions | column.descriptions
             )
             self._items_then[column.name] = self.items or set(self.imported[column.name].labels)
 
@@ -89,11 +117,33 @@ class Holdings:
         if self.logged and self.logged.keys().isdisjoint(source.listed):
             if not source.replaces:
                 return
-            self.log, self.logged = None, {}
-            self.imported = {name: replace(model, logged=None) for name, model in self.imported.items()}
+            self.set_aside(list(self.logs))
         if self.listed.keys().isdisjoint(source.listed):
             self.listed = {}
         self.listed = self.listed | _updated(self.listed, source.listed)
+
+
+def _is_version_of(log: SourceLog, old: SourceLog) -> bool:
+    if log.quiz and old.quiz:
+        alike = log.quiz.unit == old.quiz.unit
+    else:
+        alike = old.id in log.repeats or not _problems(log).isdisjoint(_problems(old))
+    return alike and same_cohort(log.students, old.students)
+
+
+def _problems(log: SourceLog) -> set[str]:
+    return {step.key[1].casefold() for step in log.steps.values()}
+
+
+def _is_fresher(old: SourceLog, log: SourceLog) -> bool:
+    """Whether `old` is the later download of a quiz, although it was imported first."""
+    if not (old.quiz and log.quiz and old.times.latest and log.times.latest):
+        return False
+    return (old.times.latest, old.quiz.has_points) > (log.times.latest, log.quiz.has_points)
+
+
+def _is_related(log: SourceLog, old: SourceLog) -> bool:
+    return not log.steps.keys().isdisjoint(old.steps) or same_cohort(log.students, old.students)
 
 
 def _changes(earlier: Mapping[int, Names], later: Mapping[int, Names]) -> dict[int, Names]:

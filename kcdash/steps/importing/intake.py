@@ -1,21 +1,24 @@
 """Adding files to a course that may already hold items, models and work. Each file becomes a source."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from datetime import datetime
 from pathlib import PurePath
 
 from kcdash.content.merging import merged
+from kcdash.domain.question import Question
 from kcdash.domain.source import Source
 from kcdash.formats.contents import Contents
-from kcdash.progress import Progress, silent
+from kcdash.progress import Progress, portion, silent
 from kcdash.steps.content.linking import real_questions
 from kcdash.steps.importing.holdings import Holdings
+from kcdash.steps.importing.notes import on_items, on_questions, on_responses
+from kcdash.steps.importing.quiz_staging import quiz_turn
 from kcdash.steps.importing.rebuilding import rebuild
 from kcdash.steps.importing.staging import Staging
 from kcdash.steps.importing.succession import Snapshot
+from kcdash.steps.importing.terms import cohorts
 from kcdash.store import media, questions, raw_kcs, sources
 from kcdash.store.database import Store
-from kcdash.words import count
 
 
 def save(
@@ -40,8 +43,7 @@ def _add_sources(store: Store, files: Sequence[Contents], replace: bool, progres
         Source(first_id + number, file.name, first_id, datetime.now(), file.kinds)
         for number, file in enumerate(files)
     ]
-    for source, file in zip(staged, files, strict=True):
-        staging.fill(source, file)
+    staging.fill(list(zip(staged, files, strict=True)), portion(progress, 0, 0.7))
     added = _without_repeats(store, earlier, staged)
     notes = staging.notes + [
         f"{source.name} is in the course already, so it changed nothing."
@@ -58,7 +60,9 @@ def _add_sources(store: Store, files: Sequence[Contents], replace: bool, progres
         sources.save(store, source)
     if added:
         rebuild(store, before, earlier, [*earlier, *added])
-        notes += _export_notes(earlier, added) + _question_notes(store, questions_before, added)
+        old, new = Holdings.of(earlier), Holdings.of([*earlier, *added])
+        notes += on_responses(store, old, new, added) + on_items(old, new)
+        notes += on_questions(store, questions_before, added)
     # Only now, so that raw KCs are tied to the questions that came with them.
     for source, file in zip(staged, files, strict=True):
         if source.raw_kcs and source in added:
@@ -68,9 +72,10 @@ def _add_sources(store: Store, files: Sequence[Contents], replace: bool, progres
     return notes
 
 
-def _turn(file: Contents) -> tuple[bool, bool]:
+def _turn(file: Contents) -> tuple[object, ...]:
     """Responses first, then KC exports, since other files are matched to the items that these give."""
-    return not file.logs, not any(kc_file.from_datashop for kc_file in file.kc_files)
+    is_kc_export = any(kc_file.from_datashop for kc_file in file.kc_files)
+    return not file.logs, not file.quizzes, not is_kc_export, sorted(map(quiz_turn, file.quizzes))
 
 
 def _unused_name(name: str, taken: Set[str]) -> str:
@@ -83,9 +88,10 @@ def _unused_name(name: str, taken: Set[str]) -> str:
 def _without_repeats(store: Store, earlier: Sequence[Source], staged: list[Source]) -> list[Source]:
     """A file that the course has had is kept again only if that undoes something that came after it."""
     known = {source.fingerprint for source in earlier}
+    stored = questions.as_uploaded(store)
     repeats = []
     for source in staged:
-        if source.fingerprint in known and _content_is_in_use(store, source):
+        if source.fingerprint in known and _content_is_in_use(store, stored, source):
             repeats.append(source)
         known.add(source.fingerprint)
     if not repeats:
@@ -94,49 +100,18 @@ def _without_repeats(store: Store, earlier: Sequence[Source], staged: list[Sourc
     # All at once first: of two files with one model, each alone would seem to change it.
     for left_out in (repeats, *([source] for source in repeats)):
         fewer = [source for source in staged if source not in left_out]
-        if _outcome([*earlier, *fewer]) == wanted:
+        if len(fewer) < len(staged) and _outcome([*earlier, *fewer]) == wanted:
             staged = fewer
     return staged
 
 
 def _outcome(all_sources: Sequence[Source]) -> object:
     holdings = Holdings.of(all_sources)
-    return holdings, holdings.models()
+    return holdings, holdings.models(), [[log.id for log in cohort.logs] for cohort in cohorts(holdings)]
 
 
-def _content_is_in_use(store: Store, source: Source) -> bool:
-    stored = questions.as_uploaded(store)
-    updated = {question.id: question for question in merged(stored.values(), source.questions)}
+def _content_is_in_use(store: Store, stored: Mapping[str, Question], source: Source) -> bool:
+    # A quiz's own texts give way to a question bank, so they need not be there.
+    wanted = [one for one in source.questions if one.id in stored or not one.from_results]
+    updated = {question.id: question for question in merged(stored.values(), wanted)}
     return updated == stored and raw_kcs.are_in_front(store, source.raw_kcs)
-
-
-def _export_notes(earlier: Sequence[Source], added: Sequence[Source]) -> list[str]:
-    old, new = Holdings.of(earlier), Holdings.of([*earlier, *added])
-    notes = []
-    if old.log is not None and new.log != old.log:
-        name = next(source.name for source in added if source.items)
-        notes.append(
-            f"{name} replaces the earlier responses. Removing it from the course's sources brings them back. "
-            "All KC models are kept."
-        )
-    if old.listed and new.listed.keys().isdisjoint(old.listed):
-        notes.append("The earlier KC export shares no step with this import, so it was set aside.")
-    steps = new.steps()
-    if moved := [item for item, step in old.steps().items() if item in steps and steps[item].key != step.key]:
-        notes.append(f"Kept all work on {count(len(moved), 'item')} whose unit has changed.")
-        if any(item in new.listed and new.listed[item].key != steps[item].key for item in moved):
-            notes.append("Their Step IDs may have changed too: import a new KC export before you export.")
-    return notes
-
-
-def _question_notes(store: Store, earlier_ids: Set[str], added: Sequence[Source]) -> list[str]:
-    known, notes = questions.as_uploaded(store), []
-    if replaced := len(earlier_ids - known.keys()):
-        notes.append(f"The new questions replace {count(replaced, 'earlier question')} for the same items.")
-    strays = sorted({key for source in added for key in source.raw_kcs} - known.keys())
-    if known and strays:
-        notes.append(
-            f"The raw KCs of {count(len(strays), 'id')}, such as {strays[0]}, are unused until a "
-            f"question has that id. This course's ids look like {next(iter(known))}."
-        )
-    return notes

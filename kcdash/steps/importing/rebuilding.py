@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.source import Source
 from kcdash.steps.content import linking
-from kcdash.steps.importing import succession
+from kcdash.steps.importing import succession, terms
 from kcdash.steps.importing.holdings import Holdings
 from kcdash.steps.importing.succession import Snapshot
-from kcdash.store import items, kc_models, logs, raw_kcs, responses, sources
+from kcdash.store import items, kc_models, raw_kcs, sources
 from kcdash.store.database import Store
 
 
@@ -19,14 +19,11 @@ def rebuild(store: Store, before: Snapshot, earlier: Sequence[Source], now: Sequ
     meaning. So these are touched only where `succession` finds an item in another's place.
     """
     holdings = Holdings.of(now)
-    logs.use(store, holdings.log)
+    terms.settle(store, holdings)
     items.set_from_exports(store, holdings.steps(), holdings.logged, holdings.listed, holdings.step_ids)
     for name in Holdings.of(earlier).imported.keys() - holdings.imported.keys():
         kc_models.delete(store, name)
     _save_models(store, holdings)
-    responses.save_logged_tags(
-        store, {name: model.logged for name, model in holdings.imported.items() if model.logged}
-    )
     linking.relink(store)
     raw_kcs.tie_to_questions(store)
     _follow_questions(store, before, earlier, now, holdings)
@@ -37,7 +34,16 @@ def _follow_questions(
 ) -> None:
     after = Snapshot.of(store)
     retired = succession.stand_ins(store, after, [*earlier, *now])
-    found = succession.handovers(store, before, after, retired, [*earlier, *now])
+    # An item that only other terms have is as good as gone for a file that renames its problem.
+    if len(now) > len(earlier):
+        elsewhere = _only_in_other_terms(holdings, now[len(earlier) :])
+        found = succession.handovers(store, before, after.without(elsewhere), retired, [*earlier, *now])
+    else:
+        elsewhere = _only_in_other_terms(Holdings.of(earlier), [one for one in earlier if one not in now])
+        found = [
+            handover if elsewhere.isdisjoint(handover.heirs) else handover._replace(certain=False)
+            for handover in succession.handovers(store, before.without(elsewhere), after, retired, earlier)
+        ]
     if not found:
         return
     # Work is erased only from stand-ins, and from items that had it only through the source being removed.
@@ -54,6 +60,15 @@ def _follow_questions(
         bringer.new_heirs = [heir for heir in bringer.forebears if heir >= before.n_items]
         sources.save(store, bringer)
         _save_models(store, Holdings.of(now))
+
+
+def _only_in_other_terms(holdings: Holdings, changed: Sequence[Source]) -> set[int]:
+    """The items that have responses, but none in a term of these sources."""
+    own = {log.id for source in changed for log in source.logs}
+    theirs = [term for term in terms.cohorts(holdings) if any(log.id in own for log in term.logs)]
+    if not theirs:
+        return set()
+    return set(holdings.logged).difference(*(log.steps for term in theirs for log in term.logs))
 
 
 def _follows_links(store: Store, model: str) -> bool:

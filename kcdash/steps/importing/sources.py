@@ -8,15 +8,14 @@ from typing import Any
 from kcdash.domain.source import Source
 from kcdash.errors import KcdashError
 from kcdash.steps.content import linking
-from kcdash.steps.importing.holdings import Holdings
 from kcdash.steps.importing.rebuilding import rebuild
 from kcdash.steps.importing.succession import Snapshot
-from kcdash.store import kc_models, logs, media, raw_kcs, sources, summary
+from kcdash.store import kc_models, logs, media, raw_kcs, sources, summary, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.words import count
+from kcdash.words import count, listed
 
-MODELS_NAMED = 4
+MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -32,21 +31,25 @@ class SourceSummary:
     questions: int
     raw_kcs: int  # the number of questions that it has raw KCs for
     models: list[str]
-    responses_in_use: bool  # False once a later source has replaced them
+    quizzes: list[str]  # the names of their units
+    responses_in_use: bool  # False once a later source has replaced them, or if scores use another term
+    replaced: bool  # whether another source has replaced all of its responses
+    terms: list[str]  # the names of those that its responses are in, if the course has several
 
     @property
     def brought(self) -> str:
         """The counts in words."""
         parts = []
         if self.responses:
-            replaced = "" if self.responses_in_use else " (replaced by a later file)"
-            parts.append(
-                f"{count(self.responses, 'response')} of {count(self.students, 'student')}{replaced}"
-            )
+            answers = f"{count(self.responses, 'response')} of {count(self.students, 'student')}"
+            where = "replaced by a later file" if self.replaced else listed(self.terms)
+            parts.append(f"{answers} ({where})" if where else answers)
+        if len(self.quizzes) > 1:
+            parts.append(f"{len(self.quizzes):,} quizzes")
         parts += [count(n, noun) for n, noun in ((self.items, "item"), (self.questions, "question")) if n]
         if self.raw_kcs:
             parts.append(f"raw KCs for {count(self.raw_kcs, 'question')}")
-        if len(self.models) > MODELS_NAMED:
+        if len(self.models) > MOST_NAMED:
             parts.append(count(len(self.models), "KC model"))
         elif self.models:
             parts.append(f"KC model{'s' if len(self.models) > 1 else ''} {', '.join(self.models)}")
@@ -56,10 +59,14 @@ class SourceSummary:
 @cached
 def summaries(store: Store) -> list[SourceSummary]:
     """Oldest first."""
-    every, sizes, in_use = sources.load(store), logs.sizes(store), logs.in_use(store)
-    found = []
+    every, sizes = sources.load(store), logs.sizes(store)
+    held, found = {row.log: row for row in terms.term_logs(store)}, []
+    several_terms = any(row.term > 1 for row in held.values())
     for source in every:
-        answers, students = (0, 0) if source.log is None else sizes[source.log]
+        own = [held[log.id] for log in source.logs if log.id in held]
+        students = sizes[source.logs[0].id][1] if source.logs else 0
+        if len(source.logs) > 1:
+            students = len(frozenset().union(*(log.students for log in source.logs)))
         columns = [name for question in source.questions for name in question.labels if question.labels[name]]
         found.append(
             SourceSummary(
@@ -67,12 +74,15 @@ def summaries(store: Store) -> list[SourceSummary]:
                 imported_at=source.imported_at,
                 kinds=source.kinds,
                 students=students,
-                responses=answers,
+                responses=sum(sizes[log.id][0] for log in source.logs),
                 items=len(source.items),
                 questions=len(source.questions),
                 raw_kcs=len(source.raw_kcs),
                 models=list(dict.fromkeys([model.name for model in source.models] + columns)),
-                responses_in_use=source.log is not None and source.log == in_use,
+                quizzes=[log.quiz.unit for log in source.logs if log.quiz],
+                responses_in_use=any(row.in_use for row in own),
+                replaced=bool(source.logs) and not own,
+                terms=list(dict.fromkeys(row.term_name for row in own)) if several_terms else [],
             )
         )
     return found
@@ -82,6 +92,7 @@ def remove(store: Store, name: str) -> list[str]:
     """Make the course what it would be without that source, keeping the user's work. Returns what changed."""
     with store.write():
         earlier, before, counts = sources.load(store), Snapshot.of(store), summary.info(store)
+        in_use = terms.logs_of(store)
         removed = next((source for source in earlier if source.name == name), None)
         if removed is None:
             names = ", ".join(source.name for source in earlier) or "none"
@@ -91,10 +102,10 @@ def remove(store: Store, name: str) -> list[str]:
         _restore_raw_kcs(store, removed, now)
         rebuild(store, before, earlier, now)
         linking.drop_table_models(store)
-        logs.keep_only(store, {source.log for source in now})
+        logs.keep_only(store, {log.id for source in now for log in source.logs})
         parts = (part for source in now for question in source.questions for part in question.parts())
         media.keep_only(store, {part.media for part in parts if part.media})
-        return _changes(store, counts, Holdings.of(earlier).log, now)
+        return _changes(store, counts, in_use, now)
 
 
 def _restore_raw_kcs(store: Store, removed: Source, others: Sequence[Source]) -> None:
@@ -115,12 +126,14 @@ def _restore_raw_kcs(store: Store, removed: Source, others: Sequence[Source]) ->
 
 
 def _changes(
-    store: Store, before: dict[str, Any], log_before: int | None, now: Sequence[Source]
+    store: Store, before: dict[str, Any], logs_before: list[int], now: Sequence[Source]
 ) -> list[str]:
-    after, log, notes = summary.info(store), logs.in_use(store), []
-    if log is not None and log != log_before:
-        name = next(source.name for source in reversed(now) if source.log == log)
-        notes.append(f"The responses of {name} are in use again.")
+    after, notes = summary.info(store), []
+    back = set(terms.logs_of(store)).difference(logs_before)
+    bringers = {log.id: source.name for source in now for log in source.logs if log.id in back}
+    if names := list(dict.fromkeys(bringers.values())):
+        whose = listed(names) if len(names) <= MOST_NAMED else count(len(names), "file")
+        notes.append(f"The responses of {whose} are in use again.")
     for noun in ("responses", "items", "questions"):
         if before[noun] != after[noun]:
             notes.append(f"{noun.capitalize()}: {after[noun]:,} in place of {before[noun]:,}.")

@@ -8,16 +8,26 @@ import pyarrow as pa
 
 from kcdash.content.matching import Matcher
 from kcdash.digest import digest
-from kcdash.domain.source import ImportedModel, Source
+from kcdash.domain.quiz import Quiz
+from kcdash.domain.source import ImportedModel, Source, SourceLog, same_cohort
 from kcdash.domain.step import Step
 from kcdash.errors import ForeignFile, KcdashError
 from kcdash.formats.contents import Contents
 from kcdash.formats.kc_file import KCFile
 from kcdash.formats.log import Log
+from kcdash.progress import Progress
 from kcdash.steps.importing import kc_columns
 from kcdash.steps.importing.holdings import Holdings
-from kcdash.steps.importing.identity import CompareResponses, KnownItems, identify, same_items, same_students
-from kcdash.store import items, kc_models, logs, pseudonyms, questions, raw_kcs
+from kcdash.steps.importing.identity import (
+    ENOUGH_RESPONSES,
+    CompareResponses,
+    KnownItems,
+    identify,
+    same_items,
+    same_students,
+)
+from kcdash.steps.importing.quiz_staging import QuizStaging, quiz_turn
+from kcdash.store import items, kc_models, logs, pseudonyms, questions, raw_kcs, terms
 from kcdash.store.database import Store
 from kcdash.words import count
 
@@ -29,47 +39,88 @@ class Staging:
         self.store = store
         self.notes: list[str] = []
         self._replace = replace
+        self._earlier = earlier
         self._staged: list[Source] = []
         self._holdings = Holdings.of(earlier)
         self._provisional = items.having(store, "provisional")
 
-    def fill(self, source: Source, file: Contents) -> None:
-        """Put the file's contents in its empty source."""
-        self._staged.append(source)
-        for log in file.logs:
-            self._add_log(source, log)
+    def fill(self, files: Sequence[tuple[Source, Contents]], progress: Progress) -> None:
+        """Put each file's contents in its empty source. Those with responses must come first."""
+        for source, file in files:
+            self._staged.append(source)
+            for log in file.logs:
+                self._add_log(source, log)
+        if quizzes := [
+            (source, quiz) for source, file in files for quiz in sorted(file.quizzes, key=quiz_turn)
+        ]:
+            self._add_quizzes(quizzes, progress)
+        for source, file in files:
+            self._add_the_rest(source, file)
+
+    def _add_the_rest(self, source: Source, file: Contents) -> None:
         # DataShop's own exports first: they give the Step IDs that smaller files go by.
         for kc_file in sorted(file.kc_files, key=lambda kc_file: not kc_file.from_datashop):
             self._add_kc_file(source, kc_file)
         self._holdings.add_models(source)
-        source.questions = file.questions
+        source.questions += file.questions
         source.raw_kcs = raw_kcs.as_stored(file.raw_kcs)
         source.fingerprint = digest(
-            source.log,
-            list(source.logged.items()),
+            [(log.id, list(log.steps.items())) for log in source.logs],
             [(kc_file.models, kc_file.rows, kc_file.descriptions) for kc_file in file.kc_files],
-            questions.to_json(file.questions),
+            questions.to_json(source.questions),
             source.raw_kcs,
         )
 
     def _add_log(self, source: Source, log: Log) -> None:
         rows, students = logs.renamed(log.rows, pseudonyms.undone(self.store, log.students))
+        held = list(self._holdings.logs.values())
         ids = self._identify(
             source,
             log.steps,
-            peers=set(self._holdings.logged),
-            known_students=same_students(logs.students(self.store, self._holdings.log), students),
+            peers={item for old in held if not old.quiz for item in old.steps},
+            known_students=any(same_students(old.students, students) for old in held),
             compare=partial(logs.agreements, self.store, rows, students),
         )
         column = pa.array(np.array(ids, np.int32)[rows["item"].to_numpy()])
         rows = rows.drop_columns("item").append_column("item", column)
-        source.log = logs.add(
+        number = logs.add(
             self.store, rows, students, log.conditions, log.models, from_datashop=log.from_datashop
         )
-        source.logged = dict(zip(ids, log.steps, strict=True))
+        steps, roster = dict(zip(ids, log.steps, strict=True)), frozenset(students)
+        repeats = [
+            old.id
+            for old in held
+            if not old.quiz
+            and steps.keys().isdisjoint(old.steps)
+            and same_cohort(old.students, roster)
+            and logs.repeats(self.store, number, old.id, at_least=2 * ENOUGH_RESPONSES)
+        ]
+        source.logs.append(SourceLog(number, steps, None, repeats, roster, logs.times(self.store, number)))
         pseudonyms.ensure_key(self.store)
         self._holdings.add_items(source)
         self._add_models(source, kc_columns.of_log(log, ids))
+
+    def _add_quizzes(self, quizzes: Sequence[tuple[Source, Quiz]], progress: Progress) -> None:
+        staging, first = QuizStaging(self.store, self._holdings, self._earlier), quizzes[0][0]
+        every = [quiz for _, quiz in quizzes]
+        strangers = staging.strangers(every)
+        if len(strangers) == len(every) and not any(source.logs for source in self._staged):
+            self._check_replacing(first)
+            self._holdings.set_aside(list(self._holdings.logs))
+            self._holdings.listed = {}
+            staging.start_over()
+            strangers = staging.strangers(every)
+        if strangers:
+            name = next(source.name for source, quiz in quizzes if quiz is strangers[0])
+            raise KcdashError(
+                f"The quiz {strangers[0].title} in {name} shares no student and no question with the other "
+                "responses, so it must belong to another course. Import the files without it."
+            )
+        for number, (source, quiz) in enumerate(quizzes):
+            progress(number / len(quizzes), f"Saving {source.name}")
+            self._add_models(source, staging.add(source, quiz))
+        staging.save_items()
+        pseudonyms.ensure_key(self.store)
 
     def _add_kc_file(self, source: Source, file: KCFile) -> None:
         if file.from_datashop or not (self._holdings.items or self._provisional):
@@ -149,8 +200,8 @@ class Staging:
     def _losses(self) -> list[str]:
         """What a file from another course would push aside. Items made from questions alone are no loss."""
         current, losses = self._steps().keys(), []
-        if self._holdings.log is not None:
-            answers, students = logs.sizes(self.store)[self._holdings.log]
+        if self._holdings.logs:
+            students, answers = terms.sizes(self.store, self._holdings.logs)
             losses.append(f"{count(answers, 'response')} of {count(students, 'student')}")
         if self._holdings.items:
             losses.append(count(len(current), "item"))

@@ -35,6 +35,9 @@ class Snapshot(NamedTuple):
             responses.n_items(store),
         )
 
+    def without(self, hidden: Collection[int]) -> "Snapshot":
+        return self._replace(steps={item: step for item, step in self.steps.items() if item not in hidden})
+
 
 class Handover(NamedTuple):
     forebears: list[int]  # the heirs take the work of the first

@@ -12,8 +12,7 @@ CREATE TABLE sources (
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY,
     fingerprint VARCHAR NOT NULL,
-    from_datashop BOOLEAN NOT NULL,  -- whether the file had DataShop's layout
-    in_use BOOLEAN NOT NULL
+    from_datashop BOOLEAN NOT NULL  -- whether the file had DataShop's layout
 );
 -- Students, conditions and positions are numbered within their log.
 ALTER TABLE responses ADD COLUMN log INTEGER DEFAULT 1;
@@ -27,7 +26,7 @@ CREATE TABLE former_units (item INTEGER NOT NULL, hierarchy VARCHAR NOT NULL);
 
 INSERT INTO logs
 SELECT 1, coalesce((SELECT value ->> '$' FROM settings WHERE name = 'responses'), ''),
-    (SELECT bool_or(hierarchy <> '') FROM all_items WHERE logged), true
+    (SELECT bool_or(hierarchy <> '') FROM all_items WHERE logged)
 WHERE EXISTS (FROM responses);
 
 -- Its revision tokens are random, and the same each time that a read-only course is opened.
@@ -44,8 +43,8 @@ WITH
         FROM kc_models LEFT JOIN logged_tags ON logged_tags.model = name
         WHERE origin = 'human' AND (document ->> '$.from_question_table') = 'false')
 SELECT 1, 'Earlier exports', 1, NULL, json_object(
-    'log', (SELECT id FROM logs),
-    'logged', (SELECT json_group_object(id, names) FROM steps WHERE logged),
+    'logs', (SELECT list(json_object(
+        'id', logs.id, 'steps', (SELECT json_group_object(id, names) FROM steps WHERE logged))) FROM logs),
     'listed', (SELECT json_group_object(id, names) FROM steps WHERE listed),
     'step_ids', (SELECT json_group_object(id, string_split(step_id, ' ')) FROM steps WHERE step_id NOT NULL),
     'models', (SELECT list(model ORDER BY position) FROM imported)), '[]'

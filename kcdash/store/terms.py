@@ -1,0 +1,122 @@
+"""Which responses count: those of the terms in use, under the scoring rules.
+
+Nothing here may import NumPy or pandas, since `kcdash info` uses it.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from typing import NamedTuple
+
+from kcdash.domain.outcome import Outcome
+from kcdash.domain.scoring_rules import ScoringRules
+from kcdash.domain.term import Term
+from kcdash.store import settings
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
+from kcdash.words import listed
+
+_RULES = "scoring_rules"
+ROUNDING = 1e-6  # a share is stored in single precision
+
+
+class TermLog(NamedTuple):
+    """A row of `term_logs`."""
+
+    log: int
+    place: int
+    term: int
+    term_name: str
+    in_use: bool
+
+
+@cached
+def term_logs(store: Store) -> list[TermLog]:
+    rows = store.rows("SELECT log, place, term, term_name, in_use FROM term_logs ORDER BY place")
+    return [TermLog(*row) for row in rows]
+
+
+def save(store: Store, rows: Sequence[TermLog]) -> None:
+    if list(rows) != term_logs(store):
+        with store.write() as db:
+            db.execute("DELETE FROM term_logs")
+            if rows:
+                columns = [list(column) for column in zip(*rows, strict=True)]
+                db.execute(f"INSERT INTO term_logs SELECT {', '.join(['unnest(?)'] * len(columns))}", columns)
+
+
+def logs_of(store: Store, terms: Collection[int] | None = None) -> list[int]:
+    """The logs of the terms with these numbers, by default of those in use."""
+    return [row.log for row in term_logs(store) if (row.in_use if terms is None else row.term in terms)]
+
+
+@cached
+def quiz_logs(store: Store) -> set[int]:
+    return {log for (log,) in store.rows("SELECT id FROM logs WHERE is_quiz")}
+
+
+def rules(store: Store) -> ScoringRules:
+    return ScoringRules(**settings.load(store, _RULES, {}))
+
+
+def save_rules(store: Store, chosen: ScoringRules) -> None:
+    if chosen != rules(store):
+        settings.save(store, _RULES, asdict(chosen))
+
+
+def among(logs: Collection[int]) -> str:
+    """A condition on the column `log`."""
+    return f"log IN ({', '.join(map(str, logs))})" if logs else "false"
+
+
+def counted(store: Store, logs: Collection[int]) -> str:
+    """A query for these logs' rows in no order, with the columns of `responses`, `share` and `option`."""
+    quizzes, rule = quiz_logs(store).intersection(logs), rules(store)
+    return f"""
+        SELECT * FROM responses WHERE {among(set(logs) - quizzes)}
+        UNION ALL BY NAME
+        SELECT log, position, position AS attempt_position, student, item, attempt AS view, share, option,
+            if(is_right, {Outcome.CORRECT}, {Outcome.INCORRECT})::TINYINT AS outcome,
+            time AS first_time, if(is_right, time, NULL) AS correct_time, time AS end_time,
+            (NOT is_right)::INTEGER AS incorrects, 0 AS hints, is_right::INTEGER AS corrects,
+            0 AS condition, 0 AS tags
+        FROM (SELECT *, share >= {float(rule.right_from) - ROUNDING} AND share > 0 AS is_right FROM marks)
+        WHERE {among(quizzes)}
+            {"AND attempt = 1" if rule.attempts == "first" else ""}
+            {"AND NOT blank" if rule.blanks == "skip" else ""}"""
+
+
+def sizes(store: Store, logs: Collection[int]) -> tuple[int, int]:
+    """The numbers of students and of responses with a known outcome that count in these logs."""
+    [(students, answers)] = store.rows(
+        f"""SELECT count(DISTINCT name), coalesce(sum(answers), 0) FROM (
+            SELECT log, student AS id, count(*) AS answers FROM ({counted(store, logs)})
+            WHERE outcome <> {Outcome.UNKNOWN} GROUP BY ALL)
+        JOIN students USING (log, id)"""
+    )
+    return students, answers
+
+
+@cached
+def load(store: Store) -> list[Term]:
+    """Oldest first."""
+    found = []
+    for number, row in {row.term: row for row in term_logs(store)}.items():
+        logs = logs_of(store, [number])
+        quizzes = len(quiz_logs(store).intersection(logs))
+        found.append(Term(number, row.term_name, *sizes(store, logs), quizzes, row.in_use))
+    return found
+
+
+def basis(store: Store) -> str:
+    """Which terms count, if there are several, and the scoring rules, if they apply. Else it is empty."""
+    names = {row.term_name: row.in_use for row in term_logs(store)}
+    used, sentences = [name for name, in_use in names.items() if in_use], []
+    if len(names) > 1:
+        if len(used) == len(names):
+            sentences.append(f"The responses are those of every term: {listed(used)}.")
+        else:
+            newest = "the newest" if used == list(names)[-1:] else "chosen out"
+            sentences.append(f"The responses are those of {listed(used)}, {newest} of {len(names)} terms.")
+    if not quiz_logs(store).isdisjoint(logs_of(store)):
+        sentences.append(rules(store).sentence)
+    return " ".join(sentences)
