@@ -72,9 +72,9 @@ def test_a_newer_export_replaces_responses_and_keeps_the_work(course, tmp_path, 
     course.import_files([steps, questions, raw])
     mine = add_generated(course)
     course.import_files(
-        [student_steps(tmp_path / "new.txt", [("cy", "r", "correct", "c"), ("cy", "q", "hint", "c")])]
+        [student_steps(tmp_path / "new.txt", [("ann", "r", "correct", "c"), ("ann", "q", "hint", "c")])]
     )
-    assert [key[:3:2] for key in stored_responses(course)] == [("cy", "r"), ("cy", "q")]
+    assert [key[:3:2] for key in stored_responses(course)] == [("ann", "r"), ("ann", "q")]
     assert course.items()["problem"].to_dict() == {1: "q", 2: "r"}
     assert course.model("Mine") == mine
     assert course.model("Skills").labels() == {1: ("c",), 2: ("c",)}

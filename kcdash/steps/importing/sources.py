@@ -42,7 +42,7 @@ class SourceSummary:
         parts = []
         if self.responses:
             answers = f"{count(self.responses, 'response')} of {count(self.students, 'student')}"
-            where = "replaced by a later file" if self.replaced else listed(self.terms)
+            where = "replaced by a later file" if self.replaced else "; ".join(self.terms)
             parts.append(f"{answers} ({where})" if where else answers)
         if len(self.quizzes) > 1:
             parts.append(f"{len(self.quizzes):,} quizzes")
