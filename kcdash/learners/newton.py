@@ -62,7 +62,7 @@ def minimise(
         gradient = loss.gradient() + penalty * x
         free = ~(bounded & (x <= 0) & (gradient >= 0))
         step = _newton_step(loss, gradient, penalty + DAMPING, free, tolerance)
-        predicted_decrease = -(gradient @ step) / 2
+        predicted_decrease = -float(gradient @ step) / 2
         descended = False
         for _ in range(MAX_HALVINGS):
             trial, loss, trial_objective = project_and_expand(x + step)
