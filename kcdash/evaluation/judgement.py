@@ -47,6 +47,7 @@ class Judgement(Comparison):
 
     model: str
     tuned: bool
+    terms: str  # which terms and scoring rules the responses follow; empty if there is no choice
     baselines: tuple[Comparison, ...]  # but for the rival, if that is one
     error: SecondOpinion | None  # None if not asked for, or with too few questions to hold some out
     bands: Sequence[Band]
@@ -75,7 +76,7 @@ class Judgement(Comparison):
         figures = f"{self.transfer:.2f} for {self.model} and {self.rival_transfer:.2f} for {self.rival}"
         students = count(self.students, "test student" if self.on_test_students else "student")
         clean = ", whose answers shaped neither model" if self.on_test_students else ""
-        return f"Transfer is {figures}, on {count(self.responses, 'response')} by {students}{clean}."
+        return f"Transfer is {figures}, on {count(self.responses, 'response')} by {students}{clean}. {self.terms}".strip()
 
     @property
     def baseline_sentence(self) -> str:

@@ -15,7 +15,7 @@ from kcdash.steps.clustering.atlas import atlas
 from kcdash.steps.content.titles import item_titles
 from kcdash.steps.editing.review import Review
 from kcdash.steps.scoring.scores import Scores
-from kcdash.store import history, raw_kcs, summary
+from kcdash.store import history, raw_kcs, summary, terms
 from kcdash.store.database import Store
 
 SAMPLE_QUESTIONS = 3
@@ -40,7 +40,7 @@ def report(store: Store, name: str, progress: Progress = silent) -> str:
         info=summary.info(store),
         model=model,
         verdict=verdict,
-        no_verdict=no_verdict,
+        no_verdict=f"{no_verdict} {terms.basis(store)}",
         map=_map(store, model, portion(progress, 0.4, 1)),
         chapters=_chapters(model, list(_sections(store, review))),
         making=list(making(model)),

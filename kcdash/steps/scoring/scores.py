@@ -18,7 +18,7 @@ from kcdash.evaluation.judgement import Judgement
 from kcdash.evaluation.learners import DEFAULT_LEARNERS, find_learner
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.scoring import cohorts, stored_scores, tables, verdicts
-from kcdash.store import kc_models, responses
+from kcdash.store import kc_models, responses, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 from kcdash.words import count, listed
@@ -73,9 +73,10 @@ class Scores:
             for entry in compared.entries
             if entry.model.shaped and entry.model.origin != "baseline"
         ]
-        if not shaped:
-            return f"{shared}, by {count(students, 'student')}."
-        return f"{shared}, by {count(students, 'test student')}: the other half shaped {listed(shaped)}."
+        who = count(students, "student")
+        if shaped:
+            who = f"{count(students, 'test student')}: the other half shaped {listed(shaped)}"
+        return f"{shared}, by {who}. {terms.basis(self.store)}".strip()
 
     def overview(self, models: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """Each model's size, KCs per item and share of the responses."""

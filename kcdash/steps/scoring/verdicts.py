@@ -13,7 +13,7 @@ from kcdash.evaluation.transfer.comparison import compare
 from kcdash.evaluation.transfer.results import Transfer
 from kcdash.progress import Progress, portion
 from kcdash.steps.scoring import cohorts, stored_scores
-from kcdash.store import responses
+from kcdash.store import responses, terms
 from kcdash.store.database import Store
 
 
@@ -39,6 +39,7 @@ def judge(
         **vars(main),
         model=entry.name,
         tuned=entry.model.tuned,
+        terms=terms.basis(store),
         baselines=tuple(others),
         bands=bands,
         rival_bands=rival_bands,
