@@ -6,6 +6,7 @@ import streamlit as st
 
 from kcdash import library
 from kcdash.ui import shell
+from kcdash.ui.data.platform_help import show_platforms
 from kcdash.ui.home.course_list import show_courses
 
 
@@ -14,7 +15,7 @@ def uploader() -> None:
     # A new key empties the widget, so that a refused file is not sent again with the next.
     turn = st.session_state.setdefault("uploads", 0)
     files = st.file_uploader(
-        "A DataShop export, and the course's questions if you have them",
+        "Quiz results from Canvas, Moodle, Blackboard or elsewhere, or a DataShop export, and any questions",
         accept_multiple_files=True,
         key=f"files-{turn}",
     )
@@ -29,6 +30,7 @@ def uploader() -> None:
             st.session_state["uploads"] += 1
             st.rerun()
         st.caption("Student data stays on this machine.")
+    show_platforms()
 
 
 def sample() -> None:

@@ -16,17 +16,24 @@ from kcdash.words import count
 
 if TYPE_CHECKING:
     from kcdash.files.text import EncodingNeeded
-    from kcdash.formats.response_table import ColumnsNeeded
+    from kcdash.formats.quizzes.column_choice import ColumnsNeeded
     from kcdash.steps.importing.importing import ImportReport
 
 ENCODINGS_SHOWN = 5
+QUESTIONS_SHOWN = 10
 _IMPORT_OPTIONS = [
     click.option("--student", metavar="COLUMN", help="In a plain table of responses: who answered."),
     click.option("--question", metavar="COLUMN", help="Which question was answered."),
-    click.option("--correct", metavar="COLUMN", help="Whether the answer was right."),
+    click.option("--correct", metavar="COLUMN", help="Whether the answer was right, or its mark."),
     click.option("--step", metavar="COLUMN", help="Which part of the question. --step= for no column."),
     click.option("--time", metavar="COLUMN", help="When. With --time= the order of the rows counts."),
     click.option("--skill", metavar="COLUMN", help="The KC, for a human KC model. --skill= for no column."),
+    click.option("--marks", metavar="COLUMNS", help="With a column for each question: which, as Q1~~Q3..Q9."),
+    click.option("--out-of", metavar="COLUMN", help="Full marks: a column, a number, or highest."),
+    click.option("--attempt", metavar="COLUMN", help="The number of the attempt."),
+    click.option("--quiz", metavar="COLUMN", help="Which quiz, in a table that holds several."),
+    click.option("--text", metavar="COLUMN", help="The question's text."),
+    click.option("--answer", metavar="COLUMN", help="The option that the student chose."),
     click.option("--yes", "-y", is_flag=True, help="Take the suggested column wherever none is named."),
     click.option("--as-questions", is_flag=True, help="A table that could be either holds questions."),
     click.option("--encoding", metavar="NAME", help="Of text files that are not Unicode, such as gbk."),
@@ -85,10 +92,11 @@ def _import(
     """Import, and turn each question that comes back into the options that answer it."""
     from kcdash.files.text import EncodingNeeded
     from kcdash.formats.column_roles import REQUIRED
-    from kcdash.formats.response_table import ColumnsNeeded
+    from kcdash.formats.quizzes.column_choice import ColumnsNeeded
+    from kcdash.formats.quizzes.roles import WIDE_REQUIRED
 
     named = {role: name for role, name in roles.items() if name is not None}
-    confirmed = yes or all(role in named for role in REQUIRED)
+    confirmed = yes or all(role in named for role in (WIDE_REQUIRED if "marks" in named else REQUIRED))
     try:
         with terminal_progress() as progress:
             return course.import_files(
@@ -108,10 +116,8 @@ def _import(
 
 
 def _columns_advice(needed: "ColumnsNeeded", named: dict[str, str], confirmed: bool) -> str:
-    from kcdash.formats.column_roles import REQUIRED
-
     chosen = {role: name for role, name in needed.suggested.items() if name not in named.values()} | named
-    missing = [role for role in REQUIRED if not chosen.get(role)]
+    missing = [role for role in needed.required if not chosen.get(role)]
     options = _as_options(chosen | dict.fromkeys(missing, "COLUMN"))
     if needed.may_be_questions:
         return f"{needed} For questions, add --as-questions. For responses, name the columns: {options}"
@@ -119,10 +125,19 @@ def _columns_advice(needed: "ColumnsNeeded", named: dict[str, str], confirmed: b
         return f"{needed} Correct the file, or change the columns: {options}"
     if missing:
         return f"{needed.lacking(missing[0])} Name it with --{missing[0]}."
-    return (
-        f"{needed.file} is a plain table of responses, so its columns need confirming. "
-        f"Add --yes to take these, or change them: {options}"
-    )
+    advice = f"{needed} Add --yes to take these, or change them: {options}"
+    return "\n".join([advice, *_preview(needed)])
+
+
+def _preview(needed: "ColumnsNeeded") -> list[str]:
+    """What the suggested columns make of the first questions."""
+    lines = [
+        f"{row['Full marks']:>6,} full {row['Partial']:>6,} partial {row['Zero']:>6,} zero  {row['Question']}"
+        for row in needed.reading[:QUESTIONS_SHOWN]
+    ]
+    if more := len(needed.reading[QUESTIONS_SHOWN:]):
+        lines.append(f"  and {count(more, 'more question')}")
+    return lines + [f"Note: {note}" for note in needed.notes]
 
 
 def _encoding_advice(needed: "EncodingNeeded") -> str:
@@ -132,8 +147,9 @@ def _encoding_advice(needed: "EncodingNeeded") -> str:
 
 
 def _as_options(columns: dict[str, str]) -> str:
+    options = {f"--{role.replace('_', '-')}": name for role, name in columns.items()}
     return " ".join(
-        f"--{role} {shlex.quote(name)}" if name else f"--{role}=" for role, name in columns.items()
+        f"{option} {shlex.quote(name)}" if name else f"{option}=" for option, name in options.items()
     )
 
 

@@ -1,10 +1,13 @@
-"""Which questions an item's problem and step names point to."""
+"""Which questions an item's names point to, or else the text that a file of results gave for it."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
+from kcdash.content.merging import with_earlier_labels
+from kcdash.content.text_matching import TextIndex
 from kcdash.domain.question import OliInput, Question
 
 _TORUS = re.compile(r"Activity (\S+), part (\S+)")
@@ -21,13 +24,21 @@ class Matcher:
         self._by_step: dict[str, list[Question]] = defaultdict(list)
         self._oli: dict[tuple[str, str], list[tuple[OliInput, Question]]] = defaultdict(list)
         self._by_part: dict[str, list[tuple[str, Question]]] = defaultdict(list)
+        self._by_id: dict[str, list[Question]] = defaultdict(list)
+        self._from_results: dict[tuple[str, str], Question] = {}
+        self._whole: list[Question] = []
         for question in questions:
             problem = question.problem or question.id
+            if question.from_results:
+                self._from_results[problem.strip(), question.step.strip()] = question
+                continue
+            self._whole.append(question)
             if question.oli:
                 self._oli[problem, question.oli.question].append((question.oli, question))
                 self._by_part[question.oli.part].append((question.oli.question, question))
             else:
                 self._exact[problem, question.step].append(question)
+                self._by_id[question.id] += [] if question.step else [question]
                 self._loose[_loosely(problem), _loosely(question.step)].append(question)
             for step in question.step_names:
                 self._by_step[step].append(question)
@@ -59,6 +70,20 @@ class Matcher:
         return (found, list(drafts.values())) if len(found) == 1 else (self.candidates(problem, step), [])
 
     def _from_best_to_worst(self, problem: str, step: str) -> Iterator[list[Question] | None]:
+        by_name = list(filter(None, self._by_name(problem, step)))
+        seen = self._from_results.get((problem, step))
+        if seen is None:
+            yield from by_name
+        elif whole := self._by_text.find(seen):
+            yield [with_earlier_labels(whole, [seen])]
+        else:
+            yield from [tier for tier in by_name if len(_differing(tier)) == 1] or [[seen]]
+
+    @cached_property
+    def _by_text(self) -> TextIndex:
+        return TextIndex(self._whole)
+
+    def _by_name(self, problem: str, step: str) -> Iterator[list[Question] | None]:
         key = step.partition(" ")[0]
         yield self._exact.get((problem, step))
         yield self._loose.get((_loosely(problem), _loosely(step)))
@@ -66,6 +91,7 @@ class Matcher:
         yield self._by_step.get(step) or self._by_step.get(key)
         yield self._exact.get((problem, ""))
         yield self._loose.get((_loosely(problem), ""))
+        yield self._by_id.get(problem)
         yield self._torus(problem)
 
     def _legacy(self, problem: str, key: str) -> list[Question]:

@@ -51,12 +51,13 @@ class QuizQuestion:
         """Its text as the question of that item, until a question bank gives the whole question."""
         if not self.text:
             return None
+        options = self.options or (self.chosen if len(self.chosen) > 1 else ())
         return Question(
             f"{problem}/{step}" if step else problem,
             (Part("text", self.text),),
             problem,
             step,
-            options=tuple((Part("text", option),) for option in self.options or self.chosen),
+            options=tuple((Part("text", option),) for option in options),
             answer=self.answer,
             from_results=True,
         )

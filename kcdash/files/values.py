@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 import duckdb
@@ -115,7 +116,9 @@ def read_times(blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], f
             times, real = _from_numbers(numbers)
             return Times({name: _filled(column, texts, times) for name, column in blocks.items()}, real, [])
 
-    readings = {first: _from_dates(texts, dates) for first, dates in _ORDERS.items()}
+    has_two_readings = pc.any(pc.match_substring_regex(texts, r"^\d\d?\W+\d")).as_py()
+    orders = _ORDERS if has_two_readings else {"month": ()}
+    readings = {first: _from_dates(texts, dates) for first, dates in orders.items()}
     if "." in texts[0].as_py()[:3]:  # 01.02.2026 is day first, other things being equal
         readings = dict(reversed(readings.items()))
     complete = {
@@ -175,9 +178,15 @@ def _unix_unit(low: float, high: float) -> float | None:
     return next((unit for unit in (1, 1e3, 1e6, 1e9) if low / unit > 6e8 and high / unit < 5e9), None)
 
 
+@cache
+def _memory_database() -> duckdb.DuckDBPyConnection:
+    """Opening one takes longer than reading the dates of a small file."""
+    return duckdb.connect()
+
+
 def _from_dates(texts: pa.Array, dates: tuple[str, ...]) -> pa.Array:
     formats = [f"{date} {clock}".strip() for date in (*dates, *_PLAIN_DATES) for clock in _CLOCKS]
-    with duckdb.connect() as db:
+    with _memory_database().cursor() as db:
         db.register("texts", pa.table({"text": texts}))
         db.execute("SET TimeZone = 'UTC'")
         return db.sql(_READ_DATES, params={"formats": formats}).to_arrow_table()[0].combine_chunks()

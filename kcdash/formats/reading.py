@@ -11,12 +11,13 @@ from kcdash.files import workbook
 from kcdash.files.input_file import InputFile
 from kcdash.files.text import checked_encoding
 from kcdash.files.uploads import unpack
+from kcdash.formats.banks.moodle_xml import check_usable
 from kcdash.formats.column_roles import REQUIRED
 from kcdash.formats.contents import Contents
 from kcdash.formats.question_versions import settle_versions
+from kcdash.formats.quizzes.column_choice import ask_for_columns
 from kcdash.formats.reader import QUESTION_CONTENT, Reader, Upload
 from kcdash.formats.readers import READERS
-from kcdash.formats.response_table import ask_for_columns
 from kcdash.progress import Progress, portion, silent
 from kcdash.words import count
 
@@ -33,7 +34,7 @@ def read_files(
 ) -> list[Contents]:
     """One record for each path, in the same order. Raises `KcdashError` if any path is of no use.
 
-    `columns` confirms a plain table of responses. It maps roles to column names, or to None for no column.
+    `columns` confirms a table of responses or marks. It maps roles to column names, or to None for no column.
     The other roles take the suggested ones. Without it, such a table raises `ColumnsNeeded`. So does one that
     could also hold questions, unless `columns` names its student column or `as_questions` is set.
 
@@ -125,6 +126,9 @@ def _check_leftovers(
     unused: Sequence[InputFile], upload: Upload, records: Sequence[Contents], has_questions: bool
 ) -> None:
     """A file that the user chose must be of use. Spare media and other files in a useful zip need not be."""
+    for file in unused:
+        if file.archive is None or not records[file.given].kinds:
+            check_usable(file)
     for file in sorted(unused, key=lambda file: -file.size):
         beside_useful = file.archive is not None and (bool(records[file.given].kinds) or has_questions)
         if not beside_useful and not (has_questions and _is_media(file)):

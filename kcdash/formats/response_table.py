@@ -13,9 +13,7 @@ from kcdash.files.values import parse_number
 from kcdash.formats import question_table
 from kcdash.formats.column_roles import (
     CORRECT_NAMES,
-    DATE_AND_CLOCK,
     REQUIRED,
-    ROLES,
     STUDENT_NAMES,
     as_outcome,
     mostly,
@@ -23,68 +21,18 @@ from kcdash.formats.column_roles import (
 )
 from kcdash.formats.contents import Contents
 from kcdash.formats.datashop.layouts import STEP_NUMBERS, STEP_TIMES, order_steps
-from kcdash.formats.log import OUTCOME_ADVICE, Layout, read_log
+from kcdash.formats.log import Layout, read_log
+from kcdash.formats.quizzes.column_choice import ColumnsNeeded, ask_for_columns, find_column, find_time
 from kcdash.formats.reader import Upload, table_reader
 from kcdash.formats.skill_lists import split_lists
 from kcdash.progress import Progress
-from kcdash.words import count, shorten
-
-PREVIEW_ROWS = 5
-
-
-class ColumnsNeeded(KcdashError):
-    """A table is no DataShop export, so the user must say which column is which.
-
-    `fault` says why the suggested columns will not do, if that is known. With `may_be_questions`, the table
-    could also be a question table.
-    """
-
-    def __init__(
-        self,
-        table: TableFile,
-        named: Mapping[str, str | None] | None,
-        *,
-        fault: str = "",
-        may_be_questions: bool = False,
-    ) -> None:
-        self.file = table.name
-        self.suggested = suggest_columns(table, named or {})
-        self.header = list(table.first_cells)
-        self.preview = [dict(zip(table.header, row, strict=False)) for row in table.preview[:PREVIEW_ROWS]]
-        self.missing = [role for role in REQUIRED if role not in self.suggested]
-        self.may_be_questions = may_be_questions
-        self.fault = fault or _outcome_fault(table, self.suggested)
-        if may_be_questions:
-            message = f"{table.name} could hold questions, or students' responses to them."
-        elif self.missing and not fault:
-            message = self.lacking(self.missing[0])
-        else:
-            message = (
-                self.fault or f"{table.name} is a plain table of responses, so its columns need confirming."
-            )
-        super().__init__(message)
-
-    def lacking(self, role: str) -> str:
-        among = shorten(", ".join(self.header), 200)
-        return f"{self.file} has no {role} column that kcdash can recognise among {among}."
-
-
-def ask_for_columns(table: TableFile, upload: Upload) -> ColumnsNeeded:
-    """The question to ask about a table that no reader knows, or that lacks a column that the user named."""
-    table.source.check_encoding()
-    try:
-        for role, name in (upload.columns or {}).items():
-            if name and role != "time":
-                _find(table, name)
-    except KcdashError as error:
-        return ColumnsNeeded(table, None, fault=str(error))
-    return ColumnsNeeded(table, upload.columns)
+from kcdash.words import count
 
 
 def layout(table: TableFile, columns: Mapping[str, str]) -> Layout:
     """`columns` maps a role to a column's name."""
-    at = {role: _find(table, name) for role, name in columns.items() if role != "time"}
-    time = _find_time(table, columns["time"]) if "time" in columns else ()
+    at = {role: find_column(table, name) for role, name in columns.items() if role != "time"}
+    time = find_time(table, columns["time"]) if "time" in columns else ()
     if len({*at.values(), *time}) < len(at) + len(time):
         raise KcdashError("One column was chosen twice: each can have only one role.")
     models = kc_columns(table.header)
@@ -111,7 +59,7 @@ def _recognises(table: TableFile, upload: Upload) -> bool:
     if question_table.has_question_columns(table):
         if not upload.as_questions and _may_be_responses(table):
             table.source.check_encoding()
-            raise ColumnsNeeded(table, upload.columns, may_be_questions=True)
+            raise ColumnsNeeded(table, suggest_columns(table, upload.columns or {}), may_be_questions=True)
         return False
     return upload.columns is not None and set(REQUIRED) <= suggest_columns(table, {}).keys()
 
@@ -140,8 +88,6 @@ def _is_mark(cell: str) -> bool:
 
 def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
     table.source.check_encoding()
-    if unknown := [role for role in upload.columns or {} if role not in ROLES]:
-        raise KcdashError(f'"{unknown[0]}" is not a role that a column can have: use {", ".join(ROLES)}.')
     columns = suggest_columns(table, upload.columns or {})
     if upload.columns is None or not set(REQUIRED) <= columns.keys():
         raise ask_for_columns(table, upload)
@@ -150,7 +96,7 @@ def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
     except (Cancelled, EncodingNeeded):
         raise
     except KcdashError as error:  # other columns may do, so the user gets to choose again
-        raise ColumnsNeeded(table, upload.columns, fault=str(error)) from error
+        raise ColumnsNeeded(table, suggest_columns(table, upload.columns or {}), fault=str(error)) from error
     notes = list(log.notes)
     for model, tags in log.models.items():
         log.models[model], note = split_lists(tags)
@@ -161,28 +107,6 @@ def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
             "question before. Error rates and scores count every answer, not only the first."
         )
     return Contents(logs=[log], notes=notes, columns={table.name: columns})
-
-
-def _outcome_fault(table: TableFile, columns: Mapping[str, str]) -> str:
-    """Why the first rows already rule out the column of outcomes, if they do."""
-    name = columns.get("correct", "")
-    for cell in table.first_cells.get(name, []):
-        if as_outcome(cell) is None:
-            return f'The column "{name}" of {table.name} has "{cell[:40]}" as an outcome, {OUTCOME_ADVICE}.'
-    return ""
-
-
-def _find(table: TableFile, name: str) -> int:
-    column = table.header.index(name) if name in table.header else table.column(name)
-    if column is None:
-        raise KcdashError(f'{table.name} has no column "{name}" (it has: {", ".join(table.header)[:200]}).')
-    return column
-
-
-def _find_time(table: TableFile, name: str) -> tuple[int, ...]:
-    """One column, or a date's and a clock's."""
-    names = [name] if name in table.header else name.split(DATE_AND_CLOCK)
-    return tuple(_find(table, part) for part in names)
 
 
 # Any of DataShop's exports of all data comes before a plain table, and usual headers before others.

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from kcdash import KcdashError
+from kcdash.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.formats.reading import read_files
-from kcdash.formats.response_table import ColumnsNeeded
 from kcdash.formats.skill_lists import split_lists
 
 

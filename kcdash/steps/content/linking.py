@@ -46,6 +46,7 @@ def relink(store: Store) -> None:
         items.set_provisional(store, list(dict.fromkeys(names)))
         linked, replaced = _link(store, real, upload)
         in_use = {question.id for question in linked.values()} | set(questions.hand_links(store).values())
+        replaced |= {key for key, question in real.items() if question.from_results}
         wanted = {key: question for key, question in real.items() if key in in_use or key not in replaced}
         wanted |= {question.id: question for question in linked.values() if question.names_only}
         if wanted != questions.as_uploaded(store):

@@ -7,20 +7,10 @@ import streamlit as st
 
 from kcdash.errors import ForeignFile
 from kcdash.files.text import ENCODINGS, EncodingNeeded
-from kcdash.formats.column_roles import REQUIRED
-from kcdash.formats.response_table import ColumnsNeeded
+from kcdash.formats.quizzes.column_choice import ColumnsNeeded
+from kcdash.ui.data import column_form
 from kcdash.ui.data.upload import Request, Unconfirmed
 from kcdash.ui.text import literal
-
-ROLES = {
-    "student": "Who answered",
-    "question": "Which question",
-    "correct": "Whether it was right",
-    "time": "When",
-    "skill": "Its skill",
-    "step": "Which part of it",
-}
-_NO_COLUMN = ""
 
 
 def ask(waiting: Unconfirmed, start: Callable[[Request], None], cancel: Callable[[], None]) -> None:
@@ -48,32 +38,17 @@ def _columns(request: Request, table: ColumnsNeeded) -> tuple[Request | None, bo
         st.markdown(f"{name} could be either. If each row is a student's answer, check its columns below.")
     else:
         st.subheader("Which column is which?", anchor=False)
-        st.markdown(f"If {name} holds students' answers, one a row, check its columns below.")
+        st.markdown(f"If {name} holds students' answers or marks, check its columns below.")
         if table.fault or table.missing:
             st.error(literal(table), icon=":material/error:")
-    st.dataframe(table.preview, hide_index=True)
-    chosen = {}
-    for place, (role, label) in zip(st.columns(3) + st.columns(3), ROLES.items(), strict=True):
-        suggested = table.suggested.get(role, _NO_COLUMN)
-        options = list(dict.fromkeys([_NO_COLUMN, *table.header, suggested]))
-        if role in REQUIRED:
-            options.remove(_NO_COLUMN)
-        chosen[role] = place.selectbox(
-            label if role in REQUIRED else f"{label} (optional)",
-            options,
-            options.index(suggested) if suggested in options else None,
-            format_func=lambda column: column or "No column",
-        )
+    column_form.show_preview(table)
+    chosen = column_form.choose_columns(table)
     with st.container(horizontal=True):
-        confirmed = st.form_submit_button("Import with these columns", type="primary")
         as_questions = table.may_be_questions and st.form_submit_button("It holds questions")
         cancelled = st.form_submit_button("Cancel")
     if as_questions:
         return replace(request, as_questions=True), False
-    if confirmed and (missing := [role for role in REQUIRED if not chosen[role]]):
-        st.error(f"Choose a column for “{ROLES[missing[0]]}”.", icon=":material/error:")
-        return None, False
-    return replace(request, columns=chosen) if confirmed else None, cancelled
+    return replace(request, columns=chosen) if chosen else None, cancelled
 
 
 def _encoding(request: Request, file: EncodingNeeded) -> tuple[Request | None, bool]:

@@ -8,19 +8,12 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.steps.importing.importing import ImportReport
-from kcdash.ui.data import confirmations, upload
+from kcdash.ui.data import column_form, confirmations, upload
+from kcdash.ui.data.platform_help import show_platforms
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.words import count
+from kcdash.words import count, shorten
 
-WHAT_TO_UPLOAD = """
-Drop them together or one by one, in any order. Zips are fine.
-
-- **Responses:** DataShop's student-step or transaction export (**Export** tab of your dataset), or any table
-  with a student, a question and whether the answer was right.
-- **Questions:** DataShop's problem content, or a table with **Problem Name** and **Question** columns.
-- **To take your new model back to DataShop:** its KC export (**KC Models** tab, then **Export**).
-"""
 MODELS_NAMED = 6
 
 
@@ -41,7 +34,8 @@ def show_import(course: Course) -> bool:
 
 
 def show_uploader(course: Course) -> None:
-    st.markdown(WHAT_TO_UPLOAD)
+    st.markdown("Results and questions: drop them together or one by one, in any order. Zips are fine.")
+    show_platforms()
     # A new key empties the widget, which frees the uploads' memory.
     turn = st.session_state.setdefault("uploads", 0)
     files = st.file_uploader("Course files", accept_multiple_files=True, key=f"files-{course.name}-{turn}")
@@ -74,7 +68,7 @@ def show_contents(info: dict[str, Any]) -> None:
     if not info["responses"]:
         st.info(
             "This course has no responses, so you can draft, edit and export a KC model, but not score it. "
-            "Add a student-step or transaction export for that.",
+            "Add your quizzes' results or a DataShop export for that.",
             icon=":material/info:",
         )
 
@@ -86,7 +80,8 @@ def _show_report(report: ImportReport) -> None:
     st.success("\n".join(["Imported:", *files]), icon=":material/check_circle:")
     for name, columns in report.columns.items():
         used = [
-            f"{confirmations.ROLES[role].lower()}: **{literal(column)}**" for role, column in columns.items()
+            f"{column_form.ROLES[role].lower()}: **{literal(shorten(column, 80))}**"
+            for role, column in columns.items()
         ]
         untimed = "" if "time" in columns else " With no time, the order of the rows counts."
         st.caption(f"Columns used in {literal(name)}, for {'; '.join(used)}.{untimed}")

@@ -16,7 +16,7 @@ from kcdash.course import Course
 from kcdash.errors import ForeignFile, KcdashError
 from kcdash.files.output import plain_file_name
 from kcdash.files.text import EncodingNeeded
-from kcdash.formats.response_table import ColumnsNeeded
+from kcdash.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.progress import Progress
 from kcdash.steps.importing.importing import ImportReport
 from kcdash.ui.widgets import background

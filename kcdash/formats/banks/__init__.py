@@ -1,0 +1,1 @@
+"""Question banks that learning platforms export."""

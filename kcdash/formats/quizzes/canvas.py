@@ -1,0 +1,64 @@
+"""Canvas's Student Analysis of a Classic Quiz. Its headers are translated, so it is known by its shape."""
+
+import html
+import re
+
+from kcdash.domain.quiz import QuizQuestion
+from kcdash.files.tables import TableFile
+from kcdash.files.values import looks_like_date
+from kcdash.formats.column_roles import mostly
+from kcdash.formats.quizzes.layout import Group, QuizLayout
+from kcdash.formats.quizzes.marks import number
+from kcdash.formats.quizzes.results import read_results
+from kcdash.formats.reader import table_reader
+
+_QUESTION = re.compile(r"(\d+):(?:\s+(.*))?", re.DOTALL)
+# Before the time: a section's name and id, and with `sis_id` one more. Named students add two to four.
+_MOST_BEFORE_TIME_IF_ANONYMOUS = 3
+
+
+def _groups(table: TableFile) -> list[Group]:
+    """A column headed `<id>: <text>` holds the answers, and the next, headed by the maximum, the points."""
+    groups: list[Group] = []
+    for column, (heading, points) in enumerate(zip(table.header, table.header[1:], strict=False)):
+        if (found := _QUESTION.fullmatch(heading)) and (not points or number(points) is not None):
+            text = html.unescape(found[2] or "").replace("\xa0", " ").strip()
+            question = QuizQuestion(f"Q. {len(groups) + 1}", id=found[1], text=text)
+            groups.append(Group(question, marks=[column + 1], out_of=number(points) or 0, answer=column))
+    return groups
+
+
+def _layout(table: TableFile) -> QuizLayout:
+    groups = _groups(table)
+    leading = [column for column in range(groups[0].marks[0] - 1) if table.header[column]]
+    time, attempt = table.column("submitted"), table.column("attempt")
+    person = {
+        "name": table.column("name"),
+        "id": table.column("id"),
+        "institution_id": table.column("sis_id"),
+    }
+    if time is None:
+        dated = (at for at in leading[-2:] if mostly(table.first_cells[table.header[at]], looks_like_date))
+        time = next(dated, None)
+    if time in leading and attempt is None and time != leading[-1]:
+        attempt = leading[-1]
+    if time in leading and leading.index(time) > _MOST_BEFORE_TIME_IF_ANONYMOUS:
+        person |= {
+            field: at for field, at in zip(("name", "id"), leading, strict=False) if person[field] is None
+        }
+    return QuizLayout(
+        "Canvas",
+        {field: [column] for field, column in person.items() if column is not None},
+        groups,
+        time=[] if time is None else [time],
+        attempt=attempt,
+        anonymous_rows=True,
+        zero_until_marked=True,
+    )
+
+
+READER = table_reader(
+    "Canvas quiz results",
+    lambda table, upload: any(group.out_of for group in _groups(table)),
+    lambda table, upload, progress: read_results(table, _layout(table)),
+)
