@@ -64,7 +64,7 @@ def import_(course_path: Path, files: tuple[Path, ...], **options: Any) -> None:
         click.echo(f"Columns used in {name}: {_as_options(columns)}{untimed}")
     for note in report.notes:
         click.echo(f"Note: {note}")
-    _print(course.info())
+    _print(course)
 
 
 @click.command()
@@ -72,11 +72,11 @@ def import_(course_path: Path, files: tuple[Path, ...], **options: Any) -> None:
 @json_option
 def info(course_path: Path, as_json: bool) -> None:
     """Show what COURSE holds."""
-    summary = Course(course_path).info()
+    course = Course(course_path)
     if as_json:
-        click.echo(json.dumps(summary, indent=2))
+        click.echo(json.dumps(course.info(), indent=2))
     else:
-        _print(summary)
+        _print(course)
 
 
 def _import(
@@ -153,12 +153,15 @@ def _as_options(columns: dict[str, str]) -> str:
     )
 
 
-def _print(summary: dict[str, Any]) -> None:
+def _print(course: Course) -> None:
+    summary = course.info()
     for name, number in summary.items():
         if name != "models":
             click.echo(f"{name.replace('_', ' ').capitalize():<14}{number:>12,}")
     for name, kcs in summary["models"].items():
         click.echo(f"KC model {name}: {count(kcs, 'KC')}")
+    if basis := course.basis():
+        click.echo(basis)
 
 
 COMMANDS = [import_, info]
