@@ -53,7 +53,9 @@ def telling_words(texts: Sequence[str], others: Collection[str], name: str) -> l
 
 def _rare_words(text: str) -> list[str]:
     words = dict.fromkeys(re.findall(rf"{language.LETTER}{{4,}}", text.lower()))
-    return [word for word in words if language.frequency(word, language.ENGLISH) < language.FUNCTION_WORD / 5]
+    return [
+        word for word in words if language.frequency(word, language.ENGLISH) < language.FUNCTION_WORD / 10
+    ]
 
 
 def shared_words(groups: Mapping[int, Sequence[str]]) -> dict[int, list[str]]:

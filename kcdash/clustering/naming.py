@@ -21,8 +21,7 @@ LONGEST_NAME = 120
 SHORTLIST = 12
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
 SHARPNESS = 2
-SPECIFICITY = 0.5
-MOST_PHRASES, NAME_WORDS, TOPIC_WORDS = 3, 7, 4
+MOST_PHRASES, NAME_WORDS, TOPIC_WORDS = 3, 7, 5
 PARTNER = 0.15  # a further phrase in a name needs this share of the first one's score
 BRIEF = 40  # characters of a question, in a name
 
@@ -174,7 +173,7 @@ class Namer:
         scores = np.bincount(pair, votes)
         if self._vectors is not None:
             # A name that is used all over the course says little about any one group.
-            scores = scores * (uses / self._uses[self._codes[rows[bearers]]]) ** SPECIFICITY
+            scores = scores * np.sqrt(uses / self._uses[self._codes[rows[bearers]]])
         order = np.lexsort((bearers, -scores))
         shortlists: dict[int, dict[int, float]] = {}
         for bearer, score in zip(bearers[order].tolist(), scores[order].tolist(), strict=True):

@@ -69,7 +69,11 @@ def content_space(corpus: Corpus, embed: Embed, counted: Indices) -> Space:
         unit(np.hstack([meaning, centred(wording), centred(unit(concepts))])),
         unit(np.hstack([raw_meaning, raw_wording, raw_meaning])),
     )
-    return Space(_smoothed(space.questions), space.raw_kcs)
+    # Copies of a question count once, and stay equal to the last bit.
+    firsts, original = np.unique(first_of_each(space.questions), return_inverse=True)
+    distinct = unit(space.questions[firsts])
+    axes = _steady_axes(distinct)
+    return Space(_smoothed(unit(distinct @ axes))[original], unit(space.raw_kcs @ axes))
 
 
 def neighbour_graph(vectors: Vectors) -> "csr_array":
@@ -89,14 +93,21 @@ def neighbour_graph(vectors: Vectors) -> "csr_array":
     return csr_array(graph / np.maximum(graph.sum(axis=1), ALIKE * count)[:, None])
 
 
+def _steady_axes(vectors: Vectors) -> Vectors:
+    """A map (d, d) that shrinks the directions in which neighbours differ, such as a story's props."""
+    differences = vectors - neighbour_graph(vectors) @ vectors
+    variances, axes = np.linalg.eigh(differences.T @ differences)
+    # Few questions give only a rough estimate of those directions, so then all are treated more alike.
+    prior = variances.mean() * (0.5 + 4 * len(axes) / len(vectors))
+    return (axes / np.sqrt(np.maximum(variances + prior, 1e-6))).astype(np.float32)
+
+
 def _smoothed(vectors: Vectors) -> Vectors:
     """Each row drawn toward its neighbours, which evens out the accidents of one question's wording."""
-    firsts, original = np.unique(first_of_each(vectors), return_inverse=True)
-    own = drawn = unit(vectors[firsts])
-    graph = neighbour_graph(own)
+    graph, drawn = neighbour_graph(vectors), vectors
     for _ in range(SMOOTHING_STEPS):
-        drawn = (1 - SMOOTHING) * own + SMOOTHING * (graph @ drawn)
-    return unit(drawn)[original]
+        drawn = (1 - SMOOTHING) * vectors + SMOOTHING * (graph @ drawn)
+    return unit(drawn)
 
 
 def reduced(questions: Vectors, raw_kcs: Vectors) -> Space:

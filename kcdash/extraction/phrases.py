@@ -70,7 +70,7 @@ def _tagged(sentence: str, spoken: str) -> tuple[list[str], str]:
         words[0] = words[0].lower()
     parts = [_english_part(*pair) for pair in parser.find_tags(words)]
     for place, (before, word) in enumerate(pairwise(words), 1):
-        if parts[place - 1] == NOUN and before.islower() and word.istitle():  # "the table Staff"
+        if parts[place - 1] == NOUN and not before.istitle() and word.istitle():  # "the table Staff"
             parts[place] = OTHER
     return words, "".join(parts)
 

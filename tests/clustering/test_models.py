@@ -149,7 +149,7 @@ def test_what_cannot_be_done_is_explained(build, subjects):
 def test_the_command(build, subjects):
     course = build.add(subjects, extra=[FORMAT])
     result = CliRunner().invoke(kcdash, ["cluster", str(course.path)])
-    assert "6 KCs, on 48 items" in result.output
+    assert "6 KCs in 2 topics, on 48 items" in result.output
     assert "From the content alone" in result.output
     assert "Set aside: 48 raw KCs" in result.output
     CliRunner().invoke(

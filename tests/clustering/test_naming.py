@@ -84,7 +84,7 @@ def test_a_topic_is_named_after_the_words_that_its_raw_kcs_share():
     names = ["Computing attribute closure", "Attribute closure of a key", "Testing normal forms", "Joins"]
     namer = Namer([RawKC("q", name, "") for name in [*names, "Ranking the normal forms"]], None)
     found = namer.name_topics(np.arange(5), np.array([0, 0, 0, 1, 0]), Names())
-    assert [found[0][0], found[1][0]] == ["Attribute closure", "Joins"]
+    assert [found[0][0], found[1][0]] == ["Attribute closure and normal forms", "Joins"]
 
 
 @pytest.mark.parametrize(
