@@ -76,7 +76,8 @@ class Judgement(Comparison):
         figures = f"{self.transfer:.2f} for {self.model} and {self.rival_transfer:.2f} for {self.rival}"
         students = count(self.students, "test student" if self.on_test_students else "student")
         clean = ", whose answers shaped neither model" if self.on_test_students else ""
-        return f"Transfer is {figures}, on {count(self.responses, 'response')} by {students}{clean}. {self.terms}".strip()
+        answers = f"{count(self.responses, 'response')} by {students}{clean}"
+        return f"Transfer is {figures}, on {answers}. {self.terms}".strip()
 
     @property
     def baseline_sentence(self) -> str:
