@@ -77,7 +77,9 @@ class Matcher:
         elif whole := self._by_text.find(seen):
             yield [with_earlier_labels(whole, [seen])]
         else:
-            yield from [tier for tier in by_name if len(_differing(tier)) == 1] or [[seen]]
+            yield from [tier for tier in by_name if len(_differing(tier)) == 1] or [
+                [seen] if seen.stem else []
+            ]
 
     @cached_property
     def _by_text(self) -> TextIndex:

@@ -1,9 +1,10 @@
 """Finding the whole question behind the bare text that a file of results gives."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
+from kcdash.digest import digest
 from kcdash.domain.question import Passage, Question
 from kcdash.domain.quiz import text_key
 
@@ -12,18 +13,38 @@ _EXTRAS = re.compile(r"^[ \t]*(?:\d+\.|[*•]) |\$\$[^$]*\$\$|\[[^\[\]]*\]|&\w+;
 _NOT_WORD_OR_OPERATOR = re.compile(r"[^\w+\-*/=<>]|_")
 
 
+def places(title: str, texts: Sequence[str]) -> list[str]:
+    """A `Question.place` for each of a quiz's texts that is empty or repeated, as happens with pictures."""
+    keys = list(map(_loose_key, texts))
+    totals, seen = Counter(keys), Counter[str]()
+    found = []
+    for key in keys:
+        seen[key] += 1
+        needed = totals[key] > 1 or not key
+        found.append(digest(_loose_key(title), key, seen[key], totals[key])[:16] if needed else "")
+    return found
+
+
 class TextIndex:
     def __init__(self, questions: Iterable[Question]) -> None:
         self._exact: dict[str, dict[str, Question]] = defaultdict(dict)
         self._loose: dict[str, dict[str, Question]] = defaultdict(dict)
+        self._placed: dict[str, dict[str, Question]] = defaultdict(dict)
         for question in questions:
-            for text in {_text(question.stem), _text(question.shared + question.stem)}:
+            if question.place:
+                self._placed[question.place].setdefault(question.digest, question)
+            for text in {bare_text(question.stem), bare_text(question.shared + question.stem)}:
                 self._exact[text_key(text)].setdefault(question.digest, question)
                 self._loose[_loose_key(text)].setdefault(question.digest, question)
 
     def find(self, seen: Question) -> Question | None:
-        """The question with this text. Options and the answer decide among several; None if they cannot."""
-        text = _text(seen.stem)
+        """The question with this text. Its place, options and answer decide among several, or else None."""
+        placed = list(self._placed.get(seen.place, {}).values())
+        if len(placed) == 1 and _fit(seen, placed[0]):
+            return placed[0]
+        if not seen.stem:
+            return None
+        text = bare_text(seen.stem)
         loose = _loose_key(text)
         same_text = self._exact.get(text_key(text)) or (self._loose.get(loose, {}) if loose else {})
         fits = [(fit, question) for question in same_text.values() if (fit := _fit(seen, question))]
@@ -34,8 +55,8 @@ class TextIndex:
 
 def _fit(seen: Question, whole: Question) -> tuple[int, int, bool] | None:
     """Higher for a better fit, and None if their options show that they are different questions."""
-    shown = {key for option in seen.options if (key := _loose_key(_text(option)))}
-    offered = {key for option in whole.options if (key := _loose_key(_text(option)))}
+    shown = {key for option in seen.options if (key := _loose_key(bare_text(option)))}
+    offered = {key for option in whole.options if (key := _loose_key(bare_text(option)))}
     # A choice of several options is given as one text.
     within = sum(any(option in choice for option in offered) for choice in shown)
     if shown and offered and not within:
@@ -48,7 +69,8 @@ def _answer_keys(answer: str) -> set[str]:
     return set(map(_loose_key, re.split("[;,]", answer)))
 
 
-def _text(passage: Passage) -> str:
+def bare_text(passage: Passage) -> str:
+    """Without what stands for pictures and recordings."""
     return "\n".join(part.text for part in passage if part.kind == "text")
 
 

@@ -69,6 +69,7 @@ class Question:
     oli: OliInput | None = None
     step_names: tuple[str, ...] = ()  # steps that it serves under any problem
     prompt: str = ""  # equal for the inputs of one prompt; empty when there is only one
+    place: str = ""  # which of a quiz's questions with this text it is; empty if the text alone tells
 
     def parts(self) -> Iterator[Part]:
         for passage in (self.shared, self.stem, *self.options):

@@ -46,20 +46,22 @@ class QuizQuestion:
     answer: str = ""
     chosen: tuple[str, ...] = ()  # the options that students chose. Never a written answer
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # KC names, by model
+    place: str = ""  # as in `Question`
 
     def content(self, problem: str, step: str = "") -> Question | None:
         """Its text as the question of that item, until a question bank gives the whole question."""
-        if not self.text:
+        if not (self.text or self.place):
             return None
         options = self.options or (self.chosen if len(self.chosen) > 1 else ())
         return Question(
             f"{problem}/{step}" if step else problem,
-            (Part("text", self.text),),
+            (Part("text", self.text),) if self.text else (),
             problem,
             step,
             options=tuple((Part("text", option),) for option in options),
             answer=self.answer,
             from_results=True,
+            place=self.place,
         )
 
 

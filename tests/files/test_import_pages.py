@@ -94,3 +94,12 @@ def test_a_foreign_file_replaces_nothing_until_its_losses_are_confirmed(create, 
         press(page, answer)
         shows(page, "Add files")
         assert Course(path).info()["students"] == students
+
+
+def test_a_table_of_marks_is_confirmed_on_a_preview(create):
+    page, path = create(b"Name,Q1,Q2,Q3\nann,3,2,1\nbob,0,4,1\nAverage,1.5,3,1\n")
+    shows(page, "left out 1 summary row")
+    page.get_by_label("Full marks, where the table does not say").fill("4")
+    press(page, "Import with these columns")
+    shows(page, "points out of: 4")
+    assert sorted(Course(path).responses()["share"]) == [0, 0.25, 0.25, 0.5, 0.75, 1]

@@ -222,3 +222,14 @@ def qti_package(folder, papers):
         )
     folder.mkdir(parents=True, exist_ok=True)
     return zipped(folder, files)
+
+
+def cells(quiz, *columns):
+    """For each mark that was read: the student's name, the question, and these columns."""
+    found = []
+    for mark in quiz.marks.to_pylist():
+        person, question = quiz.students[mark["student"]], quiz.questions[mark["question"]]
+        mark["option"] = None if mark["option"] is None else question.chosen[mark["option"]]
+        names = person.name or person.id or person.address, question.text or question.name or question.slot
+        found.append((*names, *(mark[column] for column in columns)))
+    return found

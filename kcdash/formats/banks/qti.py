@@ -1,10 +1,12 @@
 """QTI 1.2, in which Canvas, Brightspace and Common Cartridge export questions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from kcdash.content.cells import plain
 from kcdash.content.markup import FindMedia, words
+from kcdash.content.text_matching import bare_text, places
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Passage, Question
 from kcdash.files.input_file import InputFile
@@ -83,10 +85,20 @@ def _question(item: Element, find_media: FindMedia) -> Question | None:
     )
 
 
+def _questions(part: Element, find_media: FindMedia) -> list[Question]:
+    """Those of a quiz, a bank or a single item."""
+    found = [question for item in _all(part, "item") if (question := _question(item, find_media))]
+    # Results list the questions in the quiz's order, unless some are drawn at random.
+    if tag_of(part) != "assessment" or next(_all(part, "selection"), None) is not None:
+        return found
+    placed = places(part.get("title", ""), [bare_text(question.stem) for question in found])
+    return [replace(question, place=place) for question, place in zip(found, placed, strict=True)]
+
+
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
     root, notes = read_xml(file)
     find_media = upload.media_beside(file)
-    questions = [question for item in _all(root, "item") if (question := _question(item, find_media))]
+    questions = [question for part in root if tag_of(part) for question in _questions(part, find_media)]
     if next(_all(root, "sourcebank_ref"), None) is not None:
         notes.append(
             f"{file.name} draws questions from a question bank. Export the whole course to get those."

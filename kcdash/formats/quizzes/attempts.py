@@ -18,7 +18,7 @@ from kcdash.formats.quizzes.sheet import NOTHING, Sheet
 
 SUMMARY_ROW, UNFINISHED = "summary row", "unfinished attempt"
 MAXIMUM_ROW = re.compile(
-    r"points possible|possible points|out of|max(imum|\.)?( points| marks?| score)?", re.I
+    r"points possible|possible points|out of|maximum|max(imum|\.)? (points|marks?|score)", re.I
 )
 _SUMMARY = re.compile(
     r"((overall|class|group|grand) )?(average|mean|median|totals?|sum)s?:?|(answer )?key|"
@@ -86,7 +86,9 @@ def _students(sheet: Sheet, layout: QuizLayout) -> tuple[NDArray[np.int32], list
 
 
 def _is_summary(person: Person) -> bool:
-    return any(person) and all(_SUMMARY.fullmatch(value) for value in person if value)
+    """A row of totals may add up the ids too."""
+    words = [value for value in person if value and number(value) is None]
+    return bool(words) and all(map(_SUMMARY.fullmatch, words))
 
 
 def _times(

@@ -2,14 +2,16 @@
 
 import html
 import re
+from dataclasses import replace
 
+from kcdash.content.text_matching import places
 from kcdash.domain.quiz import QuizQuestion
 from kcdash.files.tables import TableFile
 from kcdash.files.values import looks_like_date
 from kcdash.formats.column_roles import mostly
 from kcdash.formats.quizzes.layout import Group, QuizLayout
 from kcdash.formats.quizzes.marks import number
-from kcdash.formats.quizzes.results import read_results
+from kcdash.formats.quizzes.results import read_results, title_of
 from kcdash.formats.reader import table_reader
 
 _QUESTION = re.compile(r"(\d+):(?:\s+(.*))?", re.DOTALL)
@@ -21,15 +23,24 @@ def _groups(table: TableFile) -> list[Group]:
     """A column headed `<id>: <text>` holds the answers, and the next, headed by the maximum, the points."""
     groups: list[Group] = []
     for column, (heading, points) in enumerate(zip(table.header, table.header[1:], strict=False)):
-        if (found := _QUESTION.fullmatch(heading)) and (not points or number(points) is not None):
+        if found := _QUESTION.fullmatch(heading):
             text = html.unescape(found[2] or "").replace("\xa0", " ").strip()
             question = QuizQuestion(f"Q. {len(groups) + 1}", id=found[1], text=text)
             groups.append(Group(question, marks=[column + 1], out_of=number(points) or 0, answer=column))
     return groups
 
 
+def _with_places(groups: list[Group], title: str) -> list[Group]:
+    asked = [group.question for group in groups if isinstance(group.question, QuizQuestion)]
+    found = places(title, [question.text for question in asked])
+    return [
+        replace(group, question=replace(question, place=place))
+        for group, question, place in zip(groups, asked, found, strict=True)
+    ]
+
+
 def _layout(table: TableFile) -> QuizLayout:
-    groups = _groups(table)
+    groups = _with_places(_groups(table), title_of(table.name))
     leading = [column for column in range(groups[0].marks[0] - 1) if table.header[column]]
     time, attempt = table.column("submitted"), table.column("attempt")
     person = {

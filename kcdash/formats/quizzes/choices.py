@@ -1,5 +1,6 @@
 """Telling the options that students chose from answers that they wrote. Files of results do not say which."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,17 +34,15 @@ def with_choices(
     givers = Counter((pairs >> 32).tolist())
     del givers[0]
     if question.options:
-        listed = frozenset().union(*map(answer_parts, question.options))
-        options = [code for code in givers if answer_parts(texts[code]) <= listed]
+        options = {code: text for code in givers if (text := _as_listed(texts[code], question.options))}
     else:
-        options = [code for code, number in givers.items() if number > 1 and _is_short(texts[code])]
+        options = {code: texts[code] for code in givers if givers[code] > 1 and _is_short(texts[code])}
         if len(options) > MOST_OPTIONS or 2 * sum(givers[code] for code in options) <= givers.total():
-            options = []
+            options = {}
     places = np.full(len(answers), -1, np.int32)
-    options.sort(key=texts.__getitem__)
-    for place, code in enumerate(options):
-        places[answers == code] = place
-    chosen = tuple(texts[code] for code in options)
+    chosen = tuple(sorted(set(options.values())))
+    for code, text in options.items():
+        places[answers == code] = bisect_left(chosen, text)
     right = [text for place, text in enumerate(chosen) if full_marks[places == place].all()]
     answer = question.answer or (right[0] if len(right) == 1 else "")
     return replace(question, chosen=chosen, answer=answer), places
@@ -54,6 +53,14 @@ def are_written(question: QuizQuestion, texts: Sequence[str], answers: NDArray[n
     given = [texts[code] for code in np.unique(answers[answers > 0])]
     is_prose = any(len(text) > LONGEST_PHRASE or "\n" in text for text in given)
     return not question.chosen and (is_prose or len(given) > USUAL_WRONG_OPTIONS)
+
+
+def _as_listed(answer: str, options: Sequence[str]) -> str:
+    """The options that make up the answer, in their listed order. Empty if anything else is in it."""
+    parts = answer_parts(answer)
+    found = {option: its for option in options if (its := answer_parts(option)) <= parts}
+    whole = [option for option, its in found.items() if its == parts]
+    return "; ".join(whole[:1] or found) if frozenset().union(*found.values()) == parts else ""
 
 
 def _is_short(text: str) -> bool:

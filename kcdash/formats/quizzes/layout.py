@@ -39,4 +39,5 @@ class QuizLayout:
     left_out: Callable[[Names], str] = lambda cells: ""
     no_answer: frozenset[str] = field(default_factory=frozenset)  # stands for a blank, as a mark or an answer
     anonymous_rows: bool = False  # a row that names nobody is an attempt, and not a summary
+    draws_numbers: bool = False  # a question may have other numbers for each student
     zero_until_marked: bool = False  # a written answer scores 0 while it waits to be marked

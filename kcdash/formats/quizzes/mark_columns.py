@@ -126,6 +126,6 @@ def wide_groups(table: TableFile, columns: Sequence[int], out_of: float | None) 
 
 def _row_of_maximums(table: TableFile) -> Mapping[int, float]:
     for row in table.preview:
-        if any(MAXIMUM_ROW.fullmatch(cell.strip()) for cell in row[:LEADING_COLUMNS] if cell != "Max"):
+        if any(MAXIMUM_ROW.fullmatch(cell.strip()) for cell in row[:LEADING_COLUMNS]):
             return {column: value for column, cell in enumerate(row) if (value := number(cell)) is not None}
     return {}

@@ -94,6 +94,7 @@ def score(sheet: Sheet, layout: QuizLayout, group: Group, kept: NDArray[np.bool_
     return Scores(points, out_of, blank, attempted)
 
 
+@lru_cache(maxsize=4096)
 def answer_parts(answer: str) -> frozenset[str]:
     """The options in an answer such as "red; blue", whose order means nothing."""
     return frozenset(filter(None, map(text_key, answer.split(";"))))

@@ -107,6 +107,7 @@ def _layout(table: TableFile, groups: dict[str, Group]) -> QuizLayout:
         state=times,
         left_out=_left_out,
         no_answer=frozenset("-"),
+        draws_numbers=True,
     )
 
 

@@ -26,8 +26,11 @@ def summarised_question(slot: str, cells: Names) -> QuizQuestion | None:
 def _text_and_options(summary: str, right: str) -> tuple[str, Names]:
     """Options follow a colon, and so may anything else. The right answer must be among them."""
     colons = [found.start() for found in re.finditer(": ", summary)][::-1][:_COLONS_TRIED]
-    # An option that has a colon of its own is left whole if a cut further left has more options.
-    colons.sort(key=lambda at: (summary[at - 1 : at] == "\n", summary.count("; ", at)), reverse=True)
+    # Likeliest after the end of a line or a sentence, and then wherever it leaves the most options.
+    colons.sort(
+        key=lambda at: (summary[at - 1 : at] == "\n", summary[at - 1 : at] in "?.:", summary.count("; ", at)),
+        reverse=True,
+    )
     for at in colons:
         tail = summary[at + 2 :]
         if "; " in tail and answer_parts(right) <= answer_parts(tail):

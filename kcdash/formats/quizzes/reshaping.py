@@ -1,5 +1,6 @@
 """From any layout to a row for each response."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 
@@ -16,6 +17,8 @@ from kcdash.formats.quizzes.sheet import NOTHING, Sheet, combinations, ranks
 from kcdash.formats.skill_lists import split_lists
 
 TICKED, UNTICKED = "checked", "unchecked"
+MOST_VERSIONS = 10
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 
 
 @dataclass
@@ -48,6 +51,8 @@ def reshape(sheet: Sheet, header: list[str], layout: QuizLayout, attempts: Attem
     stacked = []
     for place, group in enumerate(layout.groups):
         scores, asked = score(sheet, layout, group, attempts.kept), _asked(sheet, group)
+        if layout.draws_numbers:
+            asked = _without_drawn_numbers(asked)
         codes = []
         for question in asked.values:
             key = question and _identity(question, place if question is group.question else None)
@@ -72,6 +77,19 @@ def _asked(sheet: Sheet, group: Group) -> Coded[QuizQuestion | None]:
     if isinstance(describe, QuizQuestion):
         return Coded(about.codes, [describe])
     return Coded(about.codes, [describe(cells) for cells in about.values])
+
+
+def _without_drawn_numbers(asked: Coded[QuizQuestion | None]) -> Coded[QuizQuestion | None]:
+    """Many versions that differ only in their numbers become one question, with the text of the first."""
+    versions: dict[str, set[str]] = defaultdict(set)
+    for question in filter(None, asked.values):
+        versions[_NUMBER.sub("0", question.text)].add(question.text)
+    first = {pattern: min(texts) for pattern, texts in versions.items() if len(texts) > MOST_VERSIONS}
+    questions = [
+        QuizQuestion(one.slot, text=text) if one and (text := first.get(_NUMBER.sub("0", one.text))) else one
+        for one in asked.values
+    ]
+    return Coded(asked.codes, questions)
 
 
 def _identity(question: QuizQuestion, place: int | None) -> object:
