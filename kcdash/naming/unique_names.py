@@ -10,8 +10,9 @@ MOST_CHARACTERS = 50
 LONGEST_EXAMPLE = 20  # characters
 STEM_LENGTH = 4
 _WRAPPING = '"“”`. \n'
-_FOCUS = re.compile(r"\s\((.*?)\)?$|（(.*?)）?$|:\s(.*)")
+_FOCUS = re.compile(r"\s\(((?:[^()]|\([^()]*\))*)\)?$|（(.*?)）?$|:\s(.*)")
 _FILLER = re.compile(r"^(?:understanding (?:and applying |of )?(?:the )?|e\.g\.,? |particularly )", re.I)
+_OPEN_BRACKET = re.compile(r" \([^)]*$")
 _JOINT = re.compile(r"[,;]\s|\s(?:and|or|in|of|for|with|using|from|to|on|by|between)\s")
 
 
@@ -74,7 +75,7 @@ def tidy(text: str, most_words: int = DETAIL_WORDS) -> str:
     spaces = [space.start() for space in reversed(list(re.finditer(" ", line)))]
     for end in [*ends, *spaces]:
         if end <= MOST_CHARACTERS and len(line[:end].split()) <= most_words:
-            return line[:end].rstrip(",;")
+            return _OPEN_BRACKET.sub("", line[:end]).rstrip(",;")
     return line[:MOST_CHARACTERS]
 
 

@@ -12,6 +12,9 @@ from kcdash.naming.unique_names import Proposal, split_focus, unique_names
     [
         ("Tides (spring and neap).", ("Tides", "spring and neap")),
         ('"tides: spring and neap"', ("Tides", "spring and neap")),
+        ("Sea level (SL) change (ice (melt))", ("Sea level (SL) change", "ice (melt)")),
+        ("Sea level (SL) change", ("Sea level (SL) change", "")),
+        ("Tides (high water (at a full moon))", ("Tides", "high water")),
         ("潮汐（大潮）", ("潮汐", "大潮")),
         ("Understanding and applying the COUNT(*) function", ("COUNT(*) function", "")),
         (
