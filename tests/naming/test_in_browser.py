@@ -1,6 +1,8 @@
 """From an upload to names with no key, in Chromium."""
 
 import re
+import shutil
+import threading
 
 import pytest
 
@@ -9,6 +11,7 @@ from kcdash.naming.local_models import MODELS, SMALLEST_MODEL
 from tests.support.browser import CHROMIUM, browser_page, choose, drawn, running_app
 from tests.support.chatbot import ids_in, reply_to
 from tests.support.content import table
+from tests.support.openai_server import completion
 
 pytestmark = pytest.mark.browser
 
@@ -98,3 +101,38 @@ def test_through_a_chatbot(app, tmp_path):
     assert (len(ids_in(second)), ids_in(second)[:10]) == (13, ids_in(first)[20:])
     paste(reply_to(second), "33 of 33 questions have raw KCs: 33 in all, from a chatbot")
     assert course.extraction.raw_kcs()["q1"][0].name.startswith("Skill of Which acid")
+
+
+def test_cancel_and_resume_at_an_endpoint(app, draft, course, server):
+    url, home, page = app
+    answer, go_on = server.answer, threading.Event()
+
+    def held_after_the_first(body):
+        if len(server.chats) > 1:
+            go_on.wait()
+        return completion(None, refusal="No.") if len(server.chats) in (2, 3) else answer(body)
+
+    server.answer = held_after_the_first
+    course.close()
+    copy = Course(shutil.copy(course.path, home / "Paid.duckdb"))
+    page.goto(f"{url}/review?course=Paid&model=Draft")
+    click(page, "Language model$")
+    page.get_by_text("At an endpoint").click()
+    choose(page, "Service", "Azure or other")
+    for label, text in (("Address", server.url), ("Model", "gpt-6-luna")):
+        drawn(page)
+        page.get_by_role("textbox", name=label, exact=True).fill(text)
+        page.keyboard.press("Enter")
+    page.get_by_text(re.compile(r"4 requests will be sent .* under \$0\.01")).wait_for()
+    page.keyboard.press("Escape")
+    click(page, "^Name 3 KCs and 1 topic")
+    page.get_by_text("1 name so far").wait_for()
+    page.get_by_test_id("stDataFrame").first.hover()
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_text("Stopping").wait_for()
+    go_on.set()
+    page.get_by_role("button", name="Use 1 new name now").wait_for()
+    assert copy.model("Draft") == draft
+    click(page, "^Resume: 3 to go")
+    page.get_by_text("Named the KCs with gpt-6-luna").first.wait_for()
+    assert [kc.name for kc in copy.model("Draft").kcs.values()] == ["Tides", "Acids", "Verbs"]

@@ -59,6 +59,8 @@ def test_all_names_differ_whatever_the_model_writes(written, order):
     proposals = {number: Proposal(*one, current[number]) for number, one in enumerate(written)}
     names = dict(enumerate(current)) | unique_names(proposals, current[len(written) :])
     assert len({name.casefold() for name in names.values() if name}) == 5
+    again = {number: proposal._replace(current=names[number]) for number, proposal in proposals.items()}
+    assert names | unique_names(again, current[len(written) :]) == names
 
 
 def test_the_questions_shown_cover_the_kc():

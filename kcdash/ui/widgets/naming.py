@@ -61,7 +61,12 @@ def _offer(course: Course, model: str) -> None:
     )
     with action.popover("Language model"):
         route = st.segmented_control(
-            "Where it runs", [HERE, ENDPOINT], default=HERE, required=True, key="namer"
+            "Where it runs",
+            [HERE, ENDPOINT],
+            default=HERE,
+            required=True,
+            key="namer",
+            persist_state="session",
         )
         by = _choose_local(course) if route == HERE else choose_endpoint(course)
     if by is None:
@@ -108,4 +113,6 @@ def _show_arrived(naming: Naming) -> None:
     if arrived := naming.arrived():
         before, names, descriptions = zip(*arrived, strict=True)
         table = {"New name": names, "Was": before, "Description": descriptions}
+        # Without a line here, the table's toolbar would cover the Cancel button.
+        st.caption(f"{count(len(arrived), 'name')} so far. They join the model together, at the end.")
         st.dataframe(table, hide_index=True, height=TABLE_HEIGHT)
