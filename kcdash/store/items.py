@@ -55,7 +55,13 @@ def groups(store: Store) -> NDArray[np.int32]:
 
 @cached
 def steps(store: Store) -> dict[int, Step]:
-    rows = store.rows("SELECT id, hierarchy, problem, step, levels FROM items ORDER BY id")
+    """By id, but with the quizzes after all other units, in order of time."""
+    rows = store.rows(
+        """SELECT id, hierarchy, problem, step, levels FROM items
+        LEFT JOIN (SELECT item AS id, min(place) AS place FROM marks JOIN term_logs USING (log) GROUP BY item)
+            USING (id)
+        ORDER BY min(place) OVER (PARTITION BY hierarchy) NULLS FIRST, id"""
+    )
     return {item: Step(*names) for item, *names in rows}
 
 

@@ -100,8 +100,8 @@ def links(store: Store) -> dict[int, str]:
 
 
 def save_links(store: Store, rows: Sequence[tuple[int, str, str]]) -> None:
-    """Replace the links with rows of item, question and prompt, in item order."""
-    if store.rows("SELECT item, question, prompt FROM links ORDER BY item") != list(rows):
+    """Replace the links with rows of item, question and prompt."""
+    if store.rows("SELECT item, question, prompt FROM links ORDER BY item") != sorted(rows):
         with store.write() as db:
             _refill(db, "links", rows)
 

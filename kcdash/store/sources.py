@@ -1,6 +1,8 @@
 """The files that were imported into a course."""
 
 import json
+from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from kcdash.domain.question import Question
@@ -30,9 +32,22 @@ def load(store: Store) -> list[Source]:
 
 
 def uploaded_questions(store: Store) -> list[tuple[int, list[Question]]]:
-    """The `upload` and `questions` of each source, oldest first. Quicker than `load`."""
-    rows = store.rows("SELECT upload, questions FROM sources ORDER BY id")
-    return [(upload, _questions(written)) for upload, written in rows]
+    """The `upload` and `questions` of each source, the weakest first. Quicker than `load`.
+
+    The texts in quiz results lead, by their last attempts. All others follow in the order of import.
+    """
+    rows = store.rows(
+        """SELECT upload, questions, (
+            SELECT max(latest) FROM logs
+            WHERE is_quiz AND list_contains((document ->> '$.logs[*].id')::INTEGER[], logs.id))
+        FROM sources WHERE questions <> '[]' ORDER BY id"""
+    )
+    every = [(upload, _questions(written), time or datetime.max) for upload, written, time in rows]
+    return [
+        (upload, [question for question in brought if question.from_results == from_results])
+        for from_results, ordered in ((True, sorted(every, key=itemgetter(2))), (False, every))
+        for upload, brought, _ in ordered
+    ]
 
 
 def save(store: Store, source: Source) -> None:

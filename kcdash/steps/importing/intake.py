@@ -111,7 +111,7 @@ def _outcome(all_sources: Sequence[Source]) -> object:
 
 
 def _content_is_in_use(store: Store, stored: Mapping[str, Question], source: Source) -> bool:
-    # A quiz's own texts give way to a question bank, so they need not be there.
-    wanted = [one for one in source.questions if one.id in stored or not one.from_results]
-    updated = {question.id: question for question in merged(stored.values(), wanted)}
+    # The texts in a quiz's results are in use whenever its responses are, unless a question bank has them.
+    wanted = [question for question in source.questions if not question.from_results]
+    updated = {question.id: question for question in merged(stored.values(), wanted)} if wanted else stored
     return updated == stored and raw_kcs.are_in_front(store, source.raw_kcs)
