@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.vectors import Vectors, dots, group_sums, nearest, unit
+from kcdash.clustering.tagger import Tagger, known_questions
+from kcdash.clustering.vectors import Vectors, dots, group_sums, unit
 from kcdash.domain.kc_model import KC, KCModel
 
 Tags = dict[int, tuple[int, ...]]
@@ -50,21 +51,16 @@ def tag_new_items(model: KCModel, corpus: Corpus, vectors: Vectors) -> Tags:
     """
     seen = model.tags.keys() | model.seen_items
     new = {item: row for item, row in corpus.question_of.items() if item not in seen}
-    proposed: Tags = dict.fromkeys(new, ())
-    pairs = {
-        (kc, corpus.question_of[item])
-        for item, kcs in model.tags.items()
-        if item in corpus.question_of
-        for kc in kcs
+    kc_ids, known = sorted(model.kcs), known_questions(model, corpus.question_of)
+    if not new or not any(known.values()):
+        return dict.fromkeys(new, ())
+    vectors, arriving = unit(vectors), np.array(list(new.values()))
+    no_guess = np.zeros((len(vectors), len(kc_ids) + 1), np.float32)
+    best = Tagger(vectors, no_guess).propose(known, arriving).choices(1)[:, 0]
+    columns, rows = np.array([(column, row) for row, its in known.items() for column in its]).T
+    centres = unit(group_sums(vectors, columns, len(kc_ids), rows))
+    fits = dots(vectors[arriving], centres[best]) >= LEAST_FIT
+    return {
+        item: (kc_ids[column],) if is_near and model.kcs[kc_ids[column]].kept else ()
+        for item, column, is_near in zip(new, best.tolist(), fits.tolist(), strict=True)
     }
-    if not new or not pairs:
-        return proposed
-    members, rows = np.array(sorted(pairs)).T
-    kc_ids, groups = np.unique(members, return_inverse=True)
-    centres = unit(group_sums(unit(vectors), groups, len(kc_ids), rows))
-    arriving = vectors[list(new.values())]
-    best = nearest(arriving, centres)
-    fits = dots(arriving, centres[best]) >= LEAST_FIT
-    for item, kc in zip(np.array(list(new))[fits].tolist(), kc_ids[best[fits]].tolist(), strict=True):
-        proposed[item] = (kc,) if model.kcs[kc].kept else ()
-    return proposed
