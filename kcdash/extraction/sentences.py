@@ -13,6 +13,7 @@ BOILERPLATE = 0.3, 6  # such as a copyright line, which is dropped
 STOCK = 0.05, 10  # such as "Who is correct?", which says nothing about the subject
 LONGEST_PASSAGE = 6000  # characters; of a longer one, the start and the end are read
 SHORT_LINE = 20
+LONG_ASKING = 220
 SHORT = 140  # characters; a question this short is all its own
 _SENTENCE_END = re.compile(
     r"""(?<=[.?!])(?<!\b\w\.\w\.)(?<!\b[A-Z][rs]\.)(?<!\bMrs\.)\s+(?![a-z,;)])  # not e.g. or Dr.
@@ -30,6 +31,7 @@ class Wording(NamedTuple):
     asked: list[str]  # empty only if the question has no text
     sharers: dict[str, int]  # for each of those sentences, the number of questions that have it
     stock: set[str]  # those that very many have
+    opens_well: bool  # whether the asking starts with a question, or with the stem after a shared passage
 
 
 def read_wordings(questions: Sequence[Question]) -> list[Wording]:
@@ -48,7 +50,10 @@ def read_wordings(questions: Sequence[Question]) -> list[Wording]:
         counts = {sentence: sharers[sentence] for sentence in (*shared, *stem)}
         stock = {sentence for sentence, count in counts.items() if count >= many}
         start = _start_of_asking(stem, sharers, stock)
-        wordings.append(Wording([*shared, *stem[:start]], stem[start:], counts, stock))
+        opens_well = start in _questions(stem) or (
+            bool(shared) and not start and _length(stem) <= LONG_ASKING
+        )
+        wordings.append(Wording([*shared, *stem[:start]], stem[start:], counts, stock, opens_well))
     return wordings
 
 
@@ -62,9 +67,17 @@ def split_sentences(text: str) -> list[str]:
     return list(distinct.values())
 
 
-def is_question(sentence: str) -> bool:
-    """Whether it ends in a question mark or has a blank to fill."""
-    return bool(_QUESTION_MARK.search(sentence))
+def _questions(sentences: Sequence[str]) -> list[int]:
+    """The places of those with a question mark or a blank to fill, and of a last one that ends in a colon."""
+    return [
+        place
+        for place, sentence in enumerate(sentences)
+        if _QUESTION_MARK.search(sentence) or (place == len(sentences) - 1 and sentence.endswith((":", "：")))
+    ]
+
+
+def _length(sentences: Sequence[str]) -> int:
+    return sum(map(len, sentences))
 
 
 def _sentences(passage: Passage) -> list[str]:
@@ -73,16 +86,15 @@ def _sentences(passage: Passage) -> list[str]:
 
 def _start_of_asking(sentences: Sequence[str], sharers: Counter[str], stock: set[str]) -> int:
     """The first sentence that asks, after any opening that other questions share."""
-    if sum(map(len, sentences)) <= SHORT:
+    if _length(sentences) <= SHORT:
         return 0
     # The shared opening ends where the sentences become as rare as they ever do.
     rarest = min(sharers[sentence] for sentence in sentences)
     own = next(place for place, sentence in enumerate(sentences) if sharers[sentence] == rarest)
-    asking = [place for place, sentence in enumerate(sentences) if is_question(sentence)]
-    asking = [place for place in asking if not stock.issuperset(sentences[place:])]
+    asking = [place for place in _questions(sentences) if not stock.issuperset(sentences[place:])]
     if later := [place for place in asking if place >= own]:
         return later[0]
-    if asking and sum(map(len, sentences[asking[-1] : own])) <= SHORT:
+    if asking and _length(sentences[asking[-1] : own]) <= SHORT:
         return asking[-1]  # such as "Is this true?" before a statement
     ends_its_own = all(sharers[sentence] == rarest for sentence in sentences[own:])
-    return own if ends_its_own and sum(map(len, sentences[:own])) > SHORT / 2 else 0
+    return own if ends_its_own and _length(sentences[:own]) > SHORT / 2 else 0

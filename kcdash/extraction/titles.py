@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kcdash.content.plain_formulas import plain_formulas
 from kcdash.domain.question import Question, plain_text
-from kcdash.extraction.sentences import Wording, is_question, read_wordings
+from kcdash.extraction.sentences import Wording, read_wordings
 from kcdash.words import shorten
 
 LONGEST = 220
@@ -32,7 +32,7 @@ def find_titles(questions: Sequence[Question]) -> list[str]:
 def _title(question: Question, wording: Wording) -> str:
     focus = f" [{shorten(plain_formulas(question.focus), CONTEXT)}]" if question.focus else ""
     room = LONGEST - len(focus)
-    if _opens_with_question(wording):
+    if wording.opens_well:
         return shorten(" ".join(wording.asked), room) + focus
     sentences = [*wording.scenario, *wording.asked]
     # With no question mark to go by, the task is taken to stand last.
@@ -44,13 +44,9 @@ def _title(question: Question, wording: Wording) -> str:
     return shorten(f"{shorten(' '.join(sentences[:start]), longest_opening)} {ending}", room) + focus
 
 
-def _opens_with_question(wording: Wording) -> bool:
-    return any(map(is_question, wording.asked[:1]))
-
-
 def _context(question: Question, wording: Wording) -> str:
     """The opening of its scenario if the title lacks it, or else its options."""
-    if wording.scenario and _opens_with_question(wording):
+    if wording.scenario and wording.opens_well:
         return f"({shorten(' '.join(wording.scenario), CONTEXT)})"
     options = "; ".join(filter(None, (plain_formulas(plain_text(option)) for option in question.options)))
     return f"({shorten(options, LONGEST // 2)})" if options else ""

@@ -49,6 +49,15 @@ def test_without_a_question_mark_a_title_begins_at_the_beginning_and_ends_with_t
     assert title.endswith("The harbour closes at low tide. Tugs are hired by the day. Draw the diagram.")
 
 
+def test_a_stem_is_not_buried_under_the_instructions_of_its_quiz():
+    stems = [
+        "A ship that enters the harbour at night must first signal to the:",
+        "Name three cargoes that a ship may carry into the harbour by day.",
+    ]
+    assert find_titles([question(stem, shared=(Part("text", HARBOUR),)) for stem in stems]) == stems
+    assert titles(HARBOUR + stems[0]) == stems[:1]
+
+
 def test_boilerplate_is_left_out_but_copies_keep_their_words():
     asked = [f"Name planet {number}." for number in range(6)]
     assert titles(*(f"Show your work.\n{text}\n© The School" for text in asked)) == asked
