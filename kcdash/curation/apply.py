@@ -21,7 +21,7 @@ def apply(model: KCModel, edit: edits.Edit, raw_kcs_of: Mapping[int, frozenset[i
     """
     copy = _WorkingCopy(model, raw_kcs_of)
     summary = _apply_to(copy, edit)
-    return replace(model, kcs=copy.kcs, tags=copy.tags), summary
+    return replace(model, kcs=copy.kcs, tags=copy.tags).checked_since(model), summary
 
 
 def _apply_to(copy: "_WorkingCopy", edit: edits.Edit) -> str:

@@ -36,6 +36,12 @@ class ContentSpace:
         """The most similar other KCs, with their cosines."""
         return self._nearest(self._centres[self._row[kc]], most, but={kc}) if kc in self._row else []
 
+    def cosine_between(self, kc: int, other: int) -> float:
+        """0 if either has no content."""
+        if kc not in self._row or other not in self._row:
+            return 0.0
+        return float(self._centres[self._row[kc]] @ self._centres[self._row[other]])
+
     def kcs_near_item(self, item: int, most: int) -> list[tuple[int, float]]:
         """The most similar KCs that the item does not have, with their cosines."""
         own = {*self.model.tags.get(item, ())}

@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from kcdash.curation import edits, map_marks
+from kcdash.curation.concerns import Facts
 from kcdash.curation.content_space import ContentSpace
-from kcdash.curation.queue import Facts, concerns
+from kcdash.curation.queue import concerns
 from kcdash.curation.structure import compare_structure
 from kcdash.domain.kc_model import KC, KCModel
 from kcdash.evaluation.curves import Curve
+from kcdash.evaluation.transfer.results import Cohesion
 
 
 def model_of(*names):
@@ -19,11 +21,14 @@ def queue(model, topics, **facts):
         "items": {item: f"item {item}" for item in range(size)},
         "groups": np.arange(size),
         "responses": np.full(size, 100),
-        "error_rate": np.full(size, 0.3),
-        "predicted_error_rate": np.full(size, 0.3),
+        "drafting_responses": np.full(size, 50),
+        "drafting_errors": np.full(size, 15),
+        "texts": {},
         "format_kcs": (),
-        "curves": {},
         "new_items": {},
+        "curves": dict,
+        "cohesion": dict,
+        "surprises": lambda items: np.empty(0),
     }
     return concerns(
         Facts(ContentSpace(model, np.eye(5, dtype=np.float32)[list(topics)]), **{**defaults, **facts})
@@ -66,9 +71,40 @@ def test_a_lone_question_has_a_fix_only_if_content_supports_one():
 
 
 def test_an_item_is_too_hard_only_with_enough_responses():
-    rates, responses = np.array([0.7, 0.7, 0.3, 0.3]), np.array([100, 4, 100, 100])
-    found = queue(model_of(*"aabb"), [0, 0, 1, 1], error_rate=rates, responses=responses)
+    errors, responses = np.array([70, 30, 3, 30]), np.array([100, 100, 4, 100])
+    found = queue(model_of(*"aabb"), [0, 0, 1, 1], drafting_errors=errors, drafting_responses=responses)
     assert [(concern.kind, concern.items) for concern in found] == [("Too hard", (0,))]
+    assert "70% of 100 responses were wrong, against 30% on the rest" in found[0].evidence
+
+
+def test_a_lone_question_is_not_merged_with_itself():
+    found = queue(model_of(*"aaabc"), [0, 0, 0, 1, 1], groups=np.array([0, 1, 2, 3, 3]))
+    assert [concern.fix for concern in found if concern.kind == "One question"] == [(), ()]
+
+
+@pytest.mark.parametrize(("shared", "raised"), [(1, True), (0, False)])
+def test_students_confirm_or_refute_a_duplicate(shared, raised):
+    first, other = np.tile([1.0, -1.0], 50), np.repeat([1.0, -1.0], 50)
+    found = queue(
+        model_of(*"aabbcc"),
+        [0, 0, 0, 0, 1, 1],
+        surprises=lambda items: first if 0 in items else shared * first + other,
+        cohesion=lambda: dict.fromkeys(range(3), Cohesion("hangs together", 0.3, 0.2, 0.4, 6, 100, None)),
+    )
+    assert ["correlation 0.71, over 100" in concern.evidence for concern in found] == [True] * raised
+
+
+def test_generated_namesakes_with_unlike_questions_need_a_name_and_no_merge():
+    names = ["Tides", "Tides 2", "Nail puller", "KC 7"]
+    kcs = {kc: KC(name, raw_kcs=frozenset({kc})) for kc, name in enumerate(names)}
+    model = KCModel("M", "generated", kcs, {item: (item // 4,) for item in range(16)})
+    texts = dict.fromkeys(range(16), "when are the tides high?") | {8: "a nail puller is a lever"}
+    found = queue(model, np.arange(16) // 4, texts=texts)
+    assert [(concern.kind, concern.kc, concern.evidence) for concern in found] == [
+        ("Weak name", 1, "Its words do not tell it from “Tides”."),
+        ("Weak name", 2, "Its words turn up in 1 of its 4 questions."),
+        ("Weak name", 3, "It is only a code, and has no description."),
+    ]
 
 
 def test_new_items_are_tagged_or_flagged():
@@ -81,13 +117,13 @@ def test_an_approved_kc_is_left_in_peace():
         "M", "edited", {0: KC("a", approved=True), 1: KC("b")}, {0: (0,), 1: (0,), 2: (1,), 3: (1,)}
     )
     found = queue(
-        model, [0, 0, 1, 1], curves={0: curve(0.4, 0.4, 0.4), 1: curve(0.3, 0.3, 0.5)}, format_kcs=[0]
+        model, [0, 0, 1, 1], curves=lambda: {0: curve(0.4, 0.4, 0.4), 1: curve(0.3, 0.3, 0.5)}, format_kcs=[0]
     )
     assert [(concern.kind, concern.kc) for concern in found] == [("No learning", 1)]
 
 
 def test_a_curve_that_visibly_falls_is_not_called_flat():
-    assert queue(model_of(*"aabb"), [0, 0, 1, 1], curves={0: curve(0.5, 0.4, 0.2)}) == []
+    assert queue(model_of(*"aabb"), [0, 0, 1, 1], curves=lambda: {0: curve(0.5, 0.4, 0.2)}) == []
 
 
 def test_structure_tells_kept_from_split_and_merged():

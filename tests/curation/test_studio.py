@@ -173,12 +173,12 @@ def test_every_fix_and_suggestion_can_be_applied_and_dismissed(sample):
     review = sample.review(human(sample))
     queue, suggestions = review.queue(), review.suggestions()
     assert queue and suggestions
-    sizes = [review.responses_on(concern.items) for concern in queue]
+    sizes = [review.responses_on(concern.items) for concern in queue if concern.kind != "No learning"]
     assert sizes == sorted(sizes, reverse=True)
     for fix in [concern.fix for concern in queue if concern.fix] + [(one.edit,) for one in suggestions]:
         assert sample.studio(review.model.name).apply(*fix).tags != review.model.tags
-    review.dismiss(queue[0].key)
-    review.dismiss(suggestions[0].key)
+    review.dismissed.add(queue[0])
+    review.dismissed.reject(suggestions[0].key)
     assert review.queue() == queue[1:]
     assert suggestions[0].key not in [one.key for one in review.suggestions()]
 

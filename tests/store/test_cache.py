@@ -77,7 +77,10 @@ CHANGES = [
     (new_model, {"info", "models", "suggestions"}),
     (partial(edit, make=lambda a, b: edits.Merge((a, b))), {"scores", "effect", "curves", "report"}),
     (partial(edit, make=lambda a, _: edits.Rename(a, "Multiple choice format")), {"items", "queue"}),
-    (lambda build: (review := build.course.review("Mine edited")).dismiss(review.queue()[0].key), {"queue"}),
+    (
+        lambda build: (review := build.course.review("Mine edited")).dismissed.add(review.queue()[0]),
+        {"queue"},
+    ),
     (lambda build: build.course.studio("Mine edited").undo(), {"models", "report"}),
 ]
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
-from kcdash.clustering.aside import is_about_format
 from kcdash.curation import edits
 from kcdash.curation.candidates import Candidate, candidates
+from kcdash.curation.concerns import Concern, Facts
 from kcdash.curation.content_space import ContentSpace, item_vectors
-from kcdash.curation.queue import Concern, Facts, concerns
+from kcdash.curation.queue import concerns
 from kcdash.curation.structure import Structure, compare_structure
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
@@ -23,49 +24,62 @@ from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
 from kcdash.evaluation.transfer.results import Cohesion
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.clustering.clusters import Clusters
-from kcdash.steps.content.titles import item_titles
+from kcdash.steps.editing import queue_facts
+from kcdash.steps.editing.dismissed import Dismissed
+from kcdash.steps.editing.kc_table import kc_table
 from kcdash.steps.scoring import cohorts
-from kcdash.store import items, kc_models, raw_kcs, responses, settings
+from kcdash.store import items, kc_models, raw_kcs, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.words import shorten, unused
+from kcdash.words import unused
 
 if TYPE_CHECKING:
     from kcdash.curation.search import Trial
-
-_DISMISSED = "dismissed"
 
 
 @dataclass(frozen=True)
 class Suggestion:
     edit: edits.Split | edits.Merge | edits.MoveItems
     trial: Trial
-    key: str  # for `Review.dismiss`; equal for edits that lead to the same groups of items
+    key: str  # for `Dismissed.reject`; equal for edits that lead to the same groups of items
 
 
 class Review:
     def __init__(self, store: Store, model: str | KCModel) -> None:
         self.store = store
         self.model = kc_models.load(store, model) if isinstance(model, str) else model
+        self.dismissed = Dismissed(store, self.model.name)
 
     def queue(self, progress: Progress = silent) -> list[Concern]:
-        """Concerns that have not been dismissed, the most responses first."""
+        """Concerns that have not been dismissed, the most pressing first."""
+        return self.dismissed.split(self.concerns(progress))[0]
+
+    def concerns(self, progress: Progress = silent) -> list[Concern]:
+        """The queue with its dismissed entries."""
         progress(0, "Reading the questions")
-        table, log = items.load(self.store), responses.load(self.store)
-        by_id = table.reindex(range(log.n_items))
-        facts = Facts(
+        return concerns(self.facts())
+
+    def facts(self) -> Facts:
+        store, log = self.store, responses.load(self.store)
+        drafting_responses, drafting_errors = queue_facts.drafting_tallies(store)
+        return Facts(
             space=self._space,
-            items={item: f"“{shorten(title, 90)}”" for item, title in item_titles(self.store).title.items()},
-            groups=items.groups(self.store),
-            responses=by_id.responses.fillna(0).to_numpy(),
-            error_rate=by_id.error_rate.to_numpy(),
-            predicted_error_rate=self._predicted_error_rates(),
-            format_kcs=self._format_kcs(),
-            curves=self.curves,
-            new_items=Clusters(self.store).tag_new_items(self.model) if self._has_kept_kcs() else {},
+            items=queue_facts.quoted_titles(store),
+            texts=queue_facts.item_texts(store),
+            groups=items.groups(store),
+            responses=np.bincount(log.item, minlength=log.n_items),
+            drafting_responses=drafting_responses,
+            drafting_errors=drafting_errors,
+            format_kcs=queue_facts.format_kcs(store, self.model),
+            new_items=queue_facts.new_items(store, self.model),
+            curves=lambda: self.curves,
+            cohesion=cache(self.cohesion),
+            surprises=partial(queue_facts.surprises, store),
         )
-        dismissed = self.dismissed()
-        return [concern for concern in concerns(facts) if concern.key not in dismissed]
+
+    def kc_table(self) -> pd.DataFrame:
+        """A row for each KC, by id: `topic`, `name`, `description`, `questions`, `error_rate`, `approved`."""
+        return kc_table(self.store, self.model)
 
     def suggestions(self, progress: Progress = silent) -> list[Suggestion]:
         """Splits, merges and retags that raise the drafting students' transfer, the best evidence first."""
@@ -88,12 +102,12 @@ class Review:
             for other in saved
             if not (other.tuned or other.shaped) and other.name not in (self.model.name, self.model.parent)
         ]
-        dismissed = self.dismissed()
+        unwanted = self.dismissed.unwanted_keys()
         trials = search(
             self.model,
             drafting.base,
             candidates(self._space, others, drafting.groups),
-            wanted=lambda candidate: self._key_of(candidate) not in dismissed,
+            wanted=lambda candidate: self._key_of(candidate) not in unwanted,
             progress=portion(progress, 0.1, 1),
         )
         return [
@@ -112,17 +126,6 @@ class Review:
         if not len(drafting.responses):
             return {}
         return cohesion(drafting.base, cohorts.tagging(self.store, self.model, "drafting"))
-
-    def dismissed(self) -> set[str]:
-        return set(settings.load(self.store, _DISMISSED, []))
-
-    def dismiss(self, key: str) -> None:
-        """Stop raising the concern or suggestion with this key."""
-        with self.store.write():
-            settings.save(self.store, _DISMISSED, sorted({*self.dismissed(), key}))
-
-    def restore_dismissed(self) -> None:
-        settings.save(self.store, _DISMISSED, [])
 
     def responses_on(self, item_ids: tuple[int, ...]) -> int:
         return int(items.load(self.store).responses.reindex(item_ids).sum())
@@ -148,28 +151,6 @@ class Review:
     def curves(self) -> dict[int, Curve]:
         tagging = responses.tagging(self.store, self.model)
         return learning_curves(responses.load(self.store), tagging) if tagging.covered.any() else {}
-
-    def _has_kept_kcs(self) -> bool:
-        return any(kc.kept for kc in self.model.kcs.values()) and any(raw_kcs.load(self.store).values())
-
-    def _format_kcs(self) -> list[int]:
-        titles = item_titles(self.store).title
-        return [
-            kc_id
-            for kc_id, kc in self.model.kcs.items()
-            if is_about_format(kc.name)
-            and is_about_format(kc.name, " ".join(titles.reindex(self.model.items_of[kc_id]).dropna()))
-        ]
-
-    def _predicted_error_rates(self) -> np.ndarray:
-        log = responses.load(self.store)
-        if not len(log):
-            return np.full(log.n_items, np.nan)
-        from kcdash.learners.afm.model import predict_in_sample
-
-        predicted = predict_in_sample(log, Tagging.of(self.model, log))
-        counts = np.bincount(log.item, minlength=log.n_items)
-        return np.bincount(log.item, predicted, log.n_items) / np.where(counts, counts, np.nan)
 
     def _key_of(self, candidate: Candidate) -> str:
         return digest(candidate.parts(self.model))

@@ -16,7 +16,7 @@ from kcdash.domain.patch import Patch
 from kcdash.errors import KcdashError
 from kcdash.progress import Progress, silent
 from kcdash.steps.editing.effects import Effect, effect_of
-from kcdash.store import history, items, kc_models, raw_kcs, responses
+from kcdash.store import dismissals, history, items, kc_models, raw_kcs, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
@@ -47,13 +47,13 @@ class Studio:
     def can_redo(self) -> bool:
         return any(entry.undone for entry in self.history)
 
-    def apply(self, *edits: Edit) -> KCModel:
-        """Store the edits as one step of the history."""
-        model, summary = with_edits(self.store, self.model, edits)
+    def apply(self, *edits: Edit, summary: str = "") -> KCModel:
+        """Store the edits as one step of the history. `summary` replaces the list of them there."""
+        model, listed = with_edits(self.store, self.model, edits)
         if (model.kcs, model.tags) == (self.model.kcs, self.model.tags):
             return self.model
         watched = model.digest != self.model.digest and len(responses.load(self.store)) > 0
-        return self.adopt(replace(model, shaped=model.shaped or watched), summary)
+        return self.adopt(replace(model, shaped=model.shaped or watched), summary or listed)
 
     def adopt(self, model: KCModel, summary: str) -> KCModel:
         """Take over another model's KCs, such as those of a new clustering, as one step of the history."""
@@ -63,6 +63,7 @@ class Studio:
             if self._is_original:
                 self._check_no_new_copy()
                 name = kc_models.unused_name(self.store, f"{before.name} edited")
+                dismissals.copy(self.store, before.name, name)
                 before = replace(before, name=name, origin="edited", parent=before.name)
             after = replace(model, name=before.name, origin="edited", parent=before.parent)
             after = replace(after, tuned=after.tuned or before.tuned, shaped=after.shaped or before.shaped)
@@ -87,7 +88,10 @@ class Studio:
         steps = [entry.summary for entry in self.history if not entry.undone]
         recipe = {**self.model.recipe, "edits": [*self.model.recipe.get("edits", ()), *steps]}
         version = replace(self.model, name=name, origin=origin, parent=self.model.name, recipe=recipe)
-        return kc_models.add(self.store, version)
+        with self.store.write():
+            version = kc_models.add(self.store, version)
+            dismissals.copy(self.store, self.model.name, version.name)
+        return version
 
     def delete(self) -> None:
         """Remove the model and its history from the course."""
@@ -96,6 +100,7 @@ class Studio:
         with self.store.write():
             self._check_unchanged()
             history.delete(self.store, self.model.name)
+            dismissals.delete(self.store, self.model.name)
             kc_models.delete(self.store, self.model.name)
 
     def effect(self, progress: Progress = silent, rival: str | None = None) -> Effect | None:

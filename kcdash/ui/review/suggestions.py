@@ -28,6 +28,13 @@ def show_suggestions(editor: Editor, review: Review) -> None:
     if not editor.course.info()["responses"]:
         st.info("Suggestions need students' responses. You can still split and merge on the **KCs** tab.")
         return
+    _list(editor, review)
+    if rejected := len(review.dismissed.rejected()):
+        bring_back = review.dismissed.bring_back_rejected
+        st.button(f"Bring back {rejected:,} rejected", type="tertiary", on_click=guarded(bring_back))
+
+
+def _list(editor: Editor, review: Review) -> None:
     job = background.ensure(
         editor.course,
         "Trying splits, merges and moves",
@@ -75,7 +82,11 @@ def _suggestion(editor: Editor, review: Review, suggestion: Suggestion) -> None:
             args=(suggestion.edit,),
         )
         st.button(
-            "Reject", key=f"reject-{key}", type="tertiary", on_click=guarded(review.dismiss), args=(key,)
+            "Reject",
+            key=f"reject-{key}",
+            type="tertiary",
+            on_click=guarded(review.dismissed.reject),
+            args=(key,),
         )
     if (questions := st.expander("Questions", key=f"parts-{key}", on_change="rerun")).open:
         with questions:
