@@ -35,7 +35,7 @@ def body(course: Course) -> None:
     views = {
         "To check": lambda: show_queue(editor, review),
         "Suggestions": lambda: show_suggestions(editor, review),
-        "KCs": lambda: show_kcs(editor),
+        "KCs": lambda: show_kcs(editor, review),
         "Against another model": lambda: show_structure(editor, review),
     }
     for tab, show in zip(

@@ -4,8 +4,9 @@ import re
 import numpy as np
 import pytest
 
+from tests.app.grid_actions import kc_names
 from tests.app.map_actions import DOTS_ON_SCREEN, click_a_dot, lasso_two_clusters
-from tests.support.browser import choose, export, first_table, go_to, press, running_app, settle
+from tests.support.browser import choose, export, go_to, press, running_app, settle
 
 pytestmark = pytest.mark.browser
 
@@ -56,11 +57,11 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
         page.keyboard.press("Escape")
         page.get_by_role("tab", name="KCs", exact=True).click()
         settle(page)
-        shown = first_table(page, column=1)
+        shown = kc_names(page)
         with export(page, "Table of items and KCs", tmp_path / "kcs.csv").open(encoding="utf-8-sig") as file:
             exported = [row["KC"] for row in csv.DictReader(file)]
     assert len(shown) >= 10
-    assert shown == {name: exported.count(name) for name in shown}
+    assert {*shown} <= {*exported}
     assert sorted(exported) == sorted(name for labels in moved.labels().values() for name in labels)
 
 

@@ -108,8 +108,9 @@ def test_filters(full):
     }
     for only, found in expected.items():
         assert listed(labelled(page.selectbox, "Items").set_value(only).run()) == found
-    assert "No item fits" in labelled(page.selectbox, "KC").set_value(7).run().info[0].value
+    assert "No item fits" in labelled(page.selectbox, "KC").set_value("Tidal currents").run().info[0].value
     assert listed(labelled(page.selectbox, "Items").set_value(None).run()) == ["ebb"]
+    assert len(listed(labelled(page.button, "KC\\: Tidal currents").click().run())) == 4
 
 
 def test_a_transcript_can_be_played_and_corrected(full):

@@ -126,11 +126,11 @@ def watch_requests(page):
     return hosts
 
 
-def first_table(page, column=0):
-    """The visible rows of the page's first table, as the number in the next cell by the name in `column`."""
+def first_table(page):
+    """The visible rows of the page's first table, as the number in the second cell by the first."""
     rows = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
     rows.first.wait_for(state="attached")
-    cells = (row.locator("td").all_text_contents()[column:] for row in rows.all())
+    cells = (row.locator("td").all_text_contents() for row in rows.all())
     return {name: float(number) for name, number, *_ in cells}
 
 

@@ -12,14 +12,16 @@ from kcdash.words import count
 
 
 class Preview:
-    """The approved and edited KCs of the model named `current` carry over into it."""
+    """The approved and edited KCs of the model named `current` carry over, except in the paper's method."""
 
     def __init__(self, store: Store, k: int, current: str | None = None) -> None:
         self.store, self.k = store, k
         self._clusters = Clusters(store)
         self._studio = Studio(store, current) if current else None
         worked_on = self._studio and any(kc.kept for kc in self._studio.model.kcs.values())
-        self.keep = self._studio.model if self._studio and worked_on else None
+        self._as_in_paper = self._clusters.settings.method == "paper"
+        self.left_behind = bool(worked_on) and self._as_in_paper
+        self.keep = self._studio.model if self._studio and worked_on and not self._as_in_paper else None
         self.model = self._clusters.model_at(k, keep=self.keep)
         self._edited: Studio | None = None
 
@@ -28,12 +30,12 @@ class Preview:
         """A name that no model has."""
         return kc_models.unused_name(self.store, "Generated")
 
-    def apply(self, *edits: Edit) -> KCModel:
+    def apply(self, *edits: Edit, summary: str = "") -> KCModel:
         """Save the preview as a new model, and edit that. If the edits are refused, nothing is saved."""
         if self._edited is None:
             with_edits(self.store, self.model, edits)
             self._edited = Studio(self.store, self.save(self.usual_name).name)
-        return self._edited.apply(*edits)
+        return self._edited.apply(*edits, summary=summary)
 
     def save(self, name: str) -> KCModel:
         """Store a new model. Under the name of `keep`, it becomes a step of that one's history instead."""
@@ -41,7 +43,9 @@ class Preview:
         # The curve of transfer was in view when the size was picked.
         shaped = self.model.shaped or len(self._clusters.transfer_curve()) > 0
         model = replace(self.model, shaped=shaped)
-        if self.k == advice.k:
+        if self._as_in_paper and self.k == self._clusters.silhouette_ks()["silhouette"]:
+            model = replace(self.model, recipe={**model.recipe, "k_choice": "silhouette"})
+        elif self.k == advice.k:
             k_choice = "transfer" if advice.from_students else "content"
             model = replace(model, recipe={**model.recipe, "k_choice": k_choice})
         if self._studio and self.keep and name.strip() == self.keep.name:

@@ -70,6 +70,8 @@ def _save_form(course: Course, preview: Preview, saved: str | None) -> None:
         if preview.keep:
             kept = sum(kc.kept for kc in preview.keep.kcs.values())
             st.caption(f"A new model, with the {count(kept, 'KC')} that you approved or edited.")
+        elif preview.left_behind:
+            st.caption("The paper's method starts afresh. Your approved and edited KCs stay in your model.")
         if saved:
             label, icon = f"Show {literal(saved)} instead", ":material/visibility:"
             st.button(label, icon=icon, type="tertiary", on_click=guarded(show_saved))

@@ -16,6 +16,7 @@ from kcdash.ui.text import chart_text
 SIZE = (540, 520)  # the least that the plot measures on a laptop, in pixels
 SYMBOLS = ("circle", "diamond", "square")
 KC_TYPE, TOPIC_TYPE = 12, 15  # pixels
+CLICKED_SIZE = 16  # pixels
 COMPACT = 0.6  # the share of a topic that must lie together, or its name would seem to cover other KCs
 
 
@@ -67,6 +68,10 @@ def map_figure(
             own = rows[groups[rows] % len(colors.CATEGORIES) == number]
             symbols = [SYMBOLS[group % len(SYMBOLS)] for group in groups[own].tolist()]
             traces.append(_dots(atlas, coloring, own, color=color, symbol=symbols))
+    if not lasso:  # a click opens a whole KC, so its other dots must not fade
+        for trace in traces:
+            trace["unselected"] = {"marker": {"opacity": trace["marker"]["opacity"]}}
+            trace["selected"] = {"marker": {"size": CLICKED_SIZE}}
     named = np.ones(len(groups), bool) if found is None else found
     places, topic_labels = atlas.places[named], []
     if (topics := coloring.topics) and found is None:
@@ -111,6 +116,7 @@ def _dots(atlas: Atlas, coloring: Coloring, rows: np.ndarray, **marker: Any) -> 
 
 
 def _text(placed: list[Label], size: int, weight: int, *, dark: bool) -> dict[str, Any]:
+    ink = "#F3F5F7" if dark else "#1F2933"
     return {
         "type": "scatter",
         "mode": "text",
@@ -121,10 +127,10 @@ def _text(placed: list[Label], size: int, weight: int, *, dark: bool) -> dict[st
             "size": size,
             "weight": weight,
             "shadow": "auto",
-            "color": "#F3F5F7" if dark else "#1F2933",
+            "color": ink,
         },
         "hoverinfo": "skip",
-        "unselected": {"textfont": {"color": colors.GREY}},
+        "unselected": {"textfont": {"color": ink}},
     }
 
 

@@ -14,6 +14,7 @@ from kcdash.ui.actions import guarded
 from kcdash.ui.clusters.map_figure import Coloring, map_figure
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import editing
+from kcdash.ui.widgets.cohesion import cohesion_of
 from kcdash.ui.widgets.kc_view import kc_view
 from kcdash.ui.widgets.question_list import question_list
 from kcdash.words import count
@@ -26,6 +27,7 @@ NAMES_LISTED = 4
 class Selection(NamedTuple):
     rows: np.ndarray  # of `atlas.points`
     clicked: int | None  # the KC of a single clicked dot
+    human: str | None  # the model that `clicked` belongs to, if the colours are a human model's
 
 
 def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
@@ -35,6 +37,7 @@ def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
     lasso = tool.segmented_control("Select by", ["Click", "Lasso"], default="Click", required=True) == "Lasso"
     found = atlas.matches(words) if words.strip() else None
     kcs = atlas.kc_of_points(editor.model)
+    coloring = _coloring(editor, atlas, choice, kcs)
     canvas = st.container(border=True)
     every_point = len(atlas.points) <= MOST_DOTS or st.toggle(
         f"Draw all {len(atlas.points):,} raw KCs (slower)",
@@ -43,7 +46,7 @@ def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
     event = canvas.plotly_chart(
         map_figure(
             atlas,
-            _coloring(editor, atlas, choice, kcs),
+            coloring,
             found=found,
             every_point=every_point,
             lasso=lasso,
@@ -59,8 +62,10 @@ def show_map(editor: editing.Editor, atlas: Atlas) -> Selection:
     )
     dots = [point["customdata"] for point in event.selection.points if "customdata" in point]
     rows = np.array(dots, int) if every_point else np.flatnonzero(np.isin(atlas.dots, dots))
-    was_click = len(dots) == 1 and not event.selection.lasso and kcs[dots[0]] != NO_KC
-    return Selection(rows, int(kcs[dots[0]]) if was_click else None)
+    human = choice.removeprefix(HUMAN) if choice.startswith(HUMAN) else None
+    shown = coloring.groups if human else kcs
+    was_click = len(dots) == 1 and not event.selection.lasso and shown[dots[0]] != NO_KC
+    return Selection(rows, int(shown[dots[0]]) if was_click else None, human)
 
 
 def show_selection(editor: editing.Editor, atlas: Atlas, selection: Selection) -> None:
@@ -69,7 +74,10 @@ def show_selection(editor: editing.Editor, atlas: Atlas, selection: Selection) -
 
     st.button("Close the selection", icon=":material/close:", type="tertiary", on_click=guarded(deselect))
     if selection.clicked is not None:
-        kc_view(editor, selection.clicked)
+        if selection.human and selection.human != editor.model.name:
+            editor = editing.Editor.of(editor.course, selection.human)
+            st.caption(f"A KC of “{literal(selection.human)}”. An edit here starts a copy of that model.")
+        kc_view(editor, selection.clicked, cohesion_of(editor.course, editor.model))
         return
     chosen, items = atlas.points.iloc[selection.rows], atlas.items_of(selection.rows)
     raw_kcs = tuple(chosen.raw_kc.tolist())

@@ -1,5 +1,7 @@
 """The Items page's search, filters and list."""
 
+from typing import NamedTuple
+
 import pandas as pd
 import streamlit as st
 
@@ -9,14 +11,21 @@ from kcdash.steps.content.item_search import FILTERS
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded
 from kcdash.ui.tab import this_tab
+from kcdash.ui.text import literal
 from kcdash.words import count
 
-ROWS_SHOWN = 6
+ROWS_SHOWN = 10
 ROW_PIXELS = 35
+FILTER_KEYS = ("only-items", "only-unit", "only-kc")
 
 
-def filter_items(course: Course) -> tuple[str | None, pd.DataFrame]:
-    """The chosen KC model, and the items that pass the filters."""
+class Found(NamedTuple):
+    model: str | None
+    items: pd.DataFrame  # those that pass the search and the filters
+    kc: int | None  # that they were filtered by
+
+
+def filter_items(course: Course) -> Found:
     search_place, model_place, filter_place = st.columns([5, 3, 2], vertical_alignment="bottom")
     words = search_place.text_input(
         "Search", placeholder="Words of a question, name or KC", icon=":material/search:"
@@ -25,40 +34,60 @@ def filter_items(course: Course) -> tuple[str | None, pd.DataFrame]:
         model = shell.choose_model(course)
     kcs = course.model(model).kcs if model else {}
     units = [unit for unit in course.items()["unit"].unique() if unit]
+    only_key, unit_key, kc_key = FILTER_KEYS
     with filter_place.popover("Filters", icon=":material/filter_list:", width="stretch"):
-        only = st.selectbox("Items", list(FILTERS), None, format_func=FILTERS.__getitem__, placeholder="All")
-        unit = st.selectbox("Unit", units, None, placeholder="All", disabled=len(units) < 2)
-        by_name = sorted(kcs, key=lambda kc: kcs[kc].name.casefold())
-        kc = st.selectbox(
-            "KC", by_name, None, format_func=lambda kc: kcs[kc].name, placeholder="All", disabled=not kcs
+        only = st.selectbox("Items", list(FILTERS), None, FILTERS.__getitem__, only_key, placeholder="All")
+        unit = st.selectbox("Unit", units, None, key=unit_key, placeholder="All", disabled=len(units) < 2)
+        # By name, since another model gives the same ids to other KCs.
+        ids = {kc.name: kc_id for kc_id, kc in kcs.items()}
+        name = st.selectbox(
+            "KC", sorted(ids, key=str.casefold), None, key=kc_key, placeholder="All", disabled=not kcs
         )
-    return model, course.content.find_items(words, unit=unit, only=only, model=model, kc=kc)
+    _show_filters([only and FILTERS[only], unit and f"Unit: {unit}", name and f"KC: {name}"])
+    kc = ids.get(name or "")
+    return Found(model, course.content.find_items(words, unit=unit, only=only, model=model, kc=kc), kc)
 
 
-def choose_item(course: Course, found: pd.DataFrame) -> int:
-    """The list. The address says which item is open."""
+def _show_filters(labels: list[str | None]) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for key, label in zip(FILTER_KEYS, labels, strict=True):
+            if label:
+                st.button(
+                    literal(label),
+                    key=f"clear-{key}",
+                    icon=":material/close:",
+                    help="Only these items are listed. Click to clear the filter.",
+                    on_click=guarded(st.session_state.update),
+                    args=({key: None},),
+                )
+
+
+def choose_items(course: Course, found: pd.DataFrame) -> tuple[int, tuple[int, ...]]:
+    """The grid. Gives the open item, which the address names, and those that are ticked."""
     ids = found.index.tolist()
     asked = this_tab().address.get("item")
     row = next((row for row, item in enumerate(ids) if str(item) == asked), 0)
     total = len(course.items())
     shown = count(total, "item") if len(ids) == total else f"{len(ids):,} of {count(total, 'item')}"
-    st.caption(f"{shown}. Click one to see it below.")
+    st.caption(f"{shown}. Click one to see it whole below, or tick several to change their KCs.")
     key = f"items-{hash(tuple(ids))}"
 
     def on_click() -> None:
         if key not in st.session_state:  # from a list that a search has replaced
             return
-        selection = st.session_state[key].selection
-        clicked = [cell[0] for cell in selection.cells] or selection.rows or [row]
-        this_tab().choose(item=ids[clicked[0]])
+        if (cells := st.session_state[key].selection.cells) and cells != clicked:
+            this_tab().choose(item=ids[cells[0][0]])
 
-    st.session_state[key] = {"selection": {"rows": [row], "cells": []}}
-    st.dataframe(
-        found,
+    # A tick reports the last clicked cell again, which must not undo a step Back.
+    clicked = st.session_state[key].selection.cells if key in st.session_state else []
+    event = st.dataframe(
+        found.assign(open=["▶" if item == ids[row] else "" for item in ids]),
         height=ROW_PIXELS * (1 + min(len(ids), ROWS_SHOWN)) + 3,
         hide_index=True,
-        column_order=[name for name in found if _says_something(found[name])],
+        row_height=ROW_PIXELS,
+        column_order=["open", *(name for name in found if _says_something(found[name]))],
         column_config={
+            "open": st.column_config.TextColumn("", width=30),
             "opening": st.column_config.TextColumn("Question", width=380),
             "kcs": st.column_config.TextColumn("KCs", width=200),
             "error_rate": st.column_config.ProgressColumn(
@@ -77,12 +106,12 @@ def choose_item(course: Course, found: pd.DataFrame) -> int:
         },
         key=key,
         on_select=guarded(on_click),
-        selection_mode=["single-row-required", "single-cell"],
+        selection_mode=["multi-row", "single-cell"],
         placeholder="",
     )
     if asked is not None and asked != str(ids[row]):
         this_tab().choose(item=ids[row])
-    return ids[row]
+    return ids[row], tuple(ids[at] for at in event.selection.rows)
 
 
 def _says_something(column: pd.Series) -> bool:

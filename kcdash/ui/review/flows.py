@@ -96,22 +96,17 @@ def flow_figure(flows: list[Flow], first: KCModel, second: KCModel) -> go.Figure
             hovertext=f"{flow.fate.capitalize()}: {count(len(flow.items), 'item')}",
             hoverinfo="text",
         )
-    for x, side, column, model, position in (
-        (-0.02, left, "source", first, "left"),
-        (1.02, right, "target", second, "right"),
-    ):
-        middles = side.groupby(column).middle.mean()
-        names = [chart_text(model.kcs[kc].name, longest=26) for kc in middles.index]
-        figure.add_scatter(
-            x=[x] * len(names),
-            y=middles,
-            text=names,
-            mode="text",
-            textposition=f"middle {position}",
-            hoverinfo="skip",
-            showlegend=False,
+    # Annotations, since Plotly fades a trace's text when a band is clicked.
+    names = [
+        {"x": x, "y": middle, "text": chart_text(model.kcs[kc].name, longest=26), "xanchor": anchor}
+        for x, side, column, model, anchor in (
+            (-0.02, left, "source", first, "right"),
+            (1.02, right, "target", second, "left"),
         )
+        for kc, middle in side.groupby(column).middle.mean().items()
+    ]
     return figure.update_layout(
+        annotations=[{**name, "showarrow": False} for name in names],
         height=height,
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
         xaxis={"visible": False, "range": [-0.85, 1.85], "fixedrange": True},

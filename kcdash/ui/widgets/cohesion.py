@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.domain.kc_model import KCModel
+from kcdash.domain.kc_model import KC, KCModel
 from kcdash.evaluation.transfer.comparison import evidence_strength
 from kcdash.evaluation.transfer.results import Cohesion
 from kcdash.progress import Progress
@@ -17,12 +17,22 @@ EXPLAINED = (
 )
 
 
-def show_cohesion(course: Course, model: KCModel, kc: int) -> None:
+def cohesion_of(course: Course, model: KCModel) -> dict[int, Cohesion]:
+    """By KC id. Empty while it is being worked out, and without responses."""
     if not course.info()["responses"]:
-        return
-    job = background.ensure(course, "Reading students' answers", _cohesion, model)
-    if job.state != "done" or (found := job.result.get(kc)) is None:
-        return
+        return {}
+    # Names and approvals play no part, so an edit of them starts no job.
+    unnamed = KCModel("", "edited", dict.fromkeys(model.kcs, KC("")), model.tags)
+    job = background.ensure(course, "Reading students' answers", _cohesion, unnamed)
+    return job.result if job.state == "done" else {}
+
+
+def brief(found: Cohesion) -> str:
+    """For a table's cell."""
+    return "One does not fit" if found.misfit is not None else found.finding.capitalize()
+
+
+def show_cohesion(course: Course, found: Cohesion) -> None:
     lines = [sentence(found)]
     if found.misfit is not None:
         title = literal(shorten(course.item_titles().title[found.misfit], 120))

@@ -8,6 +8,7 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.curation.edits import Edit
 from kcdash.domain.kc_model import KCModel
+from kcdash.errors import KcdashError
 from kcdash.steps.editing.preview import Preview
 from kcdash.steps.editing.studio import Conflict, Studio
 from kcdash.ui import shell
@@ -32,8 +33,8 @@ class Editor:
         studio = course.studio(name)
         return cls(course, studio.model, studio)
 
-    def apply(self, *edits: Edit) -> None:
-        change(lambda: self.target.apply(*edits))
+    def apply(self, *edits: Edit, summary: str = "") -> None:
+        change(lambda: self.target.apply(*edits, summary=summary))
 
     def kc_picker(self, label: str, kcs: list[int], key: str, *, or_new: bool = False) -> None:
         """A choice among KCs that `picked` reads back."""
@@ -43,7 +44,8 @@ class Editor:
 
     def picked(self, key: str) -> int | str:
         """The chosen KC's id, or the name typed for a new one."""
-        name = st.session_state.get(key) or ""
+        if not (name := st.session_state.get(key)):
+            raise KcdashError("Choose a KC first.")
         return next((kc_id for kc_id, kc in self.model.kcs.items() if kc.name == name), name)
 
     def by_name(self) -> list[int]:

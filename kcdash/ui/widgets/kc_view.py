@@ -1,8 +1,11 @@
 """One KC: its questions, learning curve and neighbours, and everything that can be done to it."""
 
+from collections.abc import Callable, Mapping
+
 import streamlit as st
 
 from kcdash.curation import edits
+from kcdash.evaluation.transfer.results import Cohesion
 from kcdash.steps.editing.review import Review
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
@@ -15,7 +18,10 @@ from kcdash.ui.widgets.question_list import question_list
 from kcdash.words import count
 
 
-def kc_view(editor: Editor, kc: int) -> None:
+def kc_view(
+    editor: Editor, kc: int, cohesion: Mapping[int, Cohesion], onward: Callable[[], None] = lambda: None
+) -> None:
+    """`onward` draws more at the end of the row of buttons."""
     details, items = editor.model.kcs[kc], editor.model.items_of[kc]
     review = editor.course.review(editor.model)
     key = f"{kc}-{changes()}"
@@ -25,13 +31,14 @@ def kc_view(editor: Editor, kc: int) -> None:
     size = f"{count(len(items), 'item')}, {count(review.responses_on(items), 'response')}"
     topic = "" if details.topic is None else f". Topic: {literal(editor.model.topics[details.topic].name)}"
     st.caption(size + topic)
-    show_cohesion(editor.course, editor.model, kc)
+    if kc in cohesion:
+        show_cohesion(editor.course, cohesion[kc])
     actions = st.container(horizontal=True, gap="xsmall")
     questions, learning, raw = st.tabs(
         ["Questions", "Learning curve", "Raw KCs"], key="kc-tab", on_change="rerun"
     )
     with questions:
-        if ticked := tuple(question_list(editor.course, items, key=f"items-{key}")):
+        if ticked := tuple(question_list(editor.course, items, key=f"items-{key}", tickable=True)):
             move_form(editor, kc, ticked)
     if learning.open:
         with learning:
@@ -78,6 +85,7 @@ def kc_view(editor: Editor, kc: int) -> None:
             on_click=guarded(editor.apply),
             args=(edits.Delete(kc),),
         )
+        onward()
 
 
 def show_parts(editor: Editor, parts: dict[str, tuple[int, ...]], key: str) -> None:

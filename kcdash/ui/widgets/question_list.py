@@ -1,35 +1,45 @@
-"""A short list of items, by their questions."""
+"""Some items' questions, each shown whole, a page at a time."""
 
 from collections.abc import Sequence
 
+import pandas as pd
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.ui.text import literal
 from kcdash.ui.widgets.question import show_question
+from kcdash.words import count
 
-ROW_HEIGHT = 62  # the least at which Streamlit wraps text
-ROWS_SHOWN = 5
+PAGE_SIZE = 6  # questions
+HEIGHT = 520  # pixels, for a list that is likely to need more
+SHORT_LIST = 2
 
 
-def question_list(course: Course, items: Sequence[int], *, key: str) -> list[int]:
-    """Returns the items that are ticked. A single ticked one is shown in full."""
-    table = course.item_titles()
+def question_list(course: Course, items: Sequence[int], *, key: str, tickable: bool = False) -> list[int]:
+    """Items that share a question stand under it together. Returns those that are ticked, on any page."""
+    table = course.items()
     table = table.loc[table.index.intersection(items)]
-    event = st.dataframe(
-        table.assign(wrong=100 * table.error_rate),
-        key=f"{key}-{hash(tuple(table.index))}",  # so that no tick lands on another item
-        hide_index=True,
-        row_height=ROW_HEIGHT,
-        height=36 + ROW_HEIGHT * min(len(table), ROWS_SHOWN),
-        on_select="rerun",
-        column_order=["wrong", "title"] if table.error_rate.notna().any() else ["title"],
-        column_config={
-            "wrong": st.column_config.NumberColumn("Wrong", format="%.0f%%", width=56, pinned=True),
-            "title": st.column_config.TextColumn("Question", width=200),
-        },
-    )
-    ticked = table.index[[row for row in event.selection.rows if row < len(table)]].tolist()
-    if len(ticked) == 1 and (question := course.items().question[ticked[0]]):
-        with st.container(border=True):
-            show_question(course, course.content.questions()[question], compact=True)
-    return ticked
+    groups = table.group.unique()
+    key = f"{key}-{hash(tuple(table.index))}"
+    starts = range(0, len(groups), PAGE_SIZE)
+    cards = st.container(height=HEIGHT if len(groups) > SHORT_LIST else "content", border=False, gap="xsmall")
+    start = starts[st.pagination(len(starts), key=f"{key}-page") - 1] if len(starts) > 1 else 0
+    questions = course.content.questions()
+    for group in groups[start : start + PAGE_SIZE]:
+        served = table[table.group == group]
+        with cards.container(border=True, gap="xsmall"):
+            for item, facts in served.iterrows():
+                if tickable:
+                    st.checkbox(f":small[:gray[{_label(facts)}]]", key=f"{key}-{item}", persist_state="page")
+                else:
+                    st.caption(_label(facts))
+            if question := questions.get(served.question.iloc[0]):
+                show_question(course, question, compact=True)
+    return [item for item in table.index.tolist() if tickable and st.session_state.get(f"{key}-{item}")]
+
+
+def _label(item: pd.Series) -> str:
+    name = literal(" › ".join(filter(None, [item.problem, item.step])))
+    if not item.responses:
+        return name
+    return f"{name} · **{item.error_rate:.0%} wrong** in {count(int(item.responses), 'response')}"
