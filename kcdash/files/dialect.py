@@ -21,6 +21,9 @@ DELIMITERS = "\t,;|"
 SAMPLE_ROWS = 40
 _HEADER_WORDS = {"problemname", "stepname", "stepid", "anonstudentid", "student", "studentid", "question"}
 
+_NO_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+_LONGEST_HEADER_WORD = 40
+
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 # Every quote belongs to a cell that is wrapped in quotes from one delimiter to the next.
 _WELL_QUOTED = re.compile(rb'(?:[^"]++|(?<![^\t,;|\r\n])' + _QUOTED + rb" *+(?![^\t,;|\r\n]))*+")
@@ -31,7 +34,7 @@ csv.field_size_limit(2**31 - 1)
 
 def header_key(name: str) -> str:
     """Equal for headers that differ only in case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return _NO_LETTER_OR_DIGIT.sub("", name.casefold())
 
 
 def records(text: str, delimiter: str, *, quoted: bool, strict: bool = False) -> "Reader":
@@ -129,4 +132,6 @@ def _lines_are_rows(block: bytes, width: int) -> bool:
 
 
 def _header_words(row: list[str]) -> int:
-    return len(_HEADER_WORDS.intersection(map(header_key, row)))
+    return len(
+        _HEADER_WORDS.intersection(header_key(cell) for cell in set(row) if len(cell) < _LONGEST_HEADER_WORD)
+    )

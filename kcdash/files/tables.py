@@ -29,11 +29,11 @@ class Columns:
 
     def column(self, *names: str) -> int | None:
         """The first column with one of these names, whatever its case, spaces and dots."""
-        return next((self._keys.index(key) for key in map(header_key, names) if key in self._keys), None)
+        return next((self._keys[key] for key in map(header_key, names) if key in self._keys), None)
 
     @cached_property
-    def _keys(self) -> list[str]:
-        return [header_key(name) for name in self.header]
+    def _keys(self) -> dict[str, int]:
+        return {header_key(name): column for column, name in reversed(list(enumerate(self.header)))}
 
 
 @dataclass
@@ -87,7 +87,8 @@ class TableFile(Columns):
         if self.size > HEAD_BYTES:
             rows = rows[:-1]  # it may be cut short
         rows = [row for row in rows if "".join(row).strip() and row != self.header]
-        columns = {name: self.header.index(name) for name in self.header if name}
+        first = {name: column for column, name in reversed(list(enumerate(self.header)))}
+        columns = {name: first[name] for name in self.header if name}
         return {
             name: [row[at].strip() if at < len(row) else "" for row in rows] for name, at in columns.items()
         }

@@ -72,7 +72,8 @@ def guess_encoding(stream: BinaryIO) -> Guess:
     else:
         stretches = chain([first], iter(partial(stretch, stream, _STRETCH_BYTES), b""))
         telling = islice((data for data in stretches if not data.isascii()), _STRETCHES_SAMPLED)
-        cells = dict.fromkeys(cell for data in telling for cell in _CELL.findall(data))
+        lines = (line for data in telling for line in data.splitlines() if not line.isascii())
+        cells = dict.fromkeys(cell for line in lines for cell in _CELL.findall(line))
         sample = b"".join(cell + b"\n" for cell in cells if not cell.isascii())
     found = chardet.detect_all(
         sample, ignore_threshold=True, include_encodings=[*ENCODINGS, *_OTHER_UNICODE], compat_names=False

@@ -146,7 +146,7 @@ class _Judge:
 
     def _of(self, role: str) -> list[str]:
         """The cells of the role's column, or empty ones if it has none."""
-        blank = [""] * max(map(len, self.cells.values()), default=0)
+        blank = [""] * len(next(iter(self.cells.values()), ()))
         return self.cells.get(self._header(self.chosen[role]), blank) if role in self.chosen else blank
 
     def _changes_with_each_answer(self, name: str) -> bool:

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from kcdash.cli.data import import_
 from kcdash.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.formats.reading import read_files
+from tests.support.content import content_page, zipped
 from tests.support.platforms import cells
 
 SHARES = [("ann", "Q1", 1), ("ann", "Q2", 0.5), ("bob", "Q1", 0), ("bob", "Q2", 1)]
@@ -122,3 +123,12 @@ def test_a_row_of_totals_is_left_out_and_a_student_called_max_is_not(read):
     )
     assert [person.name for person in quiz.students] == ["Max", "ann"]
     assert "1 summary row" in notes
+
+
+def test_a_data_set_in_a_package_of_questions_is_no_gradebook(tmp_path):
+    files = {
+        "page.html": content_page(p="Who is tallest?"),
+        "heights.csv": "Name,Height,Weight\na,1,2\nb,2,1\n",
+    }
+    (contents,) = read_files([zipped(tmp_path, files)])
+    assert (len(contents.questions), contents.notes) == (1, ["Not used: heights.csv."])

@@ -21,7 +21,9 @@ from kcdash.formats.quizzes.marks import number
 from kcdash.formats.quizzes.people import holds_addresses, person_columns
 from kcdash.formats.quizzes.reshaping import TICKED, UNTICKED
 from kcdash.formats.quizzes.results import read_results
+from kcdash.formats.quizzes.sheet import MAX_COLUMNS, check_width
 from kcdash.formats.reader import Upload, table_reader
+from kcdash.formats.xml_files import root_name
 from kcdash.progress import Progress
 from kcdash.words import shorten
 
@@ -131,10 +133,19 @@ def _suggested(table: TableFile, named: roles.Named) -> dict[str, str] | None:
     return chosen if set(REQUIRED) <= chosen.keys() and roles.needs_scoring(table, chosen) else None
 
 
+def _packages(upload: Upload) -> set[int]:
+    return {file.given for file in upload.files if root_name(file)}
+
+
 def _recognises(table: TableFile, upload: Upload) -> bool:
     named = _named(table, upload)
     if question_table.has_question_columns(table) and not named.get("student"):
         return False
+    # A package of pages may hold data sets for its exercises, with names and numbers as any gradebook has.
+    in_package = table.source.archive is not None and table.source.given in upload.once(_packages)
+    if in_package and (len(table.header) > MAX_COLUMNS or not (named or mark_columns.declared_marks(table))):
+        return False
+    check_width(table)
     return _suggested(table, named) is not None
 
 

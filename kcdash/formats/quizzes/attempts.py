@@ -87,8 +87,8 @@ def _students(sheet: Sheet, layout: QuizLayout) -> tuple[NDArray[np.int32], list
 
 def _is_summary(person: Person) -> bool:
     """A row of totals may add up the ids too."""
-    words = [value for value in person if value and number(value) is None]
-    return bool(words) and all(map(_SUMMARY.fullmatch, words))
+    others = [value for value in person if not _SUMMARY.fullmatch(value)]
+    return len(others) < len(person) and all(number(value) is not None for value in others if value)
 
 
 def _times(

@@ -22,7 +22,8 @@ _MAXIMUM = re.compile(
 )
 _SCORE_OF = re.compile(r"(.*) \[(?:score|points)\]|(?:score|points) - (.*)", re.IGNORECASE | re.DOTALL)
 _NUMBERED = re.compile(r"(?:Q\.? ?)?(\d+(?:\.\d+)*)[:.)] (.+)", re.DOTALL)
-BARE_SLOT = re.compile(r"(q|question|item|problem|task|x|v)?[\W_]*\d[\d.]*[a-z]?", re.IGNORECASE)
+# Says only where a question stands. A longer number is an id.
+BARE_SLOT = re.compile(r"(q|question|item|problem|task|x|v)?[\W_]*\d\d?(\.\d+)*[a-z]?", re.IGNORECASE)
 _PERCENT = re.compile(r"%|percent|\bpct\b", re.IGNORECASE)
 # Whole headers, as `header_key` writes them, of numbers that are no marks for one question.
 _NO_MARK = re.compile(

@@ -73,9 +73,10 @@ def reshape(sheet: Sheet, header: list[str], layout: QuizLayout, attempts: Attem
 
 
 def _asked(sheet: Sheet, group: Group) -> Coded[QuizQuestion | None]:
-    about, describe = sheet.cells(group.about), group.question
+    describe = group.question
     if isinstance(describe, QuizQuestion):
-        return Coded(about.codes, [describe])
+        return Coded(np.zeros(len(sheet), np.int32), [describe])
+    about = sheet.cells(group.about)
     return Coded(about.codes, [describe(cells) for cells in about.values])
 
 

@@ -79,7 +79,7 @@ def is_wide(table: TableFile, named: Named) -> bool:
     if named.get("marks") or named.get("question") or named.get("correct"):
         return bool(named.get("marks"))
     long, wide = suggest_long(table, named), suggest_wide(table, named)
-    if "marks" not in wide or {"question", "correct"} <= long.keys():
+    if not wide.keys() >= set(WIDE_REQUIRED) or {"question", "correct"} <= long.keys():
         return False
     if mark_columns.declared_marks(table):
         return True

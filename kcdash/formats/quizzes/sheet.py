@@ -54,8 +54,7 @@ def read_sheet(file: TableFile) -> Sheet:
     width = len(file.header)
     if file.size > MAX_RESULTS_MB * 10**6:
         raise KcdashError(f"{file.name} is over the limit of {MAX_RESULTS_MB} MB for a quiz's results.")
-    if width > MAX_COLUMNS:
-        raise KcdashError(f"{file.name} has more than the limit of {MAX_COLUMNS:,} columns.")
+    check_width(file)
     lines: list[int] = []
     blocks: list[list[pa.Array]] = [[] for _ in range(width)]
     for first_line, block in file.body():
@@ -71,6 +70,11 @@ def read_sheet(file: TableFile) -> Sheet:
     if not lines:
         raise KcdashError(f"{file.name} has a header, but no results.")
     return Sheet(file.name, np.array(lines, np.int32), [_coded(column) for column in blocks])
+
+
+def check_width(file: TableFile) -> None:
+    if len(file.header) > MAX_COLUMNS:
+        raise KcdashError(f"{file.name} has more than the limit of {MAX_COLUMNS:,} columns.")
 
 
 def combinations(keys: Sequence[np.ndarray], length: int) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
