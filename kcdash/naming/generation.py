@@ -38,12 +38,13 @@ class _Sequence:
             self.memory[layer] = new.new_zeros(*new.shape[:3], self.longest, new.shape[4])
         held = self.memory[layer][..., : len(self.tokens), :]
         held[..., self.seen :, :] = new
+        keys, values = held
         if query.shape[2] == 1:
             # Heads that share their keys are treated as one head with several queries, which is quicker.
-            grouped = query.reshape(1, held.shape[2], -1, query.shape[3])
-            return scaled_dot_product_attention(grouped, *held, scale=scale).reshape(query.shape)
+            grouped = query.reshape(1, keys.shape[1], -1, query.shape[3])
+            return scaled_dot_product_attention(grouped, keys, values, scale=scale).reshape(query.shape)
         earlier = query.new_ones(query.shape[2], len(self.tokens), dtype=torch.bool).tril(self.seen)
-        return scaled_dot_product_attention(query, *held, earlier, scale=scale, enable_gqa=True)
+        return scaled_dot_product_attention(query, keys, values, earlier, scale=scale, enable_gqa=True)
 
 
 def replies(
