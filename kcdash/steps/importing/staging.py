@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from kcdash.content.matching import Matcher
 from kcdash.digest import digest
 from kcdash.domain.quiz import Quiz
 from kcdash.domain.source import ImportedModel, Source, SourceLog, same_cohort
@@ -16,7 +15,7 @@ from kcdash.formats.contents import Contents
 from kcdash.formats.kc_file import KCFile
 from kcdash.formats.log import Log
 from kcdash.progress import Progress
-from kcdash.steps.importing import kc_columns
+from kcdash.steps.importing import foreign, kc_columns
 from kcdash.steps.importing.holdings import Holdings
 from kcdash.steps.importing.identity import (
     ENOUGH_RESPONSES,
@@ -27,9 +26,8 @@ from kcdash.steps.importing.identity import (
     same_students,
 )
 from kcdash.steps.importing.quiz_staging import QuizStaging, quiz_turn
-from kcdash.store import items, kc_models, logs, pseudonyms, questions, raw_kcs, terms
+from kcdash.store import items, logs, pseudonyms, questions, raw_kcs
 from kcdash.store.database import Store
-from kcdash.words import count
 
 
 class Staging:
@@ -166,7 +164,7 @@ class Staging:
         related = (
             known_students
             or same_items(current.values(), steps)
-            or self._fit_questions(steps, by_step=bool(self._holdings.items))
+            or foreign.fit_questions(self.store, steps, by_step=bool(self._holdings.items))
         )
         if not related:
             self._check_replacing(source)
@@ -185,35 +183,10 @@ class Staging:
                 f"The KC export in {source.name} shares no step with {together[0]}, so it must belong to "
                 "another course."
             )
-        if losses := self._losses():
+        if losses := foreign.losses(self.store, self._holdings, self._steps().keys()):
             if not self._replace:
                 raise ForeignFile(source.name, losses)
             source.replaces = True
-
-    def _fit_questions(self, steps: Sequence[Step], *, by_step: bool) -> bool:
-        """Whether a step has one of the course's questions: `by_step`, only by the ids in its step name."""
-        known, linked = questions.as_uploaded(self.store), set(questions.links(self.store).values())
-        used = [known[key] for key in linked if not known[key].names_only]
-        matcher = Matcher(one for one in used if not by_step or one.oli or one.step_names)
-        return any(matcher.candidates(step.problem, step.step) for step in steps)
-
-    def _losses(self) -> list[str]:
-        """What a file from another course would push aside. Items made from questions alone are no loss."""
-        current, losses = self._steps().keys(), []
-        if self._holdings.logs:
-            students, answers = terms.sizes(self.store, self._holdings.logs)
-            losses.append(f"{count(answers, 'response')} of {count(students, 'student')}")
-        if self._holdings.items:
-            losses.append(count(len(current), "item"))
-        models = (kc_models.load(self.store, summary.name) for summary in kc_models.summaries(self.store))
-        tagging = [
-            model.name
-            for model in models
-            if not current.isdisjoint(model.tags) and (self._holdings.items or not model.from_question_table)
-        ]
-        if tagging:
-            losses.append(f"the tags of the KC model{'s' if len(tagging) > 1 else ''} {', '.join(tagging)}")
-        return losses
 
     def _steps(self) -> dict[int, Step]:
         return self._holdings.steps() or items.steps(self.store)
