@@ -1,0 +1,53 @@
+"""Importing a course of many large quiz files."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.import_speed import cost
+from benchmarks.table import Table, against, main
+
+FILES, STUDENTS, QUESTIONS = 200, 1000, 20
+MOST_SECONDS, MOST_GB = 30, 1
+
+_WRITE = """
+import pathlib, sys
+from tests.support.platforms import canvas_file, simulated_papers
+for paper in simulated_papers(*map(int, sys.argv[2:])):
+    canvas_file(pathlib.Path(sys.argv[1]), paper)"""
+_LOAD = """
+import sys, kcdash
+course = kcdash.Course(sys.argv[1])
+assert course.items().responses.sum() == int(sys.argv[2])"""
+
+
+def run() -> Table:
+    answers = FILES * STUDENTS * QUESTIONS
+    with tempfile.TemporaryDirectory() as name:
+        folder, course = Path(name) / "quizzes", Path(name) / "course.duckdb"
+        # In a child, since a process starts with the peak memory of its parent.
+        cost("-c", _WRITE, folder, FILES, QUESTIONS, STUDENTS)
+        *earlier, last = sorted(folder.iterdir())
+        whole = cost("-m", "kcdash", "import", course, *earlier, last)
+        loaded = cost("-c", _LOAD, course, answers)
+        last.write_text("".join(last.read_text().splitlines(keepends=True)[:-1]))
+        fresh = cost("-m", "kcdash", "import", course, last)
+    met = whole.seconds < MOST_SECONDS and whole.gigabytes < MOST_GB
+    rows = [
+        ("Importing all files", whole, against(f"under {MOST_SECONDS} s and {MOST_GB} GB", met)),
+        ("Loading the responses in order", loaded, ""),
+        ("Importing a fresh download of one", fresh, ""),
+    ]
+    return Table(
+        "Importing many quizzes",
+        f"{FILES} simulated Canvas files of {STUDENTS:,} students by {QUESTIONS} questions, which hold "
+        f"{answers:,} responses. Each step runs in a new process.",
+        ["Step", "Time", "Processor time", "Peak memory", "Target"],
+        [
+            [step, f"{one.seconds:.1f} s", f"{one.cpu_seconds:.1f} s", f"{one.gigabytes:.2f} GB", target]
+            for step, one, target in rows
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main(run)
