@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kcdash.steps.clustering.clusters import Clusters
     from kcdash.steps.content.content import Content
     from kcdash.steps.content.pictures import Pictures
+    from kcdash.steps.editing.edited_table import EditedTable
     from kcdash.steps.editing.preview import Preview
     from kcdash.steps.editing.review import Review
     from kcdash.steps.editing.studio import Studio
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from kcdash.steps.importing.importing import ImportReport
     from kcdash.steps.importing.sources import SourceSummary
     from kcdash.steps.naming.naming import Naming
+    from kcdash.steps.objectives.objectives import Objectives
     from kcdash.steps.scoring.scores import Scores
     from kcdash.store.cache import Watch
     from kcdash.store.kc_models import ModelSummary
@@ -228,6 +230,13 @@ class Course:
         return Clusters(self.store)
 
     @cached_property
+    def objectives(self) -> Objectives:
+        """Tagging questions with your own objectives, and new questions with any model's KCs."""
+        from kcdash.steps.objectives.objectives import Objectives
+
+        return Objectives(self.store)
+
+    @cached_property
     def scores(self) -> Scores:
         """Scores, verdicts and learning curves."""
         from kcdash.steps.scoring.scores import Scores
@@ -246,6 +255,12 @@ class Course:
         from kcdash.steps.editing.studio import Studio
 
         return Studio(self.store, model)
+
+    def edited_table(self, model: str, path: str | Path, *, encoding: str | None = None) -> EditedTable:
+        """What a model's `table` export changes after editing in a spreadsheet. `apply` saves it."""
+        from kcdash.steps.editing.edited_table import EditedTable
+
+        return EditedTable(self.store, model, Path(path), encoding)
 
     def naming(self, model: str, by: Endpoint | str | None = None) -> Naming:
         """Name a model's KCs with a language model: an endpoint, or a local model's name or folder."""

@@ -18,7 +18,9 @@ from kcdash.cli import (
     report,
     run,
     sources,
+    tag,
     terms,
+    update,
 )
 from kcdash.errors import explain
 
@@ -46,6 +48,8 @@ for module in (
     chatbot,
     cluster,
     naming,
+    tag,
+    update,
     compare,
     export,
     report,
