@@ -59,7 +59,7 @@ def _described(store: Store) -> pd.DataFrame:
         )
         for one in shown
     ]
-    names = table["problem"] + " " + table["step"] + " " + table["unit"] + " "
+    names = table["problem"] + " " + table["step"] + " "
     return table.assign(
         opening=[titles.get(one.id, "") for one in shown],
         searched=(names + pd.Series(texts, table.index, str)).str.casefold(),
