@@ -13,6 +13,7 @@ NAMES = (
     "verdict_speed",
     "cluster_quality",
     "local_names",
+    "objectives",
     "verdicts",
     "tracing",
     "afm_speed",

@@ -27,6 +27,10 @@ def contents(course):
             name: [kc.name for kc in model.kcs.values() if kc.approved] for name, model in models.items()
         },
         "history": [[entry.summary, entry.undone] for entry in course.studio("Generated edited").history],
+        "sources": [[source.name, source.responses, source.questions] for source in course.sources()],
+        "terms": course.basis(),
+        "topics": {name: [topic.name for topic in model.topics.values()] for name, model in models.items()},
+        "shaped": [name for name, model in models.items() if model.shaped],
     }
 
 
@@ -35,7 +39,8 @@ def test_a_released_course_opens_whole(version, tmp_path):
     path = tmp_path / "old.duckdb"
     path.write_bytes(gzip.decompress((FOLDER / f"format_{version}.duckdb.gz").read_bytes()))
     course = Course(path)
-    assert contents(course) == json.loads((FOLDER / f"format_{version}.json").read_text(encoding="utf-8"))
+    held = json.loads((FOLDER / f"format_{version}.json").read_text(encoding="utf-8"))
+    assert {name: value for name, value in contents(course).items() if name in held} == held
     assert 0.3 < course.scores.verdict("Generated").rmse < 0.55
     studio = course.studio("Generated edited")
     studio.redo()
@@ -45,3 +50,13 @@ def test_a_released_course_opens_whole(version, tmp_path):
         course.model("Generated").kcs,
         course.model("Generated").tags,
     )
+
+
+def test_a_format_1_model_keeps_its_broad_topics_as_tags_and_says_that_it_was_tuned(tmp_path):
+    path = tmp_path / "old.duckdb"
+    path.write_bytes(gzip.decompress((FOLDER / "format_1.duckdb.gz").read_bytes()))
+    course = Course(path)
+    model = course.model("Generated")
+    assert all(names[-1].startswith("Topic: ") for names in model.labels().values())
+    assert (model.topics, model.seen_items) == ({}, set(course.items().index))
+    assert course.scores.verdict("Generated edited").caveat
