@@ -1,5 +1,6 @@
 """How long an instructor waits: commands, API calls, pages and clicks, on three sizes of course."""
 
+import re
 import statistics
 import subprocess
 import sys
@@ -164,7 +165,7 @@ def _clicks(path):
             times["Clusters: move the slider"] = moves[1:]
             go_to(page, "Review")
             timed(page.get_by_role("tab", name="KCs", exact=True).click)
-            approve = page.get_by_role("button", name="Approve")
+            approve = page.get_by_role("button", name=re.compile("Approved?$"))
             times["Review: approve a KC"] = [timed(approve.click) for _ in range(REPEATS + 1)][1:]
     return {name: statistics.median(values) for name, values in times.items()}
 

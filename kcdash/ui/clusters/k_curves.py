@@ -7,6 +7,7 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.ui import shell
+from kcdash.ui.actions import guarded
 from kcdash.ui.clusters import k_figures
 from kcdash.ui.widgets import background
 from kcdash.words import count
@@ -38,10 +39,14 @@ def show_curves(course: Course, k: int, preview: Callable[[int], None]) -> None:
         with paper, shell.plain_errors():
             _as_in_the_paper(course, can_score=len(curve) > 0)
     st.markdown(f":small[**{count(advice.k, 'KC')} recommended.** {advice.reason}]")
-    label = f"Preview {count(advice.k, 'KC')}"
-    if k != advice.k and st.button(label, type="tertiary", icon=":material/recommend:"):
-        preview(advice.k)
-        st.rerun()
+    if k != advice.k:
+        _offer(f"Preview {count(advice.k, 'KC')}", advice.k, preview)
+    if clusters.settings.method == "paper" and k != (best := clusters.silhouette_ks()["silhouette"]):
+        _offer(f"Preview the silhouette's {count(best, 'KC')}, as in the paper", best, preview)
+
+
+def _offer(label: str, k: int, preview: Callable[[int], None]) -> None:
+    st.button(label, type="tertiary", icon=":material/recommend:", on_click=guarded(preview), args=(k,))
 
 
 def _as_in_the_paper(course: Course, *, can_score: bool) -> None:
