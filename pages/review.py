@@ -11,6 +11,7 @@ from kcdash.ui.review.suggestions import show_suggestions
 from kcdash.ui.widgets import editing
 from kcdash.ui.widgets.naming import show_naming
 from kcdash.ui.widgets.report import report_download
+from kcdash.ui.widgets.spreadsheet import show_spreadsheet
 from kcdash.words import count
 
 
@@ -36,6 +37,7 @@ def body(course: Course) -> None:
         "To check": lambda: show_queue(editor, review),
         "Suggestions": lambda: show_suggestions(editor, review),
         "KCs": lambda: show_kcs(editor, review),
+        "Spreadsheet": lambda: show_spreadsheet(editor),
         "Against another model": lambda: show_structure(editor, review),
     }
     for tab, show in zip(

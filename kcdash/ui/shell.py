@@ -27,6 +27,7 @@ PAGES = {
     "extract": Page("pages/extract.py", "Extract", ":material/auto_awesome:"),
     "items": Page("pages/items.py", "Items", ":material/quiz:"),
     "clusters": Page("pages/clusters.py", "Clusters", ":material/bubble_chart:"),
+    "objectives": Page("pages/objectives.py", "Objectives", ":material/checklist:"),
     "review": Page("pages/review.py", "Review", ":material/edit_note:"),
     "compare": Page("pages/compare.py", "Compare", ":material/leaderboard:"),
     "export": Page("pages/export.py", "Export", ":material/download:"),
