@@ -104,7 +104,7 @@ def wide_groups(table: TableFile, columns: Sequence[int], out_of: float | None) 
     """A question for each column. A maximum in its header or in a row of maximums comes before `out_of`."""
     maximums = _row_of_maximums(table)
     places = {name: column for column, name in enumerate(table.header)}
-    groups = []
+    groups: list[Group] = []
     for column in columns:
         heading, answer = table.header[column], None
         maximum = maximums.get(column, 100 if is_percentage(heading) else out_of)

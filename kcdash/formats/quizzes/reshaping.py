@@ -109,7 +109,7 @@ def _answers(
         return column.map(lambda cell: None)
     if layout.ticked is None:
         return column.map(lambda cell: "" if cell in layout.no_answer or cell in ("", "NA") else cell)
-    keys = [attempts.student, attempts.number, attempts.order, questions]
+    keys: list[np.ndarray] = [attempts.student, attempts.number, attempts.order, questions]
     responses, first_rows = combinations(keys, len(sheet))
     ticks = sheet.column(layout.ticked).map(str.casefold)
     chosen: dict[int, list[str]] = defaultdict(list)

@@ -118,9 +118,9 @@ def _quiz(
         return None
 
     marked = ~np.isnan(share)
-    people, student = np.unique(student[marked], return_inverse=True)
+    people, student_at = np.unique(student[marked], return_inverse=True)
     rows = cells.row[marked]
-    columns = [student, question_at[marked], number[marked], share[marked].astype(np.float32), blank[marked]]
+    columns = [student_at, question_at[marked], number[marked], share[marked], blank[marked]]
     marks = pa.table(
         [*columns, pa.array(option[marked], mask=option[marked] < 0), attempts.time[rows]], MARKS.names
     )
