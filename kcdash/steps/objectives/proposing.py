@@ -93,7 +93,7 @@ def space(store: Store) -> tuple[QuestionSpace, bool]:
     return _stored_space(store, *_inputs(store))
 
 
-def _inputs(store: Store) -> tuple[Corpus, str, Cohort | None]:
+def _inputs(store: Store) -> tuple[Corpus, str, Cohort]:
     if not corpus(store).question_of:
         raise KcdashError(NOTHING_TO_READ)
     return corpus(store), Embeddings(store).model, cohorts.cohort(store, "drafting")
@@ -101,9 +101,9 @@ def _inputs(store: Store) -> tuple[Corpus, str, Cohort | None]:
 
 @stored
 def _stored_space(
-    store: Store, given: Corpus, embedding_model: str, students: Cohort | None, progress: Progress
+    store: Store, given: Corpus, embedding_model: str, students: Cohort, progress: Progress
 ) -> tuple[QuestionSpace, bool]:
-    answers = students and drafting_answers(students, given)
+    answers = drafting_answers(students, given)
     embedder = partial(embed, store, model=embedding_model, progress=progress)
     return objectives.question_space(given, answers, embedder), answers is not None
 
