@@ -103,9 +103,9 @@ def _log_from_json(fields: dict[str, Any]) -> SourceLog:
 
 
 def _quiz_question(fields: dict[str, Any]) -> QuizQuestion:
-    tuples = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    tuples: dict[str, Any] = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
     labels = {model: tuple(kcs) for model, kcs in fields["labels"].items()}
-    return QuizQuestion(**fields | tuples | {"labels": labels})
+    return QuizQuestion(**{**fields, **tuples, "labels": labels})
 
 
 def _model_to_json(model: ImportedModel) -> dict[str, Any]:

@@ -28,8 +28,8 @@ def pair(new: Sequence[QuizQuestion], known: Mapping[int, QuizQuestion]) -> list
 
     def pair_by(key: Callable[[QuizQuestion], Hashable], fits: Callable[..., bool] = lambda *_: True) -> None:
         waiting = defaultdict(list)
-        for item, question in left.items():
-            waiting[key(question)].append(item)
+        for candidate, question in left.items():
+            waiting[key(question)].append(candidate)
         for place, question in enumerate(new):
             if found[place] is None and (wanted := key(question)):
                 item = next(
