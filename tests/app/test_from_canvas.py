@@ -1,0 +1,52 @@
+import csv
+import re
+
+import pytest
+
+from kcdash import Course
+from kcdash.formats.datashop import rules
+from tests.support.browser import export, go_to, press, running_app, settle
+from tests.support.platforms import canvas_file, simulated_papers
+from tests.support.wordy_course import SUBJECTS
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def url(tmp_path):
+    with running_app(tmp_path / "home") as (address, _):
+        yield address
+
+
+def test_from_three_canvas_files_to_a_datashop_dataset(url, page, tmp_path):
+    papers = simulated_papers(3)
+    for paper, subject in zip(papers, SUBJECTS, strict=False):
+        for question, word in zip(paper.questions, subject.split(), strict=True):
+            question.text = f"Does the {word} depend on the {subject.split()[0]}?"
+    papers[0].sittings[0].right[1000] = None
+    page.goto(url)
+    page.locator("input[type=file]").set_input_files([canvas_file(tmp_path, paper) for paper in papers[::-1]])
+    page.get_by_role("textbox", name="Course name").fill("Canvas")
+    page.keyboard.press("Enter")
+    page.locator("button[kind=primary]", has_text="Create course").wait_for()
+    settle(page)
+    page.get_by_role("button", name="Create course").click()
+    page.get_by_text("Is left out").click()
+    page.get_by_test_id("stMetricValue").get_by_text("143").wait_for()
+
+    go_to(page, "Extract")
+    page.locator("button[kind=primary]").first.click()
+    settle(page)
+    go_to(page, "Clusters")
+    page.get_by_role("textbox", name="Save this preview as").fill("My model")
+    press(page, "Save model")
+    path = export(page, "Transactions for DataShop", tmp_path / "transactions.txt")
+
+    assert list(rules.transaction_faults(path)) == []
+    assert not re.search(r"Given|Family|\bsis\d|\b700\d\d\b", path.read_text())
+    with path.open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert (len(rows), len({row["Anon Student Id"] for row in rows})) == (143, 12)
+    assert list(dict.fromkeys(row["Level (Quiz)"] for row in rows)) == ["Week 1", "Week 2", "Week 3"]
+    saved = Course(tmp_path / "home" / "Canvas.duckdb").model("My model")
+    assert {row["KC (My model)"] for row in rows} <= {kc.name for kc in saved.kcs.values()}
