@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 QUOTE = ", as in “"  # in a description that is only the name and the question
 NO_TEXT = "(no text)"
+DESCRIBED = 4  # the weight of raw KCs that were written for a question, beside 1 for its own key words
 NEIGHBOURS = 10
 ALIKE = 0.5  # the mean cosine below which a question's neighbours count for less
 SMOOTHING, SMOOTHING_STEPS = 0.6, 3  # the neighbours' share of a question, and how often it is passed on
@@ -64,7 +65,7 @@ def content_space(corpus: Corpus, embed: Embed, counted: Indices) -> Space:
     wording, raw_wording = views.wording(documents, raw_texts)
 
     concepts = views.key_words(corpus.texts, unit(vectors[:n].mean(axis=0)[None])[0], embed, corpus.language)
-    concepts += unit(group_sums(raw_meaning, corpus.owners[counted], n, counted))
+    concepts += DESCRIBED * unit(group_sums(raw_meaning, corpus.owners[counted], n, counted))
     space = reduced(
         unit(np.hstack([meaning, centred(wording), centred(unit(concepts))])),
         unit(np.hstack([raw_meaning, raw_wording, raw_meaning])),

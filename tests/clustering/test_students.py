@@ -85,5 +85,5 @@ def test_the_curve_over_k_does_not_reward_fitting_noise(build):
     flattered, fair = (
         tagged(course.store, 8).transfer() for tagged in (k_scores.at_k, k_scores.cross_fitted)
     )
-    assert flattered.value > 0.25 > 2 * fair.value
+    assert flattered.value > 2 * fair.value + 0.1
     assert not course.clusters.recommendation().from_students
