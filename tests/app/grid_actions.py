@@ -12,7 +12,9 @@ def grid(page):
 
 
 def click_cell(page, row, x):
-    grid(page).click(position={"x": x, "y": ROW * (row + 1.5)}, delay=30)
+    position = {"x": x, "y": ROW * (row + 1.5)}
+    grid(page).hover(position=position)
+    grid(page).click(position=position, delay=30)
 
 
 def click_kc(page, row, column):
@@ -23,7 +25,8 @@ def click_kc(page, row, column):
 
 def type_in_kc(page, row, column, text):
     click_kc(page, row, column)
-    grid(page).locator("td[aria-selected=true]").wait_for(state="attached")
+    cell = f"#glide-cell-{list(KC_COLUMNS).index(column)}-{row}[aria-selected=true]"
+    grid(page).locator(cell).wait_for(state="attached")
     page.keyboard.press(text[0])
     box = page.locator(".gdg-input")
     box.fill(text)

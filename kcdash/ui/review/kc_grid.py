@@ -22,7 +22,7 @@ ROWS_SHOWN = 11
 class Grid:
     """One life of the widget. It outlasts edits, so that rows, scrolling and the cursor stay where they are.
 
-    The browser lays all cells that were typed in over the data, and sends them all again with each change.
+    The browser lays typed cells over the data until the data agree, and sends them all with each change.
     """
 
     key: str
@@ -32,7 +32,11 @@ class Grid:
     def typed(self) -> list[tuple[int, str, Any]]:
         """Each cell's KC, column and value."""
         rows = st.session_state[self.key]["edited_rows"] if self.key in st.session_state else {}
-        return [(self.order[int(row)], *cell) for row, cells in rows.items() for cell in cells.items()]
+        return [
+            (self.order[int(row)], column, value)
+            for row, cells in rows.items()
+            for column, value in cells.items()
+        ]
 
     def ticked(self) -> list[int]:
         return [kc for kc, column, value in self.typed() if column == "ticked" and value]
@@ -83,7 +87,7 @@ def show_grid(
     )
     topics = sorted((topic.name for topic in editor.model.topics.values()), key=str.casefold)
     columns = st.column_config
-    config = {
+    config: dict[str, Any] = {
         "ticked": columns.CheckboxColumn("", width=45, help="Tick KCs to act on several at once."),
         "open": columns.ButtonColumn(
             "", width=60, type="tertiary", key=f"{grid.key}-open", on_click=guarded(open_kc)
