@@ -48,6 +48,10 @@ class KCModel:
     seen_items: frozenset[int] = frozenset()  # those that it was made for, with a KC or without
     from_question_table: bool = False  # so it follows the questions' links
     unchecked_items: frozenset[int] = frozenset()  # their KC is only proposed, so an answer may change it
+    from_objectives: bool = False  # its KCs began as the instructor's list
+    named_by: str = ""  # the language model that has named its KCs
+    chosen_by: str = ""  # the language model that chose among proposed KCs
+    choices: str = ""  # the name of the course's setting that holds that model's KC id for each question
 
     @classmethod
     def from_labels(

@@ -8,7 +8,18 @@ from kcdash.domain.kc_model import KC, KCModel, Topic
 
 T = TypeVar("T")
 
-_WHOLE = ("tuned", "recipe", "topics", "seen_items", "shaped", "from_question_table", "unchecked_items")
+# The fields that say how a model was made, and that are stored as they are.
+PLAIN_FIELDS = (
+    "tuned",
+    "shaped",
+    "from_question_table",
+    "from_objectives",
+    "named_by",
+    "chosen_by",
+    "choices",
+    "recipe",
+)
+_WHOLE = (*PLAIN_FIELDS, "topics", "seen_items", "unchecked_items")
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,10 @@ class Patch:
     seen_items: frozenset[int]
     from_question_table: bool
     unchecked_items: frozenset[int]
+    from_objectives: bool
+    named_by: str
+    chosen_by: str
+    choices: str
 
     @classmethod
     def between(cls, start: KCModel, end: KCModel) -> "Patch":

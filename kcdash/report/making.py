@@ -25,6 +25,8 @@ def making(model: KCModel) -> Iterator[tuple[str, str]]:
     """Headings with their facts. Those that the model's recipe lacks are left out."""
     recipe, extraction = model.recipe, model.recipe.get("extraction", {})
     yield "Origin", ORIGINS[model.origin] + (f", from {model.parent}" if model.parent else "")
+    if model.from_objectives:
+        yield "KCs", "The instructor's own objectives, for which kcdash proposed the tags"
     if extraction:
         source = EXTRACTORS.get(extraction["extractor"]) or f"the language model {extraction.get('model')}"
         aside = f", of which {recipe['set_aside']:,} were set aside" if recipe.get("set_aside") else ""
@@ -34,7 +36,8 @@ def making(model: KCModel) -> Iterator[tuple[str, str]]:
         "Clustering method": METHODS.get(recipe.get("method", "")),
         "Embedding model": recipe.get("embedding"),
         "Number of KCs": "k" in recipe and f"{recipe['k']:,}, {K_CHOICES[recipe['k_choice']]}",
-        "Named by": recipe.get("named_by"),
+        "Named by": model.named_by,
+        "Tags chosen by": model.chosen_by,
     }
     yield from ((heading, fact) for heading, fact in facts.items() if fact)
     if model.shaped:

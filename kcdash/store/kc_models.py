@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kcdash.domain.kc_model import KC, KCModel, Origin, Topic
-from kcdash.domain.patch import Patch
+from kcdash.domain.patch import PLAIN_FIELDS, Patch
 from kcdash.errors import KcdashError
 from kcdash.store.cache import by_value, cached
 from kcdash.store.database import Store
@@ -121,22 +121,19 @@ def kc_from_json(fields: dict[str, Any]) -> KC:
 def making_to_json(made: KCModel | Patch) -> dict[str, Any]:
     """The fields that a model and a patch both hold whole."""
     return {
-        "tuned": made.tuned,
-        "shaped": made.shaped,
+        **{name: getattr(made, name) for name in PLAIN_FIELDS},
         "topics": {topic_id: vars(topic) for topic_id, topic in made.topics.items()},
         "seen_items": _pack(made.seen_items),
         "unchecked_items": _pack(made.unchecked_items),
-        "from_question_table": made.from_question_table,
-        "recipe": dict(made.recipe),
     }
 
 
 def making_from_json(document: dict[str, Any]) -> dict[str, Any]:
     return {
-        **{name: document[name] for name in ("tuned", "shaped", "from_question_table", "recipe")},
+        **{name: document[name] for name in PLAIN_FIELDS},
         "topics": {int(topic_id): Topic(**topic) for topic_id, topic in document["topics"].items()},
         "seen_items": _unpack(document["seen_items"]),
-        "unchecked_items": _unpack(document.get("unchecked_items", [])),
+        "unchecked_items": _unpack(document["unchecked_items"]),
     }
 
 

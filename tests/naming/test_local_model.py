@@ -40,7 +40,7 @@ def test_the_smallest_model_names_kcs_and_resumes(course, draft):
     assert 1 <= naming.plan().to_ask < 4
     named = naming.run()
     assert first.description in [kc.description for kc in named.kcs.values()]
-    assert (naming.plan().to_ask, named.recipe["named_by"]) == (0, "SmolLM2-135M-Instruct")
+    assert (naming.plan().to_ask, named.named_by) == (0, "SmolLM2-135M-Instruct")
     assert course.extraction.usage() == (0, 0, 0)
 
 

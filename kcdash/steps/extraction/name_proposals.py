@@ -117,4 +117,4 @@ def with_names(store: Store, model: KCModel, namer: Namer, progress: Progress = 
     """The model, unsaved, with new names for its topics and for the KCs that are not approved or edited."""
     proposals = Proposals(store, model, namer)
     proposals.ask(progress)
-    return replace(proposals.named(), recipe={**model.recipe, "named_by": namer.title})
+    return replace(proposals.named(), named_by=namer.title)

@@ -63,7 +63,7 @@ class Naming:
         model = kc_models.load(self.store, self.model)
         return (
             model.recipe.get("extraction", {}).get("extractor") == "builtin"
-            and "named_by" not in model.recipe
+            and not model.named_by
             and not all(kc.kept for kc in model.kcs.values())
         )
 
@@ -112,7 +112,7 @@ class Naming:
         before, summary = studio.model, f"Named the KCs with {self.namer.title}"
         after = proposals.named(before)
         if is_whole:
-            after = replace(after, recipe={**after.recipe, "named_by": self.namer.title})
+            after = replace(after, named_by=self.namer.title)
         if after == before:
             return before
         if before.origin != "generated":

@@ -59,7 +59,7 @@ class Checking:
     @property
     def is_started(self) -> bool:
         """Whether the model was made from objectives, or has proposed tags to check."""
-        return "objectives" in self.model.recipe or bool(self.model.unchecked_items)
+        return self.model.from_objectives or bool(self.model.unchecked_items)
 
     def counts(self) -> dict[str, int]:
         """Numbers of questions: `unchecked`, `checked`, and `new` ones that have no proposal yet."""

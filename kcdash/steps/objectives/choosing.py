@@ -13,7 +13,7 @@ from kcdash.extraction.requests import Reply, Request, estimate
 from kcdash.files.dialect import header_key
 from kcdash.progress import Progress, silent
 from kcdash.steps.editing.studio import Studio
-from kcdash.steps.objectives.proposing import CHOICES, Proposing
+from kcdash.steps.objectives.proposing import Proposing
 from kcdash.store import questions, replies, settings
 from kcdash.words import count, shorten
 
@@ -89,16 +89,15 @@ class Choosing:
         if not new:
             return studio.model
         choices = self._earlier | new
-        settings.save(self._store, key := f"{CHOICES} {digest(sorted(choices.items()))}", choices)
-        recipe = {**studio.model.recipe, CHOICES: key, "chosen_by": self.endpoint.model}
-        tagged = Proposing(self._store, replace(studio.model, recipe=recipe)).tagged()
+        settings.save(self._store, key := f"endpoint_choices {digest(sorted(choices.items()))}", choices)
+        chosen = replace(studio.model, choices=key, chosen_by=self.endpoint.model)
+        tagged = Proposing(self._store, chosen).tagged()
         return studio.adopt(tagged, f"{self.endpoint.model} chose KCs for {count(len(new), 'question')}")
 
     @cached_property
     def _earlier(self) -> dict[str, int | None]:
-        recipe = self._now.model.recipe
-        is_same = recipe.get("chosen_by") == self.endpoint.model
-        return settings.load(self._store, recipe[CHOICES], {}) if is_same else {}
+        model = self._now.model
+        return settings.load(self._store, model.choices, {}) if model.chosen_by == self.endpoint.model else {}
 
     @cached_property
     def _ballots(self) -> dict[str, _Ballot]:

@@ -72,7 +72,7 @@ class Objectives:
             raise KcdashError(f"“{name}” is the name of a baseline. Choose another name.")
         if kc_models.as_stored(self.store, name):
             model = kc_models.load(self.store, name)
-            if "objectives" in model.recipe and history.entries(self.store, name):
+            if model.from_objectives and history.entries(self.store, name):
                 return model
         return KCModel(kc_models.check_free(self.store, name), "edited", {}, {})
 
@@ -89,7 +89,7 @@ class Objectives:
             if name not in names and model.unchecked_items.issuperset(model.items_of[kc])
         ]
         listed, _ = with_edits(self.store, model, changes)
-        return replace(listed, recipe={**model.recipe, "objectives": len(wanted)})
+        return replace(listed, from_objectives=True)
 
 
 def _as_kcs(objectives: Iterable[Objective]) -> list[Objective]:

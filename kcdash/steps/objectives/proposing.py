@@ -24,7 +24,6 @@ from kcdash.store.database import Store
 
 Wordings = tuple[str, ...]  # of a model's KCs, in the order of their ids
 
-CHOICES = "endpoint_choices"  # in a recipe: the setting that holds a language model's KC id for each question
 CHOICE_WEIGHT = 0.75  # of such a choice, beside the guess from the KCs' wording
 NOTHING_TO_READ = "No item is matched to a question with text, so there is nothing to tag."
 
@@ -69,7 +68,7 @@ class Proposing:
     def tagger(self) -> Tagger:
         if not self.kcs:
             raise KcdashError(f"“{self.model.name}” has no KC to tag questions with.")
-        choices = self.model.recipe.get(CHOICES)
+        choices = self.model.choices
         return _tagger(self.store, wordings(self.model), choices, tuple(self.kcs) if choices else ())
 
     @cached_property
@@ -109,7 +108,7 @@ def _stored_space(
 
 
 @cached
-def _tagger(store: Store, kcs: Wordings, choices: str | None, kc_ids: tuple[int, ...]) -> Tagger:
+def _tagger(store: Store, kcs: Wordings, choices: str, kc_ids: tuple[int, ...]) -> Tagger:
     found, _ = space(store)
     prior = objectives.prior(found, corpus(store).texts, kcs, partial(embed, store))
     chosen = settings.load(store, choices, {}) if choices else {}

@@ -58,7 +58,7 @@ def show_checking(course: Course, checking: Checking) -> None:
         "Coverage": lambda: show_coverage(checking),
         "Fit no objective": lambda: show_misfits(course, checking),
         "Language model": lambda: _show_choosing(course, checking),
-        "The list": lambda: show_listing(course, model if "objectives" in model.recipe else None),
+        "The list": lambda: show_listing(course, model if model.from_objectives else None),
     }
     for tab, show in zip(
         st.tabs(list(views), key="objectives-tab", on_change="rerun"), views.values(), strict=True

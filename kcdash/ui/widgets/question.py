@@ -48,7 +48,7 @@ def _words(text: str) -> str:
     lines = []
     for number, line in enumerate(text.expandtabs(4).split("\n")):
         indent = len(line) - len(line.lstrip())
-        before = "\u00a0" * indent if number else " " * bool(indent)
+        before = "\u00a0" * indent if number else " " * min(indent, 1)
         lines.append(before + literal(line) + " " * line[indent:].endswith(" "))
     # The word joiner keeps empty lines, and keeps two formulas' dollar signs apart.
     return "  \n\u2060".join(lines) or "\u2060"
