@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kcdash.domain.question import Part, Passage, Question
@@ -30,7 +30,7 @@ Reply in one code block, with one line of JSON for each question. Copy its id ex
 _RECORD_START = re.compile(rf'\{{\s*"(?:id|{FIELD})"')
 LONGEST_RECORD = 10_000
 # What a chat window does to JSON that is copied from outside a code block, and what chatbots get wrong.
-_REPAIRS = [
+_REPAIRS: Sequence[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile("[\u00a0\u2002-\u200b]"), " "),
     (re.compile(r"(?<=[{\[,:])(\s*)[“”]|[“”](?=\s*[:,}\]])"), r'\1"'),
     (re.compile(r"\\([_\[\]{}])"), r"\1"),

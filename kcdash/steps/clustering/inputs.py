@@ -50,7 +50,7 @@ def grouping(store: Store, given: Inputs, progress: Progress) -> Grouping:
     check(given.corpus)
     cluster, _ = METHODS[given.method]
     embedder = partial(embed, store, model=given.embedding_model, progress=portion(progress, 0, 0.8))
-    answers = given.students and drafting_answers(given.students, given.corpus)
+    answers = drafting_answers(given.students, given.corpus) if given.students else None
     return cluster(given.corpus, answers, embedder, portion(progress, 0.8, 1))
 
 

@@ -49,7 +49,7 @@ def prepare(store: Store, kcs: Wordings, progress: Progress = silent) -> None:
     progress = transcribe_first(store, progress)
     _stored_space(store, *_inputs(store), progress=portion(progress, 0, 0.9))
     embed(store, kcs, progress=portion(progress, 0.9, 1))
-    _tagger(store, kcs, None, ())
+    _tagger(store, kcs, "", ())
 
 
 class Proposing:
