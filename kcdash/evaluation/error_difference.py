@@ -26,7 +26,7 @@ class HeldOutErrors:
     squared: NDArray[np.float64]  # summed over the group's responses, and averaged over the repeats
     counts: NDArray[np.int64]  # the group's responses
     kc_penalties: tuple[float, ...] = ()  # lambda in each split
-    fits: tuple["Fit", ...] = ()  # of each split, to start similar models from
+    fits: tuple["Fit", ...] = ()  # of each split; not stored
 
     @property
     def rmse(self) -> float:

@@ -54,25 +54,20 @@ class UnseenItems:
         *,
         rows: Mask | None = None,
         kc_penalty: float | None = None,
-        like: HeldOutErrors | None = None,
         progress: Progress = silent,
     ) -> HeldOutErrors:
         """Score the `rows`, by default those with a KC. Other rows count only as practice.
 
-        Without a kc_penalty, each split chooses its own inside its training rows. `like`, a similar model's
-        result on these folds, is several times faster: it gives the kc_penalties and the fits to start from.
+        `rows` is a mask over the responses. Without a penalty, each split chooses its own from its
+        training rows.
         """
         taking_part = tagging.covered if rows is None else rows
         if not taking_part.any():
             raise KcdashError("This KC model covers no responses, so it cannot be scored.")
         design = Design.of(self.responses, tagging, trend=True)
         starts: list[afm.Fit | None] = [None] * len(self._splits)
-        if like is not None and like.fits:
-            starts = list(like.fits)
         if kc_penalty is not None:
             kc_penalties = [kc_penalty] * len(self._splits)
-        elif like is not None:
-            kc_penalties = list(like.kc_penalties)
         else:
             kc_penalties, starts = self._choose_kc_penalties(design, taking_part, portion(progress, 0, 0.6))
             progress = portion(progress, 0.6, 1)

@@ -57,15 +57,6 @@ def test_lambda_is_weak_for_real_kcs_and_strong_for_meaningless_ones():
     assert unseen_of(meaningless).errors(meaningless.tagging()).kc_penalty >= 1000
 
 
-def test_starting_from_a_stored_similar_model_gives_the_same_score():
-    course = simulate(kcs_per_item=2)
-    unseen, edited = unseen_of(course), course.tagging(corrupt(course, 0.1, seed=0))
-    earlier = HeldOutErrors.from_arrays(unseen.errors(course.tagging(), kc_penalty=100).to_arrays())
-    assert len(earlier.fits) == 9
-    quick, plain = unseen.errors(edited, like=earlier), unseen.errors(edited, kc_penalty=100)
-    assert quick.rmse == pytest.approx(plain.rmse, abs=1e-5)
-
-
 def test_progress_can_cancel():
     def cancel(done, activity):
         raise Cancelled("Stopped.")
