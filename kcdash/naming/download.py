@@ -1,6 +1,5 @@
 """Finding a language model's files on this machine, or fetching them from the Hugging Face hub."""
 
-import io
 import json
 import os
 from fnmatch import fnmatch
@@ -48,11 +47,12 @@ def download(model: str, progress: Progress) -> Path:
 
     class Reporter(tqdm):
         def __init__(self, **options: Any) -> None:
-            super().__init__(**options | {"file": io.StringIO(), "disable": False})
+            super().__init__(**options | {"disable": True})
+            self.received = options.get("initial", 0)  # the hub turns tqdm's own count off with its bars
 
         def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            done = finished + self.n
+            self.received += n or 0
+            done = finished + self.received
             progress(done / total, f"Downloading the model: {done / 1e9:.1f} of {total / 1e9:.1f} GB")
 
     progress(0, "Downloading the model")

@@ -89,7 +89,8 @@ def test_the_data_page_names_the_cause_of_a_failure(course):
 
 def test_the_data_page_has_columns_confirmed(course):
     app = upload(course, "answers.csv", ANSWERS)
-    assert [box.value for box in app.selectbox] == ["learner", "item", "score", "", "", ""]
+    chosen = [box.value for box in app.selectbox if box.key.startswith("long")]
+    assert chosen[:3] == ["learner", "item", "score"] and not any(chosen[3:])
     assert course.info()["responses"] == 0
     press(app, course, "Import with these columns")
     assert course.info()["responses"] == 2

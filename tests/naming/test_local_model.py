@@ -2,6 +2,7 @@ import re
 
 import pytest
 import torch
+from huggingface_hub.utils import disable_progress_bars
 from transformers import LlamaConfig, LlamaForCausalLM
 
 from kcdash import KcdashError
@@ -75,6 +76,7 @@ def test_what_is_no_model_gets_a_plain_message(course, draft, tmp_path, monkeypa
 
 def test_a_cancelled_download_is_not_taken_for_the_model(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    disable_progress_bars()  # as loading an embedding model does
 
     def stop_in_the_weights(done, activity):
         if done > 0.03:
