@@ -12,6 +12,10 @@ from kcdash.progress import Progress, silent
 FILE = click.Path(dir_okay=False, path_type=Path)
 course_argument = click.argument("course_path", metavar="COURSE", type=FILE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+base_url_option = click.option("--base-url", help="The endpoint. Default: OPENAI_BASE_URL, else OpenAI.")
+key_variable_option = click.option(
+    "--key-variable", metavar="NAME", help="The environment variable with this endpoint's key."
+)
 
 
 @contextmanager

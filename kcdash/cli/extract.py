@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kcdash.cli.common import FILE, course_argument, terminal_progress
+from kcdash.cli.common import FILE, base_url_option, course_argument, key_variable_option, terminal_progress
 from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import (
@@ -51,9 +51,9 @@ def _mode_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @click.option("--from", "file", type=FILE, metavar="RAW_KCS.jsonl", help="Read raw KCs from a file.")
 @click.option("--keep-outdated", is_flag=True, help="Keep the raw KCs of questions that have changed.")
-@click.option("--base-url", help="The endpoint. Default: OPENAI_BASE_URL, else OpenAI.")
+@base_url_option
 @click.option("--model", help=f"The language model. Default: {DEFAULT_MODEL}.")
-@click.option("--key-variable", metavar="NAME", help="The environment variable with this endpoint's key.")
+@key_variable_option
 @click.option("--prompt", type=FILE, help="A text file with your own prompt. The course remembers it.")
 @click.option("--about", metavar="TEXT", help="A description of the course. The course remembers it.")
 @click.option(

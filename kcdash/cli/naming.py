@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from kcdash.cli.common import course_argument, terminal_progress
+from kcdash.cli.common import base_url_option, course_argument, key_variable_option, terminal_progress
 from kcdash.cli.extract import endpoint_from
 from kcdash.course import Course
 from kcdash.words import count
@@ -23,8 +23,8 @@ from kcdash.words import count
 )
 @click.option("--model", help="The language model. A local one is a name on Hugging Face, or a folder.")
 @click.option("--subject", help="What the course is about, in a few words. The course remembers it.")
-@click.option("--base-url", help="The endpoint. Default: OPENAI_BASE_URL, else OpenAI.")
-@click.option("--key-variable", metavar="NAME", help="The environment variable with this endpoint's key.")
+@base_url_option
+@key_variable_option
 @click.option("--dry-run", is_flag=True, help="Show the download, memory and time, or the cost, and stop.")
 @click.option("--yes", is_flag=True, help="Do not ask before starting. Only a terminal is ever asked.")
 def name_kcs(

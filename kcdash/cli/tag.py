@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kcdash.cli.common import FILE, course_argument, terminal_progress
+from kcdash.cli.common import FILE, base_url_option, course_argument, key_variable_option, terminal_progress
 from kcdash.cli.extract import endpoint_from
 from kcdash.course import Course
 from kcdash.words import count, shorten
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 @click.option("--draft", is_flag=True, help="Add KCs for the questions that seem to fit no objective.")
 @click.option("--with", "route", type=click.Choice(["openai"]), help="Have a language model choose as well.")
 @click.option("--model", help="The language model.")
-@click.option("--base-url", help="The endpoint. Default: OPENAI_BASE_URL, else OpenAI.")
-@click.option("--key-variable", metavar="NAME", help="The environment variable with this endpoint's key.")
+@base_url_option
+@key_variable_option
 @click.option("--dry-run", is_flag=True, help="Show the language model's cost, and send it nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask before sending. Only a terminal is ever asked.")
 def tag(

@@ -61,6 +61,11 @@ class Endpoint:
         return urlsplit(self.base_url).hostname in ("localhost", "127.0.0.1", "::1")
 
     @property
+    def destination(self) -> str:
+        """Where requests go, in the words shown before anything is sent."""
+        return self.host + (" on this computer" if self.on_this_machine else "")
+
+    @property
     def lacks_key(self) -> bool:
         return self.base_url == OPENAI_URL and not self.key
 

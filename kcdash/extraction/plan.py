@@ -63,7 +63,7 @@ class Plan:
         )
         if not self.to_send:
             return f"There is nothing left to send.{left_out}"
-        where = self.endpoint.host + (" on this computer" if self.endpoint.on_this_machine else "")
+        where = self.endpoint.destination
         return (
             f"{count(len(self.to_send), 'question')} with {count(self.images, 'picture')} will be sent to "
             f"{self.endpoint.model} at {where}, and nothing about students. "

@@ -110,7 +110,7 @@ class EndpointNamer:
 
     def needs(self, briefs: Sequence[Brief]) -> str:
         """What naming these sends, to whom, and at what cost."""
-        where = self.endpoint.host + (" on this computer" if self.endpoint.on_this_machine else "")
+        where = self.endpoint.destination
         return (
             f"{count(len(briefs), 'request')} will be sent to {self.title} at {where}, with a few "
             "questions and raw KCs for each KC, and nothing about students. "

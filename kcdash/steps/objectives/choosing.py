@@ -63,7 +63,7 @@ class Choosing:
         """What will be sent, to whom, and at what cost."""
         if not (requests := self.to_send()):
             return f"{self.endpoint.model} has replied for every unchecked question, so nothing will be sent."
-        where = self.endpoint.host + (" on this computer" if self.endpoint.on_this_machine else "")
+        where = self.endpoint.destination
         return (
             f"The text of {count(len(requests), 'question')} will be sent to {self.endpoint.model} at "
             f"{where}, each with up to {CANDIDATES} objectives, and nothing about students. "
