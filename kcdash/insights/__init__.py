@@ -1,0 +1,1 @@
+"""What the responses say about a course: mastery, advice on KCs, suspect questions and changes."""

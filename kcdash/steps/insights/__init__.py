@@ -1,0 +1,1 @@
+"""Insights: what to change in the course, and who needs help."""
