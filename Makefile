@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks
+.PHONY: run test integration lint benchmarks
 
 run: .venv/installed
 	$(BIN)/kcdash
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not integration"
+
+integration: .venv/installed-dev
+	$(BIN)/pytest -m integration
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -12,6 +12,8 @@ from tests.support.browser import CHROMIUM, browser_page, running_app, settle
 ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 
+pytestmark = pytest.mark.integration
+
 
 def installed(source, folder):
     """The `kcdash` command of a new environment, which borrows only the libraries of this one."""
