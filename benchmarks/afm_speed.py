@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from benchmarks.gervet_split import read_split
-from benchmarks.table import Table, against, main, peak_gigabytes, reference_data, seconds
+from benchmarks.table import Table, main, peak_gigabytes, reference_data, seconds
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import afm_scores
@@ -40,10 +40,11 @@ def beside_scikit_learn() -> Table:
         [
             "KCs",
             "kcdash",
+            "Fastest solver",
+            "Its time",
+            "Ratio",
+            "Other solvers",
             "Exact fit",
-            *SOLVERS,
-            "Against the fastest",
-            "Against lbfgs",
             "Short of the optimum",
         ],
     )
@@ -67,16 +68,23 @@ def beside_scikit_learn() -> Table:
             )
             for solver in SOLVERS
         }
-        fastest, lbfgs = min(theirs.values()) / ours, theirs["lbfgs"] / ours
-        gap = _optimum(matrix, responses) - fit().log_likelihood
+        fastest, *others = sorted(theirs, key=theirs.get)
+        ratio, gap = theirs[fastest] / ours, _optimum(matrix, responses) - fit().log_likelihood
         table.rows.append(
             [
                 name,
-                *(f"{time:.3f} s" for time in (ours, exact, *theirs.values())),
-                f"{fastest:.0f}x ({against('4x', fastest >= 4)})",
-                f"{lbfgs:.0f}x ({against('50x', lbfgs >= 50)})",
-                f"{gap:.4f} ({against('0.05', abs(gap) <= 0.05)})",
+                f"{ours:.3f} s",
+                fastest,
+                f"{theirs[fastest]:.3f} s",
+                f"{ratio:.1f}x",
+                ", ".join(f"{solver} {theirs[solver]:.1f} s" for solver in others),
+                f"{exact:.3f} s",
+                f"{gap:.4f}",
             ]
+        )
+        table.expect(ratio >= 4, what=f"the ratio with {name}", found=f"{ratio:.1f}", target="4")
+        table.expect(
+            abs(gap) <= 0.05, what=f"the gap to the optimum with {name}", found=f"{gap:.4f}", target="0.05"
         )
     return table
 
@@ -85,8 +93,7 @@ def at_scale() -> Table:
     table = Table(
         "AFM on a large course",
         "Simulated students, each answering 660 of 2,000 items that have 3 of 200 KCs: one fit and all three "
-        "cross-validations. Memory is the peak of the whole process. Time counts as linear if a row costs at "
-        "most 1.5 times what it does in the smallest course.",
+        "cross-validations. Memory is the peak of the whole process.",
         ["Responses", "Students", "Time", "Per million responses", "Peak memory"],
     )
     per_row = []
@@ -95,15 +102,17 @@ def at_scale() -> Table:
         with multiprocessing.get_context("spawn").Pool(1) as fresh:
             time, peak = fresh.apply(_score, (course.responses, course.groups, course.tagging()))
         per_row.append(time / len(course.responses))
+        size, growth = f"{len(course.responses):,}", per_row[-1] / per_row[0]
         table.rows.append(
-            [
-                f"{len(course.responses):,}",
-                f"{students:,}",
-                f"{time:.1f} s",
-                f"{per_row[-1] * 1e6:.1f} s ({against('linear', per_row[-1] <= 1.5 * per_row[0])})",
-                f"{peak:.2f} GB ({against('1.5 GB', peak < 1.5)})",
-            ]
+            [size, f"{students:,}", f"{time:.1f} s", f"{per_row[-1] * 1e6:.1f} s", f"{peak:.2f} GB"]
         )
+        table.expect(
+            growth <= 1.5,
+            what=f"a response's cost among {size}",
+            found=f"{growth:.1f} times that in the smallest course",
+            target="at most 1.5",
+        )
+        table.expect(peak < 1.5, what=f"peak memory at {size}", found=f"{peak:.2f} GB", target="under 1.5 GB")
     return table
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from benchmarks.table import Table, against, main
+from benchmarks.table import Table, main
 from kcdash import Course
 
 TRANSACTIONS = 6_000_000
@@ -93,28 +93,31 @@ def run() -> Table:
         responses = imported.info()["responses"]
         imported.close()
     ratio = ours.seconds / bare.seconds
-    return Table(
+    table = Table(
         "Importing a large export",
         f"A simulated export of {TRANSACTIONS:,} transactions ({size:.1f} GB), which rolls up to "
         f"{responses:,} responses. The peer only loads that file into a table of a DuckDB file. "
         "Each runs in a new process.",
-        ["Measure", "Bare DuckDB load", "`kcdash import`", "Target"],
+        ["Measure", "Bare DuckDB load", "`kcdash import`"],
         [
-            [
-                "Time",
-                f"{bare.seconds:.1f} s",
-                f"{ours.seconds:.1f} s ({ratio:.2f} times)",
-                against(f"at most {MOST_TIMES_BARE} times", ratio <= MOST_TIMES_BARE),
-            ],
-            ["Processor time", f"{bare.cpu_seconds:.1f} s", f"{ours.cpu_seconds:.1f} s", ""],
-            [
-                "Peak memory",
-                f"{bare.gigabytes:.2f} GB",
-                f"{ours.gigabytes:.2f} GB",
-                against(f"under {MOST_GB} GB", ours.gigabytes < MOST_GB),
-            ],
+            ["Time", f"{bare.seconds:.1f} s", f"{ours.seconds:.1f} s ({ratio:.2f} times)"],
+            ["Processor time", f"{bare.cpu_seconds:.1f} s", f"{ours.cpu_seconds:.1f} s"],
+            ["Peak memory", f"{bare.gigabytes:.2f} GB", f"{ours.gigabytes:.2f} GB"],
         ],
     )
+    table.expect(
+        ratio <= MOST_TIMES_BARE,
+        what="the time",
+        found=f"{ratio:.2f} times the bare load's",
+        target=f"at most {MOST_TIMES_BARE}",
+    )
+    table.expect(
+        ours.gigabytes < MOST_GB,
+        what="peak memory",
+        found=f"{ours.gigabytes:.2f} GB",
+        target=f"under {MOST_GB} GB",
+    )
+    return table
 
 
 if __name__ == "__main__":

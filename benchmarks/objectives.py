@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.table import Table, against, main, reference_data
+from benchmarks.table import Table, main, reference_data
 from kcdash import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.steps.extraction.embeddings import embed
@@ -41,7 +41,6 @@ def measure(folder: Path, names: list[str]) -> list[Table]:
             "After a fifth, in the order offered",
             "In random order",
             "CPU seconds an answer",
-            "Targets",
         ],
     )
     for name in names:
@@ -50,12 +49,12 @@ def measure(folder: Path, names: list[str]) -> list[Table]:
         course = Course(path, create=is_new)
         if is_new:
             course.import_files(sorted((reference_data() / name).glob("*.[cz][si][vp]")))
-        table.rows.append(_row(course))
+        _add_row(table, course)
         course.close()
     return [table]
 
 
-def _row(course: Course) -> list[object]:
+def _add_row(table: Table, course: Course) -> None:
     experts = course.model(course.models()[0].name)
     labels = sorted(kc.name for kc in experts.kcs.values())
     model = course.objectives.tag(labels, course.objectives.free_name())
@@ -81,14 +80,16 @@ def _row(course: Course) -> list[object]:
     choices = now.tagger.propose({}, rows).choices(3)
     first, later = right(choices[:, :1], rows), after_answers(as_offered=True)
     figures = right(cosines.argmax(axis=1)[:, None], rows), first, right(choices, rows), later
-    targets = []
-    if goal := FIRST_CHOICE.get(course.name):
-        targets = [
-            against(f"first {goal:.0%}", first >= goal),
-            against(f"after {AFTER_ANSWERS:.0%}", later >= AFTER_ANSWERS),
-        ]
     shown = [f"{figure:.1%}" for figure in (*figures, after_answers(as_offered=False))]
-    return [course.name, len(labels), *shown, f"{_answer_seconds(course, model):.2f}", "; ".join(targets)]
+    table.rows.append([course.name, len(labels), *shown, f"{_answer_seconds(course, model):.2f}"])
+    if course.name in FIRST_CHOICE:
+        for what, share, goal in (
+            ("the first choice", first, FIRST_CHOICE[course.name]),
+            ("the choice after a fifth", later, AFTER_ANSWERS),
+        ):
+            table.expect(
+                share >= goal, what=f"{what} on {course.name}", found=f"{share:.1%}", target=f"{goal:.0%}"
+            )
 
 
 def _truth(now: Proposing, experts: KCModel) -> dict[int, list[int]]:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.import_speed import cost
-from benchmarks.table import Table, against, main
+from benchmarks.table import Table, main
 
 FILES, STUDENTS, QUESTIONS = 200, 1000, 20
 MOST_SECONDS, MOST_GB = 30, 1
@@ -31,22 +31,34 @@ def run() -> Table:
         loaded = cost("-c", _LOAD, course, answers)
         last.write_text("".join(last.read_text().splitlines(keepends=True)[:-1]))
         fresh = cost("-m", "kcdash", "import", course, last)
-    met = whole.seconds < MOST_SECONDS and whole.gigabytes < MOST_GB
-    rows = [
-        ("Importing all files", whole, against(f"under {MOST_SECONDS} s and {MOST_GB} GB", met)),
-        ("Loading the responses in order", loaded, ""),
-        ("Importing a fresh download of one", fresh, ""),
-    ]
-    return Table(
+    steps = {
+        "Importing all files": whole,
+        "Loading the responses in order": loaded,
+        "Importing a fresh download of one": fresh,
+    }
+    table = Table(
         "Importing many quizzes",
         f"{FILES} simulated Canvas files of {STUDENTS:,} students by {QUESTIONS} questions, which hold "
         f"{answers:,} responses. Each step runs in a new process.",
-        ["Step", "Time", "Processor time", "Peak memory", "Target"],
+        ["Step", "Time", "Processor time", "Peak memory"],
         [
-            [step, f"{one.seconds:.1f} s", f"{one.cpu_seconds:.1f} s", f"{one.gigabytes:.2f} GB", target]
-            for step, one, target in rows
+            [step, f"{one.seconds:.1f} s", f"{one.cpu_seconds:.1f} s", f"{one.gigabytes:.2f} GB"]
+            for step, one in steps.items()
         ],
     )
+    table.expect(
+        whole.seconds < MOST_SECONDS,
+        what="the time to import all files",
+        found=f"{whole.seconds:.1f} s",
+        target=f"under {MOST_SECONDS} s",
+    )
+    table.expect(
+        whole.gigabytes < MOST_GB,
+        what="peak memory",
+        found=f"{whole.gigabytes:.2f} GB",
+        target=f"under {MOST_GB} GB",
+    )
+    return table
 
 
 if __name__ == "__main__":

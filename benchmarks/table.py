@@ -13,11 +13,18 @@ class Table:
     method: str  # a few sentences: the input, the peer and what is measured
     header: Sequence[str]
     rows: list[Sequence[object]] = field(default_factory=list)
+    misses: list[str] = field(default_factory=list)
+
+    def expect(self, holds: bool, *, what: str, found: str, target: str) -> None:
+        """Unless `holds`, add "WHAT is FOUND (target: TARGET)" to the sentence under the table."""
+        if not holds:
+            self.misses.append(f"{what} is {found} (target: {target})")
 
     def markdown(self) -> str:
         lines = [self.header, ["---"] * len(self.header), *self.rows]
         body = "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
-        return f"## {self.title}\n\n{self.method}\n\n{body}\n"
+        missed = f"\nShort of the target: {'; '.join(self.misses)}.\n" if self.misses else ""
+        return f"## {self.title}\n\n{self.method}\n\n{body}\n{missed}"
 
 
 def against(target: str, met: bool) -> str:

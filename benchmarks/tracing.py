@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.gervet_split import read_split
-from benchmarks.table import Table, against, main, reference_data, seconds
+from benchmarks.table import Table, main, reference_data, seconds
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.learners import find_learner
@@ -22,6 +22,8 @@ from kcdash.progress import silent
 
 FROM_ITS_CODE = {"pfa": 0.6933, "das3h": 0.8190}
 PUBLISHED = {"irt": 0.79, "best-lr": 0.82, "dkt": 0.83, "sakt": 0.81}
+SOLVERS = ("newton-cholesky", "newton-cg", "liblinear", "lbfgs")
+LEAST_RATIO = 3
 
 
 def run() -> list[Table]:
@@ -37,16 +39,17 @@ def quality(responses: Responses, tagging: Tagging, train: Mask) -> Table:
         "PFA and DAS3H come from running that benchmark's code, and the others are the ones it published. "
         "The settings of DKT and SAKT were chosen on validation students drawn from the training side of "
         "this and two other courses.",
-        ["Learner", "AUC", "Time", "Target"],
+        ["Learner", "AUC", "The benchmark's AUC", "Time"],
     )
     for learner, figure in (FROM_ITS_CODE | PUBLISHED).items():
         start = time.perf_counter()
         found = held_out_auc(learner, responses, tagging, train)
+        table.rows.append([learner, f"{found:.4f}", figure, f"{time.perf_counter() - start:.2f} s"])
         if learner in FROM_ITS_CODE:
-            target = against(f"within 0.003 of {figure:.4f}", abs(found - figure) <= 0.003)
+            holds, target = abs(found - figure) <= 0.003, f"within 0.003 of {figure}"
         else:
-            target = against(f"at least {figure}", round(found, 2) >= figure)
-        table.rows.append([learner, f"{found:.4f}", f"{time.perf_counter() - start:.2f} s", target])
+            holds, target = round(found, 2) >= figure, f"at least {figure}"
+        table.expect(holds, what=f"the AUC of {learner}", found=f"{found:.4f}", target=target)
     return table
 
 
@@ -55,9 +58,10 @@ def logistic_speed(responses: Responses, tagging: Tagging, train: Mask) -> Table
     table = Table(
         "PFA and DAS3H: speed",
         "The same split. kcdash's time covers features, fit and predictions. scikit-learn's covers only "
-        "its lbfgs fit (C = 1, at most 1,000 iterations) on the same features, ready made. Statics has no "
+        "the fit (C = 1, at most 1,000 iterations) on the same features, ready made, with the fastest of "
+        f"{', '.join(SOLVERS)}. sag and saga need scaled features. Statics has no "
         "times, so the last line gives it simulated ones to exercise the five time windows.",
-        ["Learner", "kcdash", "lbfgs", "Ratio", "AUC, kcdash", "AUC, lbfgs"],
+        ["Learner", "kcdash", "Fastest solver", "Its time", "Ratio", "AUC, kcdash", "AUC, scikit-learn"],
     )
     timed = replace(responses, time=np.random.default_rng(0).lognormal(4, 3, len(responses)).cumsum())
     for name, learner, course in (
@@ -68,12 +72,13 @@ def logistic_speed(responses: Responses, tagging: Tagging, train: Mask) -> Table
         work = partial(held_out_auc, learner, course, tagging, train)
         ours = seconds(work, repeats=5)
         matrix = _sparse_features(encode(History.of(course, tagging), FEATURES[learner], train))
-        peer = LogisticRegression(max_iter=1000)
-        theirs = seconds(partial(peer.fit, matrix[train], course.correct[train]), repeats=2)
+        solver, theirs, peer = _fastest_solver(matrix[train], course.correct[train])
         their_auc = roc_auc_score(course.correct[~train], peer.decision_function(matrix[~train]))
-        ratio = f"{theirs / ours:.1f}x ({against('3x', theirs >= 3 * ours)})"
-        table.rows.append(
-            [name, f"{ours:.3f} s", f"{theirs:.3f} s", ratio, f"{work():.4f}", f"{their_auc:.4f}"]
+        ratio = theirs / ours
+        times = f"{ours:.3f} s", solver, f"{theirs:.3f} s", f"{ratio:.1f}x"
+        table.rows.append([name, *times, f"{work():.4f}", f"{their_auc:.4f}"])
+        table.expect(
+            ratio >= LEAST_RATIO, what=f"the ratio for {name}", found=f"{ratio:.1f}", target=f"{LEAST_RATIO}"
         )
     return table
 
@@ -81,6 +86,15 @@ def logistic_speed(responses: Responses, tagging: Tagging, train: Mask) -> Table
 def held_out_auc(learner: str, responses: Responses, tagging: Tagging, train: Mask) -> float:
     chance = find_learner(learner).score.predict(History.of(responses, tagging), train, 0, silent)
     return roc_auc_score(responses.correct[~train], chance[~train])
+
+
+def _fastest_solver(matrix: sparse.csr_matrix, correct: np.ndarray) -> tuple[str, float, LogisticRegression]:
+    """Its name, its best time in seconds, and its fit."""
+    peers = {solver: LogisticRegression(solver=solver, max_iter=1000) for solver in SOLVERS}
+    first = {solver: seconds(partial(peer.fit, matrix, correct)) for solver, peer in peers.items()}
+    solver = min(first, key=first.get)
+    again = seconds(partial(peers[solver].fit, matrix, correct), repeats=4)
+    return solver, min(first[solver], again), peers[solver]
 
 
 def _sparse_features(encoding: Encoding) -> sparse.csr_matrix:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import transfer_rates, transfer_speed
-from benchmarks.table import Table, against, main, reference_data
+from benchmarks.table import Table, main, reference_data
 from kcdash import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.evaluation import baselines
@@ -17,11 +17,11 @@ from tests.support.simulate import stretches
 COURSES = ("databases", "java", "statics", "fractions", "pictures")
 SHUFFLES = 5
 STRETCHES = (3, 5, 7, 10, 20, 40)
-# Against the best stretches of the course's order, the human model's outcome should be one of these.
-TARGETS = {
-    "databases": ("beats both", {"better"}),
-    "fractions": ("beats its shuffles, never loses", {"better", "too close to tell"}),
-    "pictures": ("beats its shuffles, never loses", {"better", "too close to tell"}),
+# On these courses the human model should beat its shuffles, and have one of these outcomes against stretches.
+AGAINST_STRETCHES = {
+    "databases": ("better",),
+    "fractions": ("better", "too close to tell"),
+    "pictures": ("better", "too close to tell"),
 }
 
 
@@ -32,18 +32,19 @@ def run() -> list[Table]:
         f"covers. Each is judged against {SHUFFLES} shuffles of itself, and against the course's order cut "
         f"into {', '.join(map(str, STRETCHES))} stretches. The table shows the rival of each kind against "
         "which the evidence is weakest, and the human model's outcome.",
-        ["Course", "Model", "Responses", "Transfer", "Shuffle", "Stretches of the course", "Target"],
+        ["Course", "Model", "Responses", "Transfer", "Shuffle", "Stretches of the course"],
     )
     with tempfile.TemporaryDirectory() as folder:
         for name in COURSES:
             course = Course(Path(folder, f"{name}.duckdb"), create=True)
             course.import_files([reference_data() / name / "student_step.zip"])
-            humans.rows += [_row(course, course.model(summary.name)) for summary in course.models()]
+            for summary in course.models():
+                _add_row(humans, course, course.model(summary.name))
             course.close()
     return [humans, *transfer_rates.run(), transfer_speed.run()]
 
 
-def _row(course: Course, model: KCModel) -> list[object]:
+def _add_row(table: Table, course: Course, model: KCModel) -> None:
     everyone = cohorts.cohort(course.store, "all")
     log, rows = everyone.responses, cohorts.tagging(course.store, model, "all").covered
 
@@ -56,19 +57,25 @@ def _row(course: Course, model: KCModel) -> list[object]:
     shuffle = min(shuffles, key=lambda rival: compare(own, rival).evidence)
     count = min(ordered, key=lambda count: compare(own, ordered[count]).evidence)
     outcomes = compare(own, shuffle).outcome, compare(own, ordered[count]).outcome
-    target = ""
-    if course.name in TARGETS:
-        words, allowed = TARGETS[course.name]
-        target = against(words, outcomes[0] == "better" and outcomes[1] in allowed)
-    return [
-        course.name,
-        model.name,
-        f"{own.responses:,}",
-        f"{own.value:.2f} ({own.low:.2f} to {own.high:.2f})",
-        f"{shuffle.value:.2f}: {outcomes[0]}",
-        f"{ordered[count].value:.2f} with {count}: {outcomes[1]}",
-        target,
-    ]
+    if course.name in AGAINST_STRETCHES:
+        wanted = {"its shuffle": ("better",), "stretches": AGAINST_STRETCHES[course.name]}
+        for (rival, allowed), outcome in zip(wanted.items(), outcomes, strict=True):
+            table.expect(
+                outcome in allowed,
+                what=f"{model.name} on {course.name} against {rival}",
+                found=outcome,
+                target=" or ".join(allowed),
+            )
+    table.rows.append(
+        [
+            course.name,
+            model.name,
+            f"{own.responses:,}",
+            f"{own.value:.2f} ({own.low:.2f} to {own.high:.2f})",
+            f"{shuffle.value:.2f}: {outcomes[0]}",
+            f"{ordered[count].value:.2f} with {count}: {outcomes[1]}",
+        ]
+    )
 
 
 if __name__ == "__main__":

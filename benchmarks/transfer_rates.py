@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.table import Table, against, main
+from benchmarks.table import Table, main
 from kcdash.embeddings import local_encoder
 from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer.base import fit_base
@@ -32,7 +32,7 @@ def run() -> list[Table]:
         "Transfer on simulated courses with KCs",
         f"{RUNS} simulated courses for each row. Each student has a skill on each KC, with a spread of 0.8 "
         f"logits. The planted model is judged against a copy with {SPOILED:.0%} of its tags drawn at random.",
-        ["Course", "Better", "Too close to tell", "Too few answers to tell", "Worse", "Target"],
+        ["Course", "Better", "Too close to tell", "Too few answers to tell", "Worse"],
     )
     false = Table(
         "Transfer on simulated courses without KCs",
@@ -40,16 +40,28 @@ def run() -> list[Table]:
         "that follows the order, repeats and drop-out. Each cell counts the runs in which a model is called "
         "better than Single-KC. The last model is clustered on the drafting students' residuals, takes up "
         f"to {ROUNDS} suggestions in turn, and is judged on the test students.",
-        ["Course", "Random KCs", "Bins of order", "Of difficulty", "Of discrimination", "Edited", "Target"],
+        ["Course", "Random KCs", "Bins of order", "Of difficulty", "Of discrimination", "Edited"],
     )
     for name, shape in COURSES.items():
         outcomes = [_planted_outcome(shape, seed) for seed in range(RUNS)]
-        counts = [outcomes.count(outcome.lower()) for outcome in found.header[1:-1]]
-        found.rows.append([name, *counts, against("9 in 10", counts[0] >= 0.9 * RUNS)])
+        counts = [outcomes.count(outcome.lower()) for outcome in found.header[1:]]
+        found.rows.append([name, *counts])
+        found.expect(
+            counts[0] >= 0.9 * RUNS,
+            what=f'the rate of "Better" with "{name}"',
+            found=f"{counts[0]} in {RUNS}",
+            target="9 in 10",
+        )
         wins = [
             sum(column) for column in zip(*(_false_wins(shape, seed) for seed in range(RUNS)), strict=True)
         ]
-        false.rows.append([name, *wins, against("1 in 20", max(wins) <= RUNS / 20)])
+        false.rows.append([name, *wins])
+        false.expect(
+            max(wins) <= RUNS / 20,
+            what=f'the worst rate with "{name}"',
+            found=f"{max(wins)} in {RUNS}",
+            target="1 in 20",
+        )
     return [found, false, drafts()]
 
 
@@ -59,7 +71,7 @@ def drafts() -> Table:
         f"{DRAFTS} simulated courses as above, with 300 students and 48 questions that are all worded alike, "
         "so that only the drafting students' answers tell 8 KCs apart. A bag of words stands in "
         "for the embedding model. The verdict uses only the test students.",
-        ["Judged on", "Called better than Single-KC", "Target"],
+        ["Judged on", "Called better than Single-KC"],
     )
     seen = unseen = 0
     for seed in range(DRAFTS):
@@ -67,8 +79,14 @@ def drafts() -> Table:
             standing, verdict = drafted_without_kcs(Path(folder), seed)
         seen += standing.outcome == "better"
         unseen += verdict.outcome == "better"
-    table.rows.append(["The drafting students", seen, ""])
-    table.rows.append(["The test students", unseen, against("1 in 20", unseen <= DRAFTS / 20)])
+    table.rows.append(["The drafting students", seen])
+    table.rows.append(["The test students", unseen])
+    table.expect(
+        unseen <= DRAFTS / 20,
+        what="the rate on the test students",
+        found=f"{unseen} in {DRAFTS}",
+        target="1 in 20",
+    )
     return table
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.table import Table, against, main, peak_gigabytes, reference_data, seconds
+from benchmarks.table import Table, main, peak_gigabytes, reference_data, seconds
 from kcdash import Course
 from kcdash.curation import edits
 from kcdash.domain.responses import Responses
@@ -28,36 +28,38 @@ def run() -> Table:
         f"score line: the change and the standing against the rival. It is the median of {EDITS} edits. The "
         f"large course is simulated, with {STUDENTS * EACH:,} responses to {ITEMS:,} items, each with 2 of "
         f"{KCS:,} KCs. Its memory is the peak of a process that makes it, fits the base model and scores it.",
-        ["Course", "Work", "Measured", "Target"],
+        ["Course", "Work", "Measured"],
     )
     with tempfile.TemporaryDirectory() as folder:
         for name in ("databases", "statics"):
             course = Course(Path(folder, f"{name}.duckdb"), create=True)
             course.import_files([reference_data() / name / "student_step.zip"])
-            table.rows += _course_rows(course, course.models()[0].name)
+            _add_rows(table, course, course.models()[0].name)
             course.close()
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         fitting, scoring, memory = process.submit(_large_course).result()
     table.rows += [
-        ["large", "Base model", f"{fitting:.1f} s", ""],
-        ["large", "One KC model's transfer", f"{scoring:.2f} s", ""],
-        ["large", "Peak memory", f"{memory:.2f} GB", against("2 GB", memory < 2)],
+        ["large", "Base model", f"{fitting:.1f} s"],
+        ["large", "One KC model's transfer", f"{scoring:.2f} s"],
+        ["large", "Peak memory", f"{memory:.2f} GB"],
     ]
+    table.expect(memory < 2, what="peak memory", found=f"{memory:.2f} GB", target="under 2 GB")
     return table
 
 
-def _course_rows(course: Course, model: str) -> list[list[str]]:
+def _add_rows(table: Table, course: Course, model: str) -> None:
     everyone = cohorts.cohort(course.store, "all")
     tagging = cohorts.tagging(course.store, course.model(model), "all")
     inputs = everyone.responses, everyone.problems, everyone.groups
     both = seconds(lambda: transfer(fit_base(*inputs), tagging), repeats=3)
     suggesting = seconds(course.review(model).suggestions, repeats=2)
     edit = statistics.median(_edit_times(course, model))
-    return [
-        [course.name, "Base model and one KC model's transfer", f"{both:.2f} s", ""],
-        [course.name, "Suggestions, without the questions' content", f"{suggesting:.2f} s", ""],
-        [course.name, "An edit", f"{edit:.3f} s", against("0.1 s", edit <= 0.1)],
+    table.rows += [
+        [course.name, "Base model and one KC model's transfer", f"{both:.2f} s"],
+        [course.name, "Suggestions, without the questions' content", f"{suggesting:.2f} s"],
+        [course.name, "An edit", f"{edit:.3f} s"],
     ]
+    table.expect(edit <= 0.1, what=f"an edit on {course.name}", found=f"{edit:.3f} s", target="0.1 s")
 
 
 def _edit_times(course: Course, name: str) -> list[float]:

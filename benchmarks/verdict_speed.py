@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.table import Table, against, main, reference_data
+from benchmarks.table import Table, main, reference_data
 
 RELEASE = "872f209"
 REPEATS = 3
@@ -43,14 +43,20 @@ def run() -> Table:
                 _seconds(ROOT, course, model),
             ]
             for process, then, now, whole in zip(("New", "Code loaded"), *times, strict=True):
-                target = f" ({against('at most 0.5', now <= then / 2)})" if course == "statics" else ""
+                if course == "statics":
+                    table.expect(
+                        now <= then / 2,
+                        what=f"the ratio for {model} ({process.lower()})",
+                        found=f"{now / then:.2f}",
+                        target="at most 0.5",
+                    )
                 table.rows.append(
                     [
                         f"{course}, {model}",
                         process,
                         f"{then:.2f} s",
                         f"{now:.2f} s",
-                        f"{now / then:.2f}{target}",
+                        f"{now / then:.2f}",
                         f"{whole:.2f} s",
                     ]
                 )

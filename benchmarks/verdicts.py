@@ -1,6 +1,6 @@
 """How often the error on unseen questions finds a real difference, and how often a false one."""
 
-from benchmarks.table import Table, against, main
+from benchmarks.table import Table, main
 from kcdash.evaluation import baselines, error_difference
 from kcdash.evaluation.unseen import UnseenItems
 from tests.support.simulate import corrupt, simulate
@@ -22,15 +22,19 @@ def run() -> Table:
         "The second opinion on simulated courses",
         f"{RUNS} simulated courses for each row, with 60 students and, unless stated, 120 questions and 8 "
         "KCs. The planted model is judged against its shuffle. Then two copies of it, each with its own "
-        f"{SPOILED:.0%} of questions mislabelled, are judged against each other, where any winner is false. "
-        f"The target of about 1 in 20 is taken as {MOST_FALSE_WINNERS} or fewer.",
+        f"{SPOILED:.0%} of questions mislabelled, are judged against each other, where any winner is false.",
         ["Course", "Planted wins", "Shuffled wins", "False winners"],
     )
     for number, (name, shape) in enumerate(COURSES.items(), start=1):
         real, false = zip(*(_outcomes(shape, 10_000 * number + 3 * run) for run in range(RUNS)), strict=True)
         winners = RUNS - false.count("too close to tell")
-        met = against("about 1 in 20", winners <= MOST_FALSE_WINNERS)
-        table.rows.append([name, real.count("better"), real.count("worse"), f"{winners} ({met})"])
+        table.rows.append([name, real.count("better"), real.count("worse"), winners])
+        table.expect(
+            winners <= MOST_FALSE_WINNERS,
+            what=f'the rate of false winners with "{name}"',
+            found=f"{winners} in {RUNS}",
+            target="1 in 20",
+        )
     return table
 
 
