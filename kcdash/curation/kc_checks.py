@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from kcdash.curation import edits
 from kcdash.curation.concerns import RELATED_COSINE, Concern, Facts
-from kcdash.evaluation.curves import FEWEST_POINTS, Curve
+from kcdash.evaluation.curves import FEWEST_POINTS
 from kcdash.words import count
 
-VISIBLE_FALL = 0.03
 NEIGHBOURS_TRIED = 10
 
 
@@ -45,25 +42,14 @@ def one_question(facts: Facts) -> Iterator[Concern]:
 def no_learning(facts: Facts) -> Iterator[Concern]:
     """On all students, like the curve that the KC shows. It proposes no edit."""
     for kc, curve in facts.curves().items():
-        # The few who keep on trying are mostly those who struggle, and would make any curve rise.
-        common = np.flatnonzero(curve.reliable & (2 * curve.students >= curve.students[0]))
-        if curve.category != "No learning" or len(common) < FEWEST_POINTS:
-            continue
-        early, late = np.array_split(common, 2)
         # AFM can credit a falling curve to another KC of the same items, which is no cause for concern.
-        if _error_rate(curve, early) - _error_rate(curve, late) < VISIBLE_FALL:
-            reason = f"Practice does not clearly lower errors on {facts.name(kc)}. It may hide two skills."
-            evidence = (
-                f"Students were wrong {_error_rate(curve, early):.0%} of the time on {_tries(curve, early)}, "
-                f"and {_error_rate(curve, late):.0%} on {_tries(curve, late)}."
+        if (
+            curve.category == "No learning"
+            and curve.trend in ("flat", "rises")
+            and curve.main_points >= FEWEST_POINTS
+        ):
+            reason = f"Errors on {facts.name(kc)} do not fall steadily with practice. It may hide two skills."
+            evidence = " ".join(
+                filter(None, [curve.sentence, curve.caveat, f"DataShop's category: {curve.category}."])
             )
             yield Concern("No learning", reason, evidence, facts.model.items_of[kc], kc, about_kcs=(kc,))
-
-
-def _error_rate(curve: Curve, points: np.ndarray) -> float:
-    return float(np.average(curve.observed[points], weights=curve.students[points]))
-
-
-def _tries(curve: Curve, points: np.ndarray) -> str:
-    first, last = curve.opportunity[points[[0, -1]]]
-    return f"try {first}" if first == last else f"tries {first} to {last}"

@@ -1,28 +1,34 @@
-"""Learning curves, sorted into DataShop's five categories."""
+"""Learning curves: what each one shows, and which of DataShop's five categories it falls in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.trend import FEWEST_STUDENTS, VISIBLE_CHANGE, Direction, Trend, read_trend
 
-FEWEST_STUDENTS = 10
+# A trend is read from the points that this share of a KC's students reached. The few who go on are unusual.
+LEAST_SHARE = 0.25
+LEAST_ORDER_VARIETY = 0.15
+ONE_ORDER = (
+    "Students met these questions in much the same order, so learning cannot be separated from their "
+    "difficulty."
+)
+
+# DataShop's thresholds, and its categories with their tests in the order that they are tried.
 FEWEST_POINTS = 3
 LOW_ERROR = 0.2
 HIGH_ERROR = 0.4
 FLAT_SLOPE = 0.001
-
-# What to do about each category, the most pressing first.
-ADVICE = {
-    "No learning": "Errors do not fall with practice. The KC may join questions that need different "
-    "skills: read them, and split it if so.",
-    "Still high": "Students improve, but many still get it wrong at the end. Add practice or instruction.",
-    "Low and flat": "Students knew this from the start. You could spend less practice on it.",
-    "Good": "Errors fall with practice, as they should. Nothing to do.",
-    "Too little data": "Fewer than ten students practised this three times. Wait for more students, add "
-    "questions, or merge it with a similar KC.",
+CATEGORIES = {
+    "Too little data": "The curve has under three points, however many students are behind each.",
+    "Low and flat": "Every point is below 20%.",
+    "No learning": "AFM, which shares out learning among a question's KCs, gives this one no slope.",
+    "Still high": "AFM gives it a slope, and the last point is 40% or more.",
+    "Good": "AFM gives it a slope, and the last point is below 40%.",
 }
 
 
@@ -35,6 +41,10 @@ class Curve:
     observed: NDArray[np.float64]  # error rates, from 0 to 1
     predicted: NDArray[np.float64]
     slope: float  # AFM's gamma, in logits per opportunity
+    # The error rates of the students who reached the last main point, of shape (main_points,).
+    stayers: NDArray[np.float64]
+    # The share of the variance in opportunity that lies within items: 0 in one order, 1 in random orders.
+    order_variety: float
 
     @property
     def reliable(self) -> NDArray[np.bool_]:
@@ -42,8 +52,50 @@ class Curve:
         return self.students >= FEWEST_STUDENTS
 
     @property
+    def main_points(self) -> int:
+        """How many points, from the first, the trend is read from."""
+        return len(self.stayers)
+
+    @property
+    def drawn_points(self) -> int:
+        """How many points a figure shows. Those after the main ones are drawn faintly."""
+        return max(int(self.reliable.sum()), self.main_points)
+
+    @property
+    def one_order(self) -> bool:
+        """Whether the item all but fixes the opportunity, so that practice and difficulty go together."""
+        return self.main_points > 1 and self.order_variety < LEAST_ORDER_VARIETY
+
+    @property
+    def trend(self) -> Direction:
+        """Which way the main points run. It is unknown where drop-out explains that."""
+        return "unknown" if self._bent_by_drop_out else self._of_everyone.direction
+
+    @property
+    def sentence(self) -> str:
+        """What the main points show, with their figures."""
+        if not self._bent_by_drop_out:
+            return self._of_everyone.sentence
+        stayed, own = self.students[self.main_points - 1], self.stayers_trend
+        return (
+            f"{self._of_everyone.sentence} Drop-out bends this curve: for the {stayed:,} of "
+            f"{self.students[0]:,} students who reached try {self.main_points}, errors start at "
+            f"{own.start:.0%} and end at {own.end:.0%}."
+        )
+
+    @property
+    def caveat(self) -> str:
+        """Why the trend need not be learning, or an empty string."""
+        return ONE_ORDER if self.one_order else ""
+
+    @cached_property
+    def stayers_trend(self) -> Trend:
+        """The trend of `stayers`, who are the same students at every point."""
+        return read_trend(self.stayers, np.full(self.main_points, self.students[self.main_points - 1]))
+
+    @property
     def category(self) -> str:
-        """DataShop's category, a key of ADVICE, judged on the reliable points."""
+        """DataShop's category, a key of CATEGORIES, judged on the reliable points."""
         points = self.observed[self.reliable]
         if len(points) < FEWEST_POINTS:
             return "Too little data"
@@ -53,10 +105,17 @@ class Curve:
             return "No learning"
         return "Still high" if points[-1] >= HIGH_ERROR else "Good"
 
+    @cached_property
+    def _of_everyone(self) -> Trend:
+        return read_trend(self.observed[: self.main_points], self.students[: self.main_points])
+
     @property
-    def advice(self) -> str:
-        """What an instructor can do about a curve of this category."""
-        return ADVICE[self.category]
+    def _bent_by_drop_out(self) -> bool:
+        everyone, stayers = self._of_everyone, self.stayers_trend
+        return (
+            everyone.direction != stayers.direction
+            and abs(everyone.change - stayers.change) >= VISIBLE_CHANGE
+        )
 
 
 def learning_curves(responses: Responses, tagging: Tagging) -> dict[int, Curve]:
@@ -64,22 +123,15 @@ def learning_curves(responses: Responses, tagging: Tagging) -> dict[int, Curve]:
 
     A KC that nobody practised has no curve.
     """
+    from kcdash.evaluation import curve_tallies
     from kcdash.learners.afm import model as afm
-    from kcdash.learners.opportunities import opportunities
 
     fit, error_rate = afm.fit_in_sample(responses, tagging)
-    row, column, earlier = opportunities(responses, tagging)
-    lengths = np.zeros(tagging.n_kcs, np.int32)
-    np.maximum.at(lengths, column, earlier + 1)
-    ends = np.cumsum(lengths)
-    point = (ends - lengths)[column] + earlier
-    students = np.bincount(point)
-    observed = np.bincount(point, 1 - responses.correct[row]) / students
-    predicted = np.bincount(point, error_rate[row]) / students
     curves = {}
-    for kc in np.flatnonzero(lengths):
-        own = slice(ends[kc] - lengths[kc], ends[kc])
-        curves[int(tagging.kc_ids[kc])] = Curve(
-            np.arange(1, lengths[kc] + 1), students[own], observed[own], predicted[own], float(fit.gamma[kc])
+    for column, tally in curve_tallies.by_kc(responses, tagging, error_rate, least_share=LEAST_SHARE):
+        curves[int(tagging.kc_ids[column])] = Curve(
+            opportunity=np.arange(1, len(tally.students) + 1),
+            slope=float(fit.gamma[column]),
+            **tally._asdict(),
         )
     return curves

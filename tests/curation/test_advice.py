@@ -37,7 +37,7 @@ def queue(model, topics, **facts):
 
 def curve(*error_rates):
     rates = np.array(error_rates)
-    return Curve(np.arange(1, 4), np.full(3, 50), rates, rates, slope=0)
+    return Curve(np.arange(1, 4), np.full(3, 500), rates, rates, slope=0, stayers=rates, order_variety=1)
 
 
 def fixes(found):

@@ -55,7 +55,6 @@ def test_a_predicted_curve_has_the_observed_mean():
     ],
 )
 def test_datashops_categories(observed, students, slope, category):
-    curve = Curve(
-        np.arange(len(observed)) + 1, np.array(students), np.array(observed), np.array(observed), slope
-    )
+    rates = np.array(observed)
+    curve = Curve(np.arange(len(rates)) + 1, np.array(students), rates, rates, slope, rates, 1)
     assert curve.category == category

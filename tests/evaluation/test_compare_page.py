@@ -9,7 +9,6 @@ from kcdash import jobs
 from kcdash.domain.kc_model import KC
 from kcdash.locations import APP_FOLDER
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.curves import curve_figure
 from tests.support.simulate import corrupt, simulate, simulate_skills, write_student_step
 
 
@@ -84,8 +83,9 @@ def test_names_stay_text_in_charts(course, open_page):
     )
     app.session_state["compare-tab"] = "Learning curves"
     settled(app, course)
-    bands, _, curves = (json.loads(chart.proto.spec) for chart in app.get("plotly_chart"))
+    bands, _, *curves = (json.loads(chart.proto.spec) for chart in app.get("plotly_chart"))
     assert bands["data"][0]["name"] == "&lt;i&gt;&#36;M&#36;"
-    assert "&lt;b&gt;&#36;x&#36;&lt;/b&gt;" in [title["text"] for title in curves["layout"]["annotations"]]
-    curve = course.scores.curves("<i>$M$")[0]
-    assert list(curve_figure(curve).data[0].y) == list(curve.observed[curve.students >= 10])
+    assert any(text.value == f"**{literal('<b>$x$</b>')}**" for text in app.markdown)
+    drawn = [figure["data"][0]["y"] for figure in curves]
+    for curve in course.scores.curves("<i>$M$").values():
+        assert curve.observed[: curve.main_points].tolist() in drawn

@@ -19,6 +19,7 @@ from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
+from kcdash.evaluation.curve_detail import CurveDetail
 from kcdash.evaluation.curves import Curve, learning_curves
 from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
 from kcdash.evaluation.transfer.results import Cohesion
@@ -28,6 +29,7 @@ from kcdash.steps.editing import queue_facts
 from kcdash.steps.editing.dismissed import Dismissed
 from kcdash.steps.editing.kc_table import kc_table
 from kcdash.steps.scoring import cohorts
+from kcdash.steps.scoring.scores import Scores
 from kcdash.store import items, kc_models, raw_kcs, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
@@ -48,6 +50,7 @@ class Review:
     def __init__(self, store: Store, model: str | KCModel) -> None:
         self.store = store
         self.model = kc_models.load(store, model) if isinstance(model, str) else model
+        self._is_saved = isinstance(model, str)
         self.dismissed = Dismissed(store, self.model.name)
 
     def queue(self, progress: Progress = silent) -> list[Concern]:
@@ -150,7 +153,18 @@ class Review:
     @cached_property
     def curves(self) -> dict[int, Curve]:
         tagging = responses.tagging(self.store, self.model)
-        return learning_curves(responses.load(self.store), tagging) if tagging.covered.any() else {}
+        if not tagging.covered.any():
+            return {}
+        if self._is_saved:
+            return Scores(self.store).curves(self.model.name)
+        return learning_curves(responses.load(self.store), tagging)
+
+    def curve_detail(self, kc: int) -> CurveDetail | None:
+        """The items behind each point of a KC's curve, or None if nobody practised it."""
+        if kc not in self.curves:
+            return None
+        tagging = responses.tagging(self.store, self.model)
+        return CurveDetail.of(self.curves[kc], responses.load(self.store), tagging, kc)
 
     def _key_of(self, candidate: Candidate) -> str:
         return digest(candidate.parts(self.model))

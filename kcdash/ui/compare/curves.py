@@ -1,43 +1,69 @@
-"""A model's learning curves, one category at a time."""
+"""A model's learning curves, one kind at a time."""
 
 from collections import Counter
 
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.evaluation.curves import ADVICE
+from kcdash.evaluation.curves import CATEGORIES, Curve
 from kcdash.ui.actions import fragment
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.curves import small_multiples
+from kcdash.ui.widgets.curve_figure import curve_figure
+from kcdash.ui.widgets.curves import show_category, show_curve
 
-PER_PAGE = 9
+COLUMNS, PER_PAGE = 3, 6
+TRENDS = {"falls": "Falling", "rises": "Rising", "flat": "No trend", "unknown": "Cannot tell"}
 
 
 @fragment
 def show_curves(course: Course, model: str) -> None:
-    curves, kc_model = course.scores.curves(model), course.model(model)
-    sizes = Counter(curve.category for curve in curves.values())
-    if not sizes:
+    curves, kcs = course.scores.curves(model), course.model(model).kcs
+    if not curves:
         st.info("No student has answered an item of this model.", icon=":material/info:")
         return
-    st.caption(f"How often students go wrong as they practise each KC of {literal(model)}. It should fall.")
-    category = st.segmented_control(
-        "Category",
-        ADVICE,
-        default=next(name for name in ADVICE if sizes[name]),
-        format_func=lambda name: f"{name} ({sizes[name]:,})",
-        required=True,
-        label_visibility="collapsed",
+    st.caption(
+        f"How often students go wrong on their first, second and later tries at each KC of {literal(model)}. "
+        "Hollow points are those that under a quarter of the students reached. Insights says what to change."
     )
-    if not sizes[category]:
-        st.write("No KC is in this category.")
+    chosen, group = _choose(curves, model)
+    if not chosen:
+        st.write("No KC has a curve of this kind.")
         return
-    st.write(ADVICE[category])
-    kcs = [kc for kc, curve in curves.items() if curve.category == category]
-    kcs.sort(key=lambda kc: -curves[kc].students.sum())
-    named = [(kc_model.kcs[kc].name, curves[kc]) for kc in kcs]
-    pages = -(-len(named) // PER_PAGE)
-    chart = st.container()
-    page = st.pagination(pages, key=f"curves-{model}-{category}") if pages > 1 else 1
-    figure = small_multiples(named[(page - 1) * PER_PAGE : page * PER_PAGE])
-    chart.plotly_chart(figure, config={"displayModeBar": False})
+    chosen.sort(key=lambda kc: -curves[kc].students.sum())
+    pages, cards = -(-len(chosen) // PER_PAGE), st.container()
+    page = st.pagination(pages, key=f"curves-{model}-{group}") if pages > 1 else 1
+    for place, kc in enumerate(chosen[(page - 1) * PER_PAGE : page * PER_PAGE]):
+        if place % COLUMNS == 0:
+            columns = cards.columns(COLUMNS)
+        with columns[place % COLUMNS], st.container(border=True, height="stretch", gap="xsmall"):
+            _card(course, model, kc, kcs[kc].name, curves[kc])
+
+
+def _choose(curves: dict[int, Curve], model: str) -> tuple[list[int], str]:
+    """The KCs that pass the two filters, and a name for that choice."""
+    trends = Counter(curve.trend for curve in curves.values())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        trend = st.segmented_control(
+            "Errors",
+            [name for name in TRENDS if name in trends],
+            format_func=lambda name: f"{TRENDS[name]} ({trends[name]:,})",
+            key=f"curves-trend-{model}",
+        )
+        category = st.selectbox("DataShop's category", CATEGORIES, index=None, placeholder="Any", width=220)
+    chosen = [
+        kc
+        for kc, curve in curves.items()
+        if trend in (None, curve.trend) and category in (None, curve.category)
+    ]
+    return chosen, f"{trend}-{category}"
+
+
+def _card(course: Course, model: str, kc: int, name: str, curve: Curve) -> None:
+    st.markdown(f"**{literal(name)}**")
+    st.plotly_chart(curve_figure(curve, small=True), key=f"curve-{kc}", config={"displayModeBar": False})
+    st.markdown(
+        f":small[{curve.sentence} :gray[{curve.caveat}]]" if curve.caveat else f":small[{curve.sentence}]"
+    )
+    show_category(curve)
+    if st.button("Look closer", key=f"open-curve-{kc}", icon=":material/zoom_in:", type="tertiary"):
+        st.dialog(literal(name), width="large")(show_curve)(course, model, kc, key="compare")

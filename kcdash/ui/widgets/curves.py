@@ -1,70 +1,121 @@
-"""Figures of learning curves."""
+"""One KC's learning curve, with the students and questions behind each point."""
 
-from collections.abc import Sequence
+from functools import partial
 
-import plotly.graph_objects as go
-from plotly.subplots import make_subplots
+import numpy as np
+import pandas as pd
+import streamlit as st
 
-from kcdash.colors import BLUE, ORANGE
-from kcdash.evaluation.curves import Curve
+from kcdash.course import Course
+from kcdash.domain.kc_model import KCModel
+from kcdash.evaluation.curve_detail import CurveDetail
+from kcdash.evaluation.curves import CATEGORIES, Curve
+from kcdash.ui.actions import fragment
 from kcdash.ui.text import chart_text
+from kcdash.ui.widgets.curve_figure import curve_figure, variant_figure
+from kcdash.words import count
 
-COLUMNS = 3
-ROW_HEIGHT = 215
-
-
-def curve_figure(curve: Curve) -> go.Figure:
-    """One KC's observed and predicted error rate, by opportunity."""
-    figure = _styled(go.Figure(_lines(curve, legend=True)), height=280)
-    return figure.update_layout(xaxis_title="Opportunity", yaxis_title="Error rate", margin_t=30)
+OBSERVED, ADJUSTED, STAYERS = "As answered", "Adjusted for difficulty", "Same students throughout"
+HOVERED_ITEMS = 3
 
 
-def small_multiples(curves: Sequence[tuple[str, Curve]]) -> go.Figure:
-    """Named curves side by side, on the same scale of error."""
-    rows = -(-len(curves) // COLUMNS)
-    titles = [chart_text(name, longest=42) for name, _ in curves]
-    figure = make_subplots(rows, COLUMNS, subplot_titles=titles, vertical_spacing=0.32 / rows)
-    for place, (_, curve) in enumerate(curves):
-        row, column = divmod(place, COLUMNS)
-        figure.add_traces(_lines(curve, legend=place == 0), rows=row + 1, cols=column + 1)
-    figure.update_annotations(font_size=13)
-    figure.update_yaxes(title="Error rate", col=1).update_xaxes(title="Opportunity", row=rows)
-    return _styled(figure, height=ROW_HEIGHT * rows + 80)
+def show_curve(course: Course, model: str | KCModel, kc_id: int, *, key: str) -> None:
+    """`model` is a saved model's name, or a model that may be unsaved."""
+    detail = course.review(model).curve_detail(kc_id)
+    if detail is None:
+        st.caption("Nobody has answered this KC's items, so it has no curve.")
+    else:
+        _explore(course, detail, f"{key}-{kc_id}")
 
 
-def _lines(curve: Curve, *, legend: bool) -> list[go.Scatter]:
-    # Late points rest on a few students and jump about, so they show only if there is nothing else.
-    shown = curve.reliable if curve.reliable.any() else curve.students > 0
-    common = {"x": curve.opportunity[shown], "showlegend": legend}
-    return [
-        go.Scatter(
-            **common,
-            y=curve.observed[shown],
-            name="Observed",
-            legendgroup="Observed",
-            mode="lines+markers",
-            line={"color": BLUE, "width": 1.5},
-            marker={"size": 5 if shown.sum() < 40 else 3},
-            customdata=curve.students[shown],
-            hovertemplate="Opportunity %{x}: %{y:.0%} wrong, of %{customdata:,} students<extra></extra>",
-        ),
-        go.Scatter(
-            **common,
-            y=curve.predicted[shown],
-            name="Predicted",
-            legendgroup="Predicted",
-            mode="lines" if shown.sum() > 1 else "markers",
-            line={"color": ORANGE, "dash": "dash"},
-            marker={"symbol": "x"},
-            hovertemplate="Opportunity %{x}: %{y:.0%} predicted<extra></extra>",
-        ),
-    ]
+def show_category(curve: Curve) -> None:
+    st.caption(f"DataShop's category: {curve.category}", help=CATEGORIES[curve.category])
 
 
-def _styled(figure: go.Figure, *, height: int) -> go.Figure:
-    figure.update_yaxes(range=[-0.03, 1.03], tickformat=".0%", dtick=0.25, fixedrange=True)
-    for trace in figure.data[::2]:
-        axis = figure.layout[f"xaxis{(trace.xaxis or 'x')[1:]}"]
-        axis.update(fixedrange=True, dtick=1 if len(trace.x) < 8 else None)
-    legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0}
-    return figure.update_layout(height=height, margin={"l": 0, "r": 0, "t": 60, "b": 0}, legend=legend)
+@fragment
+def _explore(course: Course, detail: CurveDetail, key: str) -> None:
+    curve, view = detail.curve, _choose_view(detail, key)
+    behind = detail.behind(stayers=view == STAYERS)
+    points = curve.drawn_points if view == OBSERVED else curve.main_points
+    behind = behind[behind.opportunity <= points]
+    behind = behind.assign(title=behind.item.map(course.item_titles().title))
+    notes = _hover_notes(behind)
+    if view == ADJUSTED:
+        figure = variant_figure(curve, view, detail.adjusted, curve.students, notes)
+        sentence = detail.adjusted_trend.sentence
+        caveat = "An estimate of the errors if every try had the same mix of questions."
+    elif view == STAYERS:
+        stayed = curve.students[curve.main_points - 1]
+        figure = variant_figure(curve, view, curve.stayers, np.full(points, stayed), notes)
+        sentence = curve.stayers_trend.sentence
+        caveat = (
+            f"Only the {stayed:,} of {curve.students[0]:,} students who reached try {points}. {curve.caveat}"
+        )
+    else:
+        figure, sentence, caveat = curve_figure(curve, notes), curve.sentence, curve.caveat
+    chart, choice = f"{key}-chart-{view}", f"{key}-try"
+    st.plotly_chart(
+        figure,
+        key=chart,
+        on_select=partial(_choose_clicked, chart, choice),
+        selection_mode="points",
+        config={"displayModeBar": False},
+    )
+    st.markdown(f"{sentence} :gray[{caveat.strip()}]" if caveat else sentence)
+    show_category(curve)
+    _show_point(behind, key=choice)
+
+
+def _choose_view(detail: CurveDetail, key: str) -> str:
+    offered = {OBSERVED: True, ADJUSTED: detail.can_adjust, STAYERS: detail.has_drop_out}
+    views = [view for view, is_offered in offered.items() if is_offered]
+    if len(views) == 1:
+        return OBSERVED
+    return st.segmented_control(
+        "Curve", views, default=OBSERVED, required=True, key=f"{key}-view", label_visibility="collapsed"
+    )
+
+
+def _choose_clicked(chart: str, choice: str) -> None:
+    if clicked := st.session_state[chart].selection.points:
+        st.session_state[choice] = int(clicked[0]["x"])
+
+
+def _hover_notes(behind: pd.DataFrame) -> dict[int, str]:
+    """By opportunity: a line for each of its commonest items."""
+    commonest = behind.groupby("opportunity").head(HOVERED_ITEMS)
+    notes = dict.fromkeys(behind.opportunity.tolist(), "")
+    for point, students, title in zip(
+        commonest.opportunity, commonest.students, commonest.title, strict=True
+    ):
+        notes[point] += f"<br>{students:,} had: {chart_text(title, longest=60)}"
+    for point, size in behind.opportunity.value_counts().to_dict().items():
+        if size > HOVERED_ITEMS:
+            notes[point] += f"<br>and {count(size - HOVERED_ITEMS, 'other question')}"
+    return notes
+
+
+def _show_point(behind: pd.DataFrame, *, key: str) -> None:
+    students = behind.groupby("opportunity").students.sum().to_dict()
+    point = st.selectbox(
+        "Questions behind a point",
+        list(students),
+        index=None,
+        format_func=lambda point: f"Try {point}",
+        placeholder="Click a point, or choose a try",
+        key=key,
+        width=320,
+    )
+    if point is None:
+        return
+    table = behind[behind.opportunity == point]
+    st.caption(f"On try {point}, {count(students[point], 'student')} met {count(len(table), 'question')}.")
+    st.dataframe(
+        table[["title", "students"]].assign(wrong=100 * table.error_rate),
+        hide_index=True,
+        column_config={
+            "title": st.column_config.TextColumn("Question", width="large"),
+            "students": st.column_config.NumberColumn("Students", format="localized"),
+            "wrong": st.column_config.NumberColumn("Wrong", format="%.0f%%"),
+        },
+    )

@@ -6,12 +6,11 @@ import streamlit as st
 
 from kcdash.curation import edits
 from kcdash.evaluation.transfer.results import Cohesion
-from kcdash.steps.editing.review import Review
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.cohesion import show_cohesion
-from kcdash.ui.widgets.curves import curve_figure
+from kcdash.ui.widgets.curves import show_curve
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.ui.widgets.kc_forms import merge_form, move_form, rename_form
 from kcdash.ui.widgets.question_list import question_list
@@ -42,7 +41,7 @@ def kc_view(
             move_form(editor, kc, ticked)
     if learning.open:
         with learning:
-            _curve(review, kc)
+            show_curve(editor.course, editor.model, kc, key=f"curve-{changes()}")
     if raw.open:
         with raw:
             _raw_kcs(editor, kc)
@@ -121,15 +120,6 @@ def _split(editor: Editor, kc: int, proposal: edits.Split | None) -> None:
             ),
         )
     show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
-
-
-def _curve(review: Review, kc: int) -> None:
-    curve = review.curves.get(kc)
-    if curve is None:
-        st.caption("Nobody has answered this KC's items, so it has no curve.")
-        return
-    st.markdown(f"**{curve.category}.** {curve.advice}")
-    st.plotly_chart(curve_figure(curve), config={"displayModeBar": False})
 
 
 def _raw_kcs(editor: Editor, kc: int) -> None:
