@@ -41,7 +41,16 @@ class Responses:
 
     def only_students(self, chosen: NDArray[np.bool_]) -> "Responses":
         """Those of the students in a mask of shape (n_students,), who are numbered afresh."""
-        rows, order = chosen[self.student], self.attempt_order
+        return self._only(chosen, chosen[self.student])
+
+    def only_rows(self, rows: NDArray[np.bool_]) -> "Responses":
+        """Those in a mask over the responses. The students who still have any are numbered afresh."""
+        if rows.all():
+            return self
+        return self._only(np.bincount(self.student[rows], minlength=self.n_students) > 0, rows)
+
+    def _only(self, chosen: NDArray[np.bool_], rows: NDArray[np.bool_]) -> "Responses":
+        order = self.attempt_order
         return Responses(
             student=(np.cumsum(chosen, dtype=np.int32) - 1)[self.student[rows]],
             item=self.item[rows],

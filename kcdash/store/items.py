@@ -20,8 +20,8 @@ Role = Literal["logged", "listed", "provisional"]
 
 @cached
 def load(store: Store) -> pd.DataFrame:
-    """The current items, indexed by id."""
-    current, log = steps(store), responses.load(store)
+    """The current items, indexed by id. One that is left out of scores keeps its own figures."""
+    current, log = steps(store), responses.load(store, whole=True)
     ids = np.fromiter(current, np.int64)
     frame = pd.DataFrame(
         [step[:3] for step in current.values()],

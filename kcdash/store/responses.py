@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.store import logs, sources, terms
+from kcdash.store import left_out, logs, sources, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
@@ -20,13 +21,31 @@ _KNOWN = f"outcome <> {Outcome.UNKNOWN}"
 Terms = tuple[int, ...] | None  # by number; None for those in use
 
 
-def load(store: Store, of_terms: Terms = None) -> Responses:
-    """The responses with a known outcome."""
-    return _load(store, of_terms)
+class ChosenOptions(NamedTuple):
+    """For the rows of `load` with `whole`."""
+
+    option: NDArray[np.int32]  # an index into `texts`, or -1
+    texts: list[str]  # one for each item and option, whichever files have it
+    share: NDArray[np.float32]  # of the question's points
+
+
+def load(store: Store, of_terms: Terms = None, *, whole: bool = False) -> Responses:
+    """The responses with a known outcome. Those to items that are left out come only with `whole`."""
+    return _whole(store, of_terms) if whole else _counted(store, of_terms)
 
 
 @cached
-def _load(store: Store, of_terms: Terms) -> Responses:
+def _counted(store: Store, of_terms: Terms) -> Responses:
+    every = _whole(store, of_terms)
+    return every.only_rows(_counts(store, every.item))
+
+
+def _counts(store: Store, item: NDArray[np.int32]) -> NDArray[np.bool_]:
+    return ~np.isin(item, left_out.load(store))
+
+
+@cached
+def _whole(store: Store, of_terms: Terms) -> Responses:
     with store.read() as db:
         chosen = terms.logs_of(store, of_terms)
         wanted = "student, item, outcome, attempt_position, epoch(first_time) AS time"
@@ -79,8 +98,16 @@ def _in_order(store: Store, chosen: Sequence[int], columns: str, condition: str 
             place, position"""
 
 
-def students(store: Store, of_terms: Terms = None) -> list[str]:
+def students(store: Store, of_terms: Terms = None, *, whole: bool = False) -> list[str]:
     """The students' ids as their file gave them, by their number in `load`."""
+    names, every = _students(store, of_terms), _whole(store, of_terms)
+    if whole or load(store, of_terms).n_students == every.n_students:
+        return list(names)
+    return [names[student] for student in np.unique(every.student[_counts(store, every.item)])]
+
+
+@cached
+def _students(store: Store, of_terms: Terms) -> list[str]:
     counted = terms.counted(store, terms.logs_of(store, of_terms))
     rows = store.rows(
         f"""SELECT DISTINCT name FROM students
@@ -96,25 +123,50 @@ def frame(store: Store, of_terms: Terms = None) -> pd.DataFrame:
         wanted = f"""student, item, view AS attempt, first_time AS time,
             outcome = {Outcome.CORRECT} AS correct, share, coalesce(option, -1) AS option, log"""
         rows = db.execute(_in_order(store, chosen, wanted, _KNOWN)).df()
+        rows = rows[_counts(store, rows["item"].to_numpy())].reset_index(drop=True)
         rows["student"] = pd.Categorical.from_codes(rows["student"], pd.Index(logs.students(store, chosen)))
-        quizzes = {log.id: log.quiz for source in sources.load(store) for log in source.logs if log.quiz}
-    codes, keys = pd.factorize(pd.MultiIndex.from_arrays([rows.pop("log"), rows["item"], rows["option"]]))
-    texts = [
-        None if option < 0 else quizzes[log].questions[item].chosen[option] for log, item, option in keys
+        option, texts = _options(store, rows)
+    return rows.drop(columns="log").assign(option=pd.Categorical([*texts, None]).take(option))
+
+
+def chosen_options(store: Store) -> ChosenOptions | None:
+    """What students chose in the terms in use, or None if these have no quiz."""
+    with store.read() as db:
+        chosen = terms.logs_of(store)
+        if terms.quiz_logs(store).isdisjoint(chosen):
+            return None
+        wanted = "log, item, coalesce(option, -1) AS option, coalesce(share, 0) AS share"
+        rows = db.execute(_in_order(store, chosen, wanted, _KNOWN)).df()
+        return ChosenOptions(*_options(store, rows), rows["share"].to_numpy())
+
+
+def _options(store: Store, rows: pd.DataFrame) -> tuple[NDArray[np.int32], list[str]]:
+    """The first two fields of `ChosenOptions`, from rows with a `log`, an `item` and that log's `option`."""
+    quizzes = {log.id: log.quiz for source in sources.load(store) for log in source.logs if log.quiz}
+    columns = rows["log"], rows["item"], rows["option"] + 1
+    shape = [int(column.to_numpy().max(initial=0)) + 1 for column in columns]
+    codes, keys = pd.factorize(np.ravel_multi_index(columns, shape))
+    numbers: dict[tuple[int, str], int] = {}
+    options = [
+        numbers.setdefault((item, quizzes[log].questions[item].chosen[place - 1]), len(numbers))
+        if place
+        else -1
+        for log, item, place in np.transpose(np.unravel_index(keys, shape)).tolist()
     ]
-    return rows.assign(option=pd.Categorical(texts).take(codes))
+    return np.array(options, np.int32)[codes], [text for _, text in numbers]
 
 
 def n_items(store: Store) -> int:
     return store.rows("SELECT count(*) FROM all_items")[0][0]
 
 
-def tagging(store: Store, model: KCModel) -> Tagging:
-    """The model over the responses: as logged, if students differ on an item."""
+def tagging(store: Store, model: KCModel, *, whole: bool = False) -> Tagging:
+    """The model over the responses of `load`: as logged, if students differ on an item."""
     logged = logged_tags(store, model)
     if logged is None:
-        return Tagging.of(model, load(store))
-    return Tagging.from_sets(_combinations(store), logged)
+        return Tagging.of(model, load(store, whole=whole))
+    every = Tagging.from_sets(_combinations(store), logged)
+    return every if whole else every.only(_counts(store, load(store, whole=True).item))
 
 
 def logged_tags(store: Store, model: KCModel) -> list[tuple[int, ...]] | None:
@@ -135,7 +187,7 @@ def _combinations(store: Store) -> NDArray[np.int32]:
 
 
 def table(store: Store) -> tuple[pa.Table, list[str], list[str]]:
-    """Every row of the responses in use, with the names of the students and of the conditions."""
+    """Every row of the terms in use, left out or not, with the names of students and conditions."""
     with store.read() as db:
         chosen = terms.logs_of(store)
         stored = [name for (name,) in store.rows("SELECT column_name FROM (DESCRIBE responses)")]

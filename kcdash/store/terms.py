@@ -10,10 +10,10 @@ from typing import NamedTuple
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.scoring_rules import ScoringRules
 from kcdash.domain.term import Term
-from kcdash.store import settings
+from kcdash.store import left_out, settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.words import listed
+from kcdash.words import count, listed
 
 _RULES = "scoring_rules"
 ROUNDING = 1e-6  # a share is stored in single precision
@@ -107,8 +107,11 @@ def load(store: Store) -> list[Term]:
     return found
 
 
-def basis(store: Store) -> str:
-    """Which terms count, if there are several, and the scoring rules, if they apply. Else it is empty."""
+def basis(store: Store, *, whole: bool = False) -> str:
+    """Which terms count, if there are several, the scoring rules, if they apply, and what is left out.
+
+    With none of these it is empty. `whole` is for files that hold the left-out questions too.
+    """
     names = {row.term_name: row.in_use for row in term_logs(store)}
     used, sentences = [name for name, in_use in names.items() if in_use], []
     if len(names) > 1:
@@ -119,4 +122,16 @@ def basis(store: Store) -> str:
             sentences.append(f"The responses are those of {listed(used)}, {newest} of {len(names)} terms.")
     if not quiz_logs(store).isdisjoint(logs_of(store)):
         sentences.append(rules(store).sentence)
+    if not whole and (number := _answered_and_left_out(store)):
+        sentences.append(f"You left out the responses to {count(number, 'question')}.")
     return " ".join(sentences)
+
+
+@cached
+def _answered_and_left_out(store: Store) -> int:
+    if not (items := left_out.load(store)):
+        return 0
+    rows = counted(store, logs_of(store))
+    return store.rows(f"SELECT count(DISTINCT item) FROM ({rows}) WHERE item IN (SELECT unnest(?))", items)[
+        0
+    ][0]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kcdash.domain.kc_model import KCModel
-from kcdash.store import items
+from kcdash.store import items, left_out
 from kcdash.store.database import Store
 
 
@@ -12,10 +12,11 @@ def kc_table(store: Store, model: KCModel) -> pd.DataFrame:
     """Indexed by KC id, and sorted by topic and name.
 
     The columns are `topic` (its name, or None), `name`, `description`, `questions`, `error_rate` (over all
-    students; NaN without responses) and `approved`.
+    students, without items that are left out; NaN without responses) and `approved`.
     """
     pairs = np.array([(kc, item) for item, kcs in model.tags.items() for kc in kcs], int).reshape(-1, 2)
     tagged = pd.DataFrame(pairs, columns=["kc", "item"]).join(items.load(store), on="item", how="inner")
+    tagged["responses"] = tagged.responses.mask(tagged["item"].isin(left_out.load(store)), 0)
     by_kc = tagged.assign(errors=tagged.error_rate * tagged.responses).groupby("kc")
     topic_of = {kc_id: model.topics[kc.topic].name for kc_id, kc in model.kcs.items() if kc.topic is not None}
     order = sorted(

@@ -29,8 +29,12 @@ STAND_IN_START = datetime(2000, 1, 1)
 
 def write(store: Store, model: KCModel, format: str, path: Path, progress: Progress) -> ExportReport:
     """`format` is a key of `WRITERS`."""
-    if not responses.tagging(store, model).covered.any():
-        lack = f"{model.name} tags none of them" if len(responses.load(store)) else "this course has none"
+    if not responses.tagging(store, model, whole=True).covered.any():
+        lack = (
+            f"{model.name} tags none of them"
+            if len(responses.load(store, whole=True))
+            else "this course has none"
+        )
         raise Unavailable(f"That file is made of students' responses, and {lack}.")
     return WRITERS[format](store, model, path, progress)
 
@@ -43,7 +47,9 @@ def _student_steps(store: Store, model: KCModel, path: Path, progress: Progress)
     stored_at = roster.rows["stored_position"].to_numpy()
     known = np.sort(stored_at[roster.rows["outcome"].to_numpy() != Outcome.UNKNOWN])
     error_rates = np.full(len(stored_at), np.nan)
-    error_rates[known] = predict_in_sample(responses.load(store), responses.tagging(store, model))
+    error_rates[known] = predict_in_sample(
+        responses.load(store, whole=True), responses.tagging(store, model, whole=True)
+    )
     written = _answered(roster)
     imported = (
         kc_models.load(store, one.name) for one in kc_models.summaries(store) if one.origin == "human"
@@ -80,9 +86,9 @@ def _benchmark(store: Store, model: KCModel, path: Path, progress: Progress) -> 
     from kcdash.formats import kt_benchmark
 
     progress(0, "Writing responses")
-    log, exported = responses.load(store), pseudonyms.for_export(store)
-    order = np.argsort(np.argsort([exported[name] for name in responses.students(store)]))
-    kt_benchmark.write(log, responses.tagging(store, model), path, order)
+    log, exported = responses.load(store, whole=True), pseudonyms.for_export(store)
+    order = np.argsort(np.argsort([exported[name] for name in responses.students(store, whole=True)]))
+    kt_benchmark.write(log, responses.tagging(store, model, whole=True), path, order)
     return _report(store, model, set(np.unique(log.item).tolist()), [])
 
 
@@ -137,4 +143,4 @@ def _report(store: Store, model: KCModel, written: set[int], notes: list[str]) -
             "response. The KC model and table exports include such steps."
         )
         notes = [left_out, *notes]
-    return ExportReport(coverage(model, written), [*notes, *filter(None, [terms.basis(store)])])
+    return ExportReport(coverage(model, written), [*notes, *filter(None, [terms.basis(store, whole=True)])])

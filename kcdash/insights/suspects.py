@@ -1,0 +1,164 @@
+"""Questions whose answers suggest a fault, each with its evidence in a sentence.
+
+Every flag rests on a one-sided test, so a small class gets few flags rather than false ones.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import bdtr, ndtri
+
+from kcdash.insights.discrimination import STRONGEST, WEAKEST, Floats, ItemStatistics, Thirds
+from kcdash.words import shorten
+
+WRONG_OPTION = "strong students prefer a wrong option"
+REVERSED = "stronger students miss it more"
+BELOW_CHANCE = "below chance"
+HARDLY_EVER_RIGHT = "almost nobody is right"
+TELLS_NOTHING = "tells nothing"
+FLAGS = (WRONG_OPTION, REVERSED, BELOW_CHANCE, HARDLY_EVER_RIGHT, TELLS_NOTHING)  # the most serious first
+
+FEWEST_STUDENTS = 15  # for any flag that compares stronger with weaker students
+FEWEST_OF_AN_OUTCOME = (
+    5  # with fewer right answers or fewer wrong ones, a correlation rests on single students
+)
+LEVEL = 0.01  # of each one-sided test
+Z_LEVEL, Z_95 = float(ndtri(1 - LEVEL)), float(ndtri(0.975))
+HARDLY_EVER = 0.1  # a share right, for questions without options
+NO_DISCRIMINATION = 0.1
+SHARE_OF_USUAL = 0.5  # a question tells nothing only if it is clearly below this share of the usual figure
+POPULAR = 0.25  # the share of the strongest third that a preferred option has at least
+
+
+class Flag(NamedTuple):
+    name: str  # one of FLAGS
+    evidence: str
+
+
+class Choices(NamedTuple):
+    """The options that students chose, where a quiz tells."""
+
+    option: NDArray[np.int32]  # for each response: an index into the next two, or -1
+    texts: Sequence[str]
+    earns_nothing: NDArray[np.bool_]  # by option: no answer with it got any points
+
+
+def find_suspects(
+    statistics: ItemStatistics, n_options: NDArray[np.intp], choices: Choices | None = None
+) -> dict[int, list[Flag]]:
+    """The flags of each item that has any, with the most serious items and flags first.
+
+    `n_options` has the shape (n_items,): among how many options a student picks one, or 0 if unknown.
+    """
+    found = defaultdict(list)
+    for item, flag in (
+        *(_preferred_options(statistics, choices) if choices else ()),
+        *_undiscriminating(statistics),
+        *_seldom_right(statistics, n_options),
+    ):
+        found[item].append(flag)
+    for flags in found.values():
+        flags.sort(key=lambda flag: FLAGS.index(flag.name))
+
+    def seriousness(item: int) -> tuple[int, int, float]:
+        signs_of_a_wrong_key = sum(flag.name != TELLS_NOTHING for flag in found[item])
+        first = FLAGS.index(found[item][0].name)
+        return -signs_of_a_wrong_key, first, np.nan_to_num(statistics.discrimination[item])
+
+    return {item: found[item] for item in sorted(found, key=seriousness)}
+
+
+def usual_discrimination(statistics: ItemStatistics) -> Floats:
+    """By item: what a question of its difficulty has in this course, going by the median biserial.
+
+    A very easy or very hard question has a low point-biserial however sound it is.
+    """
+    testable = _testable(statistics)
+    if not testable.any():
+        return np.full(len(testable), np.nan)
+    rate = np.where(testable, statistics.error_rate, np.nan)
+    factor = np.exp(-(ndtri(rate) ** 2) / 2) / np.sqrt(rate * (1 - rate))
+    return factor * np.median((statistics.discrimination / factor)[testable])
+
+
+def _testable(statistics: ItemStatistics) -> NDArray[np.bool_]:
+    rarer = np.minimum(statistics.right, statistics.students - statistics.right)
+    enough = (statistics.compared >= FEWEST_STUDENTS) & (rarer >= FEWEST_OF_AN_OUTCOME)
+    return enough & ~np.isnan(statistics.discrimination)
+
+
+def _bound(correlation: Floats, n: NDArray[np.intp] | int, z: float) -> Floats:
+    """Fisher's confidence bound on a correlation of n pairs: upper for a positive z, else lower."""
+    return np.tanh(np.arctanh(np.clip(correlation, -0.999, 0.999)) + z / np.sqrt(np.maximum(n - 3, 1)))
+
+
+def _seldom_right(statistics: ItemStatistics, n_options: NDArray[np.intp]) -> Iterator[tuple[int, Flag]]:
+    floor = np.where(n_options > 1, 1 / np.maximum(n_options, 1), HARDLY_EVER)
+    for item in np.flatnonzero(bdtr(statistics.right, statistics.students, floor) < LEVEL).tolist():
+        right, students = statistics.right[item], statistics.students[item]
+        seen = f"{right:,} of {students:,} students ({right / students:.0%}) got it right at their first try."
+        if n_options[item] > 1:
+            guess = f"Picking one of its {n_options[item]} options at random would give {floor[item]:.0%}."
+            yield item, Flag(BELOW_CHANCE, f"{seen} {guess}")
+        else:
+            yield item, Flag(HARDLY_EVER_RIGHT, seen)
+
+
+def _undiscriminating(statistics: ItemStatistics) -> Iterator[tuple[int, Flag]]:
+    found, n, usual = statistics.discrimination, statistics.compared, usual_discrimination(statistics)
+    negative = _bound(found, n, Z_LEVEL) < 0
+    high = _bound(found, n, Z_95)
+    flat = (found < NO_DISCRIMINATION) & (usual > NO_DISCRIMINATION) & (high < SHARE_OF_USUAL * usual)
+    for item in np.flatnonzero(_testable(statistics) & (negative | flat)).tolist():
+        thirds = statistics.thirds(item)
+        strong, weak = (thirds.share(thirds.correct, third) for third in (STRONGEST, WEAKEST))
+        seen = (
+            f"Of its {n[item]:,} students, {strong:.0%} of the strongest third got it right, and {weak:.0%} "
+            f"of the weakest third. Its discrimination is {found[item]:z.2f}"
+        )
+        if negative[item] and round(strong, 2) < round(weak, 2):
+            yield item, Flag(REVERSED, f"{seen}.")
+        elif flat[item]:
+            yield item, Flag(TELLS_NOTHING, f"{seen}, where {usual[item]:.2f} is usual at this error rate.")
+
+
+def _preferred_options(statistics: ItemStatistics, choices: Choices) -> Iterator[tuple[int, Flag]]:
+    """Wrong options that are popular in the strongest third, and correlate with the rest score."""
+    option = choices.option[statistics.rows]
+    wrong = np.flatnonzero(np.append(choices.earns_nothing, False)[option])
+    n_items, n_options = len(statistics.students), len(choices.texts)
+    item_of = np.zeros(n_options, int)
+    item_of[option[wrong]] = statistics.item[wrong]
+    n = np.maximum(statistics.compared, 1)
+    mean = np.bincount(statistics.item, statistics.rest, n_items) / n
+    variance = np.bincount(statistics.item, statistics.rest**2, n_items) / n - mean**2
+    choosers, n = np.bincount(option[wrong], minlength=n_options), n[item_of]
+    share = choosers / n
+    covariance = np.bincount(option[wrong], statistics.rest[wrong], n_options) / n - share * mean[item_of]
+    correlation = covariance / np.sqrt(np.maximum(share * (1 - share) * variance[item_of], 1e-12))
+    rising = (
+        (n >= FEWEST_STUDENTS) & (choosers >= FEWEST_OF_AN_OUTCOME) & (_bound(correlation, n, -Z_LEVEL) > 0)
+    )
+    flagged = set()
+    for code in sorted(np.flatnonzero(rising).tolist(), key=lambda code: -covariance[code]):
+        item = int(item_of[code])
+        thirds = statistics.thirds(item)
+        evidence = _preference(thirds, choices.option[thirds.rows] == code, choices.texts[code])
+        if evidence and item not in flagged:
+            flagged.add(item)
+            yield item, Flag(WRONG_OPTION, evidence)
+
+
+def _preference(thirds: Thirds, chose: NDArray[np.bool_], text: str) -> str:
+    """Empty unless the strongest third chose it more than the weakest did, and more than the right answer."""
+    strong, weak = thirds.share(chose, STRONGEST), thirds.share(chose, WEAKEST)
+    right = thirds.share(thirds.correct, STRONGEST)
+    if strong < POPULAR or round(strong, 2) <= round(max(weak, right), 2):
+        return ""
+    return (
+        f"“{shorten(text, 80)}” is marked wrong, yet {strong:.0%} of the strongest third chose it, against "
+        f"{weak:.0%} of the weakest third. {right:.0%} of the strongest third were marked right."
+    )
