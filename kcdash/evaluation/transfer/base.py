@@ -57,7 +57,7 @@ def fit_base(
 
 def _record_features(responses: Responses, problems: NDArray[np.int32]) -> NDArray[np.float32]:
     """Shape (n_rows, N_FEATURES), with zeros in the columns that need a first fit."""
-    item, n_items = responses.item, responses.n_items
+    item = responses.item
     rate = (np.bincount(item, responses.correct) / np.maximum(np.bincount(item), 1))[item]
     surprise, variance = responses.correct - rate, rate * (1 - rate)
     runs = history.student_runs(responses)
@@ -65,11 +65,8 @@ def _record_features(responses: Responses, problems: NDArray[np.int32]) -> NDArr
     features[:, : len(HALF_LIVES)] = _records(responses, surprise, variance, half_lives=HALF_LIVES)
     features[:, kernels.CONSTANT] = 1
     features[runs.rows, kernels.COUNT] = np.log1p(np.arange(len(responses)) - runs.bounds[responses.student])
-    for column, scope in ((kernels.SAME_PROBLEM, problems), (kernels.SAME_ITEM, np.arange(n_items))):
-        same = Tagging.from_sets(item, scope[:, None].tolist())
-        surprises, variances, counts = history.earlier_sums(runs, same, surprise, variance).T
-        features[:, column] = surprises / (variances + 1)
-        features[:, column + 1] = np.log1p(counts)
+    repeats = history.repeat_features(responses, problems, surprise, variance)
+    features[:, kernels.SAME_PROBLEM : kernels.SAME_ITEM + 2] = repeats
     return features
 
 

@@ -65,3 +65,18 @@ def skill_and_practice(
     """Each row's skill, in logits, and its practice, as ln(1 + earlier responses); both (n_rows,)."""
     residuals, weights, cosines = earlier_sums(runs, tagging, residual, weight).T
     return residuals / (weights + SKILL_PRECISION), np.log(1 + cosines)
+
+
+def repeat_features(
+    responses: Responses, problems: NDArray[np.int32], surprise: Vector, variance: Vector
+) -> NDArray[np.float32]:
+    """A record and ln(1 + count) over earlier responses to the same problem, then to the same item.
+
+    `problems` gives a number to each item id. The shape is (n_rows, 4).
+    """
+    runs, features = student_runs(responses), np.empty((len(responses), 4), np.float32)
+    for column, scope in ((0, problems), (2, np.arange(responses.n_items))):
+        same = Tagging.from_sets(responses.item, scope[:, None].tolist())
+        surprises, variances, counts = earlier_sums(runs, same, surprise, variance).T
+        features[:, column], features[:, column + 1] = surprises / (variances + 1), np.log1p(counts)
+    return features

@@ -4,6 +4,7 @@ from functools import partial
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from kcdash.learners.afm.design import Vector
@@ -23,25 +24,34 @@ def predict(history: History, features: Features, train: Mask, *, progress: Prog
     encoding = encode(history, features, train)
     correct = np.empty_like(history.correct)
     correct[encoding.place] = history.correct
-    shape, steps = (encoding.n_panels, encoding.panel_width), count(1)
+    shape = encoding.n_panels, encoding.panel_width
+    penalty = np.ones(shape)
+    penalty.flat[INTERCEPT] = 0
+    weights = fit(encoding.training, correct, penalty, progress=progress)
+    return expit(kernels.multiply(encoding.blocks, weights.ravel())).take(encoding.place)
+
+
+def fit(
+    blocks: kernels.Blocks, correct: NDArray[np.int8], penalty: Vector, *, progress: Progress = silent
+) -> Vector:
+    """The weights under a ridge penalty; both (n_panels, panel_width). `correct` is in block order."""
+    shape, steps = penalty.shape, count(1)
 
     def expand(weights: Vector) -> Expansion:
         progress(1 - 0.75 ** next(steps), "Fitting")
-        first = kernels.multiply(encoding.training, weights)
+        first = kernels.multiply(blocks, weights)
         second = np.empty_like(first)
         value = logistic_terms(first, second, correct)
-        gradient, panels, squares = kernels.derivatives(encoding.training, first, second, *shape)
+        gradient, panels, squares = kernels.derivatives(blocks, first, second, *shape)
 
         def preconditioner(ridge: Vector, free: Mask) -> Operator:
             # A count's attempts and wins in all windows rise together, so they are solved for together.
-            inverses = np.linalg.inv(panels + ridge.reshape(*shape, 1) * np.eye(encoding.panel_width))
+            inverses = np.linalg.inv(panels + ridge.reshape(*shape, 1) * np.eye(shape[1]))
             return lambda right: (inverses @ right.reshape(*shape, 1)).ravel()
 
-        hessian_times = partial(kernels.hessian_times, encoding.training, squares)
+        hessian_times = partial(kernels.hessian_times, blocks, squares)
         return Expansion(value, lambda: gradient, hessian_times, preconditioner)
 
-    start, penalty = np.zeros(shape).ravel(), np.ones(shape).ravel()
-    penalty[INTERCEPT] = 0
-    none_bounded = np.zeros(len(start), bool)
-    weights, _ = minimise(expand, start, penalty=penalty, bounded=none_bounded, tolerance=TOLERANCE)
-    return expit(kernels.multiply(encoding.blocks, weights)).take(encoding.place)
+    start, none_bounded = np.zeros(penalty.size), np.zeros(penalty.size, bool)
+    weights, _ = minimise(expand, start, penalty=penalty.ravel(), bounded=none_bounded, tolerance=TOLERANCE)
+    return weights.reshape(shape)

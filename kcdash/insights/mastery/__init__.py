@@ -1,0 +1,1 @@
+"""Each student's chance of a right answer on each KC, after all their answers."""
