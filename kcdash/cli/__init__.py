@@ -1,7 +1,9 @@
 """The `kcdash` command. Commands import what they need when they run, so `--help` is instant."""
 
+import io
 import os
 import sys
+from typing import cast
 
 import click
 
@@ -60,6 +62,8 @@ for module in (
 
 
 def main() -> None:
+    # On Windows a pipe has a code page, which lacks most characters.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         kcdash(prog_name="kcdash")
     except Exception as error:
