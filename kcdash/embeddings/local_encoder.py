@@ -3,54 +3,101 @@
 import gc
 import os
 import threading
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from kcdash.embeddings.prefixes import prefix_for
+from kcdash.embeddings.quantized_bert import FILES, QuantizedBert
 from kcdash.errors import KcdashError
 
+DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# These run in 8-bit integers, without the seconds that importing torch takes.
+QUANTIZED = (DEFAULT_MODEL, MULTILINGUAL_MODEL)
 CHARACTERS_A_BATCH = 2500  # long texts go in small batches, which need less padding
 # Tokenizers cannot be shared between threads, and two jobs must not load one model twice.
 _turn = threading.Lock()
 
 
 def encode(name: str, texts: Sequence[str]) -> np.ndarray:
-    batch_size = max(4, CHARACTERS_A_BATCH * len(texts) // sum(len(text) + 20 for text in texts))
+    """Vectors (texts, d), not scaled to length 1, from a model's name or folder."""
     with _turn:
-        model = _load(name)
-        import torch
-
-        # Twice as fast on processors built for it, and a vector turns by under half a degree.
-        native = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
-        with torch.autocast("cpu", torch.bfloat16, enabled=native):
-            return model.encode(list(texts), batch_size=batch_size, show_progress_bar=False)
+        return _load(name)(texts)
 
 
 @lru_cache(maxsize=2)
-def _load(name: str) -> Any:
+def _load(name: str) -> Callable[[Sequence[str]], np.ndarray]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if name in QUANTIZED:
+        return QuantizedBert(*(_model_file(name, file) for file in FILES)).encode
+    return partial(_encode_with_torch, _sentence_transformer(name), prefix_for(name))
+
+
+def _model_file(name: str, file: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(path := try_to_load_from_cache(name, file), str):
+        return Path(path)
+    with _downloading(name):
+        return Path(hf_hub_download(name, file))
+
+
+def _encode_with_torch(model: Any, prefix: str, texts: Sequence[str]) -> np.ndarray:
+    import torch
+
+    batch_size = max(4, CHARACTERS_A_BATCH * len(texts) // sum(len(text) + 20 for text in texts))
+    # Twice as fast on processors built for it, and a vector turns by under half a degree.
+    native = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
+    with torch.autocast("cpu", torch.bfloat16, enabled=native):
+        return model.encode(
+            list(texts), prompt=prefix or None, batch_size=batch_size, show_progress_bar=False
+        )
+
+
+def _sentence_transformer(name: str) -> Any:
     gc.disable()  # collecting garbage would take a fifth of this import's time
     try:
-        from httpx2 import HTTPError
-        from huggingface_hub import file_exists
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
     finally:
         gc.freeze()
         gc.enable()
     disable_progress_bar()
+
+    def load(*, local_files_only: bool) -> Any:
+        try:
+            return SentenceTransformer(name, local_files_only=local_files_only, trust_remote_code=False)
+        except ValueError as error:
+            if "trust_remote_code" not in str(error):
+                raise
+            raise KcdashError(
+                f"The embedding model {name} needs to run program code of its own, which could do anything "
+                "on this computer, so kcdash does not load it. Choose another model, or serve this one "
+                "behind an API."
+            ) from error
+
     try:
-        # Locally first: otherwise the hub is asked for a newer version every time.
-        return SentenceTransformer(name, local_files_only=True)
+        return load(local_files_only=True)  # otherwise the hub is asked for a newer version every time
     except (OSError, ValueError, RuntimeError) as error:
         if Path(name).is_dir():
             raise KcdashError(f"The folder {name} holds no sentence-transformers model.") from error
+    with _downloading(name):
+        return load(local_files_only=False)
+
+
+@contextmanager
+def _downloading(name: str) -> Iterator[None]:
+    from httpx2 import HTTPError
+    from huggingface_hub import file_exists
+
     try:
         file_exists(name, "config.json")  # fails at once when offline, where loading retries for a minute
-        return SentenceTransformer(name)
+        yield
     except (OSError, ValueError, RuntimeError, HTTPError) as error:
         raise KcdashError(
             f"The embedding model {name} is not on this computer and could not be downloaded. "

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from kcdash import Course
+from kcdash.clustering.vectors import unit
 from kcdash.domain.question import Part, Question
 from kcdash.embeddings import local_encoder
 from kcdash.errors import KcdashError
@@ -18,11 +19,10 @@ from tests.support.openai_server import error, vector_of
 SCENARIO = "A bakery keeps a table of its loaves, their prices and the days on which they sold out. " * 30
 
 
-def test_vectors_are_the_librarys_own_and_are_computed_once(course, monkeypatch):
+def test_vectors_have_unit_length_and_are_computed_once(course, monkeypatch):
     texts = ["a long text about bread " * 20, "bread", "", "bread", "gravity"]
     vectors = embed(course.store, texts)
-    expected = local_encoder._load(DEFAULT_MODEL).encode(texts, normalize_embeddings=True)
-    np.testing.assert_allclose(vectors, expected, atol=3e-3)  # what bfloat16 can cost
+    np.testing.assert_allclose(vectors, unit(local_encoder.encode(DEFAULT_MODEL, texts)), atol=1e-6)
     monkeypatch.delattr(local_encoder, "encode")
     np.testing.assert_array_equal(embed(course.store, texts[::-1]), vectors[::-1])
 

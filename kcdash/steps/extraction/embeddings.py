@@ -10,6 +10,8 @@ import numpy as np
 from kcdash import preferences
 from kcdash.digest import digest
 from kcdash.embeddings import local_encoder
+from kcdash.embeddings.local_encoder import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from kcdash.embeddings.prefixes import prefix_for
 from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.requests import Reply
@@ -19,8 +21,6 @@ from kcdash.steps.content.texts import languages
 from kcdash.store import embeddings, replies, settings, tracking
 from kcdash.store.database import Store
 
-DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MOSTLY_ENGLISH = 0.8  # the share of a course's prose from which the English model serves
 AT = " at "  # between the model and the address, in the name of an endpoint's model
 # With each text counted 20 longer, a chunk is also within the API's 2,048 inputs and 300,000 tokens.
@@ -80,7 +80,7 @@ def embed(
         return np.empty((0, 0), np.float32)
     model = model or Embeddings(store).model
     distinct = list(dict.fromkeys(texts))
-    vectors = embeddings.load(store, model, distinct)
+    vectors = embeddings.load(store, _stored_name(model), distinct)
     # Texts of like length go together, which spares the model most of its padding.
     missing = sorted((text for text in distinct if text not in vectors), key=len)
     if missing:
@@ -99,9 +99,17 @@ def embed(
                 chunk = [missing[index] for index in np.flatnonzero(chunk_of == number)]
                 found = np.asarray(encode(chunk), np.float32)
                 found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-12)
-                embeddings.save(store, model, chunk, found)
+                embeddings.save(store, _stored_name(model), chunk, found)
                 vectors.update(zip(chunk, found, strict=True))
     return np.stack([vectors[text] for text in texts])
+
+
+def _stored_name(model: str) -> str:
+    """The model with how it is run, so that vectors computed in another way are never mixed with its own."""
+    if model in local_encoder.QUANTIZED:
+        return f"{model} in int8"
+    prefix = prefix_for(model.rpartition(AT)[0] if is_paid(model) else model)
+    return f"{model} after {prefix!r}" if prefix else model
 
 
 @contextmanager

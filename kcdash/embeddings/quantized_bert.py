@@ -1,0 +1,69 @@
+"""A mean-pooled BERT model of sentence-transformers, run by ONNX Runtime without torch."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+FILES = ("config.json", "sentence_bert_config.json", "tokenizer.json", "model.safetensors")
+TOKENS_A_BATCH = 256  # more would not fit the processor's cache
+
+
+class QuantizedBert:
+    def __init__(self, config: Path, sentence_config: Path, tokenizer: Path, weights: Path) -> None:
+        """Takes the paths of the model's `FILES`."""
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else ONNX Runtime reports its use to its maker
+        import onnxruntime
+        from safetensors.numpy import load_file
+        from tokenizers import Tokenizer
+
+        from kcdash.embeddings.bert_graph import bert_graph
+
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(json.loads(sentence_config.read_bytes())["max_seq_length"])
+        tensors = load_file(weights)
+        self._words = tensors["embeddings.word_embeddings.weight"]
+        self._positions = (
+            tensors["embeddings.position_embeddings.weight"]
+            + tensors["embeddings.token_type_embeddings.weight"][0]
+        )
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a batch for each core is faster than all cores on one batch
+        # Its fusion of a sum with the normalisation after it is slower than the two apart.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(
+            bert_graph(tensors, json.loads(config.read_bytes())), options, ["CPUExecutionProvider"]
+        )
+        self._input = self._session.get_inputs()[0].name
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """The mean (texts, d) over each text's tokens. It does not depend on the other texts."""
+        tokens = [found.ids for found in self._tokenizer.encode_batch_fast([text.strip() for text in texts])]
+        batches = _equal_length_batches([len(ids) for ids in tokens])
+        vectors = np.empty((len(texts), self._words.shape[1]), np.float32)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            means = pool.map(self._means, (np.array([tokens[row] for row in rows]) for rows in batches))
+            for rows, found in zip(batches, means, strict=True):
+                vectors[rows] = found
+        return vectors
+
+    def _means(self, tokens: np.ndarray) -> np.ndarray:
+        embedded = self._words[tokens] + self._positions[: tokens.shape[1]]
+        return self._session.run(None, {self._input: embedded})[0].mean(axis=1)
+
+
+def _equal_length_batches(lengths: Sequence[int]) -> list[list[int]]:
+    """Row numbers in batches that need no padding."""
+    by_length = defaultdict(list)
+    for row, length in enumerate(lengths):
+        by_length[length].append(row)
+    batches = []
+    for length, rows in by_length.items():
+        size = max(1, TOKENS_A_BATCH // length)
+        batches += [rows[start : start + size] for start in range(0, len(rows), size)]
+    return batches
