@@ -109,7 +109,7 @@ def test_a_course_compares_its_two_newest_terms(course, tmp_path):
     import_term(course, tmp_path / "c.txt", first, model)
     newest = term_changes(course.store, "Planted")
     assert (newest.earlier.number, newest.course.change) == (2, pytest.approx(-found.course.change))
-    assert "which could be chance" in term_changes(course.store, "Planted", "Term 1", 3).sentence
+    assert "no clear change" in term_changes(course.store, "Planted", "Term 1", 3).sentence
     with pytest.raises(KcdashError, match="two different terms"):
         term_changes(course.store, "Planted", 3)
 

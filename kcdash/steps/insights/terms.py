@@ -48,16 +48,14 @@ class TermChanges:
         return ranked.sort_values(["stands_out", "clear"], ascending=False, kind="stable")
 
     def _went(self, row: pd.Series) -> str:
-        rates = (
-            f"from {row.error_earlier:.0%} in {self.earlier.name} "
-            f"to {row.error_later:.0%} in {self.later.name}"
-        )
+        first = f"{row.error_earlier:.0%} in {self.earlier.name}"
+        second = f"{row.error_later:.0%} in {self.later.name}"
         if pd.isna(row.low):
-            return f"went {rates}. With under {FEWEST_STUDENTS} students in a term, that is too few to tell."
+            return f"were {first} and {second}. A comparison needs {FEWEST_STUDENTS} students in each term."
         interval = f"95% interval: {100 * row.low:+.1f} to {100 * row.high:+.1f} points"
         if not row.clear:
-            return f"went {rates}, which could be chance ({interval})."
-        return f"{'rose' if row.change > 0 else 'fell'} {rates} ({interval})."
+            return f"were {first} and {second}, which is no clear change ({interval})."
+        return f"{'rose' if row.change > 0 else 'fell'} from {first} to {second} ({interval})."
 
 
 def term_changes(
