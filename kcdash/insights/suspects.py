@@ -65,8 +65,10 @@ def find_suspects(
 
     def seriousness(item: int) -> tuple[int, int, float]:
         signs_of_a_wrong_key = sum(flag.name != TELLS_NOTHING for flag in found[item])
-        first = FLAGS.index(found[item][0].name)
-        return -signs_of_a_wrong_key, first, np.nan_to_num(statistics.discrimination[item])
+        first, figure = found[item][0].name, np.nan_to_num(statistics.discrimination[item])
+        if first in (BELOW_CHANCE, HARDLY_EVER_RIGHT):
+            figure = -statistics.error_rate[item]
+        return -signs_of_a_wrong_key, FLAGS.index(first), figure
 
     return {item: found[item] for item in sorted(found, key=seriousness)}
 
@@ -109,9 +111,9 @@ def _seldom_right(statistics: ItemStatistics, n_options: NDArray[np.intp]) -> It
 
 def _undiscriminating(statistics: ItemStatistics) -> Iterator[tuple[int, Flag]]:
     found, n, usual = statistics.discrimination, statistics.compared, usual_discrimination(statistics)
-    negative = _bound(found, n, Z_LEVEL) < 0
     high = _bound(found, n, Z_95)
     flat = (found < NO_DISCRIMINATION) & (usual > NO_DISCRIMINATION) & (high < SHARE_OF_USUAL * usual)
+    negative = np.where(flat, high, _bound(found, n, Z_LEVEL)) < 0
     for item in np.flatnonzero(_testable(statistics) & (negative | flat)).tolist():
         thirds = statistics.thirds(item)
         strong, weak = (thirds.share(thirds.correct, third) for third in (STRONGEST, WEAKEST))

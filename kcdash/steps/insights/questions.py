@@ -14,10 +14,13 @@ from kcdash.steps.content.titles import item_titles
 from kcdash.store import items, left_out, questions, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
+from kcdash.words import count
 
 THIRDS = ("Weakest third", "Middle third", "Strongest third")
 RIGHT, WRONG = "Right", "Wrong"
 OTHER_RIGHT, OTHER_WRONG = "Another right answer", "Another answer, or none"
+MOST_OPTIONS = 5  # named in `answers`, beside the right ones
+ENOUGH_STUDENTS = 100  # to find 9 in 10 wrong keys in simulated multiple-choice questions
 
 
 class QuestionChecks:
@@ -34,10 +37,36 @@ class QuestionChecks:
         """
         return _table(self._store)
 
-    def suspects(self) -> pd.DataFrame:
-        """The rows of `table` that have a flag and are not left out, the most serious first."""
-        flagged = self.table().loc[list(_flags(self._store))]
-        return flagged[~flagged.left_out]
+    def suspects(self, *, with_left_out: bool = False) -> pd.DataFrame:
+        """The rows of `table` that have a flag and are not left out, the most serious first.
+
+        `with_left_out` adds every item that is left out: in its place if it has a flag, and else at the end.
+        """
+        rows = self.table().loc[list(dict.fromkeys([*_flags(self._store), *self.left_out()]))]
+        return rows if with_left_out else rows[~rows.left_out]
+
+    def summary(self) -> str:
+        """Sentences on how many questions are suspects, have too few students to tell, or are left out."""
+        table, suspects = self.table(), len(self.suspects())
+        students = table.students[(table.students > 0) & ~table.left_out]
+        few, sentences = int((students < ENOUGH_STUDENTS).sum()), []
+        if suspects:
+            are = "is a suspect" if suspects == 1 else "are suspects"
+            sentences += [
+                f"{suspects:,} of {count(len(students), 'question')} {are}.",
+                "Odd answers can come from a wrong key, unclear wording or a common misconception, so read a "
+                "suspect before you change it.",
+            ]
+        else:
+            sentences.append("No question is a suspect.")
+        if few:
+            which = "Every question" if few == len(students) else f"{few:,} of the questions"
+            sentences.append(
+                f"{which} had fewer than {ENOUGH_STUDENTS} students, where a fault can go unseen."
+            )
+        if number := len(self.left_out()):
+            sentences.append(f"You left {count(number, 'question')} out of scores and mastery.")
+        return " ".join(sentences)
 
     def answers(self, item: int) -> pd.DataFrame:
         """How an item's weakest, middle and strongest students first answered it.
@@ -51,7 +80,9 @@ class QuestionChecks:
         answer = np.where(is_right, RIGHT, WRONG).astype(object)
         if choices and ((option := choices.option[thirds.rows]) >= 0).any():
             unknown = np.where(is_right, OTHER_RIGHT, OTHER_WRONG)
-            answer = np.where(option >= 0, np.array(choices.texts, object)[option], unknown)
+            commonest = pd.Series(option[option >= 0]).value_counts().index[:MOST_OPTIONS]
+            is_named = (option >= 0) & (is_right | np.isin(option, commonest))
+            answer = np.where(is_named, np.array(choices.texts, object)[option], unknown)
         given = pd.DataFrame(np.eye(3, dtype=int)[thirds.third], columns=THIRDS)
         counts = given.assign(answer=answer, is_right=is_right).groupby(["answer", "is_right"]).sum()
         ranked = counts.assign(total=counts.sum(axis=1)).sort_values(["is_right", "total"], ascending=False)
