@@ -61,6 +61,7 @@ class Reader:
     # Where formats give a question under one id, the highest rank wins. Copies made by a program rank lower.
     question_rank: int = 0
     # For formats whose files repeat each other's responses: of all such files, only the best is read.
+    # A merit starts with whether the file is a whole dataset. Several of those may be terms.
     merit: Callable[[InputFile, Upload], tuple[int, ...]] | None = None
 
 

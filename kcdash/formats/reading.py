@@ -4,8 +4,10 @@ import filecmp
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path, PurePosixPath
 
+from kcdash.domain.source import same_cohort
 from kcdash.errors import KcdashError
 from kcdash.files import workbook
 from kcdash.files.input_file import InputFile
@@ -61,6 +63,7 @@ def read_files(
         has_questions = any(contents.questions for contents in found.values())
         _check_leftovers([file for file in files if file not in used], upload, records, has_questions)
         found |= _read(large, upload, portion(progress, halfway, 1))
+    _check_terms({file: found[file] for file in large})
     settle_versions([(readers[file].question_rank, contents) for file, contents in found.items()])
     for file, contents in found.items():
         records[file.given].extend(contents)
@@ -85,21 +88,42 @@ def _recognise(upload: Upload) -> dict[InputFile, Reader]:
 def _without_overlaps(
     readers: Mapping[InputFile, Reader], upload: Upload, records: Sequence[Contents]
 ) -> dict[InputFile, Reader]:
-    """Samples overlap and the exports repeat each other, so only one of them can give the responses."""
+    """Samples overlap and the exports repeat each other, so only the best of them gives the responses.
+
+    Several whole datasets all stay, since they may be terms.
+    """
     merits = {file: reader.merit(file, upload) for file, reader in readers.items() if reader.merit}
     if not merits:
         return dict(readers)
     best, *others = sorted(merits, key=merits.__getitem__, reverse=True)
+    kept, is_whole = [best], merits[best][0]
     for rival in others:
-        if merits[rival] == merits[best] and not filecmp.cmp(rival.path, best.path, shallow=False):
-            raise KcdashError(
-                f"Both {best.name} and {rival.name} hold responses, and they may overlap: "
-                "import the one with all of them."
+        twin = next((file for file in kept if filecmp.cmp(rival.path, file.path, shallow=False)), None)
+        if twin or merits[rival] != merits[best]:
+            records[rival.given].notes.append(
+                f"{rival.name} was not needed, since {(twin or best).name} gives the responses."
             )
-        records[rival.given].notes.append(
-            f"{rival.name} was not needed, since {best.name} gives the responses."
-        )
-    return {file: reader for file, reader in readers.items() if file not in others}
+        elif is_whole:
+            kept.append(rival)
+        else:
+            raise _overlap(best, rival)
+    return {file: reader for file, reader in readers.items() if file in kept or file not in merits}
+
+
+def _check_terms(found: Mapping[InputFile, Contents]) -> None:
+    """Files of responses come together only as terms: other students on some of the same problems."""
+    logs = [(file, log) for file, contents in found.items() for log in contents.logs]
+    for (first, ours), (second, theirs) in combinations(logs, 2):
+        unrelated = {step.problem for step in ours.steps}.isdisjoint(step.problem for step in theirs.steps)
+        if unrelated or same_cohort(set(ours.students), set(theirs.students)):
+            raise _overlap(first, second)
+
+
+def _overlap(first: InputFile, second: InputFile) -> KcdashError:
+    return KcdashError(
+        f"Both {first.name} and {second.name} hold responses, and they may overlap: "
+        "import the one with all of them."
+    )
 
 
 def _read(
