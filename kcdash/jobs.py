@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kcdash.errors import Cancelled, KcdashError, explain
-from kcdash.progress import Progress
+from kcdash.progress import Progress, Waiting
 
 Work = Callable[[Progress], Any]
 State = Literal["running", "done", "failed", "cancelled"]
@@ -50,13 +50,13 @@ class Job:
     def seconds_left(self) -> float | None:
         """An estimate from the pace so far, once there is enough to go on."""
         elapsed = time.monotonic() - self._started
-        if self.done < 0.05 or elapsed < 2:
+        if self.done < 0.05 or elapsed < 2 or isinstance(self.activity, Waiting):
             return None
         return elapsed * (1 - self.done) / self.done
 
     def cancel(self) -> None:
         self._cancelling.set()
-        self.activity = "Stopping"
+        self.activity = Waiting("Stopping")
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the job ended within that time."""

@@ -6,6 +6,10 @@ from collections.abc import Callable
 Progress = Callable[[float, str], None]
 
 
+class Waiting(str):
+    """An activity during which something outside holds the work up, so that no time left can be told."""
+
+
 def silent(done: float, activity: str) -> None:
     """Report to nobody."""
 

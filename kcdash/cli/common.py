@@ -1,14 +1,18 @@
 """What the commands share."""
 
+import math
+import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from kcdash.progress import Progress, silent
+from kcdash.progress import Progress, Waiting
 
+SECONDS_BETWEEN_NOTES = 30
 FILE = click.Path(dir_okay=False, path_type=Path)
 course_argument = click.argument("course_path", metavar="COURSE", type=FILE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -20,11 +24,29 @@ key_variable_option = click.option(
 
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
-    """A progress line on standard error, when a person is watching it."""
+    """A progress line on standard error, when a person is watching it. A log gets only the hold-ups."""
     if not sys.stderr.isatty():
-        yield silent
+        yield _noting_waits()
         return
     try:
-        yield lambda done, activity: click.echo(f"\r\x1b[K{done:4.0%} {activity}", nl=False, err=True)
+        yield _redraw_line
     finally:
         click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def _redraw_line(done: float, activity: str) -> None:
+    # A line that wraps could not be drawn over.
+    line = f"{done:4.0%} {activity}"[: shutil.get_terminal_size().columns - 1]
+    click.echo(f"\r\x1b[K{line}", nl=False, err=True)
+
+
+def _noting_waits() -> Progress:
+    noted_at = -math.inf
+
+    def note(done: float, activity: str) -> None:
+        nonlocal noted_at
+        if isinstance(activity, Waiting) and time.monotonic() - noted_at >= SECONDS_BETWEEN_NOTES:
+            noted_at = time.monotonic()
+            click.echo(activity, err=True)
+
+    return note

@@ -19,6 +19,7 @@ from kcdash.extraction.endpoint import (
     DEFAULT_MODEL,
     DEFAULT_TIMEOUT,
     HIGHEST_CONCURRENCY,
+    LOCAL_TIMEOUT,
     Endpoint,
 )
 
@@ -62,7 +63,9 @@ def _mode_options(command: Callable[..., None]) -> Callable[..., None]:
     help=f"Requests at a time. Default: {DEFAULT_CONCURRENCY}.",
 )
 @click.option(
-    "--timeout", type=click.FloatRange(0.1), help=f"Seconds for one reply. Default: {DEFAULT_TIMEOUT}."
+    "--timeout",
+    type=click.FloatRange(0.1),
+    help=f"Seconds for one reply. Default: {DEFAULT_TIMEOUT}, or {LOCAL_TIMEOUT} on this computer.",
 )
 @click.option("--include-unmatched", is_flag=True, help="Also send the questions that match no item.")
 @click.option("--yes", is_flag=True, help="Do not ask before spending. Only a terminal is ever asked.")
@@ -143,18 +146,32 @@ def _ask(model: LanguageModel, mode: str, sure: bool) -> dict[str, str]:
         return {}
     # A run that comes back for a batch only collects, so that failures are seen before they cost again.
     if mode != "--cancel-batch" and not plan.in_batches:
-        click.echo(plan.sentence(batch=batch))
-        if plan.to_send and not sure and sys.stdin.isatty():
-            click.confirm("Send?", abort=True)
+        _send(model, batch=batch, sure=sure)
+    while True:
         with terminal_progress() as progress:
-            (model.send_batch if batch else model.run)(progress)
-    while any(counts := model.collect_batches(cancel=mode == "--cancel-batch")):
-        click.echo("The batch has done {:,} of {:,}.".format(*counts))
-        if mode != "--wait":
-            click.echo("Run the command again later to collect it.")
+            done, total = model.collect_batches(progress, cancel=mode == "--cancel-batch")
+        if total:
+            click.echo(f"The batch has done {done:,} of {total:,}.")
+            if mode != "--wait":
+                click.echo("Run the command again later to collect it.")
+                break
+            time.sleep(BATCH_POLL_SECONDS)
+        elif batch and model.plan().goes_in_parts and not model.plan().only_retries:
+            _send(model, batch=True, sure=sure or mode == "--wait")
+        else:
             break
-        time.sleep(BATCH_POLL_SECONDS)
     return {} if mode == "--cancel-batch" else model.plan().failures
+
+
+def _send(model: LanguageModel, *, batch: bool, sure: bool) -> None:
+    plan = model.plan()
+    if batch and plan.goes_in_parts:
+        click.echo(plan.parts_sentence)
+    click.echo(plan.sentence(batch=batch))
+    if plan.to_send and not sure and sys.stdin.isatty():
+        click.confirm("Send?", abort=True)
+    with terminal_progress() as progress:
+        (model.send_batch if batch else model.run)(progress)
 
 
 def _some(ids: list[str]) -> str:

@@ -1,6 +1,8 @@
 """OpenAI's Batch API: half the price, answered within a day."""
 
 import json
+import math
+import re
 from collections.abc import Iterator, Sequence
 
 from openai.types import Batch
@@ -8,6 +10,7 @@ from openai.types import Batch
 from kcdash.extraction.client import Client
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.requests import Reply, Request, read_completion
+from kcdash.extraction.trouble import explain
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
@@ -48,21 +51,33 @@ def find(client: Client, file_id: str, batch_id: str | None) -> Batch | None:
     """The batch of an uploaded file, also when a crash lost its id. None if it was never started."""
     if batch_id:
         return client.call(lambda: client.sdk.batches.retrieve(batch_id))
-    return client.call(
-        lambda: next(
-            (batch for batch in client.sdk.batches.list(limit=100) if batch.input_file_id == file_id), None
-        )
-    )
+
+    async def search() -> Batch | None:
+        async for batch in client.sdk.batches.list(limit=100):
+            if batch.input_file_id == file_id:
+                return batch
+        return None
+
+    return client.call(search)
 
 
 def cancel(client: Client, batch_id: str) -> Batch:
     return client.call(lambda: client.sdk.batches.cancel(batch_id))
 
 
+def queue_limit(batch: Batch) -> float | None:
+    """The tokens that the account may have queued, if the batch failed for that. Infinite if not stated."""
+    for error in (batch.errors.data if batch.errors else None) or []:
+        if error.code == "token_limit_exceeded":
+            stated = re.search(r"Limit: (\d[\d,]*)", error.message or "")
+            return int(stated[1].replace(",", "")) if stated else math.inf
+    return None
+
+
 def replies(client: Client, batch: Batch, keys: Sequence[str]) -> list[Reply]:
     """One for each request of an ended batch, whose lines come in any order and may be missing."""
     errors = batch.errors.data if batch.errors else None
-    cause = f" ({client.explain(errors[0].message)})" if errors else ""
+    cause = f" ({explain(errors[0].message, client.endpoint)})" if errors else ""
     unanswered = f"The batch ended as {batch.status} without an answer to this{cause}."
     found = {key: Reply(key, failure=unanswered) for key in keys}
     for file_id in filter(None, [batch.error_file_id, batch.output_file_id]):
@@ -71,7 +86,7 @@ def replies(client: Client, batch: Batch, keys: Sequence[str]) -> list[Reply]:
             if response.get("status_code") == 200:
                 found[key] = read_completion(key, response.get("body"), client.endpoint, batch=True)
             elif response:
-                said = client.explain((response.get("body") or {}).get("error"))
+                said = explain((response.get("body") or {}).get("error"), client.endpoint)
                 found[key] = Reply(
                     key, failure=f"The batch gave error {response.get('status_code')} ({said})."
                 )
@@ -79,4 +94,4 @@ def replies(client: Client, batch: Batch, keys: Sequence[str]) -> list[Reply]:
 
 
 def _download(client: Client, file_id: str) -> bytes:
-    return client.call(lambda: client.sdk.files.content(file_id).read())
+    return client.call(lambda: client.sdk.files.content(file_id)).content

@@ -1,40 +1,41 @@
 """Sending many requests at once."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
 from itertools import islice
-from typing import Any
 
 from kcdash.errors import KcdashError
-from kcdash.extraction.client import Client, Rejected
+from kcdash.extraction import ollama
+from kcdash.extraction.client import POLL_SECONDS, Client
+from kcdash.extraction.completions import Completions
 from kcdash.extraction.endpoint import Endpoint
-from kcdash.extraction.requests import Reply, Request, read_completion
+from kcdash.extraction.requests import Reply, Request
 from kcdash.progress import Progress
 
-POLL_SECONDS = 0.2
 LONGEST_PROBE_POLLS = 25
 MOST_FAILURES_IN_A_ROW = 20
-# Not every compatible server knows these. One that an error names is left out from then on.
-_OPTIONAL_FIELD = re.compile(r"\b(store|reasoning_effort|max_completion_tokens|response_format)\b")
+GRACE_SECONDS = 3  # after a stop, for the calls in flight, which are paid for
 
 
 def ask_all(
     endpoint: Endpoint, requests: Sequence[Request], keep: Callable[[list[Reply]], None], progress: Progress
 ) -> None:
-    """`keep` gets replies before more is sent. A stop awaits the calls in flight, which are paid for."""
-    unsupported: set[str] = set()
+    """`keep` gets replies before more is sent, and those that arrive just after a stop."""
     waiting = iter(requests)
     flying: set[Future[Reply]] = set()
     done = failures_in_a_row = polls = 0
-    with Client(endpoint) as client, ThreadPoolExecutor(endpoint.concurrency) as pool:
+    with Client(endpoint) as client:
+        client.report(progress, 0, f"Connecting to {endpoint.host}")
+        server = ollama.connect(client) or Completions(client)
         try:
             while done < len(requests):
-                progress(done / len(requests), f"{endpoint.model} has answered {done:,} of {len(requests):,}")
+                activity = f"{endpoint.model} has answered {done:,} of {len(requests):,}"
+                client.report(progress, done / len(requests), activity)
                 # The first goes alone, so that a bad key or model costs a single call.
                 room = endpoint.concurrency if done or polls > LONGEST_PROBE_POLLS else 1
                 for request in islice(waiting, room - len(flying)):
-                    flying.add(pool.submit(_ask, client, request, unsupported))
+                    flying.add(client.start(partial(server.ask, request)))
                 landed, flying = wait(flying, POLL_SECONDS, FIRST_COMPLETED)
                 polls += 1
                 keep(_replies(landed))
@@ -46,33 +47,12 @@ def ask_all(
                             f"Stopped after {failures_in_a_row} failures in a row. {reply.failure}"
                         )
         finally:
-            client.stopping.set()
-            for future in as_completed(flying):
-                keep(_replies([future]))
+            client.stop()
+            landed, flying = wait(flying, GRACE_SECONDS)
+            for future in flying:
+                future.cancel()
+            keep(_replies(landed))
 
 
 def _replies(landed: Iterable[Future[Reply]]) -> list[Reply]:
     return [future.result() for future in landed if future.exception() is None]
-
-
-def _ask(client: Client, request: Request, unsupported: set[str]) -> Reply:
-    body = request.body(client.endpoint)
-    while True:
-        fields = {name: value for name, value in body.items() if name not in unsupported}
-        if "max_completion_tokens" not in fields:
-            fields["max_tokens"] = body["max_completion_tokens"]
-        try:
-            return read_completion(request.key, _complete(client, fields), client.endpoint)
-        except Rejected as error:
-            named = set(_OPTIONAL_FIELD.findall(str(error))) & fields.keys()
-            if error.status not in (400, 422) or not named:
-                return Reply(request.key, failure=str(error))
-            unsupported |= named
-
-
-def _complete(client: Client, fields: dict[str, Any]) -> Any:
-    response = client.call(lambda: client.sdk.chat.completions.with_raw_response.create(**fields))
-    try:
-        return response.http_response.json()
-    except ValueError:
-        return None

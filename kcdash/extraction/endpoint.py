@@ -14,6 +14,7 @@ DEFAULT_MODEL = "gpt-6-luna"
 DEFAULT_CONCURRENCY = 8
 HIGHEST_CONCURRENCY = 64
 DEFAULT_TIMEOUT = 120
+LOCAL_TIMEOUT = 600  # a model on this computer is loaded first, and may have no GPU
 # A shorter key is a placeholder such as "ollama", and blanking it out would damage ordinary words.
 SHORTEST_SECRET = 8
 
@@ -42,11 +43,13 @@ class Endpoint:
     model: str = DEFAULT_MODEL
     key: str = field(default="", repr=False)  # left empty, the environment's if it is for this address
     concurrency: int = DEFAULT_CONCURRENCY
-    timeout: float = DEFAULT_TIMEOUT  # seconds for one reply
+    timeout: float = 0  # seconds for one reply; left at 0, the default for this address
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "base_url", clean_url(self.base_url))
         object.__setattr__(self, "key", self.key.strip() or configured_key(self.base_url))
+        default_timeout = LOCAL_TIMEOUT if self.on_this_machine else DEFAULT_TIMEOUT
+        object.__setattr__(self, "timeout", self.timeout or default_timeout)
         if not re.fullmatch(r"[!-~]*", self.key):
             raise KcdashError("The API key holds a space or a character that no key has. Paste it again.")
         if not self.model.strip():

@@ -1,7 +1,7 @@
 """What a run of a language model would send, and what earlier runs have brought."""
 
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 
 from kcdash.domain.question import Question
 from kcdash.extraction.endpoint import Endpoint, Usage
@@ -22,6 +22,7 @@ class Plan:
     in_batches: int
     to_send: list[Request]
     unmatched: int  # questions that are not sent, because they match no item
+    batch_tokens: int | None = None  # the most for one batch, once a larger one has been turned away
 
     @property
     def answered(self) -> int:
@@ -37,8 +38,26 @@ class Plan:
         return bool(self.to_send) and all(request.key in self.replies for request in self.to_send)
 
     @property
-    def images(self) -> int:
-        return sum(request.images for request in self.to_send)
+    def next_batch(self) -> list[Request]:
+        """All that is left to send, or the next part of it if the account's queue cannot take it all."""
+        if self.batch_tokens is None:
+            return self.to_send
+        if self.in_batches:
+            return []
+        totals = accumulate(request.input_tokens for request in self.to_send)
+        return self.to_send[: max(1, sum(total <= self.batch_tokens for total in totals))]
+
+    @property
+    def goes_in_parts(self) -> bool:
+        return self.batch_tokens is not None and bool(self.to_send)
+
+    @property
+    def parts_sentence(self) -> str:
+        return (
+            f"The batch was too large for your account's queue at {self.endpoint.host}, which turned it away "
+            f"at no cost. It now goes in parts, one after another, with "
+            f"{count(len(self.to_send), 'question')} still to send."
+        )
 
     @property
     def trial(self) -> list[str]:
@@ -61,14 +80,15 @@ class Plan:
         left_out = (
             f" Not sent, for lack of an item: {count(self.unmatched, 'question')}." if self.unmatched else ""
         )
-        if not self.to_send:
+        sending = self.next_batch if batch else self.to_send
+        if not sending:
             return f"There is nothing left to send.{left_out}"
-        where = self.endpoint.destination
+        where, images = self.endpoint.destination, sum(request.images for request in sending)
         return (
-            f"{count(len(self.to_send), 'question')} with {count(self.images, 'picture')} will be sent to "
+            f"{count(len(sending), 'question')} with {count(images, 'picture')} will be sent to "
             f"{self.endpoint.model} at {where}, and nothing about students. "
             f"Estimate: {self.estimate(batch=batch)}.{left_out}"
         )
 
     def estimate(self, *, batch: bool = False) -> Usage:
-        return estimate(self.to_send, self.endpoint, batch=batch)
+        return estimate(self.next_batch if batch else self.to_send, self.endpoint, batch=batch)

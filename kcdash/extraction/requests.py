@@ -13,7 +13,7 @@ Content = list[dict[str, Any]]
 
 MOST_KCS = 8
 REPLY_TOKENS = 2000
-MORE_ROOM = 4  # for a model that reasons first, and again for a second try
+MORE_ROOM = 4  # for a model that may reason first, and again for a second try
 CUT_OFF = "The reply was cut off at its length limit."
 # For estimates only.
 CHARACTERS_A_TOKEN = 3.5
@@ -41,9 +41,22 @@ class Request:
     most_kcs: int = MOST_KCS
     was_cut_off: bool = False
 
+    @property
+    def schema(self) -> dict[str, Any]:
+        return _object(**{FIELD: {"type": "array", "items": _KC, "minItems": 1, "maxItems": self.most_kcs}})
+
+    @property
+    def input_tokens(self) -> float:
+        """A rough estimate."""
+        text = (len(self.instructions) + self.characters) / CHARACTERS_A_TOKEN
+        return text + SCHEMA_TOKENS + IMAGE_TOKENS * self.images
+
+    def reply_tokens(self, *, may_reason: bool) -> int:
+        """The length limit. Only what is written is paid for, so more room costs nothing."""
+        return REPLY_TOKENS * MORE_ROOM ** (may_reason + self.was_cut_off)
+
     def body(self, endpoint: Endpoint) -> dict[str, Any]:
-        reasons = bool(endpoint.listing and endpoint.listing.always_reasons)
-        schema = _object(**{FIELD: {"type": "array", "items": _KC, "minItems": 1, "maxItems": self.most_kcs}})
+        may_reason = endpoint.listing is None or endpoint.listing.always_reasons
         return {
             "model": endpoint.model,
             "messages": [
@@ -52,11 +65,11 @@ class Request:
             ],
             "response_format": {
                 "type": "json_schema",
-                "json_schema": {"name": FIELD, "strict": True, "schema": schema},
+                "json_schema": {"name": FIELD, "strict": True, "schema": self.schema},
             },
-            "max_completion_tokens": REPLY_TOKENS * MORE_ROOM ** (reasons + self.was_cut_off),
+            "max_completion_tokens": self.reply_tokens(may_reason=may_reason),
             "store": False,
-            **({"reasoning_effort": "none"} if endpoint.listing and not reasons else {}),
+            **({} if may_reason else {"reasoning_effort": "none"}),
         }
 
 
@@ -68,8 +81,7 @@ class Reply(NamedTuple):
 
 
 def estimate(requests: Sequence[Request], endpoint: Endpoint, *, batch: bool = False) -> Usage:
-    text = sum(len(request.instructions) + request.characters for request in requests) / CHARACTERS_A_TOKEN
-    sent = round(text) + sum(SCHEMA_TOKENS + IMAGE_TOKENS * request.images for request in requests)
+    sent = round(sum(request.input_tokens for request in requests))
     reasons = bool(endpoint.listing and endpoint.listing.always_reasons)
     received = len(requests) * (TYPICAL_REPLY_TOKENS + reasons * TYPICAL_REASONING_TOKENS)
     return Usage(sent, received, endpoint.dollars(sent, received, batch=batch))
@@ -81,7 +93,7 @@ def read_completion(request: str, completion: Any, endpoint: Endpoint, *, batch:
         tokens = [int((completion.get("usage") or {}).get(f"{side}_tokens") or 0) for side in _SIDES]
         choice = completion["choices"][0]
         message = choice.get("message") or {}
-        refusal, text = message.get("refusal"), endpoint.without_key(message.get("content") or "")
+        refusal, text = message.get("refusal"), endpoint.without_key(_answer_in(message))
     except (AttributeError, LookupError, TypeError, ValueError):
         return Reply(request, failure=f"What {endpoint.host} sent back is not a chat completion.")
     reply = Reply(request, usage=Usage(tokens[0], tokens[1], endpoint.dollars(*tokens, batch=batch)))
@@ -101,6 +113,13 @@ def read_completion(request: str, completion: Any, endpoint: Endpoint, *, batch:
 
 
 _SIDES = ("prompt", "completion")
+
+
+def _answer_in(message: dict[str, Any]) -> str:
+    """LM Studio can file a thinking model's whole answer as reasoning. A draft amid thoughts is no answer."""
+    content = (message.get("content") or "").strip()
+    reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "").strip()
+    return content or (reasoning if reasoning.startswith("{") else "")
 
 
 def _json_in(text: str) -> Any:

@@ -1,8 +1,11 @@
 import pytest
+from click.testing import CliRunner
 
+from kcdash.cli import kcdash
 from kcdash.errors import KcdashError
 from kcdash.extraction import batches
 from tests.support.openai_server import echo, error, text_of
+from tests.support.replays import batch_queue
 
 
 def test_unordered_answers_find_their_questions_at_half_price(course, model, server, endpoint, names):
@@ -89,3 +92,40 @@ def test_a_server_without_batches(model, server):
     server.intercept = lambda call: error(404)
     with pytest.raises(KcdashError, match="has no Batch API"):
         model.send_batch()
+
+
+def sizes(server):
+    return [len(server.batch_lines(batch)) for batch in server.batches]
+
+
+def wait_for_batches(course, server):
+    options = ["--extractor", "openai", "--base-url", server.url, "--wait"]
+    return CliRunner().invoke(kcdash, ["extract", str(course.path), *options])
+
+
+def test_a_batch_past_the_queues_limit_goes_in_parts_one_after_another(course, model, server, names):
+    # A question is estimated at 256 tokens, so four fifths of this limit hold two.
+    server.intercept = batch_queue(server, most_requests=2, stated_limit=700)
+    model.send_batch()
+    assert model.collect_batches() == (0, 0)
+    assert (sizes(server), model.plan().failures) == ([6], {}), "collecting sends nothing"
+    assert model.plan().sentence(batch=True).startswith("2 questions")
+    server.intercept = lambda call: None
+    model.send_batch()
+    model.send_batch()
+    assert sizes(server) == [6, 2], "the next part waits for this one"
+    server.intercept = batch_queue(server, most_requests=2, stated_limit=700)
+    assert "too large for your account's queue" in wait_for_batches(course, server).output
+    assert (sizes(server), len(names()), model.plan().batch_tokens) == ([6, 2, 2, 2], 6, None)
+
+
+def test_a_batch_under_the_limit_is_halved_when_others_fill_the_queue(course, model, server, names):
+    server.intercept = batch_queue(server, most_requests=3, stated_limit=2_000_000)
+    assert wait_for_batches(course, server).exit_code == 0
+    assert (sizes(server), len(names())) == ([6, 3, 3], 6)
+
+
+def test_a_queue_with_no_room_at_all_ends_the_command(course, model, server):
+    server.intercept = batch_queue(server, most_requests=0, stated_limit=2_000_000)
+    assert "no room for even one question" in str(wait_for_batches(course, server).exception)
+    assert (sizes(server), len(model.plan().next_batch)) == ([6, 3, 1], 6)

@@ -37,7 +37,11 @@ def test_passing_trouble_is_waited_out(model, server, names, trouble):
 
 def test_waits_double_and_honour_retry_after(model, server, monkeypatch):
     waits = []
-    monkeypatch.setattr(Client, "_wait", lambda self, seconds: waits.append(seconds))
+
+    async def note(self, seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(Client, "_wait", note)
     monkeypatch.setattr("random.uniform", lambda low, high: low)
     server.answer = first(error(500), error(500), error(429, headers=[("Retry-After", "7")]))
     model.run()

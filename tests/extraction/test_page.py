@@ -4,6 +4,7 @@ from streamlit.testing.v1 import AppTest
 from kcdash import jobs
 from kcdash.locations import APP_FOLDER
 from tests.support.openai_server import OpenAIServer, completion, echo, text_of
+from tests.support.replays import batch_queue
 
 
 @pytest.fixture
@@ -100,3 +101,15 @@ def test_choosing_an_endpoints_embeddings(course, model, page, click, server):
     page.run().selectbox[0].set_value("An API, such as OpenAI's").run()
     click("Use this model")
     assert course.embeddings.model == f"text-embedding-3-large at {server.url}"
+
+
+def test_a_batch_that_was_too_large_is_offered_in_parts(model, page, server, settle, click):
+    server.intercept = batch_queue(server, most_requests=3, stated_limit=1000)
+    model.send_batch()
+    settle()
+    assert "too large for your account's queue" in shown(page.warning)
+    for _ in range(2):
+        click("Send the next 3 questions as a batch")
+        click("Check the batch")
+    assert "6 of 6 questions have raw KCs" in shown(page.success)
+    assert not page.warning

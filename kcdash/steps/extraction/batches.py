@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from kcdash.errors import KcdashError
 from kcdash.extraction import batches
-from kcdash.extraction.client import Client, NotFound
+from kcdash.extraction.client import Client
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.prompts import Prompt
 from kcdash.extraction.requests import Reply, Request
+from kcdash.extraction.trouble import NotFound
 from kcdash.progress import Progress
 from kcdash.store import replies
 from kcdash.store.database import Store
 from kcdash.store.replies import SentBatch
+
+
+class QueueFull(NamedTuple):
+    """The whole batch was turned away, free of charge."""
+
+    limit: float  # the tokens that the account may have queued
 
 
 def submit(
@@ -21,7 +29,7 @@ def submit(
     sent = 0
     with Client(endpoint) as client:
         for keys, file in batches.split(requests, endpoint):
-            progress(sent / len(requests), "Uploading the batch")
+            client.report(progress, sent / len(requests), "Uploading the batch")
             try:
                 file_id = batches.upload(client, file)
             except NotFound:
@@ -32,15 +40,20 @@ def submit(
             sent += len(keys)
 
 
-def check(endpoint: Endpoint, sent: SentBatch, *, cancel: bool) -> list[Reply] | int:
+def check(
+    endpoint: Endpoint, sent: SentBatch, progress: Progress, *, cancel: bool
+) -> list[Reply] | QueueFull | int:
     """An ended batch's replies, or the number of requests that a running one has done."""
     with Client(replace(endpoint, model=sent.model)) as client:
+        client.report(progress, 0, "Checking the batch")
         try:
             batch = batches.find(client, sent.file_id, sent.batch_id)
             if batch and cancel and batch.status in ("validating", "in_progress"):
                 batch = batches.cancel(client, batch.id)
             if batch and batch.status not in batches.ENDED:
                 return batch.request_counts.completed if batch.request_counts else 0
+            if batch and (limit := batches.queue_limit(batch)):
+                return QueueFull(limit)
             return batches.replies(client, batch, sent.requests) if batch else []
         except NotFound:
             if cancel:

@@ -1,5 +1,6 @@
 """Raw KCs from a language model. Each reply is stored at once and never bought again."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,8 +14,10 @@ from kcdash.extraction.requests import CUT_OFF, Request
 from kcdash.progress import Progress, portion, silent
 from kcdash.steps.content.content import Content
 from kcdash.steps.content.pictures import Pictures
-from kcdash.store import questions, raw_kcs, replies
+from kcdash.store import questions, raw_kcs, replies, settings
 from kcdash.store.database import Store
+
+QUEUE_SHARE = 0.8  # of an account's limit on queued tokens, since ours are only estimated
 
 
 class LanguageModel:
@@ -40,7 +43,8 @@ class LanguageModel:
             due = untried + [r for r in due if r.key in stored and not stored[r.key].usage.input_tokens]
         ended = {key: stored[key] for key in distinct if key in stored and key not in batched}
         left_out = {request.key for request in every.values()} - distinct.keys() - stored.keys()
-        return Plan(self.endpoint, first, ended, len(batched), due, len(left_out))
+        batch_tokens = settings.load(self.store, self._batch_tokens_setting, None)
+        return Plan(self.endpoint, first, ended, len(batched), due, len(left_out), batch_tokens)
 
     def try_five(self, progress: Progress = silent) -> None:
         """Ask about the plan's trial questions. The course's raw KCs stay as they are."""
@@ -58,15 +62,18 @@ class LanguageModel:
             self.use_answers()
 
     def send_batch(self, progress: Progress = silent) -> None:
-        """Send the unanswered questions at half price. `collect_batches` fetches the answers later."""
+        """Send the plan's next batch at half price. `collect_batches` fetches the answers later."""
         from kcdash.steps.extraction import batches
 
-        self.collect_batches()
+        self.collect_batches(portion(progress, 0, 0))
         plan, progress = self._prepare(progress)
-        batches.submit(self.store, self.endpoint, self.prompt, plan.to_send, progress)
+        batches.submit(self.store, self.endpoint, self.prompt, plan.next_batch, progress)
+        # The limit is forgotten with the last part, as an account's queue empties and its limit grows.
+        if plan.goes_in_parts and len(plan.next_batch) == len(plan.to_send):
+            settings.save(self.store, self._batch_tokens_setting, None)
         self.use_answers()
 
-    def collect_batches(self, *, cancel: bool = False) -> tuple[int, int]:
+    def collect_batches(self, progress: Progress = silent, *, cancel: bool = False) -> tuple[int, int]:
         """Use the answers of this endpoint's ended batches. Returns how many of how many others are done."""
         from kcdash.steps.extraction import batches
 
@@ -74,11 +81,15 @@ class LanguageModel:
         for sent in replies.batches(self.store):
             if sent.base_url != self.endpoint.base_url:
                 continue
-            outcome = batches.check(self.endpoint, sent, cancel=cancel)
+            outcome = batches.check(self.endpoint, sent, progress, cancel=cancel)
             if isinstance(outcome, int):
                 done, total = done + outcome, total + len(sent.requests)
                 continue
             asked = LanguageModel(self.store, replace(self.endpoint, model=sent.model), Prompt(*sent.prompt))
+            if isinstance(outcome, batches.QueueFull):
+                replies.close_batch(self.store, sent)
+                asked._shrink_batches(sent.requests, outcome.limit)
+                continue
             with self.store.write():
                 replies.close_batch(self.store, sent, outcome)
                 asked.use_answers()
@@ -97,6 +108,23 @@ class LanguageModel:
             if request.key in stored
         }
         return {question: kcs for question, kcs in answers.items() if kcs and kcs != in_use.get(question)}
+
+    @property
+    def _batch_tokens_setting(self) -> str:
+        return f"batch tokens of {self.endpoint.model} at {self.endpoint.base_url}"
+
+    def _shrink_batches(self, turned_away: Sequence[str], limit: float) -> None:
+        """To half at most, since a batch under the limit also fails when others fill the queue."""
+        if len(turned_away) == 1:
+            settings.save(self.store, self._batch_tokens_setting, None)
+            raise KcdashError(
+                f"Your account's queue at {self.endpoint.host} has no room for even one question. "
+                "Send the batch again when its other batches have ended, or extract without a batch."
+            )
+        tokens = {request.key: request.input_tokens for request in self._requests().values()}
+        if sent := sum(tokens.get(key, 0) for key in turned_away):
+            most = math.ceil(min(QUEUE_SHARE * limit, sent / 2))
+            settings.save(self.store, self._batch_tokens_setting, most)
 
     def _prepare(self, progress: Progress) -> tuple[Plan, Progress]:
         """The plan, and the progress left. The text in pictures is not sent, but it groups the answers."""

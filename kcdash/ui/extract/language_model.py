@@ -1,6 +1,7 @@
 """Extraction by a language model: see what it costs, try it, then run it."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -8,7 +9,7 @@ from kcdash import jobs
 from kcdash.course import Course
 from kcdash.domain.question import Question
 from kcdash.errors import KcdashError
-from kcdash.extraction.endpoint import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, HIGHEST_CONCURRENCY, Endpoint
+from kcdash.extraction.endpoint import DEFAULT_CONCURRENCY, HIGHEST_CONCURRENCY, Endpoint
 from kcdash.extraction.plan import Plan
 from kcdash.extraction.prompts import as_sent
 from kcdash.progress import Progress
@@ -37,7 +38,11 @@ def show_language_model(course: Course) -> None:
         plan = model.plan()
     if endpoint.base_url in course.extraction.batch_addresses():
         _show_batches(course, model)
-    if plan.to_send:
+    if plan.goes_in_parts:
+        st.warning(literal(plan.parts_sentence), icon=":material/call_split:")
+        if plan.next_batch:
+            _show_next_part(course, model, plan)
+    elif plan.to_send:
         _show_offer(course, model, plan, batch=batch)
     elif plan.answered and model.unused():
         job_button(course, "Use this model's stored answers (free)", model.run, primary=True)
@@ -72,7 +77,7 @@ def _settings(course: Course, endpoint: Endpoint) -> tuple[Endpoint, bool]:
         )
         left, right = st.columns(2)
         at_once = left.number_input("Requests at a time", 1, HIGHEST_CONCURRENCY, DEFAULT_CONCURRENCY)
-        timeout = right.number_input("Seconds to wait for a reply", 5, 3600, DEFAULT_TIMEOUT)
+        timeout = right.number_input("Seconds to wait for a reply", 5, 3600, int(endpoint.timeout))
         batch = st.checkbox("Send as a batch: half the price, answered within a day (OpenAI's Batch API)")
     return replace(endpoint, concurrency=at_once, timeout=timeout), batch
 
@@ -82,24 +87,36 @@ def _show_offer(course: Course, model: LanguageModel, plan: Plan, *, batch: bool
     with st.expander("See exactly what is sent for one question"):
         _show_request(model, plan.questions[plan.to_send[0].key])
     questions = count(len(plan.to_send), "question")
-
-    def as_offered(work: jobs.Work) -> jobs.Work:
-        def checked(progress: Progress) -> object:
-            if course.extraction.prompt != model.prompt:
-                raise KcdashError("The prompt has just changed. Check the new cost, and start again.")
-            return work(progress)
-
-        return checked
-
     with st.container(horizontal=True):
         if plan.trial_is_due:
-            job_button(course, "Try it on five questions", as_offered(model.try_five), primary=True)
+            job_button(
+                course, "Try it on five questions", _as_offered(course, model, model.try_five), primary=True
+            )
         job_button(
             course,
             f"{'Retry' if plan.only_retries else 'Extract'} {questions}{' as a batch' if batch else ''}",
-            as_offered(model.send_batch if batch else model.run),
+            _as_offered(course, model, model.send_batch if batch else model.run),
             primary=not plan.trial_is_due,
         )
+
+
+def _show_next_part(course: Course, model: LanguageModel, plan: Plan) -> None:
+    st.info(literal(plan.sentence(batch=True)), icon=":material/outbox:")
+    with st.container(horizontal=True):
+        label = f"Send the next {count(len(plan.next_batch), 'question')} as a batch"
+        job_button(course, label, _as_offered(course, model, model.send_batch), primary=True)
+        price = f" ({plan.estimate().price})" if plan.endpoint.listing else ""
+        label = f"Extract all that are left now, at full price{literal(price)}"
+        job_button(course, label, _as_offered(course, model, model.run))
+
+
+def _as_offered(course: Course, model: LanguageModel, work: jobs.Work) -> jobs.Work:
+    def checked(progress: Progress) -> object:
+        if course.extraction.prompt != model.prompt:
+            raise KcdashError("The prompt has just changed. Check the new cost, and start again.")
+        return work(progress)
+
+    return checked
 
 
 def _show_request(model: LanguageModel, question: Question) -> None:
@@ -122,11 +139,11 @@ def _show_trial(course: Course, plan: Plan) -> None:
 def _show_batches(course: Course, model: LanguageModel) -> None:
     if not st.session_state.get("batch-checked"):
         st.session_state["batch-checked"] = True
-        background.start(course, JOB, "Checking the batch", lambda _: model.collect_batches())
+        background.start(course, JOB, "Checking the batch", model.collect_batches)
         st.rerun()
     job = jobs.find(course.path, JOB)
     so_far = " It has done {:,} of {:,}.".format(*job.result) if job and job.result else ""
     st.info(f"A batch is under way.{so_far} You can close kcdash and come back.", icon=":material/schedule:")
     with st.container(horizontal=True):
-        job_button(course, "Check the batch", lambda _: model.collect_batches(), primary=True)
-        job_button(course, "Cancel the batch", lambda _: model.collect_batches(cancel=True))
+        job_button(course, "Check the batch", model.collect_batches, primary=True)
+        job_button(course, "Cancel the batch", partial(model.collect_batches, cancel=True))

@@ -17,8 +17,10 @@ Purpose = Literal["chat", "embeddings"]
 SERVICES = {
     "OpenAI": api.OPENAI_URL,
     "Ollama": "http://localhost:11434/v1",
+    "LM Studio": "http://localhost:1234/v1",
     "llama.cpp": "http://localhost:8080/v1",
     "vLLM": "http://localhost:8000/v1",
+    "Gemini": "https://generativelanguage.googleapis.com/v1beta/openai",
     "Azure or other": "",
 }
 DEFAULT_MODELS = {"chat": api.DEFAULT_MODEL, "embeddings": "text-embedding-3-large"}
