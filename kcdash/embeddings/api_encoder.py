@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from kcdash.embeddings.prefixes import prefix_for
 from kcdash.errors import KcdashError
 from kcdash.extraction.client import Client
 from kcdash.extraction.endpoint import Usage
@@ -17,7 +18,7 @@ MOST_INPUTS = 100  # in one request, which is Gemini's limit
 def encode(client: Client, texts: Sequence[str], progress: Progress = silent) -> tuple[np.ndarray, Usage]:
     """One float32 row for each text, and what they cost."""
     endpoint = client.endpoint
-    inputs = [text[:LONGEST_TEXT] or " " for text in texts]
+    inputs = [prefix_for(endpoint.model) + text[:LONGEST_TEXT] or " " for text in texts]
     rows: list[list[float]] = []
     tokens = 0
     for start in range(0, len(inputs), MOST_INPUTS):

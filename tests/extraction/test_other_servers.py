@@ -164,3 +164,10 @@ def test_geminis_embeddings(course, server, endpoint):
     expected = np.array([vector_of(text) for text in texts])
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(embed(course.store, texts), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(("name", "sent"), [("intfloat/e5-small-v2", "query: tides"), ("other", "tides")])
+def test_an_e5_model_gets_its_prefix(course, server, endpoint, name, sent):
+    course.embeddings.choose(replace(endpoint, model=name))
+    embed(course.store, ["tides"])
+    assert server.calls[-1].body["input"] == [sent]

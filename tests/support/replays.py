@@ -20,7 +20,8 @@ def one_at_a_time(answer, seconds):
 class Ollama:
     """An `intercept` that behaves as Ollama 0.24 was seen to, with a word for a token."""
 
-    def __init__(self, context=4096, capabilities=("completion",), reply_tokens=20):
+    def __init__(self, context=4096, capabilities=("completion",), reply_tokens=20, answer=echo):
+        self.answer = answer
         self.context, self.capabilities, self.reply_tokens = context, capabilities, reply_tokens
         self.read = []  # what the model got to see of each question
         self.chats = []
@@ -48,7 +49,8 @@ class Ollama:
         self.read.append(" ".join(words[-context:]))
         room = context - len(words) if body.get("shift") is False else self.reply_tokens
         written = min(self.reply_tokens, body["options"]["num_predict"], room)
-        message = echo({"messages": [None, {"content": [{"text": text}]}]}).body["choices"][0]["message"]
+        completion = self.answer({"messages": [None, {"content": [{"text": text}]}]})
+        message = completion.body["choices"][0]["message"]
         ending = "stop" if written == self.reply_tokens else "length"
         counts = {"prompt_eval_count": len(words), "eval_count": written}
         return Answer({"message": message, "done_reason": ending, **counts})
