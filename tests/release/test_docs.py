@@ -16,14 +16,21 @@ PAGES = sorted((ROOT / "docs").glob("*.md"))
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
-)
-def test_the_examples_run(page, sample, tmp_path, monkeypatch):
+def examples_by_page():
+    """Those of today's manual, and those of 0.1.0's pages where they differ."""
+    today = {page.name: EXAMPLE.findall(page.read_text(encoding="utf-8")) for page in PAGES}
+    released = Path(__file__).with_name("examples_0.1.0.md").read_text(encoding="utf-8").split("\n## ")[1:]
+    earlier = {f"0.1.0/{section.split()[0]}": EXAMPLE.findall(section) for section in released}
+    changed = {name: examples for name, examples in earlier.items() if examples not in today.values()}
+    return [pytest.param(examples, id=name) for name, examples in (today | changed).items() if examples]
+
+
+@pytest.mark.parametrize("examples", examples_by_page())
+def test_the_examples_run(examples, sample, tmp_path, monkeypatch):
     monkeypatch.chdir(sample.path.parent)
     shutil.copytree(SAMPLE_FOLDER, "sample")
     names = {}
-    for language, code in EXAMPLE.findall(page.read_text()):
+    for language, code in examples:
         if language == "python":
             exec(code, names)
             continue
