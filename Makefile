@@ -1,5 +1,8 @@
-PYTHON ?= python3
 BIN := .venv/bin
+PYTHON ?= $(or $(wildcard $(BIN)/python),python3)
+# GPU=1 takes PyTorch's build for NVIDIA cards, and later installs keep to it.
+GPU ?= $(if $(wildcard .venv/wants-gpu),1)
+WANTS_GPU := $(if $(filter-out 0,$(GPU)),.venv/wants-gpu)
 
 .PHONY: run test integration lint benchmarks
 
@@ -18,14 +21,21 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: .venv/installed-dev
+benchmarks: .venv/installed-peers
 	$(BIN)/python -m benchmarks
 
-.venv/installed: requirements.txt pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e .
+.venv/installed: requirements.txt pyproject.toml $(WANTS_GPU)
+	$(PYTHON) scripts/install.py $(if $(WANTS_GPU),--gpu)
+	touch $@
+
+.venv/wants-gpu:
+	mkdir -p .venv
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(BIN)/pip install -r requirements-dev.txt
+	touch $@
+
+.venv/installed-peers: .venv/installed-dev benchmarks/requirements.txt
+	$(BIN)/pip install -r benchmarks/requirements.txt
 	touch $@
