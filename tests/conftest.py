@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from kcdash import Course
 
-pytest_plugins = ["tests.support.sample", "tests.support.wordy_course"]
+pytest_plugins = ["tests.support.app", "tests.support.sample", "tests.support.wordy_course"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
