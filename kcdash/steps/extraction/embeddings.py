@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +15,14 @@ from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.extraction.requests import Reply
 from kcdash.language import ENGLISH
-from kcdash.progress import Progress, silent
+from kcdash.progress import Progress, portion, silent
 from kcdash.steps.content.texts import languages
 from kcdash.store import embeddings, replies, settings, tracking
 from kcdash.store.database import Store
 
 MOSTLY_ENGLISH = 0.8  # the share of a course's prose from which the English model serves
 AT = " at "  # between the model and the address, in the name of an endpoint's model
-# With each text counted 20 longer, a chunk is also within the API's 2,048 inputs and 300,000 tokens.
+# With each text counted 20 longer, a chunk is also within the API's 300,000 tokens.
 CHARACTERS_A_CHUNK = 30_000
 
 _endpoints: dict[tuple[Path, str], Endpoint] = {}  # in memory only, since they hold keys
@@ -63,7 +62,7 @@ class Embeddings:
             model = str(folder.resolve()) if folder.is_dir() else choice.strip()
         progress(0, "Trying the embedding model")
         with _encoder(self.store, model) as encode:
-            encode(["knowledge component"])
+            encode(["knowledge component"], progress)
         preferences.save(_approval(self.store), model)
         settings.save(self.store, "embedding_model", model)
 
@@ -95,9 +94,10 @@ def embed(
         with _encoder(store, model) as encode:
             for number in np.unique(chunk_of):
                 activity = "Computing embeddings" if number else "Starting the embedding model"
-                progress(float(number / (chunk_of[-1] + 1)), activity)
+                start, end = (float(place / (chunk_of[-1] + 1)) for place in (number, number + 1))
+                progress(start, activity)
                 chunk = [missing[index] for index in np.flatnonzero(chunk_of == number)]
-                found = np.asarray(encode(chunk), np.float32)
+                found = np.asarray(encode(chunk, portion(progress, start, end)), np.float32)
                 found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-12)
                 embeddings.save(store, _stored_name(model), chunk, found)
                 vectors.update(zip(chunk, found, strict=True))
@@ -113,9 +113,9 @@ def _stored_name(model: str) -> str:
 
 
 @contextmanager
-def _encoder(store: Store, model: str) -> Iterator[Callable[[Sequence[str]], np.ndarray]]:
+def _encoder(store: Store, model: str) -> Iterator[Callable[[Sequence[str], Progress], np.ndarray]]:
     if not is_paid(model):
-        yield partial(local_encoder.encode, model)
+        yield lambda texts, _: local_encoder.encode(model, texts)
         return
     from kcdash.embeddings import api_encoder
     from kcdash.extraction.client import Client
@@ -123,8 +123,8 @@ def _encoder(store: Store, model: str) -> Iterator[Callable[[Sequence[str]], np.
     name, _, base_url = model.rpartition(AT)
     with Client(_endpoints.get((store.path, model)) or Endpoint(base_url, name)) as client:
 
-        def encode(texts: Sequence[str]) -> np.ndarray:
-            vectors, usage = api_encoder.encode(client, texts)
+        def encode(texts: Sequence[str], progress: Progress) -> np.ndarray:
+            vectors, usage = api_encoder.encode(client, texts, progress)
             replies.save(store, [Reply(digest(model, texts), usage=usage)])
             return vectors
 
