@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from kcdash.steps.extraction.extraction import Extraction
     from kcdash.steps.importing.importing import ImportReport
     from kcdash.steps.importing.sources import SourceSummary
+    from kcdash.steps.insights.insights import Insights
+    from kcdash.steps.insights.questions import QuestionChecks
     from kcdash.steps.naming.naming import Naming
     from kcdash.steps.objectives.objectives import Objectives
     from kcdash.steps.scoring.scores import Scores
@@ -244,6 +246,13 @@ class Course:
         return Scores(self.store)
 
     @cached_property
+    def question_checks(self) -> QuestionChecks:
+        """Suspect questions, and leaving some out of scores and mastery."""
+        from kcdash.steps.insights.questions import QuestionChecks
+
+        return QuestionChecks(self.store)
+
+    @cached_property
     def exports(self) -> Exports:
         """KC models and responses as files."""
         from kcdash.steps.exporting.exports import Exports
@@ -273,6 +282,12 @@ class Course:
         from kcdash.steps.editing.review import Review
 
         return Review(self.store, model)
+
+    def insights(self, model: str) -> Insights:
+        """What to change in the course, and who needs help, by a KC model."""
+        from kcdash.steps.insights.insights import Insights
+
+        return Insights(self.store, model)
 
     def preview(self, k: int, current: str | None = None) -> Preview:
         """An unsaved model of k KCs, which keeps those approved or edited in the current model."""

@@ -17,8 +17,8 @@ def looks_like_formula(text: str) -> bool:
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """CSV that Excel opens with the right letters. A cell like a formula gets a leading apostrophe."""
-    guarded = frame.astype(object).map(_guard).rename(columns=_guard)
-    return guarded.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+    guarded = frame.apply(lambda cells: cells if cells.dtype.kind in "biuf" else cells.map(_guard))
+    return guarded.rename(columns=_guard).to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
 def unguard(cell: str) -> str:

@@ -7,6 +7,7 @@ FORMATS = {
     "transactions": ".txt",
     "table": ".csv",
     "topics": ".csv",
+    "mastery": ".csv",
     "student-ids": ".csv",
     "raw-kcs": ".jsonl",
     "kt-benchmark": ".zip",

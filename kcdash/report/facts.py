@@ -1,4 +1,4 @@
-"""Gathering what a model's report shows. Nothing about a single student is read."""
+"""Gathering what a model's report shows. It names no student."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import numpy as np
 from kcdash.curation import map_marks
 from kcdash.domain.kc_model import KCModel, Topic
 from kcdash.errors import Cancelled, KcdashError
+from kcdash.insights.findings import Finding
 from kcdash.progress import Progress, portion, silent
 from kcdash.report.making import making
 from kcdash.report.rendering import MAP_SIZE, Chapter, Map, Section, render
@@ -14,6 +15,8 @@ from kcdash.steps.clustering import layouts
 from kcdash.steps.clustering.atlas import atlas
 from kcdash.steps.content.titles import item_titles
 from kcdash.steps.editing.review import Review
+from kcdash.steps.insights.estimates import NoAnswers
+from kcdash.steps.insights.insights import Insights
 from kcdash.steps.scoring.scores import Scores
 from kcdash.store import history, raw_kcs, summary, terms
 from kcdash.store.database import Store
@@ -23,7 +26,7 @@ MOST_DOTS = 5000
 
 
 def report(store: Store, name: str, progress: Progress = silent) -> str:
-    """The HTML of a model's verdict, map, KCs under their topics, and making."""
+    """The HTML of a model's findings, verdict, map, KCs under their topics, and making."""
     review = Review(store, name)
     model = review.model
     verdict, no_verdict = None, ""
@@ -39,6 +42,7 @@ def report(store: Store, name: str, progress: Progress = silent) -> str:
         simulated=summary.simulated(store),
         info=summary.info(store),
         model=model,
+        findings=_findings(store, name),
         verdict=verdict,
         no_verdict=f"{no_verdict} {terms.basis(store)}",
         map=_map(store, model, portion(progress, 0.4, 1)),
@@ -46,6 +50,14 @@ def report(store: Store, name: str, progress: Progress = silent) -> str:
         making=list(making(model)),
         edits=[*model.recipe.get("edits", ()), *edits],
     )
+
+
+def _findings(store: Store, name: str) -> list[Finding] | None:
+    """None if no response has a KC of the model."""
+    try:
+        return Insights(store, name).findings()
+    except NoAnswers:
+        return None
 
 
 def _chapters(model: KCModel, sections: list[Section]) -> list[Chapter]:

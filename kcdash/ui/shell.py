@@ -30,6 +30,7 @@ PAGES = {
     "objectives": Page("pages/objectives.py", "Objectives", ":material/checklist:"),
     "review": Page("pages/review.py", "Review", ":material/edit_note:"),
     "compare": Page("pages/compare.py", "Compare", ":material/leaderboard:"),
+    "insights": Page("pages/insights.py", "Insights", ":material/lightbulb:"),
     "export": Page("pages/export.py", "Export", ":material/download:"),
 }
 PAGES_WITHOUT_A_MODEL = ("data", "extract")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, logit
 
 Vector = NDArray[np.floating]
 
@@ -21,6 +21,7 @@ class Mastery:
     student: NDArray[np.int32]
     column: NDArray[np.int32]  # the KC's place in `kc_ids`
     answers: NDArray[np.int32]
+    right: NDArray[np.int32]
     logit: Vector  # of a right answer to one more question of the KC's mean difficulty
     error: Vector  # the standard error of `logit`
     # By KC column:
@@ -31,16 +32,16 @@ class Mastery:
     @cached_property
     def chance(self) -> Vector:
         """Mastery itself: each pair's chance on a question drawn from those of the KC."""
-        return self._over_questions(self.logit, self.column)
+        return self._over_questions(self.logit)
 
     @cached_property
     def low(self) -> Vector:
         """With `high`, the 95% interval of `chance`."""
-        return self._over_questions(self.logit - Z_95 * self.error, self.column)
+        return self._over_questions(self.logit - Z_95 * self.error)
 
     @cached_property
     def high(self) -> Vector:
-        return self._over_questions(self.logit + Z_95 * self.error, self.column)
+        return self._over_questions(self.logit + Z_95 * self.error)
 
     @cached_property
     def pairs_of_column(self) -> list[NDArray[np.int64]]:
@@ -48,12 +49,29 @@ class Mastery:
         ends = np.cumsum(np.bincount(self.column, minlength=len(self.kc_ids)))
         return np.split(np.argsort(self.column, kind="stable"), ends[:-1]) if len(ends) else []
 
-    def after_practice(self, pairs: NDArray[np.int64], answers: Vector) -> Vector:
-        """The chances of these entries had the students given so many answers; (n_answers, n_pairs)."""
-        more = np.log1p(answers)[:, None] - np.log1p(self.answers[pairs])
-        column = self.column[pairs]
-        return self._over_questions(self.logit[pairs] + self.learning[column] * more, column)
+    @cached_property
+    def class_median(self) -> Vector:
+        """Of `chance`, by KC column. NaN for a KC that nobody answered."""
+        return np.array([np.median(self.chance[own]) if len(own) else np.nan for own in self.pairs_of_column])
 
-    def _over_questions(self, logit: Vector, column: NDArray[np.int32]) -> Vector:
+    def error_rate(self, pairs: NDArray) -> float:
+        """The share of wrong answers in some pairs, given by their numbers or by a mask."""
+        return 1 - float(self.right[pairs].sum() / max(self.answers[pairs].sum(), 1))
+
+    def answers_to_master(self, column: int, share: float) -> float:
+        """After how many answers that share of a KC's students have mastered it. It may be infinite."""
+        pairs, learning = self.pairs_of_column[column], float(self.learning[column])
+        needed = logit(MASTERED) * self._flattening[column]
+        if learning <= 0:
+            return 0.0 if np.quantile(self.logit[pairs], 1 - share) >= needed else np.inf
+        at_first = np.quantile(self.logit[pairs] - learning * np.log1p(self.answers[pairs]), 1 - share)
+        with np.errstate(over="ignore"):
+            return float(np.expm1(max(needed - at_first, 0) / learning))
+
+    @cached_property
+    def _flattening(self) -> Vector:
         """The mean chance over easy and hard questions lies nearer a half than that on a middling one."""
-        return expit(logit / np.sqrt(1 + np.pi / 8 * self.spread**2)[column])
+        return np.sqrt(1 + np.pi / 8 * self.spread**2)
+
+    def _over_questions(self, logits: Vector) -> Vector:
+        return expit(logits / self._flattening[self.column])

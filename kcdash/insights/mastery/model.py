@@ -76,6 +76,7 @@ def estimate_mastery(
         records.pair_student,
         column,
         records.pair_sums[:, sums.ANSWERS].astype(np.int32),
+        records.pair_sums[:, sums.RIGHT].astype(np.int32),
         logit.astype(np.float32),
         error.astype(np.float32),
         tagging.kc_ids,
@@ -119,7 +120,7 @@ def _overall_features(records: Matrix) -> Matrix:
 
 
 def _kc_features(kc_sums: Matrix, record: Matrix) -> Matrix:
-    """From sums of shape (n, 5) and the record over all answers, to shape (n, N_KC_FEATURES).
+    """From sums of shape (n, N_SUMS) and the record over all answers, to shape (n, N_KC_FEATURES).
 
     Skill is how far the answers on the KC beat what that record predicts, shrunk toward 0.
     """

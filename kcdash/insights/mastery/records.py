@@ -20,7 +20,8 @@ Matrix = NDArray[np.float32]
 HALF_LIVES = (np.inf, 100, 30)  # of the records on all answers, in responses
 KC_HALF_LIFE = 4  # of the recent record on a KC, in responses on that KC
 # The columns of the sums over a student's answers on one KC.
-SURPRISE, VARIANCE, RECENT_SURPRISE, RECENT_VARIANCE, ANSWERS = range(5)
+SURPRISE, VARIANCE, RECENT_SURPRISE, RECENT_VARIANCE, ANSWERS, RIGHT = range(6)
+N_SUMS = 6
 SAME_PROBLEM_COUNT, SAME_ITEM_COUNT = 1, 3  # columns of `Records.repeats`
 
 
@@ -32,12 +33,12 @@ class Records:
     repeats: Matrix  # (n_rows, 4): a record and ln(1 + count) on the same problem, then on the same item
     first_entry: NDArray[np.int64]  # (n_rows + 1,)
     entry_column: NDArray[np.int32]  # the KC's column in the tagging
-    entry_sums: Matrix  # (n_entries, 5), before the response
+    entry_sums: Matrix  # (n_entries, N_SUMS), before the response
     final_overall: Matrix  # (n_students, len(HALF_LIVES))
     final_variance: Vector  # (n_students,): the summed variance of all their answers
     pair_student: NDArray[np.int32]
     pair_column: NDArray[np.int32]
-    pair_sums: Matrix  # (n_pairs, 5), after the last response
+    pair_sums: Matrix  # (n_pairs, N_SUMS), after the last response
 
 
 def read_records(responses: Responses, tagging: Tagging, problems: NDArray[np.int32]) -> Records:
@@ -54,7 +55,7 @@ def read_records(responses: Responses, tagging: Tagging, problems: NDArray[np.in
     first_entry = np.concatenate([[0], np.cumsum(np.diff(tagging.starts)[tagging.row_set])])
     sets = tagging.row_set, tagging.starts, tagging.columns, tagging.n_kcs
     entry_column, entry_sums, pair_student, pair_column, pair_sums = _sums_by_kc(
-        runs.rows, runs.bounds, *sets, first_entry, surprise, variance, 0.5 ** (1 / KC_HALF_LIFE)
+        runs.rows, runs.bounds, *sets, first_entry, responses.correct, surprise, variance
     )
     return Records(
         kernels.records(runs.rows, runs.bounds, surprise, variance, decays),
@@ -94,18 +95,18 @@ def _sums_by_kc(
     columns: NDArray,
     n_kcs: int,
     first_entry: NDArray,
+    correct: NDArray,
     surprise: NDArray,
     variance: NDArray,
-    decay: float,
 ) -> tuple[NDArray, ...]:
     """Each entry's KC and its sums so far; then each pair's student, KC and final sums.
 
     An answer to a question with n KCs tells 1 / sqrt(n) as much about each, as in transfer.
     """
-    n_entries, n_pairs = first_entry[-1], 0
-    entry_column, entry_sums = np.empty(n_entries, np.int32), np.empty((n_entries, 5), np.float32)
+    n_entries, n_pairs, decay = first_entry[-1], 0, 0.5 ** (1 / KC_HALF_LIFE)
+    entry_column, entry_sums = np.empty(n_entries, np.int32), np.empty((n_entries, N_SUMS), np.float32)
     pair_student, pair_column = np.empty(n_entries, np.int32), np.empty(n_entries, np.int32)
-    pair_sums, pair_of_kc = np.zeros((n_entries, 5), np.float32), np.full(n_kcs, -1)
+    pair_sums, pair_of_kc = np.zeros((n_entries, N_SUMS), np.float32), np.full(n_kcs, -1)
     for student in range(len(bounds) - 1):
         first_pair = n_pairs
         for row in rows[bounds[student] : bounds[student + 1]]:
@@ -117,11 +118,12 @@ def _sums_by_kc(
                     n_pairs += 1
                 entry, sums = first_entry[row] + slot, pair_sums[pair_of_kc[kc]]
                 entry_column[entry] = kc
-                for column in range(5):
+                for column in range(N_SUMS):
                     entry_sums[entry, column] = sums[column]
                 sums[SURPRISE] += share * surprise[row]
                 sums[VARIANCE] += share * variance[row]
                 sums[RECENT_SURPRISE] = decay * sums[RECENT_SURPRISE] + share * surprise[row]
                 sums[RECENT_VARIANCE] = decay * sums[RECENT_VARIANCE] + share * variance[row]
                 sums[ANSWERS] += 1
+                sums[RIGHT] += correct[row]
     return entry_column, entry_sums, pair_student[:n_pairs], pair_column[:n_pairs], pair_sums[:n_pairs]

@@ -47,6 +47,8 @@ class Exports:
                 return self._raw_kcs(draft)
             if format == "student-ids":
                 return self._student_ids(draft)
+            if format == "mastery":
+                return self._mastery(model_name, draft)
             model = self._model(model_name, inherit_from)
             if format in response_files.WRITERS:
                 return response_files.write(self.store, model, format, draft, progress)
@@ -111,6 +113,25 @@ class Exports:
         if not topics.tags:
             raise Unavailable(f"{model.name} has no topics. Only a generated model and its edits have them.")
         return self._table(topics, path)
+
+    def _mastery(self, model_name: str, path: Path) -> ExportReport:
+        from kcdash.steps.insights import estimates, students
+
+        try:
+            rows = students.mastery_rows(self.store, model_name)
+        except estimates.NoAnswers as reason:
+            raise Unavailable(str(reason)) from None
+        table = rows[["student", "kc", "mastery", "low", "high", "answers"]].round(3)
+        table = table.set_axis(["Student", "KC", "Mastery", "Low", "High", "Answers"], axis=1)
+        if (names := students.roll(self.store)["name"]).any():
+            table["Name"] = pd.Categorical(names).take(rows.student.cat.codes)
+        path.write_bytes(csv_bytes(table))
+        sizes = f"{count(rows.student.nunique(), 'student')} on {count(rows.kc.nunique(), 'KC')}"
+        notes = [
+            "This file holds your students' own ids, and no pseudonyms.",
+            "A student has no row for a KC that they never answered: their mastery of it is unknown.",
+        ]
+        return ExportReport(f"The mastery of {sizes}.", notes)
 
     def _student_ids(self, path: Path) -> ExportReport:
         exported = pseudonyms.for_export(self.store)

@@ -42,6 +42,7 @@ CHOICES = {
     ),
     "table": Choice("Table of items and KCs", "For Excel: one row for each item and KC, with descriptions."),
     "topics": Choice("Table of items and topics", "The same table, with each item's topic as its KC."),
+    "mastery": Choice("Students' mastery", "For Excel: one row for each student and KC.", "", True),
     "transactions": Choice(
         "Transactions for DataShop",
         "Makes a new dataset there, with this model in it.",

@@ -1,0 +1,79 @@
+"""Where students end up on each KC, and what to do about it."""
+
+import pandas as pd
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.insights.mastery.estimates import MASTERED
+from kcdash.ui.text import literal
+from kcdash.ui.widgets.curves import show_curve
+from kcdash.ui.widgets.question_list import question_list
+from kcdash.words import count
+
+ADVICE = {"reteach": "Reteach", "add questions": "Add questions", "trim": "Trim", "none": ""}
+MOST_ROWS_IN_VIEW = 10
+MASTERY_EXPLAINED = (
+    "Mastery is a student's chance of a right answer to one more question of the KC. "
+    f"From {MASTERED:.0%}, they have mastered it."
+)
+
+
+def show_kcs(course: Course, model: str) -> None:
+    table = course.insights(model).kcs()
+    urgency = table.advice.map({advice: place for place, advice in enumerate(ADVICE)})
+    table = table.assign(urgency=urgency).sort_values(["urgency", "mastery"], kind="stable")
+    sizes = table.advice.value_counts().reindex(list(ADVICE), fill_value=0)
+    st.markdown(
+        f"Of {count(len(table), 'KC')}: **reteach {sizes['reteach']:,}**, **add questions on "
+        f"{sizes['add questions']:,}** and **trim the practice on {sizes['trim']:,}**."
+    )
+    st.caption(f"{MASTERY_EXPLAINED} Choose a row to see its curve and questions.")
+    kc = table.index[_grid(table, key=f"kcs-{model}-{hash(tuple(table.index))}")]
+    st.subheader(literal(table.kc[kc]), anchor=False)
+    advice = ADVICE[table.advice[kc]]
+    st.markdown(f"**{advice}.** {literal(table.evidence[kc])}" if advice else literal(table.evidence[kc]))
+    show_kc_evidence(course, model, int(kc), key="insights-kc")
+
+
+def show_kc_evidence(course: Course, model: str, kc: int, *, key: str) -> None:
+    questions, curve = st.columns(2, gap="medium")
+    with questions:
+        question_list(course, course.model(model).items_of[kc], key=f"{key}-questions")
+    with curve:
+        show_curve(course, model, kc, key=f"{key}-curve")
+
+
+def _grid(table: pd.DataFrame, *, key: str) -> int:
+    """Returns the place of the chosen row, at first the top one."""
+    shares = {name: 100 * table[name] for name in ("mastery", "mastered", "error_rate")}
+    needed = [
+        "Cannot tell" if pd.isna(number) else f"{number:,}" if number else "None"
+        for number in table.practice_needed
+    ]
+    shown = table.assign(advice=table.advice.map(ADVICE), practice_needed=needed, **shares)
+    number, percent = st.column_config.NumberColumn, {"format": "%.0f%%", "min_value": 0, "max_value": 100}
+    columns = {
+        "kc": st.column_config.TextColumn("KC", width="large"),
+        "advice": "Advice",
+        "mastery": st.column_config.ProgressColumn("Mean mastery", color="blue", **percent),
+        "mastered": number("Mastered by", format="%.0f%%", help="A share of the students who answered it."),
+        "error_rate": number("Wrong", format="%.0f%%", help="Of all answers, from the first to the last."),
+        "students": number("Students", format="localized"),
+        "practice": number("Practice given", help="The questions that the median student answered."),
+        "practice_needed": st.column_config.TextColumn(
+            "Practice needed",
+            help="Questions until three students in four have mastered it.",
+            alignment="right",
+        ),
+    }
+    chosen = st.dataframe(
+        shown[list(columns)],
+        hide_index=True,
+        height=35 * (min(len(shown), MOST_ROWS_IN_VIEW) + 1) + 3,
+        column_config=columns,
+        key=key,
+        on_select="rerun",
+        selection_mode="single-row-required",
+        placeholder="",
+    )
+    return next(iter(chosen.selection.rows), 0)
