@@ -1,6 +1,7 @@
 """The two ways to cluster a course: this project's and the paper's."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from kcdash.clustering.corpus import Corpus
 from kcdash.clustering.space import NO_TEXT, Space, content_space, is_quoted, neighbour_graph, reduced
 from kcdash.clustering.students import Answers, pair_evidence, partners, set_together
-from kcdash.clustering.sweep import Sweep, sweep
+from kcdash.clustering.sweep import Sweep, sweep, sweep_labels
 from kcdash.clustering.topics import topic_space
 from kcdash.clustering.vectors import (
     Indices,
@@ -22,6 +23,8 @@ from kcdash.clustering.vectors import (
 )
 from kcdash.clustering.views import Embed
 from kcdash.progress import Progress, portion
+
+Result = TypeVar("Result")
 
 FOLDS = 3
 # A raw KC leaves its question's KC when its cosine with another question is higher by this much.
@@ -72,16 +75,20 @@ def _sweeps(
 ) -> tuple[Sweep, NDArray[np.int16]]:
     """The clusters that all these students give, and the labels that they give without each fold."""
     max_k = min(max_k, len(np.unique(first_of_each(content))))
-    near, neighbours, found = partners(content), neighbour_graph(content), []
-    groups = [answers, *(answers.only(answers.student % FOLDS != fold) for fold in range(FOLDS))]
-    for done, group in enumerate(groups):
-        part = portion(progress, done / len(groups), (done + 1) / len(groups))
+    near, neighbours = partners(content), neighbour_graph(content)
+
+    def with_answers(cluster: Callable[..., Result], group: Answers, turn: int) -> Result:
         vectors = unit(np.hstack([content, set_together(group, neighbours)]))
-        found.append(sweep(vectors, max_k, evidence=pair_evidence(group, near, units), progress=part))
-    finest = min(len(one.labels) for one in found)
-    return Sweep._make(part[:finest] for part in found[0]), np.stack(
-        [one.labels[:finest] for one in found[1:]]
-    )
+        part = portion(progress, turn / (FOLDS + 1), (turn + 1) / (FOLDS + 1))
+        return cluster(vectors, max_k, evidence=pair_evidence(group, near, units), progress=part)
+
+    found = with_answers(sweep, answers, 0)
+    held_out = [
+        with_answers(sweep_labels, answers.only(answers.student % FOLDS != fold), 1 + fold)
+        for fold in range(FOLDS)
+    ]
+    finest = min(map(len, [found.labels, *held_out]))
+    return Sweep._make(part[:finest] for part in found), np.stack([labels[:finest] for labels in held_out])
 
 
 def default_map(corpus: Corpus, embed: Embed) -> Vectors:

@@ -40,22 +40,45 @@ def sweep(
 
     `evidence` is symmetric, (n, n), and says in nats how much likelier it is that two rows belong together.
     """
-    progress(0, "Grouping raw KCs")
+    sample, between = _sampled_distances(vectors, seed)
+    labels, inertia = _coarsen(vectors, sample, between, max_k, evidence, portion(progress, 0, 0.8))
+    return Sweep(labels, _silhouettes(between, labels[:, sample], portion(progress, 0.8, 1)), inertia)
+
+
+def sweep_labels(
+    vectors: Vectors, max_k: int, *, evidence: "csr_array | None" = None, progress: Progress = silent
+) -> NDArray[np.int16]:
+    """The `labels` of `sweep`, without the cost of its silhouettes."""
+    return _coarsen(vectors, *_sampled_distances(vectors, 0), max_k, evidence, progress)[0]
+
+
+def _sampled_distances(vectors: Vectors, seed: int) -> tuple[Indices, Vectors]:
     sample = np.sort(np.random.default_rng(seed).permutation(len(vectors))[:SAMPLE_SIZE])
+    return sample, distances(vectors[sample])
+
+
+def _coarsen(
+    vectors: Vectors,
+    sample: Indices,
+    between: Vectors,
+    max_k: int,
+    evidence: "csr_array | None",
+    progress: Progress,
+) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
+    """The labels and the inertia at each k."""
+    progress(0, "Grouping raw KCs")
     max_k = min(max_k, len(np.unique(first_of_each(vectors[sample]))))
-    between = distances(vectors[sample])
     partition = Partition(vectors, sample, _ward_cut(between, max_k), evidence)
     labels = np.empty((max_k, len(vectors)), np.int16)
     inertia = np.empty(max_k)
     label_of = np.zeros(max_k, np.int16)
     for k in range(max_k, 0, -1):
-        progress(0.8 * (1 - k / max_k), "Grouping raw KCs")
+        progress(1 - k / max_k, "Grouping raw KCs")
         partition.settle()
         labels[k - 1], inertia[k - 1] = partition.labels, partition.inertia()
         if k > 1:
             label_of[partition.merge_cheapest()] = k - 1
-    labels = label_of[labels]
-    return Sweep(labels, _silhouettes(between, labels[:, sample], portion(progress, 0.8, 1)), inertia)
+    return label_of[labels], inertia
 
 
 def _ward_cut(between: Vectors, k: int) -> Indices:
@@ -78,6 +101,7 @@ def _silhouettes(between: Vectors, labels: Indices, progress: Progress) -> NDArr
     points = np.arange(n)
     sums = np.zeros((max_k, n))
     sums[0] = between.sum(axis=1, dtype=np.float64)
+    to_others = np.full((max_k, n), np.inf)  # mean distances, but not to a point's own cluster
     means = np.full(max_k, np.nan)
     for k in range(2, max_k + 1):
         progress(k / max_k, "Measuring the groups")
@@ -87,9 +111,9 @@ def _silhouettes(between: Vectors, labels: Indices, progress: Progress) -> NDArr
         sums[touched] += change @ between[moved]
         sizes = np.bincount(now, minlength=k)
         within = sums[now, points] / np.maximum(sizes[now] - 1, 1)
-        to_cluster = sums[:k] / np.maximum(sizes, 1)[:, None]
-        to_cluster[sizes == 0] = to_cluster[now, points] = np.inf
-        nearest = to_cluster.min(axis=0)
+        counted = (now != touched[:, None]) & (sizes[touched, None] > 0)
+        to_others[touched] = np.where(counted, sums[touched] / np.maximum(sizes[touched, None], 1), np.inf)
+        nearest = to_others[:k].min(axis=0)
         scored = (sizes[now] > 1) & np.isfinite(nearest) & (nearest > 0)
         means[k - 1] = ((nearest - within)[scored] / np.maximum(nearest, within)[scored]).sum() / n
     return means

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.sweep import sweep
+from kcdash.clustering.sweep import sweep_labels
 from kcdash.clustering.vectors import Vectors, nearest, unit
 
 KCS_A_TOPIC = 3  # at the least, on average
@@ -26,7 +26,7 @@ def group_kcs(places: Vectors, questions_of: Mapping[int, Sequence[int]]) -> dic
     if wanted < 2 or not places.shape[1]:
         return {}
     centres = np.array([places[questions_of[kc]].mean(axis=0) for kc in kcs])
-    return dict(zip(kcs, sweep(centres, wanted).labels[-1].tolist(), strict=True))
+    return dict(zip(kcs, sweep_labels(centres, wanted)[-1].tolist(), strict=True))
 
 
 def topic_space(corpus: Corpus, content: Vectors) -> Vectors:

@@ -94,8 +94,10 @@ def test_evidence_kept_up_move_by_move_agrees_with_a_fresh_sum():
     for _ in range(20):
         partition.settle()
         partition.merge_cheapest()
-    members = np.eye(30)[partition.labels]
-    assert partition._between == pytest.approx(members.T @ evidence @ members, abs=1e-3)
+    partition._price_merges()
+    alive = np.unique(partition.labels)
+    members = np.eye(30)[partition.labels][:, alive]
+    assert partition._between[np.ix_(alive, alive)] == pytest.approx(members.T @ evidence @ members, abs=1e-3)
 
 
 def test_the_recommended_k_is_the_finest_near_the_peak_and_no_spike():
