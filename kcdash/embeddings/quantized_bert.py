@@ -5,9 +5,15 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from platformdirs import user_cache_path
+
+from kcdash.digest import digest
+from kcdash.errors import KcdashError
+from kcdash.files.output import replacing
 
 FILES = ("config.json", "sentence_bert_config.json", "tokenizer.json", "model.safetensors")
 TOKENS_A_BATCH = 256  # more would not fit the processor's cache
@@ -18,26 +24,24 @@ class QuantizedBert:
         """Takes the paths of the model's `FILES`."""
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else ONNX Runtime reports its use to its maker
         import onnxruntime
-        from safetensors.numpy import load_file
+        from safetensors import safe_open
         from tokenizers import Tokenizer
-
-        from kcdash.embeddings.bert_graph import bert_graph
 
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(json.loads(sentence_config.read_bytes())["max_seq_length"])
-        tensors = load_file(weights)
-        self._words = tensors["embeddings.word_embeddings.weight"]
-        self._positions = (
-            tensors["embeddings.position_embeddings.weight"]
-            + tensors["embeddings.token_type_embeddings.weight"][0]
-        )
+        with safe_open(weights, "numpy") as tensors:
+            self._words, positions, segments = (
+                tensors.get_tensor(f"embeddings.{name}_embeddings.weight")
+                for name in ("word", "position", "token_type")
+            )
+        self._positions = positions + segments[0]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a batch for each core is faster than all cores on one batch
         # Its fusion of a sum with the normalisation after it is slower than the two apart.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(
-            bert_graph(tensors, json.loads(config.read_bytes())), options, ["CPUExecutionProvider"]
+            _graph(config, weights), options, ["CPUExecutionProvider"]
         )
         self._input = self._session.get_inputs()[0].name
 
@@ -55,6 +59,23 @@ class QuantizedBert:
     def _means(self, tokens: np.ndarray) -> np.ndarray:
         embedded = self._words[tokens] + self._positions[: tokens.shape[1]]
         return self._session.run(None, {self._input: embedded})[0].mean(axis=1)
+
+
+def _graph(config: Path, weights: Path) -> bytes:
+    """Kept in the user's cache folder, since importing onnx takes as long as embedding a small course."""
+    builder = Path(__file__).with_name("bert_graph.py").read_text(encoding="utf-8")
+    # The hub's path to a file names its model and revision.
+    kept = user_cache_path("kcdash", appauthor=False) / f"{digest(str(weights), builder)[:16]}.onnx"
+    if kept.is_file():
+        return kept.read_bytes()
+    from safetensors.numpy import load_file
+
+    from kcdash.embeddings.bert_graph import bert_graph
+
+    graph = bert_graph(load_file(weights), json.loads(config.read_bytes()))
+    with suppress(OSError, KcdashError), replacing(kept) as draft:  # else it is built again next time
+        draft.write_bytes(graph)
+    return graph
 
 
 def _equal_length_batches(lengths: Sequence[int]) -> list[list[int]]:

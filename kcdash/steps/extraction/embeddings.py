@@ -24,6 +24,7 @@ MOSTLY_ENGLISH = 0.8  # the share of a course's prose from which the English mod
 AT = " at "  # between the model and the address, in the name of an endpoint's model
 # With each text counted 20 longer, a chunk is also within the API's 300,000 tokens.
 CHARACTERS_A_CHUNK = 30_000
+CHARACTERS_A_QUICK_CHUNK = 120_000  # or opening the course to save each would take a tenth of the time
 
 _endpoints: dict[tuple[Path, str], Endpoint] = {}  # in memory only, since they hold keys
 
@@ -90,7 +91,8 @@ def embed(
                 f"The embedding model {model} was not chosen for this course on this computer. "
                 "Confirm or change it on the Extract page, or with kcdash embeddings."
             )
-        chunk_of = np.cumsum([len(text) + 20 for text in missing]) // CHARACTERS_A_CHUNK
+        size = CHARACTERS_A_QUICK_CHUNK if model in local_encoder.QUANTIZED else CHARACTERS_A_CHUNK
+        chunk_of = np.cumsum([len(text) + 20 for text in missing]) // size
         with _encoder(store, model) as encode:
             for number in np.unique(chunk_of):
                 activity = "Computing embeddings" if number else "Starting the embedding model"
