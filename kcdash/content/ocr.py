@@ -2,8 +2,10 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from PIL import Image
 
@@ -18,6 +20,7 @@ _SETTINGS = {
     "Det.limit_side_len": 480,
     "Rec.rec_batch_num": 1,
     "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+    "EngineConfig.onnxruntime.intra_op_num_threads": 1,  # a picture for each core is faster than all on one
 }
 # RapidOCR enlarges a picture's shorter side, so a thin strip would take gigabytes.
 MOST_TIMES_AS_LONG = 4
@@ -41,12 +44,15 @@ class Line(NamedTuple):
         return self.bottom - self.top
 
 
-class PictureReader:
-    def __init__(self) -> None:
+class PictureReader(threading.local):
+    """Threads may share one. Each loads an engine of its own, when it first reads."""
+
+    @cached_property
+    def _engine(self) -> Any:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else ONNX Runtime reports its use to its maker
         from rapidocr import RapidOCR
 
-        self._engine = RapidOCR(params=_SETTINGS)
+        return RapidOCR(params=_SETTINGS)
 
     def read(self, data: bytes) -> str:
         """The words of a stored picture from the top down, a paragraph a line. Empty if it has none."""

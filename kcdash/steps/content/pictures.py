@@ -1,10 +1,15 @@
 """The text in a course's pictures: reading it, and correcting what was read."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 from kcdash.content import ocr
 from kcdash.errors import KcdashError
 from kcdash.progress import Progress, silent
 from kcdash.store import questions
 from kcdash.store.database import Store
+
+READERS = min(os.cpu_count() or 1, 4)  # each holds its own copy of the models
 
 
 class Pictures:
@@ -23,14 +28,14 @@ class Pictures:
 
     def read(self, progress: Progress = silent) -> int:
         """Read the pictures that are neither read nor corrected, storing each at once. Returns how many."""
-        if waiting := self.unread():
-            progress(0, "Loading the picture reader")
-            reader = ocr.PictureReader()
-        for done, key in enumerate(waiting):
-            progress(done / len(waiting), f"Reading picture {done + 1:,} of {len(waiting):,}")
-            questions.save_transcript(
-                self.store, key, ocr.READER, reader.read(questions.media(self.store, key))
-            )
+        waiting, reader, pool = self.unread(), ocr.PictureReader(), ThreadPoolExecutor(READERS)
+        try:
+            texts = pool.map(lambda key: reader.read(questions.media(self.store, key)), waiting)
+            for done, key in enumerate(waiting):
+                progress(done / len(waiting), f"Reading picture {done + 1:,} of {len(waiting):,}")
+                questions.save_transcript(self.store, key, ocr.READER, next(texts))
+        finally:
+            pool.shutdown(cancel_futures=True)
         return len(waiting)
 
     def correct(self, key: str, text: str) -> None:
