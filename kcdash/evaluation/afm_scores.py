@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.error_difference import HeldOutErrors
-from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
+from kcdash.evaluation.folds import FOLDS, parallel_map
 from kcdash.evaluation.task import Task
 from kcdash.evaluation.unseen import TOLERANCE, UnseenItems, squared_error
 from kcdash.learners.afm import model as afm
@@ -19,9 +19,6 @@ from kcdash.learners.afm.design import Design, Mask
 from kcdash.progress import Progress, portion, silent
 
 Fitter = Callable[..., afm.Fit | afm_slip.SlipFit]
-
-# Past this, a second draw of students or rows moves RMSE only in its fourth digit.
-MOST_ROWS_TO_REPEAT = 50_000
 
 
 def score(task: Task, kind: Literal["datashop", "shrunk", "slip"], progress: Progress) -> dict[str, Any]:
@@ -86,18 +83,13 @@ def _cross_validate(
 
     No fit starts from another, so a student or KC that is absent from training keeps DataShop's 0.
     """
-    responses = unseen.responses
-    units: dict[str, NDArray] = {
-        "item": unseen.groups[responses.item],
-        "student": responses.student,
-        "row": np.arange(len(responses)),
+    available = {"item": unseen.fold_of_row, "student": unseen.folds_by_student, "row": unseen.folds_by_row}
+    units = {
+        "item": np.count_nonzero(np.bincount(unseen.groups[unseen.responses.item.take(design.rows)])),
+        "student": np.count_nonzero(np.bincount(design.layout.student)),
+        "row": len(design.rows),
     }
-    repeats = REPEATS if len(responses) <= MOST_ROWS_TO_REPEAT else 1
-    folds_of = {
-        kind: unseen.fold_of_row if kind == "item" else assign_folds(units[kind], repeats=repeats)
-        for kind in kinds
-        if np.count_nonzero(np.bincount(units[kind][design.rows])) >= FOLDS
-    }
+    folds_of = {kind: available[kind] for kind in kinds if units[kind] >= FOLDS}
 
     def held_out(task: tuple[str, NDArray[np.int8], int]) -> float:
         _, fold_of_row, fold = task

@@ -1,6 +1,7 @@
 """How well a KC model predicts responses to questions that took no part in the fit."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
@@ -20,6 +21,8 @@ KC_PENALTIES = (10_000.0, 1_000.0, 100.0, 10.0)  # strongest first: it wins ties
 # The last step squares the remaining error, so these leave held-out RMSE right to about six digits.
 TOLERANCE = 0.05
 INNER_TOLERANCE = 1.0
+# Past this, a second draw of students or rows moves RMSE only in its fourth digit.
+MOST_ROWS_TO_REPEAT = 50_000
 
 Split = tuple[int, int]  # repeat, test fold
 
@@ -43,6 +46,20 @@ class UnseenItems:
         self._n_groups = int(groups.max(initial=0)) + 1
         self.fold_of_row = assign_folds(self._group_of_row, folds=folds, repeats=repeats, seed=seed)
         self._splits = list(product(range(repeats), range(folds)))
+
+    @cached_property
+    def folds_by_student(self) -> NDArray[np.int8]:
+        """Shape (repeats, n_rows), as `fold_of_row`, but with each student's rows in one fold."""
+        return assign_folds(self.responses.student, repeats=self._other_repeats)
+
+    @cached_property
+    def folds_by_row(self) -> NDArray[np.int8]:
+        """The same, with rows assigned one by one."""
+        return assign_folds(np.arange(len(self.responses)), repeats=self._other_repeats)
+
+    @property
+    def _other_repeats(self) -> int:
+        return REPEATS if len(self.responses) <= MOST_ROWS_TO_REPEAT else 1
 
     def splits(self) -> Iterator[Mask]:
         """The test rows of each fold, repeat after repeat."""
