@@ -1,45 +1,34 @@
 """How long an instructor waits: commands, API calls, pages and clicks, on three sizes of course."""
 
-import re
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks import large_course
-from benchmarks.table import Table, against, main, reference_data, seconds
+from benchmarks import large_course, page_times
+from benchmarks.table import Table, main, reference_data, seconds
 from kcdash import Course
+from kcdash.curation import edits
 from kcdash.locations import SAMPLE_FOLDER
-from kcdash.ui.shell import PAGES
-from tests.support.browser import browser_page, go_to, running_app, settle
 
 SIZES = ("sample", "databases", "ten times")
-CLICK_TARGETS = {"databases": 0.5, "ten times": 1}
-REPEATS = 3
+UPLOAD = "Upload to verdict"
+# Seconds on each of the sizes, by the end of a row's name.
+TARGETS = {
+    "Launch to home page": (3, 3, 3),
+    "Insights: first visit": (None, 1, 2),
+    "later visits": (None, 0.5, 1),
+    "move the slider": (0.5, 0.5, 0.5),
+    "approve a KC": (None, 0.5, 1),
+    UPLOAD: (None, 12, None),
+    "kcdash --help": (0.5, 0.5, 0.5),
+    "kcdash info": (0.5, 0.5, 0.5),
+    "kcdash cluster": (None, None, 20),
+    "kcdash compare": (None, None, 6),
+}
 
-# Timed inside the page, from the input event to the first frame after the script has ended and drawn.
-STOPWATCH = """() => { window.waited = new Promise(resolve => {
-    const start = event => {
-        for (const kind of ['click', 'keydown']) removeEventListener(kind, start, true);
-        let ran = false;
-        const state = () => document.querySelector('[data-test-script-state]').dataset.testScriptState;
-        const watcher = new MutationObserver(() => { ran ||= state() !== 'notRunning'; });
-        watcher.observe(document.body, {subtree: true, attributeFilter: ['data-test-script-state']});
-        const check = () => {
-            const charts = [...document.querySelectorAll('[data-testid=stPlotlyChart]')];
-            const drawn = charts.every(chart => chart.querySelector('.main-svg .trace'));
-            const loading = document.querySelector('[data-testid=stSkeleton]');
-            if (!ran || state() !== 'notRunning' || !drawn || loading) return setTimeout(check, 10);
-            watcher.disconnect();
-            const stop = () => resolve((performance.now() - event.timeStamp) / 1000);
-            requestAnimationFrame(() => setTimeout(stop));
-        };
-        check();
-    };
-    for (const kind of ['click', 'keydown']) addEventListener(kind, start, true);
-}) }"""
+Times = dict[str, float]
 
 
 def run() -> list[Table]:
@@ -53,139 +42,103 @@ def run() -> list[Table]:
         paths = [folder / size / "course.duckdb" for size in SIZES]
         commands = [_commands(path, inputs) for path, inputs in zip(paths, files, strict=True)]
         calls = [_calls(path) for path in paths]
-        clicks = [_clicks(path) for path in paths]
-        first_verdict = _upload_to_verdict(folder / "upload", files[1])
-    quick = {"kcdash --help": 0.5, "kcdash info": 0.5}
-    page_targets = {"Launch to home page": 3, "Clusters: move the slider": 0.5}
-    whole = f"{first_verdict:.1f} s ({against('30 s', first_verdict <= 30)})"
-    pages = _table(
-        "Pages",
-        f"In Chromium without a GPU, sharing the machine with the server: the median of {REPEATS}, from "
-        "the click until the page is drawn, after one earlier visit. Upload to verdict is timed once, in a "
-        "newly started app, clicking on as soon as each page allows and saving the recommended model.",
-        clicks,
-        lambda name, size: page_targets.get(name, CLICK_TARGETS.get(size)),
-    )
-    pages.rows.append(["Upload to verdict", "", whole, ""])
-    sizes = (
-        f"`ten times` is a generated course with {large_course.RESPONSES:,} simulated responses, "
-        f"{large_course.QUESTIONS:,} made-up questions and {large_course.RAW_KCS:,} raw KCs."
-    )
+        clicks = [page_times.clicks(path.parent) for path in paths]
+        clicks[1][UPLOAD] = page_times.upload_to_verdict(folder / "upload", files[1])
     return [
-        pages,
+        _table(
+            "Pages",
+            "In Chromium without a GPU, sharing the machine with the server, from the click until the page "
+            "is drawn and no work shows. A first visit is the first since the app started, with the results "
+            "that the commands and calls below stored. Later visits and clicks are the median of "
+            f"{page_times.REPEATS}. Upload to verdict is timed once, in a newly started app with nothing "
+            "stored, clicking on as soon as each page allows and saving the recommended model.",
+            clicks,
+        ),
         _table(
             "Commands",
-            f"Each is a new process, with the models downloaded and nothing stored. {sizes}",
+            "Each is a new process, in this order, with the models downloaded. The last three run on a copy "
+            "of the course without raw KCs, and only the sample has pictures and recordings. `tag` is given "
+            "the human model's KC names. `ten times` is a generated course with "
+            f"{large_course.RESPONSES:,} simulated responses, {large_course.QUESTIONS:,} made-up questions "
+            f"and {large_course.RAW_KCS:,} raw KCs.",
             commands,
-            lambda name, _: quick.get(name),
         ),
-        _table("API calls", "On the courses that the commands left, in one process.", calls, lambda *_: None),
+        _table("API calls", "On the courses that the commands left, in this order, in one process.", calls),
     ]
 
 
-def _table(title, method, columns, target_of):
-    def cell(name, size, took):
-        target = target_of(name, size)
-        return f"{took:.2f} s" + (f" ({against(f'{target} s', took <= target)})" if target else "")
+def _table(title: str, method: str, columns: Sequence[Times]) -> Table:
+    table = Table(title, method, ["", *SIZES])
+    for name in dict.fromkeys(name for column in columns for name in column):
+        times = [column.get(name) for column in columns]
+        table.rows.append([name, *("" if took is None else f"{took:.2f} s" for took in times)])
+        targets = next((TARGETS[end] for end in TARGETS if name.endswith(end)), [None] * len(SIZES))
+        for size, took, target in zip(SIZES, times, targets, strict=True):
+            if target:
+                what = f"“{name}” on {size}"
+                table.expect(took <= target, what=what, found=f"{took:.2f} s", target=f"{target} s")
+    return table
 
-    rows = [
-        [name, *(cell(name, size, column[name]) for size, column in zip(SIZES, columns, strict=True))]
-        for name in columns[0]
-    ]
-    return Table(title, method, ["", *SIZES], rows)
 
-
-def _commands(path, files):
+def _commands(path: Path, files: Sequence[Path]) -> Times:
+    times = {"kcdash --help": _command("--help"), "kcdash import": _command("import", path, *files)}
+    bare, output, objectives = (path.with_name(name) for name in ("bare.duckdb", "out.csv", "objectives.txt"))
+    _command("import", bare, *(file for file in files if file.suffix != ".jsonl"))
+    course = Course(path)
+    human = max((course.model(one.name) for one in course.models()), key=lambda model: len(model.kcs))
+    objectives.write_text("\n".join(kc.name for kc in human.kcs.values()), encoding="utf-8")
+    course.close()
+    formats = ("student-step", "mastery", "topics", "table")
     arguments = {
-        "--help": [],
-        "import": [path, *files],
-        "info": [path],
-        "cluster": [path],
-        "compare": [path],
-        "export": [path, "Generated", "--format", "student-step", "-o", path.with_name("export.txt")],
+        **{name: [path] for name in ("info", "sources", "terms", "rules", "cluster", "compare")},
+        "insights": [path, "Generated"],
+        "leave-out": [path],
+        **{f"export --format {kind}": [path, "Generated", "-o", output] for kind in formats},
+        "update --dry-run": [path, "Generated", output],
         "report": [path, "Generated", "-o", path.with_name("report.html")],
-        "extract": [path.with_name("bare.duckdb")],
+        "tag": [path, objectives],
+        "chatbot --all": [path],
+        **{name: [bare] for name in ("read-pictures", "transcribe", "extract")},
     }
-
-    def call(name, rest):
-        subprocess.run([sys.executable, "-m", "kcdash", name, *rest], check=True, stdout=subprocess.DEVNULL)
-
-    call("import", [*arguments["extract"], *(file for file in files if file.suffix != ".jsonl")])
-    times = {f"kcdash {name}": seconds(lambda name=name: call(name, arguments[name])) for name in arguments}
-    arguments["extract"][0].unlink()
+    times |= {f"kcdash {words}": _command(*words.split(), *rest) for words, rest in arguments.items()}
+    bare.unlink()
     return times
 
 
-def _calls(path):
-    from kcdash.curation import edits
+def _command(*arguments: str | Path) -> float:
+    command = [sys.executable, "-m", "kcdash", *arguments]
+    return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
+
+def _calls(path: Path) -> Times:
     course = Course(path)
-    studio = course.studio("Generated")
+    studio, review = course.studio("Generated"), course.review("Generated")
+    insights, check = course.insights("Generated"), course.objectives.check("Objectives")
     calls = {
         "items()": course.items,
+        "sources()": course.sources,
+        "terms()": course.terms,
+        "responses()": course.responses,
         "clusters.score_ks()": course.clusters.score_ks,
         "clusters.model_at(k)": lambda: course.clusters.model_at(37),
         "studio.effect(), the first": studio.effect,
         "studio.apply(Merge)": lambda: studio.apply(edits.Merge(tuple(studio.model.kcs)[-2:])),
         "studio.effect(), after it": studio.effect,
-        "review.queue()": course.review("Generated").queue,
-        "review.suggestions()": course.review("Generated").suggestions,
+        "review.queue()": review.queue,
+        "review.suggestions()": review.suggestions,
+        "question_checks.suspects()": course.question_checks.suspects,
+        "insights.findings()": insights.findings,
+        "insights.kcs()": insights.kcs,
+        "insights.students()": insights.students,
+        "insights.mastery()": insights.mastery,
+        "objectives.check(name).queue()": check.queue,
+        "objectives.check(name).coverage()": check.coverage,
     }
     times = {f"`{name}`": seconds(call) for name, call in calls.items()}
-    studio.delete()
+    for made in (studio, course.studio("Objectives")):  # the pages open the newest model
+        made.delete()
     course.close()
     return times
-
-
-def _clicks(path):
-    def timed(act):
-        page.evaluate(STOPWATCH)
-        act()
-        took = page.evaluate("window.waited")
-        settle(page)
-        return took
-
-    times = {}
-    with browser_page() as page:
-        began = time.perf_counter()
-        with running_app(path.parent) as (url, _):
-            page.goto(url)
-            page.get_by_role("button", name="Open the sample course").wait_for()
-            times["Launch to home page"] = [time.perf_counter() - began]
-            titles = [entry.title for entry in list(PAGES.values())[1:]]
-            for title in titles:
-                go_to(page, title)
-            for title in titles * REPEATS:
-                link = page.get_by_test_id("stSidebar").get_by_role("link", name=title)
-                times.setdefault(f"Switch to {title}", []).append(timed(link.click))
-            go_to(page, "Clusters")
-            moves = [
-                timed(lambda: page.get_by_role("slider").press("ArrowRight")) for _ in range(REPEATS + 1)
-            ]
-            times["Clusters: move the slider"] = moves[1:]
-            go_to(page, "Review")
-            timed(page.get_by_role("tab", name="KCs", exact=True).click)
-            approve = page.get_by_role("button", name=re.compile("Approved?$"))
-            times["Review: approve a KC"] = [timed(approve.click) for _ in range(REPEATS + 1)][1:]
-    return {name: statistics.median(values) for name, values in times.items()}
-
-
-def _upload_to_verdict(home, files):
-    with running_app(home) as (url, _), browser_page() as page:
-        page.goto(url)
-        settle(page)
-        began = time.perf_counter()
-        page.locator("input[type=file]").set_input_files(files)
-        page.locator("button[kind=primary]", has_text="Create course").wait_for()
-        settle(page)
-        page.get_by_role("button", name="Create course").click()
-        page.get_by_role("button", name="See the clusters").click()
-        page.get_by_text("recommended.").wait_for()
-        page.get_by_role("button", name="Save model").click()
-        page.get_by_role("button", name="Undo").wait_for()
-        page.get_by_test_id("stSidebar").get_by_role("link", name="Compare").click()
-        page.locator("h3", has_text="Generated").wait_for()
-        return time.perf_counter() - began
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ from unittest.mock import patch
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import pairwise_distances, silhouette_score
 
-from benchmarks.table import Table, against, main, peak_gigabytes, reference_data, seconds
+from benchmarks.table import Table, main, peak_gigabytes, reference_data, seconds
 from kcdash import Course
 from kcdash.clustering.sweep import sweep
 from kcdash.clustering.vectors import unit
@@ -32,36 +32,34 @@ def _speed() -> Table:
     vectors = _real_vectors()
     ours = seconds(lambda: sweep(vectors, MAX_K), repeats=2)
     found, start, loop = sweep(vectors, MAX_K), time.perf_counter(), []
+    between = pairwise_distances(vectors)
     for k in range(2, MAX_K + 1):
         fitted = KMeans(k, random_state=0).fit(vectors)
-        loop.append((fitted.inertia_, silhouette_score(vectors, fitted.labels_)))
+        loop.append((fitted.inertia_, silhouette_score(between, fitted.labels_, metric="precomputed")))
     theirs = time.perf_counter() - start
     inertia, silhouette = np.transpose(loop)
     excess = found.inertia[1:] / inertia - 1
-    return Table(
+    worst = excess.argmax()
+    table = Table(
         "The sweep over k",
         f"k-means and the silhouette for every k from 2 to {MAX_K}, on {len(vectors):,} x {vectors.shape[1]} "
         "embeddings of the reference courses' raw KCs. The peer is a loop over scikit-learn's `KMeans` and "
-        "`silhouette_score`.",
-        ["Measure", "kcdash", "The loop", "Ratio", "Target"],
+        "`silhouette_score`, which is given the distances between all points, computed once.",
+        ["Measure", "kcdash", "The loop", "Ratio"],
         [
+            ["Seconds", f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f} times faster"],
             [
-                "Seconds",
-                f"{ours:.2f}",
-                f"{theirs:.1f}",
-                f"{theirs / ours:.0f} times faster",
-                against("25", theirs >= 25 * ours),
-            ],
-            [
-                f"Inertia at kcdash's worst k, {excess.argmax() + 2}",
-                f"{found.inertia[1:][excess.argmax()]:.1f}",
-                f"{inertia[excess.argmax()]:.1f}",
+                f"Inertia at kcdash's worst k, {worst + 2}",
+                f"{found.inertia[1:][worst]:.1f}",
+                f"{inertia[worst]:.1f}",
                 f"{excess.max():+.2%}; mean over k {excess.mean():+.2%}",
-                against("at most +1%", excess.max() <= 0.01),
             ],
-            ["Mean silhouette", f"{found.silhouette[1:].mean():.3f}", f"{silhouette.mean():.3f}", "", ""],
+            ["Mean silhouette", f"{found.silhouette[1:].mean():.3f}", f"{silhouette.mean():.3f}", ""],
         ],
     )
+    table.expect(theirs >= 25 * ours, what="the ratio", found=f"{theirs / ours:.0f}", target="25")
+    table.expect(excess.max() <= 0.01, what="the excess inertia", found=f"{excess.max():.2%}", target="1%")
+    return table
 
 
 def _real_vectors() -> np.ndarray:
@@ -80,13 +78,16 @@ def _scale() -> Table:
         "Clustering a large course",
         "Simulated questions and raw KCs, each course in a new process. The embedding model is loaded, so it "
         "counts toward memory, but simulated vectors stand in for its output, so its time is left out.",
-        ["Raw KCs", "Method", "Seconds for every k", "Seconds for a model at a new k", "Peak GB", "Target"],
+        ["Raw KCs", "Method", "Seconds for every k", "Seconds for a model at a new k", "Peak GB"],
     )
     for size, method in [(10_000, "default"), (30_000, "default"), (30_000, "paper")]:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             every, one, peak = pool.submit(_cluster_simulated, size, method).result()
-        target = against("under 2 GB", peak < 2) if size == 30_000 else against("a model in 0.1 s", one < 0.1)
-        table.rows.append([f"{size:,}", method, f"{every:.1f}", f"{one:.3f}", f"{peak:.2f}", target])
+        table.rows.append([f"{size:,}", method, f"{every:.1f}", f"{one:.3f}", f"{peak:.2f}"])
+        case = f"{size:,} raw KCs by the {method} method"
+        table.expect(peak < 2, what=f"the peak on {case}", found=f"{peak:.2f} GB", target="2 GB")
+        if size == 10_000:
+            table.expect(one < 0.1, what=f"a model of {case}", found=f"{one:.3f} s", target="0.1 s")
     return table
 
 

@@ -1,0 +1,81 @@
+"""From questions to named groups, beside BERTopic with the same embedding model."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+
+from benchmarks.table import Table, main, reference_data, seconds
+from kcdash import Course
+from kcdash.embeddings.local_encoder import DEFAULT_MODEL
+from kcdash.steps.content.texts import question_texts
+
+COURSES = ("databases", "statistics", "algebra")
+PEER = Path(__file__).with_name("bertopic_peer.py")
+TARGET = 2
+
+
+def run() -> Table:
+    table = Table(
+        "From questions to named groups",
+        "Whole processes, each timed once after a run that fills the caches of compiled code. kcdash is "
+        "`import` of the question file and then `cluster`, with nothing stored: it reads the markup, "
+        "extracts key phrases, groups at every k, chooses one, and names KCs and topics. The peer is "
+        f"BERTopic {version('bertopic')} with k-means and English stop words. It is handed the texts that "
+        "kcdash read and the k that kcdash chose, and fits that one k. Both use all-MiniLM-L6-v2 on every "
+        "core: kcdash in 8 bits, and BERTopic as sentence-transformers runs it, in 32. BERTopic reduces the "
+        "embeddings with UMAP, much of whose time goes to compiling. The last columns turn that step off.",
+        ["Course", "Questions", "k", "kcdash", "BERTopic", "Ratio", "BERTopic without UMAP", "Ratio"],
+    )
+    # The peer loads the model from the cache, and reads more of its files than kcdash does.
+    snapshot_download(DEFAULT_MODEL, allow_patterns=["*.json", "vocab.txt", "model.safetensors"])
+    with tempfile.TemporaryDirectory() as scratch:
+        warm_up = Path(scratch, "warm-up.duckdb")
+        _draft(warm_up, COURSES[0])
+        _peer(*_peer_input(warm_up)[1:], "umap")
+        for name in COURSES:
+            path = Path(scratch, f"{name}.duckdb")
+            ours = _draft(path, name)
+            questions, texts, k = _peer_input(path)
+            usual, bare = _peer(texts, k, "umap"), _peer(texts, k, "none")
+            peers = [cell for took in (usual, bare) for cell in (f"{took:.1f} s", f"{took / ours:.1f}")]
+            table.rows.append([name, f"{questions:,}", k, f"{ours:.1f} s", *peers])
+            table.expect(
+                usual >= TARGET * ours,
+                what=f"the ratio to BERTopic on {name}",
+                found=f"{usual / ours:.2f}",
+                target=str(TARGET),
+            )
+    return table
+
+
+def _draft(path: Path, name: str) -> float:
+    files = (reference_data() / name).glob("questions.*")
+    return _timed("-m", "kcdash", "import", path, *files) + _timed("-m", "kcdash", "cluster", path)
+
+
+def _peer_input(path: Path) -> tuple[int, Path, int]:
+    """The number of the course's questions, a file of their texts, and the number of KCs in its draft."""
+    course = Course(path)
+    texts, k = question_texts(course.store), len(course.model("Generated").kcs)
+    course.close()
+    path.with_suffix(".json").write_text(json.dumps(texts))
+    return len(texts), path.with_suffix(".json"), k
+
+
+def _peer(texts: Path, k: int, reduction: str) -> float:
+    return _timed("-P", PEER, texts, DEFAULT_MODEL, str(k), reduction)
+
+
+def _timed(*arguments: str | Path) -> float:
+    return seconds(
+        lambda: subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+    )
+
+
+if __name__ == "__main__":
+    main(run)
