@@ -59,9 +59,11 @@ def about_questions(suspects: pd.DataFrame) -> Iterator[Finding]:
     for item, row in suspects.iterrows():
         mild = row["flags"] == [TELLS_NOTHING]
         # Without a question, the title is the problem's name and the step's.
-        name = row.title if row.title.startswith(row.problem) else f"{shorten(row.problem, 40)}: {row.title}"
-        title = f"{'Rework' if mild else 'Check the key and wording of'} {shorten(name, 100)}"
-        yield Finding("suspect question", title, " ".join(row.evidence), (item,), mild=mild)
+        has_text = not row.title.startswith(row.problem)
+        name = shorten(row.problem if has_text else row.title, 70)
+        title = f"{'Rework' if mild else 'Check the key and wording of'} {name}"
+        evidence = [f"“{shorten(row.title, 160)}”"] if has_text else []
+        yield Finding("suspect question", title, " ".join(evidence + row.evidence), (item,), mild=mild)
 
 
 def about_kcs(model: KCModel, outcomes: Mapping[int, KCOutcome]) -> Iterator[Finding]:

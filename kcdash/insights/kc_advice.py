@@ -117,6 +117,8 @@ def _advice(at_best: float, practice: int, needed: int | None, curve: Curve) -> 
         return "add questions", f"{reason} {curve.caveat}"
     if improving:
         return "reteach", f"Errors fall over its {questions}, but too slowly for practice alone to do it."
+    if practice == 1 and at_best < MIDDLING:
+        return "add questions", "They usually answer only one, so the question may be hard and not the skill."
     if too_low:
         return "reteach", curve.sentence
     if practice < AMPLE_PRACTICE and at_best < MIDDLING:

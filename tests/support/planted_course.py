@@ -34,6 +34,12 @@ class Planted:
             self.responses, self.tagging, np.arange(self.responses.n_items, dtype=np.int32)
         )
 
+    def covered(self):
+        """The share of the 95% intervals that hold the true mastery."""
+        mastery = self.mastery()
+        truth = self.true_mastery[mastery.student, mastery.column]
+        return np.mean((mastery.low <= truth) & (truth <= mastery.high))
+
     def outcomes(self):
         return advise(self.mastery(), learning_curves(self.responses, self.tagging), self.items, set())
 

@@ -45,11 +45,13 @@ def read_records(responses: Responses, tagging: Tagging, problems: NDArray[np.in
     """`problems` gives a number to each item id, equal for the steps of one problem."""
     runs, item = history.student_runs(responses), responses.item
     pairs = responses.student[runs.rows].astype(np.int64) * responses.n_items + item[runs.rows]
-    # A second try at a question is measured against other second tries.
-    kind = 2 * item
-    kind[runs.rows] += pd.Series(pairs).duplicated().to_numpy()
+    meeting = np.empty(len(item), np.int32)
+    meeting[runs.rows] = pd.Series(pairs).groupby(pairs, sort=False).cumcount() + 1
+    # A second try at a question is measured against other second tries. It tells less than the first, or
+    # the few students who retry one question many times would be judged on that alone.
+    kind = 2 * item + (meeting > 1)
     rate = ((np.bincount(kind, responses.correct) + responses.correct.mean()) / (np.bincount(kind) + 1))[kind]
-    surprise, variance = responses.correct - rate, rate * (1 - rate)
+    surprise, variance = (responses.correct - rate) / meeting, rate * (1 - rate) / meeting
 
     decays = 0.5 ** (1 / np.array(HALF_LIVES))
     first_entry = np.concatenate([[0], np.cumsum(np.diff(tagging.starts)[tagging.row_set])])

@@ -14,13 +14,13 @@ from kcdash.ui.insights.students import student_table
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question_list import question_list
 
-BADGES: dict[Kind, str] = {
-    "suspect question": ":red-badge[:material/report: Suspect question]",
-    "reteach": ":orange-badge[:material/school: Reteach]",
-    "students": ":violet-badge[:material/group: Students]",
-    "term change": ":gray-badge[:material/date_range: Change between terms]",
-    "add questions": ":blue-badge[:material/add: Add questions]",
-    "trim": ":green-badge[:material/content_cut: Trim]",
+ICONS: dict[Kind, str] = {
+    "suspect question": ":red[:material/report:]",
+    "reteach": ":orange[:material/school:]",
+    "students": ":violet[:material/group:]",
+    "term change": ":blue[:material/date_range:]",
+    "add questions": ":blue[:material/add_circle:]",
+    "trim": ":green[:material/content_cut:]",
 }
 
 
@@ -41,10 +41,8 @@ def show_findings(course: Course, model: str, findings: Sequence[Finding]) -> No
 
 def _card(course: Course, model: str, finding: Finding, number: int) -> None:
     key = f"finding-{digest(model, finding.kind, finding.kcs, finding.items, finding.students)}"
-    st.markdown(
-        f"**{number}\\. {literal(finding.title)}** &nbsp;{BADGES[finding.kind]}  \n"
-        f"{literal(finding.evidence)}"
-    )
+    title = f"{ICONS[finding.kind]} **{number}\\. {literal(finding.title)}**"
+    st.markdown(f"{title}  \n{literal(finding.evidence)}")
     labels = {
         "suspect question": "The question and its answers",
         "students": "The students and the questions",

@@ -53,7 +53,7 @@ def _grid(table: pd.DataFrame, *, key: str) -> int:
     shown = table.assign(advice=table.advice.map(ADVICE), practice_needed=needed, **shares)
     number, percent = st.column_config.NumberColumn, {"format": "%.0f%%", "min_value": 0, "max_value": 100}
     columns = {
-        "kc": st.column_config.TextColumn("KC", width="large"),
+        "kc": st.column_config.TextColumn("KC", width=250),
         "advice": "Advice",
         "mastery": st.column_config.ProgressColumn("Mean mastery", color="blue", **percent),
         "mastered": number("Mastered by", format="%.0f%%", help="A share of the students who answered it."),

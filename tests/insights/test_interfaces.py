@@ -1,0 +1,139 @@
+"""Insights through the API, the command, the export, the report and the page."""
+
+import csv
+import json
+
+import lxml.html
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from kcdash.cli import kcdash
+from kcdash.curation import edits
+from kcdash.domain.kc_model import KCModel
+from kcdash.errors import KcdashError
+from kcdash.insights.findings import WORTH
+from tests.app.test_pages import opened
+from tests.support.browser import go_to, press, settle
+from tests.support.simulate import simulate, write_student_step
+
+
+@pytest.fixture
+def small(course, tmp_path):
+    """Each student answers a third of the questions, so some never meet a KC."""
+    simulated = simulate(students=30, questions=24, kcs=8, answered=0.3)
+    course.import_files([write_student_step(tmp_path / "steps.txt", simulated.responses, [simulated.model])])
+    return course
+
+
+def test_the_sample_shows_each_kind(sample):
+    findings = sample.insights("Topics").findings(None)
+    assert {finding.kind for finding in findings} == set(WORTH)
+    assert all(finding.items and finding.evidence for finding in findings)
+    assert sample.insights("Topics").findings() == findings[:5]
+
+
+def test_the_csv_has_the_counts_of_the_responses_and_no_row_for_the_unknown(small, tmp_path):
+    small.exports.write("Planted", "mastery", tmp_path / "mastery.csv")
+    table = pd.read_csv(tmp_path / "mastery.csv")
+    assert list(table) == ["Student", "KC", "Mastery", "Low", "High", "Answers"]
+    labels, answers = small.model("Planted").labels(), small.responses()
+    counted = answers.groupby(
+        [answers.student.astype(str), answers.item.map(lambda item: labels[item][0])]
+    ).size()
+    assert table.set_index(["Student", "KC"]).Answers.to_dict() == counted.to_dict()
+    assert len(table) < 30 * 8
+    assert ((table.Low > 0) & (table.Low < table.Mastery) & (table.Mastery < table.High)).all()
+    own = small.insights("Planted").mastery(["Stu_7"])
+    assert own.mastery.tolist() == pytest.approx(table.Mastery[table.Student == "Stu_7"].tolist(), abs=1e-3)
+    with pytest.raises(KcdashError, match='No student "Stu_99"'):
+        small.insights("Planted").mastery(["Stu_99"])
+
+
+def test_it_follows_edits_and_questions_left_out(small, tmp_path):
+    studio, items = small.studio("Planted"), small.model("Planted").items_of[0]
+    studio.apply(edits.Rename(0, "=1+1"))
+    insights = small.insights(studio.model.name)
+    assert insights.kcs().kc[0] == "=1+1"
+    small.exports.write(studio.model.name, "mastery", tmp_path / "mastery.csv")
+    with (tmp_path / "mastery.csv").open(encoding="utf-8-sig") as file:
+        assert "'=1+1" in {row["KC"] for row in csv.DictReader(file)}
+    before = insights.mastery()
+    small.question_checks.leave_out(items)
+    assert "=1+1" not in set(insights.mastery().kc)
+    assert insights.kcs().loc[0, ["questions", "students", "advice"]].tolist() == [0, 0, "none"]
+    small.question_checks.bring_back(items)
+    pd.testing.assert_frame_equal(insights.mastery(), before)
+
+
+def test_the_command(sample):
+    def run(*words):
+        return (
+            CliRunner().invoke(kcdash, ["insights", str(sample.path), *words], catch_exceptions=False).stdout
+        )
+
+    facts = json.loads(printed := run("Topics", "--json"), parse_constant=pytest.fail)
+    assert {kc["advice"] for kc in facts["kcs"]} == {"reteach", "add questions", "trim", "none"}
+    assert all(
+        0 <= kc["mastered"] <= 1 and 0 < kc["error_rate"] < 1 and kc["questions"] for kc in facts["kcs"]
+    )
+    assert len(facts["questions"]) == sample.info()["items"]
+    assert {"problem", "step", "error_rate", "discrimination", "flags"} <= set(facts["questions"][0])
+    assert "cats_dogs" in {question["problem"] for question in facts["questions"] if question["flags"]}
+    assert f"1. {facts['findings'][0]['title']}" in run("Topics")
+    assert not any(student in printed for student in sample.insights("Topics").students().student)
+
+
+def test_the_report_opens_with_the_findings(sample):
+    report = lxml.html.fromstring(sample.report("Topics"))
+    assert report.xpath("//h2")[0].text == "What to do"
+    titles = [title.text for title in report.xpath("//ol/li/strong")]
+    assert titles == [finding.title for finding in sample.insights("Topics").findings()]
+
+
+@pytest.mark.parametrize(
+    "labels", [lambda item: ["All"], lambda item: [f"KC {item}"], lambda item: ["One"][item:]]
+)
+def test_trivial_models_have_every_tab(small, labels):
+    small.add_model(KCModel.from_labels("Trivial", {item: labels(item) for item in small.items().index}))
+    for tab in ("What to do", "KCs", "Students", "Terms"):
+        assert not opened("insights", small, "Trivial", **{"insights-tab": tab}).error
+    for view in ("Who needs help", "One student"):
+        assert not opened(
+            "insights", small, "Trivial", **{"insights-tab": "Students", "students-view": view}
+        ).error
+
+
+def test_a_model_without_answers_says_so(small):
+    small.add_model(KCModel.from_labels("Narrow", {0: ["Only"]}))
+    small.question_checks.leave_out([0])
+    with pytest.raises(KcdashError, match="no question of Narrow has any"):
+        small.insights("Narrow").findings()
+    assert "What to do" not in small.report("Narrow")
+
+
+@pytest.mark.browser
+def test_from_a_finding_to_its_questions_and_the_csv(app, sample, page, tmp_path):
+    insights = sample.insights("Topics")
+    reteach = next(finding for finding in insights.findings() if finding.kind == "reteach")
+    page.goto(f"{app}/?course={sample.name}&model=Topics")
+    go_to(page, "Insights")
+    page.get_by_text("Its questions and curve").first.click()
+    settle(page)
+    main = page.get_by_test_id("stMain")
+    assert reteach.title in main.inner_text()
+    assert sample.items().problem[reteach.items[0]] in main.inner_text()
+    assert main.locator(".js-plotly-plot").count() == 1
+
+    page.get_by_text("The question and its answers").first.click()
+    settle(page)
+    suspect = insights.findings()[0]
+    press(page, "Leave out of scores and mastery")
+    assert sample.question_checks.left_out() == list(suspect.items)
+    assert suspect.title not in main.inner_text()
+
+    page.get_by_role("tab", name="Students").click()
+    with page.expect_download() as download:
+        press(page, "Download CSV")
+    sample.exports.write("Topics", "mastery", tmp_path / "expected.csv")
+    assert download.value.path().read_bytes() == (tmp_path / "expected.csv").read_bytes()
