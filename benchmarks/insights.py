@@ -24,13 +24,14 @@ RUNS, FIRST_SEED = 40, 1000
 def predictions() -> Table:
     table = Table(
         "Mastery against later answers",
-        "Mastery under the human model is estimated from earlier answers alone, and predicts each later answer "
-        "on a KC that the student had met. In the first split, every other student keeps all their answers, so "
-        "that late questions have some. Figures are log loss, where lower is better, with the calibration "
-        "error over ten ranges in brackets. *With the question* adds the student's lead over the class, in "
-        "logits, to the question's own share right. The share on the KC is smoothed toward the class's by "
-        "whichever of five amounts does best, and the overall share is the better of a sum of logits and a "
-        "fitted logistic regression. These are development figures: the settings were chosen on these courses.",
+        "Mastery under the human model is estimated from earlier answers alone, and predicts each later "
+        "answer on a KC that the student had met. In the first split, every other student keeps all their "
+        "answers, so that late questions have some. Figures are log loss, where lower is better, with the "
+        "calibration error over ten ranges in brackets. *With the question* adds the student's lead over "
+        "the class, in logits, to the question's own share right. The share on the KC is smoothed toward "
+        "the class's by whichever of five amounts does best, and the overall share is the better of a sum "
+        "of logits and a fitted logistic regression. These are development figures: the settings were "
+        "chosen on these courses.",
         [
             "Course",
             "Earlier answers",
@@ -97,13 +98,13 @@ def advice() -> Table:
     kinds = ["Reteach", "Trim", "Add questions", "Weak on two KCs", "Weak on all"]
     table = Table(
         "Advice on simulated courses",
-        f"{RUNS} simulated courses for each row, with 12 KCs. An ordinary KC has 8 questions and goes from about "
-        "55% right to 85%. One stays near 50%, one starts above 90% and has 14 questions, and one is learned "
-        "from a low start but has 4. A tenth of the students are 2.5 logits weaker on two KCs, and another "
-        "tenth 2 logits weaker on all. Cells count the runs in which each is found. A group is found if at least "
-        "half of it is named, and at least half of those named are in it. The last three columns are from as "
-        "many courses with nothing planted: the share of KCs that get advice, the runs that name a group on "
-        "some KCs, and how often the 95% interval holds the true mastery.",
+        f"{RUNS} simulated courses for each row, with 12 KCs. An ordinary KC has 8 questions and goes from "
+        "about 55% right to 85%. One stays near 50%, one starts above 90% and has 14 questions, and one is "
+        "learned from a low start but has 4. A tenth of the students are 2.5 logits weaker on two KCs, and "
+        "another tenth 2 logits weaker on all. Cells count the runs in which each is found. A group is "
+        "found if at least half of it is named, and at least half of those named are in it. The last three "
+        "columns are from as many courses with nothing planted: the share of KCs that get advice, the runs "
+        "that name a group on some KCs, and how often the 95% interval holds the true mastery.",
         ["Students", "Order", *kinds, "Clean: advice", "Clean: groups", "Clean: interval"],
     )
     for students, one_order in ((30, True), (60, True), (200, True), (200, False)):

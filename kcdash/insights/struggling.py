@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kcdash.insights.mastery.estimates import Mastery, Vector
 from kcdash.insights.weak_groups import Group, find_groups
 
-STRUGGLING = 0.6  # a student with more mastery than this is not behind, however well the others do
+STRUGGLING = 0.7  # a student with more mastery than this is not behind, however well the others do
 WIDE_GAP = 0.2  # in mastery, below the class's median
 FEWEST_ANSWERS = 10  # in all, to call a student behind throughout
 KCS_NAMED = 3  # as those that a student needs help with

@@ -14,7 +14,7 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.insights.findings import WORTH
 from tests.app.test_pages import opened
-from tests.support.browser import go_to, press, settle
+from tests.support.browser import press, settle
 from tests.support.simulate import simulate, write_student_step
 
 
@@ -113,11 +113,11 @@ def test_a_model_without_answers_says_so(small):
 
 
 @pytest.mark.browser
-def test_from_a_finding_to_its_questions_and_the_csv(app, sample, page, tmp_path):
+def test_from_a_finding_to_its_questions_and_the_csv(app, page, tmp_path):
+    sample = app.add_sample()
     insights = sample.insights("Topics")
     reteach = next(finding for finding in insights.findings() if finding.kind == "reteach")
-    page.goto(f"{app}/?course={sample.name}&model=Topics")
-    go_to(page, "Insights")
+    app.open(page, "insights", sample, model="Topics")
     page.get_by_text("Its questions and curve").first.click()
     settle(page)
     main = page.get_by_test_id("stMain")

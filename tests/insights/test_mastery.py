@@ -20,7 +20,7 @@ def answers(student, item, correct, **more):
 
 
 def test_records_worked_by_hand():
-    # Half of all answers are right, and half on each item, so each surprise is a half and each variance a quarter.
+    # Half of each item's answers are right, so each surprise is a half and each variance a quarter.
     given = answers([0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 0, 0])
     found = records.read_records(given, Tagging.from_sets(given.item, [[7], [7, 9]]), np.arange(2))
     share = 1 / np.sqrt(2)
