@@ -12,6 +12,7 @@ from kcdash import jobs
 from kcdash.cli import kcdash
 from kcdash.extraction import chat, client
 from kcdash.extraction.endpoint import Endpoint
+from kcdash.steps.extraction.embeddings import embed
 from tests.support.openai_server import echo, error
 
 SOON = 20  # seconds: far below every timeout and pause in these tests
@@ -24,14 +25,17 @@ def until(condition):
         time.sleep(0.01)
 
 
-@pytest.fixture(params=["extraction", "sending a batch", "collecting a batch"])
+@pytest.fixture(params=["extraction", "sending a batch", "collecting a batch", "embeddings"])
 def work(request, course, model, endpoint):
     if request.param == "collecting a batch":
         model.send_batch()
+    if request.param == "embeddings":
+        course.embeddings.choose(endpoint)
     return {
         "extraction": model.run,
         "sending a batch": model.send_batch,
         "collecting a batch": lambda progress: model.collect_batches(progress),
+        "embeddings": lambda progress: embed(course.store, ["tides"], progress=progress),
     }[request.param]
 
 
