@@ -1,12 +1,14 @@
 """Reading the text in a course's pictures, and correcting what was read."""
 
+from functools import partial
+
 import streamlit as st
 
 from kcdash.course import Course
 from kcdash.domain.question import Question
 from kcdash.ui.actions import guarded
-from kcdash.ui.tab import this_tab
 from kcdash.ui.widgets import background
+from kcdash.ui.widgets.correction import correction_form
 from kcdash.words import count
 
 JOB = "read-pictures"
@@ -33,22 +35,18 @@ def correct_picture_text(course: Course, question: Question) -> None:
     pictures = {p.media: p.picture_text for p in question.parts() if p.kind == "image" and p.media}
     for number, (key, text) in enumerate(pictures.items(), 1):
         title = "Correct the text of " + (f"picture {number}" if len(pictures) > 1 else "the picture")
-        with st.expander(title, icon=":material/edit:"), st.form(f"picture-text-{key}", border=False):
-            # The box starts afresh after each save, and when the picture has been read.
-            box = f"picture-text-{key}-{hash(text)}-{this_tab().changes}"
-            st.text_area("Text of the picture", text or "", height=200, key=box, label_visibility="collapsed")
-            st.caption("You may describe the picture too. Save an empty box to get back what was read.")
-            st.form_submit_button("Save text", on_click=guarded(_save), args=(course, key, box))
+        correction_form(
+            f"picture-text-{key}",
+            text or "",
+            partial(course.pictures.correct, key),
+            title=title,
+            label="Text of the picture",
+            hint="You may describe the picture too. Save an empty box to get back what was read.",
+            button="Save text",
+            height=200,
+        )
     if None in pictures.values():
         _read_button(course)
-
-
-def _save(course: Course, key: str, box: str) -> None:
-    if box not in st.session_state:  # the second half of a double click
-        return
-    course.pictures.correct(key, st.session_state[box])
-    this_tab().changes += 1
-    st.toast("Saved. Extract again to use the new words.", icon=":material/check:")
 
 
 def _read_button(course: Course) -> None:
