@@ -1,4 +1,4 @@
-"""Write the four files of data/sample. The recordings need espeak-ng and lame."""
+"""Write the five files of data/sample. The recordings need espeak-ng and lame."""
 
 import csv
 import io
@@ -33,7 +33,7 @@ def question_files(problems: Sequence[Problem]) -> dict[str, bytes]:
             media[audio] = speak(problem.speech)
         options, hint = "\n".join(problem.options), problem.skills[0].hint
         writer.writerow(
-            [problem.name, problem.text, options, problem.answer, hint, problem.feedback, image, audio]
+            [problem.name, problem.text, options, problem.key, hint, problem.feedback, image, audio]
         )
     return {"questions.csv": table.getvalue().encode(), **media}
 
@@ -53,9 +53,10 @@ def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
 def main() -> None:
     units = read_units()
     problems = [problem for unit in units for problem in unit]
-    steps = students.simulate(units)
-    student_steps = exports.student_step_export(steps).encode()
-    write_zip(SAMPLE / "student_step.zip", {"simulated_student_step_All_Data.txt": student_steps})
+    steps, earlier = (students.simulate(units, term) for term in (students.THIS_TERM, students.LAST_TERM))
+    for name, its_steps in (("student_step", steps), ("student_step_last_term", earlier)):
+        export = exports.student_step_export(its_steps).encode()
+        write_zip(SAMPLE / f"{name}.zip", {f"simulated_{name}_All_Data.txt": export})
     write_zip(SAMPLE / "questions.zip", question_files(problems))
     (SAMPLE / "kc_model.txt").write_bytes(exports.kc_model_export(steps).encode())
     (SAMPLE / "raw_kcs.jsonl").write_bytes("".join(map(raw_kc_line, problems)).encode())

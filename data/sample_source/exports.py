@@ -83,7 +83,8 @@ def _item_summary(steps: Sequence[Step]) -> dict[str, object]:
 
 
 def _mean(values: Iterable[float]) -> str:
-    return f"{fmean(values):.4f}".rstrip("0").rstrip(".")
+    known = list(values)
+    return f"{fmean(known):.4f}".rstrip("0").rstrip(".") if known else ""
 
 
 def _line(cells: Iterable[object]) -> str:

@@ -13,6 +13,8 @@ class Skill:
     ease: float  # log odds of a right answer at the first opportunity
     learning_rate: float  # log odds gained with each opportunity
     hint: str
+    ease_last_term: float | None = None  # if it was taught differently then
+    weak_spot: bool = False  # a group of students struggles with it
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Problem:
     distractors: Sequence[str] = ()  # none for a typed answer
     figure: str = ""
     speech: str = ""
+    wrong_key: str = ""  # what the course marks as right by mistake
+    is_toss_up: bool = False  # half of the students get it right, whatever they know
+
+    @property
+    def key(self) -> str:
+        return self.wrong_key or self.answer
 
     @property
     def topic(self) -> str:
