@@ -37,6 +37,8 @@ def show_item(course: Course, item: int, model: str | None) -> None:
             )
         else:
             st.caption("No student responses to this item.")
+        if item in course.question_checks.left_out():
+            st.caption("Left out of scores and mastery. You can bring it back on the Insights page.")
         if model is not None:
             edit_item_kcs(course, model, item)
         if question is not None:
