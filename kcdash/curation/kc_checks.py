@@ -49,7 +49,5 @@ def no_learning(facts: Facts) -> Iterator[Concern]:
             and curve.main_points >= FEWEST_POINTS
         ):
             reason = f"Errors on {facts.name(kc)} do not fall steadily with practice. It may hide two skills."
-            evidence = " ".join(
-                filter(None, [curve.sentence, curve.caveat, f"DataShop's category: {curve.category}."])
-            )
+            evidence = " ".join(filter(None, [curve.sentence, curve.caveat, curve.category_sentence]))
             yield Concern("No learning", reason, evidence, facts.model.items_of[kc], kc, about_kcs=(kc,))

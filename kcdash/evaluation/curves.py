@@ -105,6 +105,13 @@ class Curve:
             return "No learning"
         return "Still high" if points[-1] >= HIGH_ERROR else "Good"
 
+    @property
+    def category_sentence(self) -> str:
+        """The category under DataShop's name, so that it is not taken for a judgement of ours."""
+        if self.category == "Too little data" and self.reliable.any():
+            return "DataShop's category: Too little data, which only means a curve of under three points."
+        return f"DataShop's category: {self.category}."
+
     @cached_property
     def _of_everyone(self) -> Trend:
         return read_trend(self.observed[: self.main_points], self.students[: self.main_points])

@@ -103,6 +103,14 @@ def test_drop_out_is_not_taken_for_a_trend(leavers_are_wrong, drawn):
     assert detail.behind(stayers=True).students.tolist() == [400] * 4
 
 
+def test_two_points_with_many_answers_do_not_read_as_lacking_data():
+    curve = detail_of(np.tile([0, 1], (800, 1)), np.arange(800)[:, None] < [440, 560]).curve
+    assert curve.sentence == "Errors rise from 55% on try 1 to 70% on try 2."
+    assert curve.category_sentence.endswith(
+        "Too little data, which only means a curve of under three points."
+    )
+
+
 def test_the_items_behind_each_point():
     detail = detail_of(np.array([[0, 1], [1, 0], [1, 0]]), np.array([[1, 0], [1, 1], [0, 1]], bool))
     assert detail.behind().to_numpy().tolist() == [[1, 1, 2, 0.5], [1, 0, 1, 1], [2, 0, 2, 1], [2, 1, 1, 0]]
@@ -165,7 +173,7 @@ def test_a_curve_can_be_questioned(course, tmp_path):
     app = AppTest.from_function(curve_page, args=(course.path,), default_timeout=60).run()
     curve = course.scores.curves("Planted")[0]
     assert app.markdown[0].value == curve.sentence
-    assert app.caption[0].value == f"DataShop's category: {curve.category}"
+    assert app.caption[0].value == f"DataShop's category: {curve.category}."
     hover = json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]["hovertext"][1]
     assert hover.startswith(f"<b>Try 2: {curve.observed[1]:.0%} wrong, 80 students</b><br>")
 
@@ -173,7 +181,10 @@ def test_a_curve_can_be_questioned(course, tmp_path):
     assert table.students.sum() == 80
     assert table.students @ table.wrong / 8000 == pytest.approx(curve.observed[1])
 
+    assert curve.drawn_points > curve.main_points
+    app.selectbox[0].set_value(curve.drawn_points).run()  # a point that the next view lacks
     app.session_state["test-0-view"] = "Adjusted for difficulty"
     detail = course.review("Planted").curve_detail(0)
     assert app.run().markdown[0].value.startswith(detail.adjusted_trend.sentence)
     assert json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]["y"] == detail.adjusted.tolist()
+    assert (len(app.exception), len(app.dataframe)) == (0, 0)

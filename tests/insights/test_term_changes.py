@@ -1,14 +1,18 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from streamlit.testing.v1 import AppTest
 
 from kcdash import KcdashError
+from kcdash.domain.kc_model import KC
 from kcdash.domain.responses import Responses
 from kcdash.insights.term_changes import compare_terms, holm
 from kcdash.steps.insights.terms import term_changes
+from kcdash.ui.text import literal
 from tests.support.two_terms import import_term, two_terms
 
 
@@ -120,3 +124,26 @@ def test_terms_with_no_question_in_common():
     )
     assert (changes.course, len(changes.kcs[changes.kcs.stands_out])) == (None, 0)
     assert changes.kcs.dtypes.equals(runs(1).dtypes)
+
+
+def terms_page(path):
+    from kcdash import Course
+    from kcdash.ui.insights.terms import show_terms
+
+    show_terms(Course(path), "Planted")
+
+
+def test_the_page_names_what_stands_out_and_lists_its_questions(course, tmp_path):
+    first, second, model = two_terms(kcs=5, harder=2.5)
+    model = replace(model, kcs={**model.kcs, 0: KC("<b>$x$")})
+    app = AppTest.from_function(terms_page, args=(course.path,), default_timeout=60)
+    import_term(course, tmp_path / "a.txt", first, model)
+    assert "Add another term" in app.run().info[0].value
+
+    import_term(course, tmp_path / "b.txt", second, model)
+    assert app.run().markdown[1].value.startswith("More errors")
+    assert app.markdown[1].value.endswith(f": **{literal('<b>$x$')}**.")
+    figure = json.loads(app.get("plotly_chart")[0].proto.spec)
+    assert figure["layout"]["yaxis"]["ticktext"][-1] == "&lt;b&gt;&#36;x&#36;"
+    questions = app.selectbox[0].select_index(0).run().dataframe[0].value
+    assert (questions.change > 0).tolist() == [True] * 4

@@ -29,7 +29,7 @@ def show_curve(course: Course, model: str | KCModel, kc_id: int, *, key: str) ->
 
 
 def show_category(curve: Curve) -> None:
-    st.caption(f"DataShop's category: {curve.category}", help=CATEGORIES[curve.category])
+    st.caption(curve.category_sentence, help=CATEGORIES[curve.category])
 
 
 @fragment
