@@ -5,6 +5,7 @@ import unicodedata
 
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
+from kcdash.domain.step import Levels, Step
 from kcdash.files.spreadsheet import looks_like_formula
 from kcdash.formats.datashop.headers import PLACEHOLDER
 from kcdash.formats.datashop.rules import LONGEST
@@ -51,6 +52,19 @@ def exported_labels(model: KCModel) -> dict[int, tuple[str, ...]]:
 def fitted(name: str, longest: int) -> str:
     """A name that is too long ends in a hash of the whole, so that names stay apart."""
     return name if len(name) <= longest else f"{name[: longest - 11]}...{digest(name)[:8]}"
+
+
+def uploaded(step: Step) -> tuple[Levels, str, str]:
+    """The levels, problem name and step name that DataShop reads from a transaction file of kcdash's."""
+
+    def read(name: str, role: str) -> str:
+        return cell(fitted(name, LONGEST[role])).strip()
+
+    step = step.uploadable()
+    levels = [
+        (plain_name(title, LONGEST["Level"]) or "Level", read(name, "Level")) for title, name in step.split()
+    ]
+    return levels, read(step.problem, "Problem Name"), read(step.step, "Step Name")
 
 
 def cell(text: str) -> str:

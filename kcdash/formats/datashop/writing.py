@@ -1,6 +1,6 @@
 """DataShop's three layouts, written as it writes them: UTF-8, tabs, LF and no quoting."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.responses import Responses
-from kcdash.domain.step import Step
+from kcdash.domain.step import Levels, Step
 from kcdash.domain.tagging import Tagging
 from kcdash.formats.datashop.layouts import STEP_TIMES
 from kcdash.formats.datashop.rules import LONGEST
-from kcdash.formats.datashop.safe_names import cell, fitted, kc_list, model_name, plain_name
+from kcdash.formats.datashop.safe_names import cell, fitted, kc_list, model_name, uploaded
 from kcdash.formats.log import ALL_DATA, Names
 from kcdash.formats.rollup import whole_students
 from kcdash.progress import Progress
@@ -118,12 +118,8 @@ def write_student_steps(
 
 def write_transactions(path: Path, roster: Roster, model: ModelColumn, progress: Progress) -> None:
     students = _cells(fitted(name, LONGEST["Anon Student Id"]) for name in roster.students)
-    steps = [step.uploadable() for step in roster.steps]
-    per_item = [
-        *_level_columns(steps),
-        ("Problem Name", _cells(fitted(step.problem, LONGEST["Problem Name"]) for step in steps)),
-        ("Step Name", _cells(fitted(step.step, LONGEST["Step Name"]) for step in steps)),
-    ]
+    levels, problems, steps = zip(*map(uploaded, roster.steps), strict=True)
+    per_item = [*_level_columns(levels), ("Problem Name", _cells(problems)), ("Step Name", _cells(steps))]
     width = max(map(len, model.sets))
     kcs = [_cells(names) for names in zip(*(_padded(names, width) for names in model.sets), strict=True)]
     outcomes = pa.array(["" if outcome == Outcome.UNKNOWN else outcome.name for outcome in Outcome])
@@ -146,17 +142,11 @@ def write_transactions(path: Path, roster: Roster, model: ModelColumn, progress:
             _write(stream, columns)
 
 
-def _level_columns(steps: Sequence[Step]) -> Columns:
+def _level_columns(hierarchies: Sequence[Levels]) -> Columns:
     """One column for each title at each depth. A step leaves the columns that it does not use empty."""
-    places: list[Mapping[tuple[int, str], str]] = [
-        {
-            (depth, plain_name(title, LONGEST["Level"]) or "Level"): name
-            for depth, (title, name) in enumerate(step.split())
-        }
-        for step in steps
-    ]
+    places = [{(depth, title): name for depth, (title, name) in enumerate(levels)} for levels in hierarchies]
     return [
-        (f"Level ({level[1]})", _cells(fitted(place.get(level, ""), LONGEST["Level"]) for place in places))
+        (f"Level ({level[1]})", _cells(place.get(level, "") for place in places))
         for level in sorted({level for place in places for level in place})
     ]
 

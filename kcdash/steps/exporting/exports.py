@@ -10,8 +10,8 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.files.output import replacing
 from kcdash.files.spreadsheet import csv_bytes
-from kcdash.formats.datashop import rules, safe_names, writing
-from kcdash.formats.datashop.step_ids import step_id
+from kcdash.formats.datashop import rules, safe_names, upload, writing
+from kcdash.formats.datashop.step_ids import uploaded_step_id
 from kcdash.formats.exports import FORMATS
 from kcdash.progress import Progress, silent
 from kcdash.steps.exporting import response_files
@@ -22,7 +22,7 @@ from kcdash.words import count, unused
 
 GUESSED_IDS = (
     "The Step IDs are a guess, so DataShop may skip every row. For the real ones, open your dataset in "
-    "DataShop, go to KC Models, choose Export, and import that file into this course."
+    "DataShop, go to Dataset Info, KC Models, Export, and import that file into this course."
 )
 
 
@@ -51,7 +51,10 @@ class Exports:
                 return self._mastery(model_name, draft)
             model = self._model(model_name, inherit_from)
             if format in response_files.WRITERS:
-                return response_files.write(self.store, model, format, draft, progress)
+                report = response_files.write(self.store, model, format, draft, progress)
+                if format == "transactions":
+                    upload.pack(draft, Path(path).name)
+                return report
             return {"kc-model": self._kc_model, "table": self._table, "topics": self._topics}[format](
                 model, draft
             )
@@ -75,7 +78,7 @@ class Exports:
             items.step_ids(self.store),
             safe_names.exported_labels(model),
         )
-        ids = known or {item: [step_id(step)] for item, step in steps.items()}
+        ids = known or {item: [uploaded_step_id(step)] for item, step in steps.items()}
         rows = [(one, steps[item], labels.get(item, ())) for item in steps for one in ids.get(item, ())]
         tagged = sum(bool(kcs) for _, _, kcs in rows)
         if not tagged:

@@ -16,9 +16,10 @@ This is for Classic Quizzes.""",
 In the **Grade Center**, open the menu of each test's column, then **Download Results**. Choose **By User**
 and **All Attempts**. That file is enough.""",
     "DataShop": """
-1. **Responses:** the student-step or transaction export, on your dataset's **Export** tab.
-2. **Questions:** the dataset's problem content.
-3. **To take your new model back:** the KC export (**KC Models** tab, then **Export**).""",
+1. **Responses:** in your dataset, **Export**, **By Student-Step**, **Export Student-Step Rollup**, with
+   **All KC Models**. **By Transaction** works too.
+2. **Questions:** **Dataset Info**, **Problem List**, **Download Problem Content**.
+3. **To take your new model back:** **Dataset Info**, **KC Models**, **Export**.""",
     "Others": """
 Any table of marks will do, such as Gradescope's, Google Forms', Brightspace's, PrairieLearn's or your own.
 You confirm its columns on a preview. If it lacks the questions' text, add a QTI export, or a table with

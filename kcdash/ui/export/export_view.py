@@ -33,9 +33,10 @@ CHOICES = {
     "kc-model": Choice(
         "KC model for DataShop",
         "Adds this model to your dataset there.",
-        """1. Open your dataset in DataShop and go to **KC Models**.
-2. Choose **Import**, pick this file and choose **Verify**. Do not save it from Excel first.
-3. Confirm the import. DataShop then fits the model, which can take some minutes.""",
+        """1. Open your dataset in DataShop and go to **Dataset Info → KC Models**.
+2. Choose **Import**, which shows only if you may edit the dataset. Give it this file under **Choose File**,
+   without saving it from Excel first, and choose **Verify**.
+3. Choose **Import**. DataShop then fits the model, which can take some minutes.""",
     ),
     "student-step": Choice(
         "Student-step file", "Every response, with its KCs, opportunities and predicted error rate.", "", True
@@ -46,9 +47,11 @@ CHOICES = {
     "transactions": Choice(
         "Transactions for DataShop",
         "Makes a new dataset there, with this model in it.",
-        """1. In DataShop, choose **Upload a dataset**, and say that it has transaction data.
-2. Name its project and dataset, and confirm that the student ids are anonymous.
-3. Pick this file as tab-delimited data. DataShop verifies it and puts it in the import queue.""",
+        """1. In DataShop, go to **My Data → Upload a dataset**. A first upload needs DataShop's permission
+   and an IRB certification.
+2. Name the project and dataset, and choose **Yes, I want to upload transaction data**.
+3. Give it this file as **DataShop Tab-Delimited Format**.
+   DataShop verifies it and puts it in the import queue.""",
         True,
     ),
     "student-ids": Choice("Key to the pseudonyms", "Each student's own id beside the one in these files."),
@@ -86,6 +89,8 @@ def show_download(course: Course, model: str, file_format: str, donor: str | Non
         st.info(
             "This file is too large for a download. Write it from a terminal:", icon=":material/terminal:"
         )
+        if file_format == "transactions":
+            name = str(Path(name).with_suffix(".zip"))  # to stay under DataShop's limit
         words = ["kcdash", "export", str(course.path), model, "--format", file_format, "-o", name]
         st.code(shlex.join(words + (["--inherit-from", donor] if donor else [])), None, wrap_lines=True)
     elif isinstance(made := _make(course, model, file_format, donor), tuple):
