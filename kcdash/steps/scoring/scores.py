@@ -152,7 +152,9 @@ class Scores:
 
     def _compared_models(self, models: Sequence[str] | None) -> ComparedModels:
         if not len(responses.load(self.store)):
-            raise KcdashError("This course has no responses to score on. Import a DataShop export first.")
+            raise KcdashError(
+                "This course has no responses to score on. Import quiz results or a DataShop export first."
+            )
         return _compared_models(self.store, tuple(dict.fromkeys(models or self.default_models())))
 
 
