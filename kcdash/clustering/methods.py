@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.space import NO_TEXT, Space, content_space, is_quoted, neighbour_graph, reduced
+from kcdash.clustering.space import NO_TEXT, Space, is_quoted, neighbour_graph, reduced
 from kcdash.clustering.students import Answers, pair_evidence, partners, set_together
 from kcdash.clustering.sweep import Sweep, sweep, sweep_labels
 from kcdash.clustering.topics import topic_space
@@ -33,6 +33,13 @@ USUAL_MAX_K, LARGEST_MAX_K = 200, 500
 RAW_KCS_A_KC = 4  # at the least, for k to pass its usual maximum
 
 
+class Content(NamedTuple):
+    """How a method gets vectors, which its caller may have stored."""
+
+    embed: Embed
+    space: Callable[[Indices], Space]  # the corpus's `content_space`, given the raw KCs that count
+
+
 class Grouping(NamedTuple):
     """A course's clusters at every size. The points clustered are questions or raw KCs."""
 
@@ -49,9 +56,9 @@ class Grouping(NamedTuple):
     raw_kcs: Vectors
 
 
-def default_method(corpus: Corpus, answers: Answers | None, embed: Embed, progress: Progress) -> Grouping:
+def default_method(corpus: Corpus, answers: Answers | None, content: Content, progress: Progress) -> Grouping:
     """Cluster the questions by their content and by the drafting students' answers."""
-    space = content_space(corpus, embed, corpus.active)
+    space = content.space(corpus.active)
     used = np.union1d(corpus.asked, corpus.owners[corpus.active])
     if answers is None:
         found = sweep(space.questions[used], _max_k(corpus), progress=progress)
@@ -91,39 +98,39 @@ def _sweeps(
     return Sweep._make(part[:finest] for part in found), np.stack([labels[:finest] for labels in held_out])
 
 
-def default_map(corpus: Corpus, embed: Embed) -> Vectors:
+def default_map(corpus: Corpus, content: Content) -> Vectors:
     """Unit vectors (raw KCs, d) for the map, each near the question whose KC it joins.
 
     Every raw KC counts here, so that setting one aside moves none.
     """
     every = np.arange(len(corpus.raw_kcs))
-    space = content_space(corpus, embed, every)
+    space = content.space(every)
     homes = _homes(space, corpus, every, np.arange(len(corpus.texts)))
     return unit(np.add(unit(space.questions)[homes], unit(space.raw_kcs) / 2, dtype=np.float32))
 
 
-def paper_method(corpus: Corpus, answers: Answers | None, embed: Embed, progress: Progress) -> Grouping:
+def paper_method(corpus: Corpus, answers: Answers | None, content: Content, progress: Progress) -> Grouping:
     """Cluster the raw KCs' descriptions by k-means. A question's main KC is that of its first raw KC.
 
     The students' answers play no part.
     """
-    vectors, active, n = paper_map(corpus, embed), corpus.active, len(corpus.texts)
+    vectors, active, n = paper_map(corpus, content), corpus.active, len(corpus.texts)
     found = sweep(vectors[active], _max_k(corpus), progress=progress)
     questions = unit(group_sums(vectors, corpus.owners[active], n, active))
     main_points = np.zeros(n, int)
     described, first = np.unique(corpus.owners[active], return_index=True)
     main_points[described] = first
     if len(bare := np.setdiff1d(corpus.asked, described)):
-        questions[bare] = embed([corpus.texts[row] or NO_TEXT for row in bare])
+        questions[bare] = content.embed([corpus.texts[row] or NO_TEXT for row in bare])
         main_points[bare] = nearest(questions[bare], vectors[active])
     space = reduced(centred(questions), centred(vectors))
     no_topics = np.zeros((n, 0), np.float32)
     return Grouping(*found, found.labels[None], main_points, np.arange(len(active)), no_topics, *space)
 
 
-def paper_map(corpus: Corpus, embed: Embed) -> Vectors:
+def paper_map(corpus: Corpus, content: Content) -> Vectors:
     """The embeddings (raw KCs, d) of the raw KCs' descriptions."""
-    return embed([raw.description or raw.name for raw in corpus.raw_kcs])
+    return content.embed([raw.description or raw.name for raw in corpus.raw_kcs])
 
 
 METHODS = {"default": (default_method, default_map), "paper": (paper_method, paper_map)}

@@ -8,9 +8,11 @@ import pandas as pd
 
 from kcdash.clustering.aside import is_about_format
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.methods import METHODS, Grouping
+from kcdash.clustering.methods import METHODS, Content, Grouping
 from kcdash.clustering.model_builder import ModelBuilder
+from kcdash.clustering.space import Space, content_space, is_quoted
 from kcdash.clustering.students import Answers
+from kcdash.clustering.vectors import Indices
 from kcdash.errors import KcdashError
 from kcdash.evaluation.cohort import Cohort
 from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
@@ -49,9 +51,27 @@ def grouping(store: Store, given: Inputs, progress: Progress) -> Grouping:
     """The clusters at every k."""
     check(given.corpus)
     cluster, _ = METHODS[given.method]
-    embedder = partial(embed, store, model=given.embedding_model, progress=portion(progress, 0, 0.8))
+    vectors = content(store, given, portion(progress, 0, 0.8))
     answers = drafting_answers(given.students, given.corpus) if given.students else None
-    return cluster(given.corpus, answers, embedder, portion(progress, 0.8, 1))
+    return cluster(given.corpus, answers, vectors, portion(progress, 0.8, 1))
+
+
+def content(store: Store, given: Inputs, progress: Progress) -> Content:
+    """The course's vectors. The two maps and, usually, the clusters share one stored space."""
+    corpus = given.corpus.content_only
+    embedder = partial(embed, store, model=given.embedding_model, progress=progress)
+
+    def space(counted: Indices) -> Space:
+        if all(is_quoted(corpus.raw_kcs[row]) for row in np.setdiff1d(corpus.active, counted)):
+            return _whole_space(store, corpus, given.embedding_model, progress=progress)
+        return content_space(corpus, embedder, counted)
+
+    return Content(embedder, space)
+
+
+@stored
+def _whole_space(store: Store, corpus: Corpus, model: str, progress: Progress) -> Space:
+    return content_space(corpus, partial(embed, store, model=model, progress=progress), corpus.active)
 
 
 def drafting_answers(students: Cohort, corpus: Corpus) -> Answers | None:

@@ -9,6 +9,7 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
 from kcdash.evaluation.cohort import TaggedResponses
+from kcdash.evaluation.folds import parallel_map
 from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
 from kcdash.evaluation.transfer.estimate import Estimate
 from kcdash.progress import Progress, silent
@@ -150,8 +151,12 @@ def _curve_points(store: Store) -> dict[int, TaggedResponses]:
 
 @stored
 def _transfers(store: Store, models: dict[Key, TaggedResponses], progress: Progress) -> dict[Key, Estimate]:
-    found = {}
-    for done, (name, tagged) in enumerate(models.items()):
-        progress(done / len(models), "Measuring transfer at each size")
-        found[name] = Estimate.of(tagged.transfer())
-    return found
+    def report(done: float, _: str = "") -> None:
+        progress(done, "Measuring transfer at each size")
+
+    report(0)
+    tagged = list(models.values())
+    found = [one.transfer() for one in tagged[:1]]  # alone, since it prepares what they all share
+    if others := tagged[1:]:
+        found += parallel_map(TaggedResponses.transfer, others, rows=len(others[0].rows), progress=report)
+    return dict(zip(models, map(Estimate.of, found), strict=True))

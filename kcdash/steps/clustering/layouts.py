@@ -1,14 +1,11 @@
 """Where a course's raw KCs lie on the map: an array with an x and a y for each."""
 
-from functools import partial
-
 import numpy as np
 
 from kcdash.clustering.layout import pca_layout, umap_layout
 from kcdash.clustering.methods import METHODS
 from kcdash.progress import Progress, portion, silent
-from kcdash.steps.clustering.inputs import Inputs, check, inputs
-from kcdash.steps.extraction.embeddings import embed
+from kcdash.steps.clustering.inputs import Inputs, check, content, inputs
 from kcdash.store.cache import stored
 from kcdash.store.database import Store
 
@@ -37,6 +34,5 @@ def _content(store: Store) -> Inputs:
 @stored
 def _places(store: Store, kind: str, given: Inputs, progress: Progress) -> np.ndarray:
     _, on_map = METHODS[given.method]
-    embedder = partial(embed, store, model=given.embedding_model, progress=portion(progress, 0, 0))
-    vectors = on_map(given.corpus, embedder)
+    vectors = on_map(given.corpus, content(store, given, portion(progress, 0, 0)))
     return umap_layout(vectors, progress) if kind == "umap" else pca_layout(vectors)
