@@ -28,7 +28,8 @@ def run() -> Table:
         f"BERTopic {version('bertopic')} with k-means and English stop words. It is handed the texts that "
         "kcdash read and the k that kcdash chose, and fits that one k. Both use all-MiniLM-L6-v2 on every "
         "core: kcdash in 8 bits, and BERTopic as sentence-transformers runs it, in 32. BERTopic reduces the "
-        "embeddings with UMAP, much of whose time goes to compiling. The last columns turn that step off.",
+        "embeddings with UMAP, and the last columns turn that step off. It cannot read pictures, so both "
+        "are given their text, and `read-pictures` counts for neither.",
         ["Course", "Questions", "k", "kcdash", "BERTopic", "Ratio", "BERTopic without UMAP", "Ratio"],
     )
     # The peer loads the model from the cache, and reads more of its files than kcdash does.
@@ -39,11 +40,16 @@ def run() -> Table:
         _peer(*_peer_input(warm_up)[1:], "umap")
         for name in COURSES:
             path = Path(scratch, f"{name}.duckdb")
-            ours = _draft(path, name)
+            ours, reading = _draft(path, name)
             questions, texts, k = _peer_input(path)
             usual, bare = _peer(texts, k, "umap"), _peer(texts, k, "none")
             peers = [cell for took in (usual, bare) for cell in (f"{took:.1f} s", f"{took / ours:.1f}")]
             table.rows.append([name, f"{questions:,}", k, f"{ours:.1f} s", *peers])
+            if reading:
+                table.method += (
+                    f" Reading those of {name} takes kcdash {reading:.0f} s more, and counting that, its "
+                    f"ratio is {usual / (ours + reading):.1f}."
+                )
             table.expect(
                 usual >= TARGET * ours,
                 what=f"the ratio to BERTopic on {name}",
@@ -53,9 +59,14 @@ def run() -> Table:
     return table
 
 
-def _draft(path: Path, name: str) -> float:
-    files = (reference_data() / name).glob("questions.*")
-    return _timed("-m", "kcdash", "import", path, *files) + _timed("-m", "kcdash", "cluster", path)
+def _draft(path: Path, name: str) -> tuple[float, float]:
+    """The seconds to import and cluster a course, and those to read its pictures in between."""
+    importing = _timed("-m", "kcdash", "import", path, *(reference_data() / name).glob("questions.*"))
+    course = Course(path)
+    has_pictures = bool(course.pictures.unread())
+    course.close()
+    reading = _timed("-m", "kcdash", "read-pictures", path) if has_pictures else 0
+    return importing + _timed("-m", "kcdash", "cluster", path), reading
 
 
 def _peer_input(path: Path) -> tuple[int, Path, int]:
