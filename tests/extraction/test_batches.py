@@ -129,3 +129,12 @@ def test_a_queue_with_no_room_at_all_ends_the_command(course, model, server):
     server.intercept = batch_queue(server, most_requests=0, stated_limit=2_000_000)
     assert "no room for even one question" in str(wait_for_batches(course, server).exception)
     assert (sizes(server), len(model.plan().next_batch)) == ([6, 3, 1], 6)
+
+
+def test_extracting_without_a_batch_ends_the_talk_of_parts(model, server):
+    server.intercept = batch_queue(server, most_requests=2, stated_limit=700)
+    model.send_batch()
+    model.collect_batches()
+    server.answer = lambda body: error(400) if "topic 1" in text_of(body) else echo(body)
+    model.run()
+    assert (len(model.plan().to_send), model.plan().goes_in_parts) == (1, False)

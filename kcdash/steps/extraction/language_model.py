@@ -58,6 +58,8 @@ class LanguageModel:
         plan, progress = self._prepare(progress)
         try:
             self._ask(plan.to_send, progress)
+            if plan.goes_in_parts:
+                settings.save(self.store, self._batch_tokens_setting, None)
         finally:
             self.use_answers()
 
