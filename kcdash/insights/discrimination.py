@@ -48,9 +48,16 @@ class ItemStatistics:
         """By item; NaN without answers."""
         return 1 - self.right / np.where(self.students > 0, self.students, np.nan)
 
+    @cached_property
+    def _by_item(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The places in `rows` sorted by item, and where each item's begin."""
+        narrow = self.item.astype(np.min_scalar_type(len(self.students)))  # NumPy radix-sorts up to 16 bits
+        return np.argsort(narrow, kind="stable"), np.cumsum([0, *self.compared])
+
     def thirds(self, item: int) -> Thirds:
         """An item's students in three groups of equal size."""
-        places = np.flatnonzero(self.item == item)
+        order, starts = self._by_item
+        places = order[starts[item] : starts[item + 1]]
         places = places[np.argsort(self.rest[places], kind="stable")]
         third = np.arange(len(places)) * 3 // max(len(places), 1)
         return Thirds(self.rows[places], third, self.correct[places], self.rest[places])

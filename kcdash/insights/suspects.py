@@ -128,39 +128,44 @@ def _undiscriminating(statistics: ItemStatistics) -> Iterator[tuple[int, Flag]]:
 
 
 def _preferred_options(statistics: ItemStatistics, choices: Choices) -> Iterator[tuple[int, Flag]]:
-    """Wrong options that are popular in the strongest third, and correlate with the rest score."""
+    """Each item's wrong option that the strongest third favours, if a test backs that up.
+
+    Either choosing it correlates with the rest score, or the stronger two thirds choose it more than the
+    right answer. The second finds a wrong key in a small class.
+    """
     option = choices.option[statistics.rows]
-    wrong = np.flatnonzero(np.append(choices.earns_nothing, False)[option])
-    n_items, n_options = len(statistics.students), len(choices.texts)
-    item_of = np.zeros(n_options, int)
+    wrong = np.append(choices.earns_nothing, False)[option]
+    choosers = np.bincount(option[wrong], minlength=len(choices.texts))
+    item_of = np.zeros(len(choosers), int)
     item_of[option[wrong]] = statistics.item[wrong]
-    n = np.maximum(statistics.compared, 1)
-    mean = np.bincount(statistics.item, statistics.rest, n_items) / n
-    variance = np.bincount(statistics.item, statistics.rest**2, n_items) / n - mean**2
-    choosers, n = np.bincount(option[wrong], minlength=n_options), n[item_of]
-    share = choosers / n
-    covariance = np.bincount(option[wrong], statistics.rest[wrong], n_options) / n - share * mean[item_of]
-    correlation = covariance / np.sqrt(np.maximum(share * (1 - share) * variance[item_of], 1e-12))
-    rising = (
-        (n >= FEWEST_STUDENTS) & (choosers >= FEWEST_OF_AN_OUTCOME) & (_bound(correlation, n, -Z_LEVEL) > 0)
-    )
+    n = statistics.compared[item_of]
+    could_be = (n >= FEWEST_STUDENTS) & (choosers >= np.maximum(FEWEST_OF_AN_OUTCOME, POPULAR * (n // 3)))
+    item_rest = np.bincount(statistics.item, statistics.rest, len(statistics.compared))[item_of]
+    choosers_rest = np.bincount(option[wrong], statistics.rest[wrong], len(choosers))
+    could_be &= choosers_rest * n > item_rest * choosers  # those who chose it are above the item's mean
     flagged = set()
-    for code in sorted(np.flatnonzero(rising).tolist(), key=lambda code: -covariance[code]):
+    for code in sorted(np.flatnonzero(could_be).tolist(), key=lambda code: -choosers[code]):
         item = int(item_of[code])
         thirds = statistics.thirds(item)
-        evidence = _preference(thirds, choices.option[thirds.rows] == code, choices.texts[code])
-        if evidence and item not in flagged:
+        chose = choices.option[thirds.rows] == code
+        strong, weak = thirds.share(chose, STRONGEST), thirds.share(chose, WEAKEST)
+        right = thirds.share(thirds.correct, STRONGEST)
+        is_favoured = strong >= POPULAR and round(strong, 2) > round(max(weak, right), 2)
+        if is_favoured and item not in flagged and _is_clear(thirds, chose):
             flagged.add(item)
+            evidence = (
+                f"“{shorten(choices.texts[code], 80)}” is marked wrong, yet {strong:.0%} of the strongest "
+                f"third chose it, against {weak:.0%} of the weakest third. {right:.0%} of the strongest "
+                "third were marked right."
+            )
             yield item, Flag(WRONG_OPTION, evidence)
 
 
-def _preference(thirds: Thirds, chose: NDArray[np.bool_], text: str) -> str:
-    """Empty unless the strongest third chose it more than the weakest did, and more than the right answer."""
-    strong, weak = thirds.share(chose, STRONGEST), thirds.share(chose, WEAKEST)
-    right = thirds.share(thirds.correct, STRONGEST)
-    if strong < POPULAR or round(strong, 2) <= round(max(weak, right), 2):
-        return ""
-    return (
-        f"“{shorten(text, 80)}” is marked wrong, yet {strong:.0%} of the strongest third chose it, against "
-        f"{weak:.0%} of the weakest third. {right:.0%} of the strongest third were marked right."
+def _is_clear(thirds: Thirds, chose: NDArray[np.bool_]) -> bool:
+    stronger = thirds.third != WEAKEST
+    right, choosers = thirds.correct[stronger].sum(), chose[stronger].sum()
+    if bdtr(right, right + choosers, 0.5) < LEVEL:
+        return True
+    return bool(
+        np.ptp(thirds.rest) and _bound(np.corrcoef(chose, thirds.rest)[0, 1], len(chose), -Z_LEVEL) > 0
     )

@@ -44,11 +44,18 @@ def _counts(store: Store, item: NDArray[np.int32]) -> NDArray[np.bool_]:
     return ~np.isin(item, left_out.load(store))
 
 
-@cached
 def _whole(store: Store, of_terms: Terms) -> Responses:
+    return _read(store, of_terms)[0]
+
+
+@cached
+def _read(store: Store, of_terms: Terms) -> tuple[Responses, pd.DataFrame | None]:
+    """All responses and, with quizzes, their `log`, `item`, `option` and `share`. One sort serves both."""
     with store.read() as db:
         chosen = terms.logs_of(store, of_terms)
         wanted = "student, item, outcome, attempt_position, epoch(first_time) AS time"
+        if has_quiz := not terms.quiz_logs(store).isdisjoint(chosen):
+            wanted += ", log, coalesce(option, -1) AS option, coalesce(share, 0) AS share"
         columns = db.execute(_in_order(store, chosen, wanted, _KNOWN)).fetchnumpy()
         # A student's half follows from their id alone, so it survives a new export.
         halves = db.execute(
@@ -58,7 +65,7 @@ def _whole(store: Store, of_terms: Terms) -> Responses:
     student, attempts, time = columns["student"], columns["attempt_position"], columns["time"]
     student = np.cumsum(np.diff(student, prepend=student[:1]) > 0, dtype=np.int32)
     in_order = (np.diff(attempts) >= 0).all()
-    return Responses(
+    every = Responses(
         student=student,
         item=columns["item"],
         correct=(columns["outcome"] == Outcome.CORRECT).astype(np.int8),
@@ -67,6 +74,11 @@ def _whole(store: Store, of_terms: Terms) -> Responses:
         attempt_order=None if in_order else np.argsort(attempts, kind="stable").astype(np.int32),
         time=np.asarray(time) if len(time) and not np.ma.is_masked(time) else None,
         drafting=halves["drafting"][np.unique(columns["student"])],
+    )
+    if not has_quiz:
+        return every, None
+    return every, pd.DataFrame(
+        {name: columns[name] for name in ("log", "item", "option", "share")}, copy=False
     )
 
 
@@ -131,13 +143,9 @@ def frame(store: Store, of_terms: Terms = None) -> pd.DataFrame:
 
 def chosen_options(store: Store) -> ChosenOptions | None:
     """What students chose in the terms in use, or None if these have no quiz."""
-    with store.read() as db:
-        chosen = terms.logs_of(store)
-        if terms.quiz_logs(store).isdisjoint(chosen):
-            return None
-        wanted = "log, item, coalesce(option, -1) AS option, coalesce(share, 0) AS share"
-        rows = db.execute(_in_order(store, chosen, wanted, _KNOWN)).df()
-        return ChosenOptions(*_options(store, rows), rows["share"].to_numpy())
+    with store.read():
+        _, rows = _read(store, None)
+        return None if rows is None else ChosenOptions(*_options(store, rows), rows["share"].to_numpy())
 
 
 def _options(store: Store, rows: pd.DataFrame) -> tuple[NDArray[np.int32], list[str]]:

@@ -126,3 +126,13 @@ def test_the_known_suspects_of_databases(course, reference):
     found = QuestionChecks(course.store).suspects().set_index("problem")["flags"]
     assert (found["q170"], found["q189"]) == ([suspects.BELOW_CHANCE], [suspects.TELLS_NOTHING])
     assert len(found) < 0.05 * len(course.items())
+
+
+def test_chosen_options_show_a_wrong_key_in_a_small_class():
+    found = {"with": 0, "without": 0}
+    for seed in range(20):
+        log = simulate_skills(students=30, questions=40, seed=seed).responses
+        marked, choices = multiple_choice(log, miskeyed=seed, seed=seed)
+        found["with"] += seed in flags(marked, OPTIONS, choices)
+        found["without"] += seed in flags(marked, OPTIONS)
+    assert found["with"] > 10 > found["without"]
