@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from kcdash.evaluation.curves import learning_curves
 from kcdash.insights.findings import Finding, ranked
 from kcdash.insights.kc_advice import advise
+from kcdash.learners.opportunities import opportunities
 from tests.support import planted_course as planted
 from tests.support.planted_course import plant
 
@@ -36,12 +39,18 @@ def test_a_sound_course_gets_little_advice():
     assert sum(len(course.struggling().groups) for course in courses) <= 1
 
 
-def test_a_kc_that_is_cut_short_says_how_much_practice_it_needs():
-    course = plant(students=600, seed=110)
-    outcome = course.outcomes()[planted.CUT_SHORT]
-    assert (outcome.advice, outcome.practice) == ("add questions", 4)
-    assert 6 <= outcome.practice_needed <= 12 and f"about {outcome.practice_needed}." in outcome.evidence
-    assert course.outcomes()[planted.UNLEARNED].practice_needed is None
+def test_the_practice_forecast_from_two_answers_is_near_what_eight_show():
+    course = plant(students=600, faults=False, seed=110)
+    early = opportunities(course.responses, course.tagging).earlier < 2
+    rows = {name: getattr(course.responses, name)[early] for name in ("student", "item", "correct")}
+    whole, cut = course.outcomes(), replace(course, responses=replace(course.responses, **rows)).outcomes()
+    short = [
+        kc for kc, outcome in cut.items() if outcome.advice == "add questions" and outcome.practice_needed
+    ]
+    assert len(short) >= 5
+    assert np.median([abs(cut[kc].practice_needed - whole[kc].practice_needed) for kc in short]) <= 2
+    assert all(f"after about {cut[kc].practice_needed}." in cut[kc].evidence for kc in short)
+    assert plant(seed=110).outcomes()[planted.UNLEARNED].practice_needed is None
 
 
 def test_a_tiny_class_gets_no_advice():
