@@ -1,5 +1,7 @@
 """The `kcdash` command. Commands import what they need when they run, so `--help` is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -66,6 +68,9 @@ for module in (
 
 
 def main() -> None:
+    # Libraries make millions of lasting objects as they load, which each collection would walk again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # On Windows a pipe has a code page, which lacks most characters.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:

@@ -18,6 +18,7 @@ MOST = 0.75  # "three in four": the share of a class that must master a KC for t
 POOR, MIDDLING, NEARLY_MASTERED = 0.6, 0.7, 0.78
 Z_ONE_SIDED = 1.64
 AMPLE_PRACTICE = 5  # questions, after which a class that has not improved is unlikely to
+LONG_PRACTICE = 10  # questions, after which more are advised only with a forecast
 FARTHEST_FORECAST = 8  # questions beyond the practice that students had, or as many again
 FEWEST_KEPT, FEWEST_TRIMMED = 2, 3  # questions
 TELLING_SHARE = 0.2  # of a KC's questions: so many suspects can account for its advice
@@ -110,12 +111,12 @@ def _advice(at_best: float, practice: int, needed: int | None, curve: Curve) -> 
     if at_best >= NEARLY_MASTERED:
         return "none", ""
     too_low = at_best < (MIDDLING if practice >= AMPLE_PRACTICE else POOR)
-    if improving and (needed is not None or not too_low):
+    if improving and (needed is not None or (not too_low and practice < LONG_PRACTICE)):
         reason = f"Errors fall with practice, but it usually ends after {questions}."
         if needed is not None:
             reason += f" At this rate, three in four would master it after about {needed:,}."
         return "add questions", f"{reason} {curve.caveat}"
-    if improving:
+    if improving and too_low:
         return "reteach", f"Errors fall over its {questions}, but too slowly for practice alone to do it."
     if practice == 1 and at_best < MIDDLING:
         return "add questions", "They usually answer only one, so the question may be hard and not the skill."
