@@ -1,4 +1,7 @@
 import ast
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -35,3 +38,24 @@ def test_pages_and_commands_never_touch_the_store():
         or (isinstance(node, ast.ImportFrom) and node.module.startswith("kcdash.store"))
     ]
     assert touching == []
+
+
+def test_every_imported_library_is_a_declared_dependency():
+    """The tests of installs borrow this environment's libraries, so they would not miss one."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    declared = {dependency.split(">=")[0] for dependency in project["dependencies"]}
+    imported = {
+        (node.module if isinstance(node, ast.ImportFrom) else alias.name).split(".")[0]
+        for pattern in ("app.py", "pages/*.py", "kcdash/**/*.py")
+        for path in ROOT.glob(pattern)
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }
+    providers = packages_distributions()
+    undeclared = [
+        module
+        for module in imported - sys.stdlib_module_names - {"kcdash"}
+        if not declared & {name.lower().replace("_", "-") for name in providers.get(module, [])}
+    ]
+    assert undeclared == []
