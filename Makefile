@@ -9,8 +9,10 @@ WANTS_GPU := $(if $(filter-out 0,$(GPU)),.venv/wants-gpu)
 run: .venv/installed
 	$(BIN)/kcdash
 
+# Three workers keep two cores busy, since browser tests often wait. Threads of their own would only compete.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not integration"
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+		$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder -m "not integration"
 
 integration: .venv/installed-dev
 	$(BIN)/pytest -m integration

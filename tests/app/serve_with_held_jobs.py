@@ -1,4 +1,4 @@
-"""Runs the app so that a test can hold jobs open.
+"""Runs the app so that a test can hold jobs open. New maps are laid out by PCA, which is quicker.
 
 A job waits while COURSE.hold lies beside the course, if that file's text is part of the job's title.
 """
@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from kcdash import jobs
 from kcdash.cli import main
+from kcdash.steps.clustering import layouts
 
 start = jobs.start
 
@@ -26,4 +27,5 @@ def start_held(course, key, title, work, *rest, **settings):
 
 if __name__ == "__main__":
     jobs.start = start_held
+    layouts.umap_layout = lambda vectors, _: layouts.pca_layout(vectors)
     sys.exit(main())

@@ -5,26 +5,20 @@ import pytest
 
 from kcdash import Course
 from kcdash.formats.datashop import rules
-from tests.support.browser import export, go_to, press, running_app, settle
+from tests.support.browser import export, go_to, press, settle
 from tests.support.platforms import canvas_file, simulated_papers
 from tests.support.wordy_course import SUBJECTS
 
 pytestmark = pytest.mark.browser
 
 
-@pytest.fixture
-def url(tmp_path):
-    with running_app(tmp_path / "home") as (address, _):
-        yield address
-
-
-def test_from_three_canvas_files_to_a_datashop_dataset(url, page, tmp_path):
+def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
     papers = simulated_papers(3)
     for paper, subject in zip(papers, SUBJECTS, strict=False):
         for question, word in zip(paper.questions, subject.split(), strict=True):
             question.text = f"Does the {word} depend on the {subject.split()[0]}?"
     papers[0].sittings[0].right[1000] = None
-    page.goto(url)
+    page.goto(app.url)
     page.locator("input[type=file]").set_input_files([canvas_file(tmp_path, paper) for paper in papers[::-1]])
     page.get_by_role("textbox", name="Course name").fill("Canvas")
     page.keyboard.press("Enter")
@@ -48,5 +42,5 @@ def test_from_three_canvas_files_to_a_datashop_dataset(url, page, tmp_path):
         rows = list(csv.DictReader(file, delimiter="\t"))
     assert (len(rows), len({row["Anon Student Id"] for row in rows})) == (143, 12)
     assert list(dict.fromkeys(row["Level (Quiz)"] for row in rows)) == ["Week 1", "Week 2", "Week 3"]
-    saved = Course(tmp_path / "home" / "Canvas.duckdb").model("My model")
+    saved = Course(app.home / "Canvas.duckdb").model("My model")
     assert {row["KC (My model)"] for row in rows} <= {kc.name for kc in saved.kcs.values()}

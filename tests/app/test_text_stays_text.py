@@ -4,7 +4,7 @@ import lxml.html
 import pytest
 
 from kcdash.curation import edits
-from tests.support.browser import go_to, running_app, settle, watch_requests
+from tests.support.browser import go_to, settle, watch_requests
 
 NAME = """=1+1 **b** <u>u</u> "q" $5 and $6 :red[r] ![i](http://x.invalid/i) :smile: www.x.invalid"""
 STEM = """=A1 # **b** `c` "q" costs $5 and $6, a<b :red[r] ![i](http://x.invalid/i) &lt;u&gt;u&lt;/u&gt;"""
@@ -30,7 +30,7 @@ def awkward(sample, tmp_path):
 
 
 @pytest.mark.browser
-def test_on_every_page(sample, awkward, page):
+def test_on_every_page(sample, awkward, app, page):
     hosts = watch_requests(page)
 
     def check(*wanted):
@@ -43,28 +43,27 @@ def test_on_every_page(sample, awkward, page):
         )
         assert "b" not in main.locator("strong").all_inner_texts()
 
-    with running_app(sample.path.parent) as (url, _):
-        page.goto(url)
-        for title, wanted in {
-            "Items": [NAME, '# **b** `c` "q" costs $5 and $6, a<b :red[r] ![i](http://x.invalid/i)'],
-            "Data": [],
-            "Extract": [],
-            "Clusters": [NAME],
-            "Compare": [],
-            "Export": [],
-            "Review": [NAME],
-        }.items():
-            go_to(page, title)
-            check(*wanted)
-            if title == "Compare":
-                page.get_by_role("tab", name="Learning curves").click()
-                settle(page)
-                check()
-        for tab in ("Suggestions", "Against another model", "KCs"):
-            page.get_by_role("tab", name=tab, exact=True).click()
+    app.open(page, "data", app.add(sample))
+    for title, wanted in {
+        "Items": [NAME, '# **b** `c` "q" costs $5 and $6, a<b :red[r] ![i](http://x.invalid/i)'],
+        "Data": [],
+        "Extract": [],
+        "Clusters": [NAME],
+        "Compare": [],
+        "Export": [],
+        "Review": [NAME],
+    }.items():
+        go_to(page, title)
+        check(*wanted)
+        if title == "Compare":
+            page.get_by_role("tab", name="Learning curves").click()
             settle(page)
             check()
-        assert page.locator("h3").last.text_content().replace("\u2060", "") == NAME
+    for tab in ("Suggestions", "Against another model", "KCs"):
+        page.get_by_role("tab", name=tab, exact=True).click()
+        settle(page)
+        check()
+    assert page.locator("h3").last.text_content().replace("\u2060", "") == NAME
     assert hosts == {"127.0.0.1"}
 
 

@@ -5,7 +5,6 @@ from kcdash.domain.kc_model import KC, KCModel
 from kcdash.locations import APP_FOLDER
 from kcdash.store import kc_models
 from kcdash.ui.widgets.question import prose
-from tests.support.browser import browser_page, running_app, settle
 from tests.support.content import picture, student_steps, table, tone, zipped
 
 TRICKY = (
@@ -171,22 +170,19 @@ def test_algebras_figures_show(course, reference):
 
 
 @pytest.mark.browser
-def test_in_a_browser_text_stays_text_and_nothing_is_fetched(course, tmp_path):
+def test_in_a_browser_text_stays_text_and_nothing_is_fetched(course, app, page, tmp_path):
     course.import_files([zipped(tmp_path, {"questions": table(ROWS[0], ROWS[3])})])
-    course.close()
-    with running_app(course.path.parent) as (address, _), browser_page() as page:
-        elsewhere = []
-        page.route(
-            lambda url: not url.startswith(address),
-            lambda route: (elsewhere.append(route.request.url), route.abort()),
-        )
-        page.goto(f"{address}/items")
-        settle(page)
-        page.wait_for_selector(".katex")
-        question = page.locator("p", has=page.locator(".katex"))
-        assert TRICKY in question.inner_text().replace("\u2060", "")
-        assert (question.locator(".katex").count(), question.locator("a, img, em, strong, code").count()) == (
-            2,
-            0,
-        )
-        assert not elsewhere
+    elsewhere = []
+    page.route(
+        lambda url: not url.startswith(app.url),
+        lambda route: (elsewhere.append(route.request.url), route.abort()),
+    )
+    app.open(page, "items", app.add(course))
+    page.wait_for_selector(".katex")
+    question = page.locator("p", has=page.locator(".katex"))
+    assert TRICKY in question.inner_text().replace("\u2060", "")
+    assert (question.locator(".katex").count(), question.locator("a, img, em, strong, code").count()) == (
+        2,
+        0,
+    )
+    assert not elsewhere

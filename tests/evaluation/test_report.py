@@ -2,12 +2,10 @@ import re
 from html import unescape
 
 from kcdash.curation import edits
-from kcdash.steps.clustering import layouts
 from tests.support.content import table
 
 
-def test_the_report_reads_as_words(build, monkeypatch):
-    monkeypatch.setattr(layouts, "umap_layout", lambda vectors, _: layouts.pca_layout(vectors))
+def test_the_report_reads_as_words(build):
     course = build.with_students()
     formula = table(
         ("Problem Name", "Question"), *[(f"q{n}", rf"Simplify $$\frac{{x^2}}{{{n}}}$$") for n in (0, 1)]

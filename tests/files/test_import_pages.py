@@ -6,20 +6,11 @@ from itertools import count
 import pytest
 
 from kcdash import Course
-from tests.support.browser import CHROMIUM, browser_page, choose, press, running_app, settle
+from tests.support.browser import choose, press, settle
 from tests.support.datashop import student_steps
 
 pytestmark = pytest.mark.browser
 NUMBERS = count(1)
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH, and KCDASH_CHROMIUM is not set")
-    home = tmp_path_factory.mktemp("home")
-    with running_app(home) as (url, _), browser_page(height=1200) as page:
-        yield page, url, home
 
 
 def send(page, file, data, button):
@@ -30,16 +21,15 @@ def send(page, file, data, button):
 
 
 @pytest.fixture
-def create(served):
+def create(app, page):
     """Uploads on the home page, and gives the page and the path that the course would have."""
-    page, url, home = served
 
     def create(data):
         name = f"course{next(NUMBERS)}"
-        page.goto(url)
+        page.goto(app.url)
         settle(page)
         send(page, f"{name}.csv", data, "Create course")
-        return page, home / f"{name}.duckdb"
+        return page, app.home / f"{name}.duckdb"
 
     return create
 

@@ -1,14 +1,13 @@
 """From an upload to names with no key, in Chromium."""
 
 import re
-import shutil
 import threading
 
 import pytest
 
 from kcdash import Course
 from kcdash.naming.local_models import MODELS, SMALLEST_MODEL
-from tests.support.browser import CHROMIUM, browser_page, choose, drawn, running_app
+from tests.support.browser import choose, drawn
 from tests.support.chatbot import ids_in, reply_to
 from tests.support.content import table
 from tests.support.openai_server import completion
@@ -23,21 +22,11 @@ FORMS = [
 PLACES = ["Oslo", "Lima", "Cairo", "Perth", "Quito", "Delhi", "Accra", "Hanoi", "Paris", "Seoul", "Dakar"]
 
 
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH, and KCDASH_CHROMIUM is not set")
-    home = tmp_path_factory.mktemp("home")
-    with running_app(home, env={"OPENAI_API_KEY": ""}) as (url, _), browser_page(height=1200) as page:
-        yield url, home, page
-
-
-def upload(app, name, folder):
-    url, home, page = app
+def upload(app, page, name, folder):
     texts = [form.format(place) for place in PLACES for form in FORMS]
     rows = [[f"q{number}", text] for number, text in enumerate(texts)]
     (folder / "questions.csv").write_bytes(table(["Problem Name", "Question"], *rows))
-    page.goto(url)
+    page.goto(app.url)
     page.locator("input[type=file]").set_input_files(folder / "questions.csv")
     page.get_by_role("textbox", name="Course name").fill(name)
     page.keyboard.press("Enter")
@@ -45,7 +34,7 @@ def upload(app, name, folder):
     click(page, "Create course")
     page.get_by_text("Imported:").wait_for()
     open_page(page, "Extract")
-    return page, Course(home / f"{name}.duckdb")
+    return Course(app.home / f"{name}.duckdb")
 
 
 def open_page(page, title):
@@ -59,8 +48,8 @@ def click(page, label):
     page.get_by_role("button", name=re.compile(label)).click()
 
 
-def test_from_upload_to_local_names(app, tmp_path):
-    page, course = upload(app, "Local", tmp_path)
+def test_from_upload_to_local_names(app, page, tmp_path):
+    course = upload(app, page, "Local", tmp_path)
     click(page, "Find key phrases")
     click(page, "Group them into KCs")
     click(page, "Save model")
@@ -82,7 +71,7 @@ def test_from_upload_to_local_names(app, tmp_path):
     assert course.model("Generated") == draft
 
 
-def test_through_a_chatbot(app, tmp_path):
+def test_through_a_chatbot(app, page, tmp_path):
     def paste(reply, outcome):
         drawn(page)
         page.get_by_role("textbox", name="The chatbot's reply").fill(reply)
@@ -90,7 +79,7 @@ def test_through_a_chatbot(app, tmp_path):
         page.get_by_text(outcome).wait_for()
         drawn(page)
 
-    page, course = upload(app, "Chatbot", tmp_path)
+    course = upload(app, page, "Chatbot", tmp_path)
     page.get_by_text("Your chatbot", exact=True).click()
     first = page.locator("code").text_content()
     paste(first, "That is the prompt itself")
@@ -103,8 +92,7 @@ def test_through_a_chatbot(app, tmp_path):
     assert course.extraction.raw_kcs()["q1"][0].name.startswith("Skill of Which acid")
 
 
-def test_cancel_and_resume_at_an_endpoint(app, draft, course, server):
-    url, home, page = app
+def test_cancel_and_resume_at_an_endpoint(app, page, draft, course, server):
     answer, go_on = server.answer, threading.Event()
 
     def held_after_the_first(body):
@@ -113,9 +101,8 @@ def test_cancel_and_resume_at_an_endpoint(app, draft, course, server):
         return completion(None, refusal="No.") if len(server.chats) in (2, 3) else answer(body)
 
     server.answer = held_after_the_first
-    course.close()
-    copy = Course(shutil.copy(course.path, home / "Paid.duckdb"))
-    page.goto(f"{url}/review?course=Paid&model=Draft")
+    copy = app.add(course)
+    app.open(page, "review", copy, wait=drawn, model="Draft")
     click(page, "Language model$")
     page.get_by_text("At an endpoint").click()
     choose(page, "Service", "Azure or other")

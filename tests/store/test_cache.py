@@ -17,7 +17,6 @@ from kcdash.digest import fingerprint
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import Part, Question
 from kcdash.embeddings import local_encoder
-from kcdash.steps.clustering import layouts
 from kcdash.store import code_version, encoding, questions, settings, tracking
 from kcdash.store.cache import cached, stored
 from tests.support.content import table
@@ -106,7 +105,6 @@ def afresh(course, folder):
 
 
 def test_each_change_reaches_every_result_that_it_should(build, tmp_path, monkeypatch):
-    monkeypatch.setattr(layouts, "umap_layout", lambda vectors, _: layouts.pca_layout(vectors))
     monkeypatch.setattr(
         local_encoder,
         "encode",

@@ -1,5 +1,6 @@
 """One running app and one browser profile for all tests. Each test brings its own course and tab."""
 
+import os
 import shutil
 import sys
 from itertools import count
@@ -12,9 +13,9 @@ from playwright.sync_api import sync_playwright
 from kcdash import Course
 from tests.support.browser import CHROMIUM, QUIET_FLAGS, TIMEOUT_MS, running_app, settle
 
-# Together these cut the work of loading a page to a quarter. The headless shell has no windows to draw,
-# tabs in one process share their compiled scripts, and a transition lays out the charts on every frame.
-HEADLESS_SHELL = shutil.which("chromium-headless-shell")
+# These spare work: the headless shell has no windows to draw, tabs in one process share their compiled
+# scripts, and without transitions a page is laid out once and not on every frame.
+BROWSER = os.environ.get("KCDASH_CHROMIUM") or shutil.which("chromium-headless-shell") or CHROMIUM
 LEAN_FLAGS = ["--disable-gpu", "--renderer-process-limit=1", "--disable-site-isolation-trials"]
 NO_MOTION = """{
     const sheet = new CSSStyleSheet();
@@ -24,16 +25,17 @@ NO_MOTION = """{
     }`);
     document.adoptedStyleSheets.push(sheet);
 }"""
+NUMBERS = count(1)
 
 
 class App:
     def __init__(self, url, home, sample):
-        self.url, self.home, self._sample, self._numbers = url, home, sample, count(1)
+        self.url, self.home, self._sample = url, home, sample
 
     def add(self, course, name=None):
         """A copy of this course in the app's folder."""
         course.close()
-        name = name or f"Course {next(self._numbers):03}"
+        name = name or f"Course {next(NUMBERS):03}"
         return Course(shutil.copy(course.path, self.home / f"{name}.duckdb"))
 
     def add_sample(self, name=None):
@@ -46,21 +48,31 @@ class App:
 
 
 @pytest.fixture(scope="session")
-def app(clustered_sample, tmp_path_factory):
+def served_app(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     command = sys.executable, str(Path(__file__).parents[1] / "app" / "serve_with_held_jobs.py")
     with running_app(home, command, env={"OPENAI_API_KEY": "", "OPENAI_BASE_URL": ""}) as (url, _):
-        yield App(url, home, clustered_sample)
+        yield url, home
+
+
+@pytest.fixture
+def app(served_app, clustered_sample):
+    """The app with no courses. It remembers jobs by a course's name, so no two tests may share one."""
+    yield App(*served_app, clustered_sample)
+    _, home = served_app
+    for file in home.iterdir():
+        if file.is_file():
+            file.unlink(missing_ok=True)
 
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    if not (HEADLESS_SHELL or CHROMIUM):
+    if not BROWSER:
         pytest.skip("Chromium is not on PATH, and KCDASH_CHROMIUM is not set")
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             tmp_path_factory.getbasetemp() / "browser-profile",
-            executable_path=HEADLESS_SHELL or CHROMIUM,
+            executable_path=BROWSER,
             args=[*QUIET_FLAGS, *LEAN_FLAGS],
             viewport={"width": 1366, "height": 1200},
             color_scheme="light",
