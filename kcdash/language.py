@@ -11,6 +11,7 @@ LETTER = rf"[^\W\d_{UNSPACED}²³¹¼-¾⁰-₟]"
 SAMPLED_TEXTS, CHARACTERS_A_SAMPLE = 400, 300
 FEWEST_CHARACTERS = 40  # any less prose is taken for English
 FUNCTION_WORD = 2.5e-4  # a word this frequent is among the 400 or so commonest of its language
+EVERYDAY_WORD = 2.5e-5  # and one this frequent among the 3,500 or so commonest
 RAREST = 3e-7  # the frequency assumed for a word that is rarer still, or unknown
 _PROSE = re.compile(rf"{LETTER}{{3,}}|[{UNSPACED}]+|\b{LETTER}{{2}}\b(?= {LETTER}{{3}})")
 _WORD = re.compile(rf"(?![A-H]+$)(?:{LETTER}{{3}}|\d[A-Z]{{2}}|[{UNSPACED}])")
@@ -55,6 +56,11 @@ def is_word(token: str) -> bool:
 def frequency(word: str, language: str) -> float:
     """The word's share of all words in ordinary use of the language, from wordfreq."""
     return max(_frequencies(language).get(word.casefold(), 0), RAREST)
+
+
+def is_everyday(word: str, language: str) -> bool:
+    """Whether the word or its singular is as common as "value" or "mile", and so hardly a technical term."""
+    return max(frequency(form, language) for form in (word, word.removesuffix("s"))) >= EVERYDAY_WORD
 
 
 @cache

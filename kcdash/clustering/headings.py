@@ -9,9 +9,10 @@ from kcdash import language
 
 STEM_LENGTH = 5
 LONGEST_HEADING = 3  # words
-FULLER = 0.3  # the share of a phrase's score with which a longer one takes its place
-TELLING = 0.4  # the lead, as a share of questions, from which a word tells a group from others
+FULLER = 0.15  # the share of a phrase's score with which a longer one takes its place
+TELLING = 0.25  # the lead, as a share of questions, from which a word tells a group from others
 LONGER = 2.0  # how much a heading of several words is preferred
+_LONE_NOUN = re.compile(r"\b(?:[Aa]n?|[Tt]he|\d+) ([a-z]{4,})\b(?! [a-z]{5})")
 
 
 def varied(names: Iterable[str]) -> Iterator[str]:
@@ -39,9 +40,9 @@ def fullest(scores: Mapping[str, float]) -> list[str]:
 
 
 def telling_words(texts: Sequence[str], others: Collection[str], name: str) -> list[str]:
-    """Words that the name lacks and that far more of `texts` have than of `others`, the best first."""
+    """Nouns that the name lacks and that far more of `texts` have than of `others`, the best first."""
     ours, theirs = (
-        Counter(word for text in group for word in _rare_words(text)) for group in (texts, others)
+        Counter(word for text in group for word in _rare_nouns(text)) for group in (texts, others)
     )
     leads = {word: n / len(texts) - theirs[word] / max(len(others), 1) for word, n in ours.items()}
     return [
@@ -51,11 +52,10 @@ def telling_words(texts: Sequence[str], others: Collection[str], name: str) -> l
     ]
 
 
-def _rare_words(text: str) -> list[str]:
-    words = dict.fromkeys(re.findall(rf"{language.LETTER}{{4,}}", text.lower()))
-    return [
-        word for word in words if language.frequency(word, language.ENGLISH) < language.FUNCTION_WORD / 10
-    ]
+def _rare_nouns(text: str) -> list[str]:
+    """Those in lower case that stand alone after an article or a number, which needs no tagger."""
+    words = dict.fromkeys(_LONE_NOUN.findall(text))
+    return [word for word in words if not language.is_everyday(word, language.ENGLISH)]
 
 
 def shared_words(groups: Mapping[int, Sequence[str]]) -> dict[int, list[str]]:

@@ -2,17 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, islice, takewhile
-from operator import eq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby, islice
 
 import numpy as np
 
-from kcdash.clustering.headings import fullest, shared_words, stems, telling_words, varied
+from kcdash.clustering.headings import shared_words, stems, telling_words, varied
+from kcdash.clustering.phrase_names import Options, PhraseNamer
 from kcdash.clustering.space import is_quoted
 from kcdash.clustering.vectors import Indices, Vectors, dots, group_sums, unit
 from kcdash.domain.question import RawKC
+from kcdash.language import LETTER
 from kcdash.words import shorten, unused
 
 Naming = tuple[str, str]  # a name and a description
@@ -21,32 +21,30 @@ LONGEST_NAME = 120
 SHORTLIST = 12
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
 SHARPNESS = 2
-MOST_PHRASES, NAME_WORDS, TOPIC_WORDS = 3, 7, 5
-PARTNER = 0.15  # a further phrase in a name needs this share of the first one's score
-BRIEF = 40  # characters of a question, in a name
+NEXT_PHRASE = 0.5  # the vote of a question's key phrase, as a share of that of the one before it
+TOPIC_WORDS = 5
+LONGEST_FORMULA, QUOTED = 24, 48  # characters of a question, in a name
 
 
 class Names:
-    """Hands out names that differ from each other by more than case."""
+    """Hands out names that differ from each other by more than case, word order or a plural."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._taken = {name.casefold() for name in taken}
+        self._taken = set(map(_wording, taken))
 
-    def claim(self, wanted: str, details: Iterable[str] = (), *, contested: bool = False) -> str:
-        """The name or, if it is taken or others want it too, the name with the first detail that is free.
-
-        An empty detail stands for the name alone. It is numbered only if no detail is left.
-        """
-        bare = shorten(wanted, LONGEST_NAME // 2)
-        detailed = (f"{bare} ({shorten(one, LONGEST_NAME // 2 - 3)})" if one else wanted for one in details)
-        options = chain(detailed, [wanted]) if contested else chain([wanted], detailed)
-        name = next((one for one in map(tidy, options) if one not in self), None)
+    def claim(self, wanted: str, others: Iterable[str] = ()) -> str:
+        """The wanted name, or else the first of the others that is free. It is numbered only if none is."""
+        name = next((one for one in map(tidy, chain([wanted], others)) if one not in self), None)
         name = name or unused(tidy(wanted), self)
-        self._taken.add(name.casefold())
+        self._taken.add(_wording(name))
         return name
 
     def __contains__(self, name: object) -> bool:
-        return str(name).casefold() in self._taken
+        return _wording(str(name)) in self._taken
+
+
+def _wording(name: str) -> tuple[str, ...]:
+    return tuple(sorted(word.removesuffix("s") for word in name.casefold().split()))
 
 
 def tidy(name: str) -> str:
@@ -67,7 +65,9 @@ class Namer:
     ) -> None:
         """`vectors` (raw KCs, d) says where each raw KC lies, and `examples` what its question asks."""
         self._raw_kcs, self._examples = raw_kcs, examples or [""] * len(raw_kcs)
-        self._in_english = in_english
+        self._phrases = PhraseNamer(self._examples, in_english=in_english)
+        ranks = [rank for _, own in groupby(raw_kcs, lambda raw: raw.question) for rank, _ in enumerate(own)]
+        self._weights = np.where(list(map(is_quoted, raw_kcs)), NEXT_PHRASE ** np.array(ranks), 1)
         self._vectors = None if vectors is None else unit(vectors)
         self._names = [tidy(raw.name) for raw in raw_kcs]
         numbers: dict[str, int] = {}
@@ -79,89 +79,70 @@ class Namer:
     def name(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
         """Raw KC `rows[i]` is in `groups[i]`. Groups that want one name each add what sets them apart."""
         shortlists = self._shortlists(rows, groups)
-        wishes = {group: self._wish(shortlist) for group, shortlist in shortlists.items()}
+        options = {group: self._options(shortlist) for group, shortlist in shortlists.items()}
         rivals = defaultdict(list)
-        for group, (name, _) in wishes.items():
-            rivals[stems(name)].append(group)
+        for group, own in options.items():
+            rivals[stems(own.wish)].append(group)
         found = {}
-        for group, (name, others) in wishes.items():
-            best = next(iter(shortlists[group]))
-            description = self._raw_kcs[best].description
-            if others:
-                ended = re.sub(r"(?<=[\w)])$", ".", description)
-                description = f"{ended} Also covers: {'; '.join(others[:2])}.".lstrip()
-            contestants = rivals[stems(name)] if self._vectors is not None else [group]
-            details = chain(
-                (self._after(name, other) for other in others[:2]),
-                self._differences(name, rows, groups, group, contestants),
-            )
-            found[group] = names.claim(name, details, contested=len(contestants) > 1), description
+        for group, shortlist in shortlists.items():
+            others = [one for one in rivals[stems(options[group].wish)] if one != group]
+            contested = others if self._vectors is not None else []
+            choices = self._choices(group, contested, options, rows, groups)
+            name = names.claim(next(choices), choices)
+            found[group] = name, self._description(name, shortlist)
         return found
 
     def name_topics(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
         """No one raw KC is broad enough for a topic, so it is named after words that its raw KCs share."""
         shortlists, found = self._shortlists(rows, groups), {}
         members = {group: [self._names[row] for row in rows[groups == group]] for group in shortlists}
-        for group, headings in shared_words(members).items():
-            name = headings[0]
-            others = list(islice((other for other in headings if stems(other).isdisjoint(stems(name))), 3))
-            if others and len(self._joined([name, others[0]]).split()) <= TOPIC_WORDS:
-                name = self._joined([name, others.pop(0)])
+        for group, (first, *headings) in shared_words(members).items():
+            others = islice((other for other in headings if stems(other).isdisjoint(stems(first))), 3)
+            pairs = [pair for other in others if (pair := self._phrases.join(first, other))]
+            wanted = pairs[0] if pairs and len(pairs[0].split()) <= TOPIC_WORDS else first
             parts = islice(varied(self._names[row] for row in shortlists[group]), 4)
-            found[group] = (
-                names.claim(name, (self._after(name, other) for other in others)),
-                f"It includes: {'; '.join(parts)}.",
-            )
+            found[group] = names.claim(wanted, [first, *pairs]), f"It includes: {'; '.join(parts)}."
         return found
 
-    def _wish(self, shortlist: dict[int, float]) -> tuple[str, list[str]]:
-        """A group's name, and its other names. Bare phrases that are near as good are joined to make one."""
+    def _options(self, shortlist: dict[int, float]) -> Options:
+        """Bare phrases may be joined to make a name. One that was written as a name stands alone."""
         scores = {self._names[row]: score for row, score in shortlist.items()}
-        if self._vectors is None or not is_quoted(self._raw_kcs[next(iter(shortlist))]):
-            name, *others = varied(scores)
-            return name, others
-        others = fullest(scores)
-        parts = [others.pop(0)]
-        while others and len(parts) < MOST_PHRASES and scores[others[0]] >= PARTNER * max(scores.values()):
-            if len(self._joined([*parts, others[0]]).split()) > NAME_WORDS:
-                break
-            parts.append(others.pop(0))
-        return self._joined(parts), others
+        if self._vectors is not None and is_quoted(self._raw_kcs[next(iter(shortlist))]):
+            return self._phrases.options(scores)
+        name, *others = varied(scores)
+        bare = shorten(name, LONGEST_NAME // 2)
+        return Options(name, [f"{bare} ({self._phrases.lowered(other)})" for other in others[:2]], [])
 
-    def _joined(self, phrases: Sequence[str]) -> str:
-        first, *rest = phrases
-        parts = [first, *(self._after(first, phrase) for phrase in rest)]
-        if self._in_english and rest:
-            return f"{', '.join(parts[:-1])} and {parts[-1]}"
-        return ", ".join(parts)
+    def _description(self, name: str, shortlist: dict[int, float]) -> str:
+        description = self._raw_kcs[next(iter(shortlist))].description
+        _, *others = varied(self._names[row] for row in shortlist)
+        if not (others := [other for other in others if not stems(other) <= stems(name)]):
+            return description
+        ended = re.sub(r"(?<=[\w)])$", ".", description)
+        return f"{ended} Also covers: {'; '.join(others[:2])}.".lstrip()
 
-    def _after(self, first: str, phrase: str) -> str:
-        """The phrase as it reads after another: without the opening words of that one, or its own capital."""
-        words = phrase.split()
-        shared = sum(takewhile(bool, map(eq, first.split()[:-1], words[:-1])))
-        if not shared and words[0][1:].islower() and words[0] not in self._proper_names:
-            words[0] = words[0].lower()
-        return " ".join(words[shared:])
-
-    @cached_property
-    def _proper_names(self) -> set[str]:
-        """The words that the questions write with a capital even in mid-sentence, and never without."""
-        text = "\n".join(dict.fromkeys(self._examples))
-        words = set(re.findall(r"(?<=[a-z,] )\w[\w'’]+", text))
-        return {word for word in words if word.lower() not in words}
-
-    def _differences(
-        self, name: str, rows: Indices, groups: Indices, group: int, contestants: list[int]
+    def _choices(
+        self, group: int, rivals: list[int], options: Mapping[int, Options], rows: Indices, groups: Indices
     ) -> Iterator[str]:
-        """What in a group's questions tells it from the others that want its name: a word, or an example."""
-        own, others = rows[groups == group], rows[np.isin(groups, contestants) & (groups != group)]
-        asked = list(dict.fromkeys(self._examples[row].removesuffix(" = ?") for row in own))
-        yield from telling_words(asked, {self._examples[row] for row in others}, name)[:2]
-        yield from (text for text in asked if len(text) <= BRIEF)
-        yield ""  # the bare name reads better than a question that is cut off
-        yield from (shorten(text, BRIEF) for text in asked)
-        yield from (f"…{text[-BRIEF:]}" for text in asked if len(text) > BRIEF)
-        yield from (f"question {self._raw_kcs[row].question}" for row in own)
+        """The names that a group could take, the best first. `rivals` are the other groups with its wish."""
+        wish, narrower, weaker = options[group]
+        if rivals:
+            claimed = {stems(one.wish) for one in options.values()}
+            claimed |= {stems(name) for rival in rivals for name in options[rival].narrower[:2]}
+            yield from (name for name in narrower if stems(name) not in claimed)
+        else:
+            yield wish
+        own, bare = rows[groups == group], shorten(wish, LONGEST_NAME // 2)
+        # Those that bear the name's own words show best what it means.
+        fitting = sorted(own, key=lambda row: not stems(self._names[row]) <= stems(wish))
+        asked = list(dict.fromkeys(self._examples[row].removesuffix(" = ?") for row in fitting))
+        yield from (f"{bare}, as in {text}" for text in asked if _is_formula(text))
+        yield from (wish, *narrower, *weaker)
+        theirs = {self._examples[row] for row in rows[np.isin(groups, rivals)]}
+        yield from (f"{bare}: {word}" for word in telling_words(asked, theirs, wish)[:2])
+        yield from (f"{bare}, as in “{shorten(text, QUOTED)}”" for text in sorted(asked, key=len) if text)
+        yield from (f"{bare}, as in “…{text[-QUOTED:]}”" for text in asked if len(text) > QUOTED)
+        yield from (f"{bare} (question {self._raw_kcs[row].question})" for row in own)
 
     def _shortlists(self, rows: Indices, groups: Indices) -> dict[int, dict[int, float]]:
         """Each group's best names, as scores by the row of the most central bearer. The surest is first."""
@@ -186,4 +167,9 @@ class Namer:
             return np.ones(len(rows))
         _, group = np.unique(groups, return_inverse=True)
         centres = unit(group_sums(self._vectors, group, group.max() + 1, rows))
-        return np.maximum(dots(self._vectors[rows], centres[group]), 0) ** SHARPNESS
+        return self._weights[rows] * np.maximum(dots(self._vectors[rows], centres[group]), 0) ** SHARPNESS
+
+
+def _is_formula(text: str) -> bool:
+    """Whether a question is so short and wordless that it shows its form better than words would."""
+    return 0 < len(text) <= LONGEST_FORMULA and not re.search(rf"{LETTER}{{3}}", text)

@@ -113,8 +113,6 @@ def _smoothed(vectors: Vectors) -> Vectors:
 
 def reduced(questions: Vectors, raw_kcs: Vectors) -> Space:
     """Keep the directions in which questions differ most. The rest is mostly one question's own details."""
-    from scipy.sparse import csr_array
-
     axes = principal_axes(questions, DIMENSIONS)
-    # A sparse product treats every row alike, so copies of a question stay equal to the last bit.
-    return Space(csr_array(questions) @ axes, raw_kcs @ axes)
+    # Copies of a question must stay equal to the last bit, which a matrix product does not promise.
+    return Space((questions @ axes)[first_of_each(questions)], raw_kcs @ axes)

@@ -1,35 +1,31 @@
 """Raw KCs without a language model: the course's own terms that best fit each question and those like it."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kcdash import language
 from kcdash.clustering.corpus import Corpus
+from kcdash.clustering.headings import FULLER
 from kcdash.clustering.space import QUOTE, content_space, neighbour_graph
-from kcdash.clustering.vectors import unit
-from kcdash.clustering.views import Embed, keyness, words_of
+from kcdash.clustering.views import Embed
 from kcdash.domain.question import Question, RawKC
 from kcdash.extraction.sentences import read_wordings
+from kcdash.extraction.term_scores import Candidate, rank_terms
 from kcdash.extraction.terms import Term, find_terms
 from kcdash.extraction.titles import find_titles
 from kcdash.extraction.wording import question_text
 from kcdash.words import shorten
 
 MOST_KCS = 3
-CANDIDATES = 8  # terms embedded for one question
-NEAR_THE_BEST = 0.4  # a further term needs this share of the first one's score
+# The share of the first term's score that a further one needs, if the question uses it and if it does not.
+OWN_SHARE, BORROWED_SHARE = 0.04, 0.3
+WEAKEST = 0.05  # the share of an incidental term's score below which another is no stand-in for it
+BORROWING_STEPS = 3  # how far a question with no term of substance looks for one, in neighbours of neighbours
 QUOTE_LENGTH = 160
-OWN_USE = 0.4  # the share of a term's support that comes from the question itself, beside its neighbours
-ENOUGH_USES = 5  # in distinct sentences, from which a phrase is fully trusted to be a term
-COMPOUND, PROPER_NAME = 2.0, 0.3  # what a term of several words is worth, and one such as "Katie"
-TASK_KEYNESS = 2.5  # that of a typical technical word
-# A phrase in this share of the questions tells none from another, in a course with at least this many.
-EVERYWHERE, FEWEST_TO_TELL = 0.9, 10
 
 
 def extract(questions: Sequence[Question], embed: Embed) -> dict[str, list[RawKC]]:
@@ -44,7 +40,10 @@ def extract(questions: Sequence[Question], embed: Embed) -> dict[str, list[RawKC
         return {}
     asked, read, texts, titles = zip(*readable, strict=True)
     spoken = language.main_language(texts)
-    terms = find_terms(asked, read, spoken)
+    with ThreadPoolExecutor(1) as pool:  # tagging needs the interpreter, which embedding leaves free
+        tagging = pool.submit(find_terms, asked, read, spoken)
+        embed(texts)
+    terms = tagging.result()
     return {
         question.id: [
             RawKC(question.id, name, f"{name}{QUOTE}{shorten(title, QUOTE_LENGTH)}”") for name in names
@@ -56,64 +55,47 @@ def extract(questions: Sequence[Question], embed: Embed) -> dict[str, list[RawKC
 
 
 def _best_terms(texts: Sequence[str], terms: Sequence[Term], embed: Embed, spoken: str) -> list[list[str]]:
-    """A candidate's score is its prior, times how near it lies to the question and to the whole course."""
-    key = keyness(texts, spoken)
-    priors = np.array([_prior(term, len(texts), key, spoken) for term in terms])
-    if not priors.any():
+    """The names of each question's terms. It takes an incidental one only if nothing else is to be had."""
+    if not terms:
         return [[] for _ in texts]
     graph = neighbour_graph(content_space(Corpus.of_texts(texts, spoken), embed, np.zeros(0, int)).questions)
-    candidates = _candidates(terms, priors, graph)
-    names = list(dict.fromkeys(name for found in candidates for name in found))
-    named, vectors = dict(zip(names, embed(names), strict=True)), embed(texts)
-    centre = unit(vectors.mean(axis=0, keepdims=True))[0]
-    chosen = []
-    for found, vector in zip(candidates, unit(vectors + 2 * (graph @ vectors)), strict=True):
-        fits = {name: max(named[name] @ vector, 0.01) * max(named[name] @ centre, 0.01) for name in found}
-        chosen.append(_varied({name: prior * fits[name] ** 2 for name, prior in found.items()}))
-    return chosen
+    ranked = rank_terms(texts, terms, graph, embed, spoken)
+    chosen = [_choose(candidates, row) for row, candidates in enumerate(ranked)]
+    for _ in range(BORROWING_STEPS):
+        chosen = [names or _borrow(chosen, graph, row) for row, names in enumerate(chosen)]
+    return [
+        names or [one.term.name for one in found[:1]] for names, found in zip(chosen, ranked, strict=True)
+    ]
 
 
-def _candidates(terms: Sequence[Term], priors: np.ndarray, graph: csr_array) -> list[dict[str, float]]:
-    """Each question's likeliest terms by name. A story that names no concept takes its neighbours' terms."""
-    rows, columns, weights = zip(
-        *((row, column, weight) for column, term in enumerate(terms) for row, weight in term.weights.items()),
-        strict=True,
-    )
-    uses = csr_array((weights, (rows, columns)), shape=(graph.shape[0], len(terms)))
-    nearby, is_task = graph @ uses, np.array([term.is_task for term in terms])
-    nearby = nearby.multiply(~is_task) + nearby.multiply(uses.multiply(is_task))  # notation is never borrowed
-    scores = csr_array((OWN_USE * uses + (1 - OWN_USE) * nearby).sqrt().multiply(priors))
-    scores.eliminate_zeros()
-    candidates = []
-    for start, end in pairwise(scores.indptr):
-        best = start + np.argsort(-scores.data[start:end], kind="stable")[:CANDIDATES]
-        candidates.append({terms[scores.indices[at]].name: float(scores.data[at]) for at in best})
-    return candidates
-
-
-def _prior(term: Term, n_questions: int, key: Mapping[str, float], spoken: str) -> float:
-    """How likely a phrase is to name a KC, from how the course uses it."""
-    rarity = math.log((n_questions + 1) / len(term.weights))
-    if term.is_task:
-        return rarity * TASK_KEYNESS * COMPOUND
-    if n_questions >= FEWEST_TO_TELL and len(term.weights) >= EVERYWHERE * n_questions:
-        return 0
-    words = words_of(term.name, spoken)
-    typical = max(sum(key.get(word, 0) for word in words) / max(len(words), 1), 0.1)
-    recurs = min(math.log(1 + min(len(term.sentences), len(term.weights)), 1 + ENOUGH_USES), 1)
-    intact = math.sqrt((sum(term.sentences.values()) + 0.1) / len(term.sentences))
-    shape = (COMPOUND if len(words) > 1 else 1) * (PROPER_NAME if term.is_proper_name else 1)
-    return rarity * typical * recurs * intact * shape
-
-
-def _varied(scores: dict[str, float]) -> list[str]:
-    """The top terms, without any that is part of one already taken or holds it."""
-    chosen: list[str] = []
-    for name, score in Counter(scores).most_common():
-        own = name.casefold().removesuffix("s")
-        overlaps = any(
-            own in other.casefold() or other.casefold().removesuffix("s") in own for other in chosen
-        )
-        if not overlaps and (not chosen or score >= NEAR_THE_BEST * scores[chosen[0]]):
-            chosen.append(name)
+def _choose(candidates: Sequence[Candidate], row: int) -> list[str]:
+    """The best term for question `row`, and then others that recur in the course and say something new."""
+    sound = [
+        one for one in candidates if not one.is_incidental and one.score >= WEAKEST * candidates[0].score
+    ]
+    chosen = [one.term.name for one in sound[:1]]
+    for term, score, is_prop, _ in sound[1:]:
+        is_own = row in term.weights
+        if is_prop or score < (OWN_SHARE if is_own else BORROWED_SHARE) * sound[0].score:
+            continue
+        recurs = term.is_task or len(term.weights) > 1
+        parts = [place for place, name in enumerate(chosen) if _is_part(name, term.name)]
+        if len(parts) == 1 and is_own and recurs and score >= FULLER * sound[0].score:
+            chosen[parts[0]] = term.name  # "Lowest common multiple" in place of "Multiples"
+        elif not parts and not any(_is_part(term.name, name) for name in chosen):
+            chosen.append(term.name)
     return chosen[:MOST_KCS]
+
+
+def _is_part(name: str, other: str) -> bool:
+    return name.casefold().removesuffix("s") in other.casefold()
+
+
+def _borrow(chosen: Sequence[list[str]], graph: csr_array, row: int) -> list[str]:
+    """The term that most of the question's neighbours put first, if any has one."""
+    votes: dict[str, float] = {}
+    neighbours = slice(*graph.indptr[row : row + 2])
+    for other, weight in zip(graph.indices[neighbours], graph.data[neighbours], strict=True):
+        for name in chosen[other][:1]:
+            votes[name] = votes.get(name, 0) + weight
+    return [name for name, _ in Counter(votes).most_common(1)]

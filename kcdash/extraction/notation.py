@@ -44,6 +44,10 @@ def read_aloud(text: str) -> list[str]:
     return signs
 
 
+def has_variables(text: str) -> bool:
+    return any(re.search(sign, text) for sign in _STATEMENTS.values())
+
+
 def operation(text: str) -> str:
     """The verb for a calculation with numbers and one kind of operator, such as "Divide"; else empty."""
     verbs = {_OPERATORS[sign] for sign in _BETWEEN_NUMBERS.findall(text)}

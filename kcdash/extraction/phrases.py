@@ -10,47 +10,52 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kcdash import language
+from kcdash.extraction import english
 
 LONGEST = 3  # words, without a linking word
 # Each word's part in a phrase, as one letter, so that a phrase is a regular expression.
-NOUN, MODIFIER, LINK, OTHER = "N", "M", "L", "."
-_PHRASE = re.compile(r"[NM]*N(?:L[NM]*N)?")
-# Identifiers such as isOpen or str, and other scripts.
-_NO_ENGLISH = re.compile(rf"[a-z]{{2}}[A-Z]|^[b-df-hj-np-tv-xz]+$|[{language.UNSPACED}]")
+NOUN, PLURAL, MODIFIER, LINK, PRESENT_VERB, NUMBER, OTHER = "NPMLV0."
+_PHRASE = re.compile(r"[NM]*[NP](?:L[NM]*[NP])?")
+_NO_ENGLISH = re.compile(rf"^[b-df-hj-np-tv-xz]+$|[{language.UNSPACED}]")  # no vowel, or another script
+# What marks a run of characters as code: first_name, total=3, count(x), Staff.id or isOpen.
+_CODE_MARK = re.compile(r"[A-Za-z](?:_[^\W_]|[=(]|\.[A-Za-z]{2})|_\(|[a-z]{2}[A-Z]")
+_LABEL = re.compile(r"""(?<!\w)["“'‘]([^"“”'‘’]{1,30})["”'’](?!\w)""")
 
 
 class Phrase(NamedTuple):
     text: str
     key: tuple[str, ...]  # equal for spellings that differ only by case or number
     whole: bool  # not part of a longer run of nouns and their modifiers
+    lead_in: tuple[str, ...] = ()  # the two tokens before it, with a blank for a name, number or sign
+    acts: bool = False  # a verb in the present tense follows
+    counted: bool = False  # a number comes before its run of nouns
 
 
 def find_phrases(sentence: str, spoken: str) -> list[Phrase]:
-    """Every noun phrase, and every part of one that is a noun phrase itself."""
+    """Every noun phrase outside code, and every part of one that is a noun phrase itself, in order."""
     words, parts = _tagged(sentence, spoken)
-    if command(sentence, spoken):
-        parts = OTHER + parts[1:]
     found = []
     for start in range(len(words)):
         for end in range(start + 1, min(start + LONGEST + 1, len(words)) + 1):
-            span = parts[start:end]
-            if _PHRASE.fullmatch(span) and len(span.replace(LINK, "")) <= LONGEST:
-                text = ("" if spoken == language.CHINESE else " ").join(words[start:end])
-                whole = parts[start - 1 : start] not in (NOUN, MODIFIER) and parts[end : end + 1] != NOUN
-                found.append(Phrase(text, tuple(map(_stem, words[start:end])), whole))
+            span, before, after = parts[start:end], parts[start - 1 : start], parts[end : end + 1]
+            if not _PHRASE.fullmatch(span) or len(span.replace(LINK, "")) > LONGEST:
+                continue
+            if LINK in span and re.fullmatch(
+                r"\d+|[b-z]", "".join(words[end : end + 1])
+            ):  # "a sample of size 30"
+                continue
+            text = ("" if spoken == language.CHINESE else " ").join(words[start:end])
+            whole = before not in (NOUN, MODIFIER) and (span[-1] == PLURAL or after not in (NOUN, PLURAL))
+            lead_in = tuple(word if word.islower() else "" for word in words[max(start - 2, 0) : start])
+            key, counted = tuple(map(_stem, words[start:end])), parts[:start].rstrip("NM").endswith(NUMBER)
+            found.append(Phrase(text, key, whole, lead_in, after == PRESENT_VERB, counted))
     return found
 
 
-def command(sentence: str, spoken: str) -> str:
-    """The verb of an English sentence that gives an order, such as "Factor" or "Translate"; else empty."""
-    if spoken != language.ENGLISH or not (opening := re.match(r"([A-Za-z]{3,})\b:?\s*(\S*)", sentence)):
-        return ""
-    from textblob.en import tag
-
-    (_, first), *rest = tag(f"{opening[1].lower()} {opening[2]}")
-    # Many verbs are listed as nouns, but no noun stands right before an article or a formula.
-    before_object = not rest or rest[0][1] == "DT" or not re.match(r"[A-Za-z]{2}", rest[0][0])
-    return opening[1].capitalize() if first in ("VB", "VBP") or (first == "NN" and before_object) else ""
+def label_words(text: str) -> set[str]:
+    """Keys of the words that stand in code or in quotes, as "staff" does in Staff.id and in table “Staff”."""
+    labels = [*filter(_CODE_MARK.search, text.split()), *_LABEL.findall(text)]
+    return set(map(_stem, re.findall(r"[A-Z]?[a-z]{3,}", " ".join(labels))))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -61,14 +66,17 @@ def _tagged(sentence: str, spoken: str) -> tuple[list[str], str]:
 
         tagged = rjieba.tag(sentence)
         return [word for word, _ in tagged], "".join(_chinese_part(*pair) for pair in tagged)
-    words = language.tokens(sentence, spoken)
+    prose = " ".join("=" if _CODE_MARK.search(run) else run for run in sentence.split())
+    words = language.tokens(prose if spoken == language.ENGLISH else sentence, spoken)
     if spoken != language.ENGLISH or not words:
         return words, "".join(_part_by_frequency(word, spoken) for word in words)
-    from textblob.en import parser
+    from textblob.en import lexicon
 
-    if words[0][1:].islower() and words[0].lower() in parser.lexicon:  # a capital only for coming first
+    if words[0][1:].islower() and words[0].lower() in lexicon:  # a capital only for coming first
         words[0] = words[0].lower()
-    parts = [_english_part(*pair) for pair in parser.find_tags(words)]
+    parts = list(map(_english_part, words, english.tags_of(words)))
+    if english.command(prose):
+        parts[0] = OTHER
     for place, (before, word) in enumerate(pairwise(words), 1):
         if parts[place - 1] == NOUN and not before.istitle() and word.istitle():  # "the table Staff"
             parts[place] = OTHER
@@ -79,14 +87,17 @@ def _english_part(word: str, tag: str) -> str:
     """From a Penn Treebank tag."""
     if word == "of":
         return LINK
-    if not language.is_word(word) or _NO_ENGLISH.search(word):
+    if tag in ("VBZ", "VBP"):
+        return PRESENT_VERB
+    if tag == "CD" and not word.isupper():
+        return NUMBER
+    if not language.is_word(word) or _NO_ENGLISH.search(word) or english.is_abbreviation(word):
         return OTHER
     if word.endswith(("'s", "’s")):
         return MODIFIER if word[0].isupper() else OTHER  # Ohm's law
-    rare = language.frequency(word, language.ENGLISH) < language.FUNCTION_WORD
     if tag.startswith("NN") or word.isupper():
-        return NOUN
-    return MODIFIER if rare and tag in ("JJ", "VBN") else OTHER
+        return PLURAL if tag == "NNS" and re.search("(?<!ic)s$", word) else NOUN
+    return MODIFIER if tag in ("JJ", "JJS", "VBN") and _is_rare(word, language.ENGLISH) else OTHER
 
 
 def _chinese_part(word: str, tag: str) -> str:
@@ -107,5 +118,6 @@ def _is_rare(word: str, spoken: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    """Without the ending of an English or Romance plural. It is compared, and never shown."""
-    return re.sub(r"(?:ies|y|es|e|s)$", "", word.casefold())
+    """Without the ending of a possessive, or of an English or Romance plural. It is never shown."""
+    word = re.sub("['’]s$", "", word)
+    return re.sub(r"(?:(?<=\w{3})(?:ices?|[ei]x(?:es)?)|ies|ys?|es|e|s)$", "", word.casefold())

@@ -48,8 +48,11 @@ def phrase_names(*groups):
         (["Torque", "Torque", "Pivot"], "Torque and pivot"),
         (["Angular velocity", "Angular acceleration"], "Angular velocity and acceleration"),
         (["Distribution", "Distribution", "Normal distribution"], "Normal distribution"),
-        (["Mean", "Poisson process", "SQL"], "Mean, Poisson process and SQL"),
-        (["Torque"] * 9 + ["Child"], "Torque"),
+        (["Initial velocity", "Final velocity"], "Initial and final velocity"),
+        (["Mean", "Poisson process", "SQL"], "Mean and Poisson process"),
+        (["Torque"] * 20 + ["Seesaw"], "Torque"),
+        (["Torque", "Torque", "Child"], "Torque"),
+        (["Null hypothesis", "Hypothesis test"], "Null hypothesis"),
     ],
 )
 def test_key_phrases_are_joined_into_a_name(phrases, name):
@@ -58,11 +61,21 @@ def test_key_phrases_are_joined_into_a_name(phrases, name):
 
 def test_groups_with_one_name_each_say_how_they_differ():
     assert phrase_names(
-        [("Factoring", "Factor the trinomial x²+2x+1"), ("Factoring", "Factor the trinomial x²+4x+4")],
-        [("Factoring", "Factor the binomial x²-1"), ("Factoring", "Factor the binomial x²-4")],
+        [("Quartiles", "")] * 4 + [("Histogram", "")] * 2 + [("Outliers", "")],
+        [("Quartiles", "")] * 4 + [("Histogram", "")] * 2 + [("Skew", "")],
         [("Fractions", "3/4 - 1/4 = ?")],
         [("Fractions", "3/4 - 1/3 = ?")],
-    ) == ["Factoring (trinomial)", "Factoring (binomial)", "Fractions (3/4 - 1/4)", "Fractions (3/4 - 1/3)"]
+    ) == [
+        "Quartiles and outliers",
+        "Quartiles and skew",
+        "Fractions, as in 3/4 - 1/4",
+        "Fractions, as in 3/4 - 1/3",
+    ]
+
+
+def test_word_order_and_plurals_do_not_make_two_names():
+    names = Names(["Fractions and number line"])
+    assert names.claim("Number lines and fractions", ["Number lines"]) == "Number lines"
 
 
 def test_groups_that_read_alike_are_not_numbered():

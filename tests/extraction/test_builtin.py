@@ -39,11 +39,34 @@ def test_formulas_are_named_by_what_is_written(course, ask, names):
     ask(r"Factor: $$x^2+5x+6$$", r"Simplify $$\sqrt{50}$$", "$$3x-1=8$$", "3 1/2 - 2 = ?")
     course.extraction.run_builtin()
     assert [found[0] for found in names().values()] == [
-        "Factor expressions with exponents",
-        "Simplify square roots",
+        "Factoring expressions with exponents",
+        "Simplifying square roots",
         "Equations",
-        "Subtract mixed numbers",
+        "Subtracting mixed numbers",
     ]
+
+
+def test_an_order_is_named_by_its_object_and_long_instructions_hide_no_formula(course, ask, names):
+    how = "Solve for x. If there are several answers, separate them with a comma and a space."
+    ask("Square the binomial. $$(x+5)^2$$", *(f"{how} $$x/{n}=1/x$$" for n in (4, 9)))
+    course.extraction.run_builtin()
+    assert "Squaring binomials" in names()["q0"]
+    assert names()["q1"] == ["Solving equations with fractions"]
+
+
+@pytest.mark.parametrize(
+    ("addition", "debris"),
+    [
+        ("Katie says so for {} hours. Katie thinks that Katie's biology notes agree.", "katie"),
+        ("Give your answer with {} genetic diagrams.", "diagram"),
+        ("The enzymes are listed in Enzymes.row{}.", "enzyme"),
+    ],
+    ids=["a character", "how to answer", "a name from code"],
+)
+def test_what_is_incidental_to_a_question_names_no_kc(course, ask, names, addition, debris):
+    ask(*(f"{addition.format(row + 2)} {text}" if row % 4 == 0 else text for row, text in enumerate(BIOLOGY)))
+    course.extraction.run_builtin()
+    assert debris not in str(names()).lower()
 
 
 def test_no_subject_is_read_into_a_question(course, ask, names):
@@ -74,6 +97,10 @@ def test_notation_is_read_aloud(text, written):
     [
         ("What does the Calvin cycle give the ATP synthase?", "en", ["Calvin cycle", "ATP synthase"]),
         ("Graph the linear inequality.", "en", ["linear inequality"]),
+        ("What is the lowest common multiple of 6 and 9?", "en", ["lowest common multiple"]),
+        ("A player rolls the dice.", "en", ["player", "dice"]),
+        ("Given an int array nums, what is max_length(array).", "en", ["array"]),
+        ("Work out the perimeter.", "en", ["perimeter"]),
         ("Où est la membrane cellulaire ?", "fr", ["membrane cellulaire"]),
         ("这个三角形的面积是多少", "zh", ["三角形", "面积"]),
     ],
@@ -136,6 +163,6 @@ def test_a_real_course_gets_its_topics_without_debris(course, reference, names):
     course.import_files([reference / "java" / "questions.csv"])
     course.extraction.run_builtin()
     found = {name for kcs in names().values() for name in kcs}
-    assert "Int array" in found and any(name.startswith("String") for name in found)
+    assert {"Array", "String"} <= found and not re.search(r"\b(ints?|nums?|str)\b", str(found), re.IGNORECASE)
     assert all(re.fullmatch(r"[\w -]{3,40}", name) for name in found)
     assert len(names()) == 50
