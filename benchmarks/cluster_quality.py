@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_mutual_info_score
 
-from benchmarks.table import Table, against, main, reference_data
+from benchmarks.table import Table, main, reference_data
 from kcdash import Course
 from kcdash.clustering.vectors import dots, unit
 from kcdash.domain.kc_model import KCModel
@@ -51,24 +51,24 @@ def measure(folder: Path, names: list[str]) -> list[Table]:
         "match is the mean cosine, under all-mpnet-base-v2, between the name of a question's main KC at the "
         "default k and the experts' label. Raw KCs are built in, except on elearning. With students, a "
         f"figure is the mean over {HALVINGS} ways of halving them. {DEVELOPMENT}",
-        ["Course", "Experts' k", "AMI", "From content alone", "Ward", "Default k", "Name match", "Targets"],
+        ["Course", "Experts' k", "AMI", "From content alone", "Ward", "Default k", "Name match"],
     )
     students = Table(
         "The draft against the human model",
         f"Transfer on the test students in nats per 1,000 responses, over {HALVINGS} ways of halving the "
         f"students: the mean, and the lowest and highest. Each draft takes its own default k. {DEVELOPMENT}",
-        ["Course", "Default k", "Draft", "Human", "Target"],
+        ["Course", "Default k", "Draft", "Human"],
     )
     for name in names:
         path = folder / f"{name}.duckdb"
         course = Course(path, create=not path.exists())
         if name in SHARE_OF_HUMAN:
             trials = pd.DataFrame([_with_students(course, folder, halving) for halving in range(HALVINGS)])
-            students.rows.append(_transfer_row(name, trials))
+            _add_transfer_row(students, name, trials)
         else:
             course.import_files(sorted(_source(course).glob("*.jsonl" if name == "elearning" else "*")))
             trials = pd.DataFrame([_draft(course)])
-        experts.rows.append(_experts_row(course, trials))
+        _add_experts_row(experts, course, trials)
         course.close()
     return [experts, students]
 
@@ -98,30 +98,36 @@ def _draft(course: Course) -> dict[str, float]:
     return {"k": len(default.kcs), "agreement": agreement, "name_match": name_match(course, default)}
 
 
-def _experts_row(course: Course, trials: pd.DataFrame) -> list[object]:
+def _add_experts_row(table: Table, course: Course, trials: pd.DataFrame) -> None:
     (labels, k), name, mean = _experts(course), course.name, trials.mean()
     given, ids = inputs(course.store), list(questions.load(course.store))
     by_content = grouping(course.store, given._replace(students=None))
     alone = _agreement(labels, dict(zip(ids, by_content.labels[k - 1, by_content.main_points], strict=True)))
     texts = dict(zip(ids, given.corpus.texts, strict=True))
     ward = AgglomerativeClustering(k).fit_predict(embed(course.store, [texts[key] for key in labels]))
-    targets = []
-    if name in AGREEMENT:
-        targets.append(against(f"AMI {AGREEMENT[name]:.2f}", mean.agreement >= AGREEMENT[name]))
-    if most := MOST_AGREEMENT_LOST.get(name):
-        targets.append(against(f"students cost at most {most}", alone - mean.agreement <= most))
-    if name in NAME_MATCH:
-        targets.append(against(f"name match {NAME_MATCH[name]}", mean.name_match >= NAME_MATCH[name]))
     figures = mean.agreement, alone, _agreement(labels, dict(zip(labels, ward, strict=True)))
-    shown = [f"{figure:.3f}" for figure in figures]
-    return [name, k, *shown, f"{mean.k:.0f}", f"{mean.name_match:.3f}", "; ".join(targets)]
+    table.rows.append(
+        [name, k, *(f"{one:.3f}" for one in figures), f"{mean.k:.0f}", f"{mean.name_match:.3f}"]
+    )
+    for what, found, targets in (
+        ("AMI", mean.agreement, AGREEMENT),
+        ("name match", mean.name_match, NAME_MATCH),
+    ):
+        if least := targets.get(name):
+            table.expect(
+                found >= least, what=f"{what} on {name}", found=f"{found:.3f}", target=f"{least:.2f}"
+            )
+    if most := MOST_AGREEMENT_LOST.get(name):
+        lost, what = alone - mean.agreement, f"the AMI that students' answers cost on {name}"
+        table.expect(lost <= most, what=what, found=f"{lost:.3f}", target=f"at most {most}")
 
 
-def _transfer_row(name: str, trials: pd.DataFrame) -> list[object]:
+def _add_transfer_row(table: Table, name: str, trials: pd.DataFrame) -> None:
     spans = [f"{one.mean():.2f} ({one.min():.2f} to {one.max():.2f})" for one in (trials.draft, trials.human)]
-    met = trials.draft.mean() >= SHARE_OF_HUMAN[name] * trials.human.mean()
-    target = against(f"{SHARE_OF_HUMAN[name]:.0%} of the human model's", met)
-    return [name, ", ".join(map(str, trials.k)), *spans, target]
+    table.rows.append([name, ", ".join(map(str, trials.k)), *spans])
+    found, least = trials.draft.mean(), SHARE_OF_HUMAN[name] * trials.human.mean()
+    target = f"{least:.2f}, or {SHARE_OF_HUMAN[name]:.0%} of the human model's"
+    table.expect(found >= least, what=f"the draft's transfer on {name}", found=f"{found:.2f}", target=target)
 
 
 def _agreement(labels: Labels, groups: Mapping[str, int]) -> float:

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from benchmarks.cluster_quality import name_match
-from benchmarks.table import Table, against, main, peak_gigabytes, reference_data
+from benchmarks.table import Table, main, peak_gigabytes, reference_data
 from kcdash import Course
 from kcdash.naming import local_models
 from kcdash.naming.namers import LocalNamer
@@ -30,21 +30,28 @@ def run() -> Table:
         cpu, memory = (time.process_time() - cpu_started) / len(draft.kcs), peak_gigabytes()
         before, after = name_match(course, draft), name_match(course, named)
         course.close()
-    return Table(
+    table = Table(
         "Names from a local language model",
         f"`{model}` in {hardware.dtype} on the {hardware.device}, with no subject given, names the "
         f"{len(draft.kcs)} KCs and {len(draft.topics)} topics of the default draft of `{COURSE}`. The times "
         "are the whole run's, with loading and topics but not the download, divided by the number of KCs. "
         "These are development figures: the model and its prompt were chosen on this course.",
-        ["Measure", "Figure", "Target"],
+        ["Measure", "Figure"],
         [
-            ["Name match, built-in names", f"{before:.3f}", ""],
-            ["Name match", f"{after:.3f}", against(f"{LEAST_NAME_MATCH}", after >= LEAST_NAME_MATCH)],
-            ["Seconds a KC", f"{wall:.1f}", against(f"{MOST_SECONDS}", wall <= MOST_SECONDS)],
-            ["CPU seconds a KC", f"{cpu:.1f}", ""],
-            ["Peak memory of the process, GB", f"{memory:.1f}", ""],
+            ["Name match, built-in names", f"{before:.3f}"],
+            ["Name match", f"{after:.3f}"],
+            ["Seconds a KC", f"{wall:.1f}"],
+            ["CPU seconds a KC", f"{cpu:.1f}"],
+            ["Peak memory of the process, GB", f"{memory:.1f}"],
         ],
     )
+    table.expect(
+        after >= LEAST_NAME_MATCH, what="name match", found=f"{after:.3f}", target=f"{LEAST_NAME_MATCH}"
+    )
+    table.expect(
+        wall <= MOST_SECONDS, what="the time for a KC", found=f"{wall:.1f} s", target=f"{MOST_SECONDS} s"
+    )
+    return table
 
 
 if __name__ == "__main__":

@@ -27,10 +27,6 @@ class Table:
         return f"## {self.title}\n\n{self.method}\n\n{body}\n{missed}"
 
 
-def against(target: str, met: bool) -> str:
-    return f"{target}: {'met' if met else '**missed**'}"
-
-
 def seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
     """The best wall-clock time of several runs."""
     times = []
