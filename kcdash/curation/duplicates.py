@@ -13,7 +13,7 @@ from kcdash.domain.kc_model import KC, KCModel
 from kcdash.words import count
 
 SAME_ITEMS_SHARE = 0.9
-DUPLICATE_COSINE = 0.85  # enough, unless the students tell the two apart
+DUPLICATE_COSINE = 0.85  # enough if one name holds the other, unless the students tell the two apart
 SIMILAR_COSINE = 0.65  # enough if students do alike on both
 FEWEST_STUDENTS = 30
 CLEAR_STANDARD_ERRORS = 3
@@ -51,7 +51,7 @@ def namesakes(model: KCModel) -> list[list[int]]:
 def _name_words(kc: KC) -> frozenset[str]:
     # A generated name ends in a number only because it was taken. A person's "Unit 2" means it.
     name = re.sub(r" \d+$", "", kc.name) if kc.raw_kcs and not kc.edited else kc.name
-    return frozenset(word.removesuffix("s") for word in re.findall(r"[^\s_-]+", name.casefold()))
+    return frozenset(word.removesuffix("s") for word in re.findall(r"[^\s_,:()-]+", name.casefold()))
 
 
 def _evidence(facts: Facts, first: int, second: int, *, same_words: bool) -> str:
@@ -77,8 +77,11 @@ def _evidence(facts: Facts, first: int, second: int, *, same_words: bool) -> str
             )
         if standard_errors < 1 and all(_hangs_together(facts, kc) for kc in (first, second)):
             return ""
-    if cosine >= DUPLICATE_COSINE or (same_words and cosine >= SIMILAR_COSINE):
-        return f"{alike} Students' answers neither confirm nor refute it."
+    # Questions on sibling skills, such as adding and subtracting, differ by a word. So the names must agree.
+    shorter, longer = sorted((_name_words(facts.model.kcs[kc]) for kc in (first, second)), key=len)
+    if shorter <= longer and cosine >= (SIMILAR_COSINE if same_words else DUPLICATE_COSINE):
+        names = "Their names have the same words" if same_words else "One name is part of the other"
+        return f"{alike} {names}. Students' answers neither confirm nor refute it."
     return ""
 
 

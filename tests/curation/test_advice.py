@@ -57,12 +57,20 @@ def test_a_stray_item_and_an_untagged_one_are_sent_home():
 
 
 def test_duplicates_by_content_and_by_name():
-    model = model_of(*"aaabb", "Box plots", "Box plots", "box_plot", "box_plot")
+    model = model_of(*["Joins"] * 3, *["Table joins"] * 2, "Box plots", "Box plots", "box_plot", "box_plot")
     found = queue(model, [0, 0, 0, 0, 0, 1, 1, 2, 2])
     assert [concern.fix for concern in found if concern.kind == "Near-duplicate"] == [
         (edits.Merge((0, 1)),),
         (edits.Merge((2, 3)),),
     ]
+
+
+@pytest.mark.parametrize("raw_kcs", [frozenset(), frozenset({1})], ids=["by a person", "generated"])
+def test_alike_wording_alone_is_no_reason_to_merge_sibling_skills(raw_kcs):
+    names = ["Adding vectors", "Subtracting vectors", "Torque"]
+    kcs = {kc: KC(name, raw_kcs=raw_kcs) for kc, name in enumerate(names)}
+    model = KCModel("M", "generated", kcs, {item: (item // 2,) for item in range(6)})
+    assert queue(model, [0, 0, 0, 0, 1, 1]) == []
 
 
 def test_a_lone_question_has_a_fix_only_if_content_supports_one():

@@ -45,7 +45,7 @@ class SecondRoute:
         first, second = (set(items_of[kc]) for kc in concern.fix[0].kcs)
         if "They share" in concern.evidence:
             return [len(first & second), len(first | second)]
-        if "same words" in concern.evidence:
+        if "alike" not in concern.evidence:
             return []
         if "correlation" not in concern.evidence:
             return [self.alike(first, second)]
