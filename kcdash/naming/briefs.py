@@ -9,10 +9,10 @@ import numpy as np
 from kcdash.domain.question import RawKC
 
 # A small model's time goes into reading, so it gets a few questions that stand for the rest.
-CHARACTERS_OF_QUESTIONS = 560
+CHARACTERS_OF_QUESTIONS = 480
 MOST_QUESTIONS = 8
 MOST_CANDIDATES = 80
-MOST_PHRASES = 5
+MOST_PHRASES = 4
 LONGEST_PHRASE = 60
 MOST_KCS = 15
 

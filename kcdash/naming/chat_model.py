@@ -14,7 +14,7 @@ from kcdash.errors import KcdashError
 from kcdash.naming import generation
 from kcdash.naming.local_models import hardware_for
 
-REPLIES_AT_ONCE = 24
+REPLIES_AT_ONCE = 32
 ANY_DAY = date(2026, 1, 1)  # some templates tell the model the date, which would change its names daily
 
 
@@ -57,24 +57,23 @@ class ChatModel:
         *,
         opening: str,
         is_complete: Callable[[str], bool],
+        interject: Callable[[str, int], str],
         longest_reply: int,
         report: Callable[[float], None],
     ) -> Iterator[tuple[int, str]]:
         """Each conversation's number and what the model writes after `opening`, as the replies end.
 
         A line that is cut off at `longest_reply` tokens is left out. `report` gets the share done.
+        `interject` gets a reply so far and its number of tokens, and returns any text to add to it.
         """
         prompts = [self._tokens(conversation, opening) for conversation in conversations]
         listed = self._model.generation_config.eos_token_id
         ends = {self._tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])}
-        passes = done = 0
+        done = 0
 
-        def before_pass() -> None:
+        def before_pass(read: int) -> None:
             # Reading a prompt takes about twice as long as replying to it.
-            nonlocal passes
-            read = min(passes, done + REPLIES_AT_ONCE, len(prompts))
             report((2 * read + done) / (3 * len(prompts)))
-            passes += 1
 
         for number, tokens in generation.replies(
             self._model,
@@ -83,6 +82,7 @@ class ChatModel:
             before_pass,
             longest_reply=longest_reply,
             at_once=REPLIES_AT_ONCE,
+            interject=lambda tokens: self._encode(interject(self._text(tokens), len(tokens))),
         ):
             done += 1
             text = self._text(tokens)
@@ -99,7 +99,10 @@ class ChatModel:
             )
         except TemplateError as error:
             raise KcdashError(f"That model does not take kcdash's prompt: {error}") from error
-        return self._tokenizer(text + opening, add_special_tokens=False)["input_ids"]
+        return self._encode(text + opening)
+
+    def _encode(self, text: str) -> list[int]:
+        return self._tokenizer(text, add_special_tokens=False)["input_ids"]
 
     def _text(self, tokens: list[int]) -> str:
         return self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)

@@ -15,6 +15,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
 ATTENTION = "prompt_by_prompt"  # a model must be loaded with this as its `attn_implementation`
+TOKENS_A_PASS = 240  # no further prompt joins a pass that has this many, so that a cancel never waits long
 
 
 @dataclass
@@ -51,31 +52,39 @@ def replies(
     model: Any,
     prompts: Sequence[list[int]],
     is_complete: Callable[[list[int]], bool],
-    on_pass: Callable[[], None],
+    on_pass: Callable[[int], None],
     *,
     longest_reply: int,
     at_once: int,
+    interject: Callable[[list[int]], list[int]],
 ) -> Iterator[tuple[int, list[int]]]:
-    """Each prompt's number and its reply's tokens, as the replies end. `on_pass` comes before each pass."""
+    """Each prompt's number and its reply's tokens, as the replies end.
+
+    `on_pass` comes before each pass, and gets the number of prompts that have been read. `interject` gets
+    each unfinished reply, and returns any tokens that are to be written for the model.
+    """
     by_place = zip(*(prompt[:-1] for prompt in prompts), strict=False)
     start = [tokens[0] for tokens in takewhile(lambda tokens: len(set(tokens)) == 1, by_place)]
     shared = _Sequence(start, len(start))
     if start:
-        on_pass()
+        on_pass(0)
         _extend(model, [shared])
     waiting, running = deque(range(len(prompts))), dict[int, _Sequence]()
     while waiting or running:
-        on_pass()
-        # One new prompt a pass, so that a cancel never waits long.
-        if waiting and len(running) < at_once:
+        on_pass(len(prompts) - len(waiting))
+        new_tokens = 0
+        while waiting and len(running) < at_once and new_tokens < TOKENS_A_PASS:
             number = waiting.popleft()
             running[number] = shared.branch(prompts[number], longest_reply)
+            new_tokens += len(prompts[number]) - len(start)
         _extend(model, list(running.values()))
         for number, sequence in list(running.items()):
             reply = sequence.tokens[len(prompts[number]) :]
             if len(reply) == longest_reply or is_complete(reply):
                 del running[number]
                 yield number, reply
+            else:
+                sequence.tokens += interject(reply)[: longest_reply - len(reply) - 1]
 
 
 @torch.inference_mode()

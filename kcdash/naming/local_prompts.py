@@ -9,10 +9,9 @@ from collections.abc import Iterable
 from kcdash.naming.briefs import Brief
 
 INSTRUCTIONS = {
-    "KC": "You are shown questions from a course that all test the same thing. Say in a few words which "
-    "skill that is. Then name its one main concept, as a textbook would head the section that teaches it, "
-    "with what these questions focus on in brackets. Ignore the people, objects and numbers in their "
-    "stories.",
+    "KC": "You are shown questions from a course that all test the same thing. Say in a few words what they "
+    "ask for. Then name that one skill precisely, as a textbook would head the section that teaches it, "
+    "with its focus in brackets. Ignore the people, objects and numbers in their stories.",
     "topic": "You are shown the sections of one chapter of a textbook. Give the chapter a title of one to "
     "four words, and say in a few words what it covers.",
 }
@@ -25,8 +24,8 @@ EXAMPLES = {
             "A black guinea pig (Bb) is bred with a white one (bb). How many of 8 pups are white?",
         ),
         ("Pea plants", "Offspring", "Pups"),
-    ): "Skill: Students can predict the offspring of a cross.\n"
-    "Name: Mendelian inheritance (monohybrid crosses)",
+    ): "The questions ask students to predict the offspring of a cross.\n"
+    "Name: Monohybrid crosses (offspring ratios)",
     Brief(
         "KC",
         "",
@@ -35,8 +34,8 @@ EXAMPLES = {
             "What is Maria's van worth in her accounts after 3 years?",
         ),
         ("Oven", "Yearly expense", "Van"),
-    ): "Skill: Students can spread an asset's cost over its life.\n"
-    "Name: Depreciation (expense and book value)",
+    ): "The questions ask students to spread an asset's cost over its life.\n"
+    "Name: Straight-line depreciation (book value)",
     Brief(
         "topic", "Music theory", ("Major triads", "Seventh chords", "Cadences", "Voice leading")
     ): "Name: Harmony\nCovers: Building chords and joining them.",
@@ -44,10 +43,12 @@ EXAMPLES = {
         "topic", "", ("Plate boundaries", "Seismic waves", "Kinds of volcano")
     ): "Name: Plate tectonics\nCovers: Moving plates, earthquakes and volcanoes.",
 }
-# The reply is begun for the model. Left to itself, it lists subjects in place of saying what the skill is.
-REPLY_OPENINGS = {"KC": "Skill: Students can", "topic": "Name:"}
+# The reply is begun for the model. Left to itself, it lists subjects in place of saying what the skill is,
+# and after "Students can" it writes "understand and apply concepts".
+REPLY_OPENINGS = {"KC": "The questions ask students to", "topic": "Name:"}
 REPLY_LINES = 2
-LONGEST_REPLY = 56  # tokens
+SECOND_OPENINGS = {"KC": "Name:", "topic": "Covers:"}
+LONGEST_FIRST_LINE, LONGEST_REPLY = 36, 64  # tokens
 
 
 def conversation(brief: Brief) -> list[dict[str, str]]:
@@ -58,13 +59,22 @@ def conversation(brief: Brief) -> list[dict[str, str]]:
     return [*messages, {"role": "user", "content": brief.text}]
 
 
+def second_line(kind: str, reply: str, tokens: int) -> str:
+    """The second line's opening, once the first has ended or run on too long. Until then, nothing."""
+    _, ended, rest = reply.lstrip().partition("\n")
+    if not ended and tokens == LONGEST_FIRST_LINE:
+        return f"…\n{SECOND_OPENINGS[kind]}"
+    return SECOND_OPENINGS[kind] if ended and not rest.strip() else ""
+
+
 def is_complete(reply: str) -> bool:
     return len(re.findall(r"\S[^\S\n]*\n", reply)) >= REPLY_LINES
 
 
 def read_reply(brief: Brief, reply: str) -> tuple[str, str] | None:
     """The name and the description, from what the model wrote after the opening. None if it gave no name."""
-    lines = re.findall(r"^(Name|Skill|Covers):(.*)", REPLY_OPENINGS[brief.kind] + reply, re.MULTILINE)
+    opening = "Skill: Students can" if brief.kind == "KC" else REPLY_OPENINGS[brief.kind]
+    lines = re.findall(r"^(Name|Skill|Covers):(.*)", opening + reply, re.MULTILINE)
     fields = {label: text.strip() for label, text in reversed(lines)}
     if not fields.get("Name"):
         return None

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -89,6 +90,7 @@ class LocalNamer:
             [local_prompts.conversation(brief) for brief in briefs],
             opening=local_prompts.REPLY_OPENINGS[briefs[0].kind],
             is_complete=local_prompts.is_complete,
+            interject=partial(local_prompts.second_line, briefs[0].kind),
             longest_reply=local_prompts.LONGEST_REPLY,
             report=lambda share: progress(share, activity),
         )

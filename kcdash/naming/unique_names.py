@@ -9,6 +9,7 @@ NAME_WORDS, DETAIL_WORDS = 7, 5  # at most
 MOST_CHARACTERS = 50
 LONGEST_EXAMPLE = 20  # characters
 STEM_LENGTH = 4
+TELLING_WORDS = 2  # a focus with this many words of the key phrases that the name lacks is always shown
 _WRAPPING = '"“”`. \n'
 _FOCUS = re.compile(r"\s\(((?:[^()]|\([^()]*\))*)\)?$|（(.*?)）?$|:\s(.*)")
 _FILLER = re.compile(r"^(?:understanding (?:and applying |of )?(?:the )?|e\.g\.,? |particularly )", re.I)
@@ -28,18 +29,18 @@ def unique_names(proposals: Mapping[int, Proposal], taken: Iterable[str]) -> dic
 
     A proposal that nothing tells apart is left out, to keep its current name, which nobody else then gets.
     """
-    reserved, left = {name.casefold() for name in taken}, dict(proposals)
+    reserved, left = set(map(_spelling, taken)), dict(proposals)
     while True:
         wanted = Counter(_stems(split_focus(proposal.written)[0]) for proposal in left.values())
         used, names = set(reserved), {}
         for key, proposal in left.items():
             options = _options(proposal, is_shared=wanted[_stems(split_focus(proposal.written)[0])] > 1)
-            if free := [option for option in options if option.casefold() not in used]:
+            if free := [option for option in options if _spelling(option) not in used]:
                 names[key] = free[0]
-                used.add(free[0].casefold())
+                used.add(_spelling(free[0]))
         if len(names) == len(left):
             return names
-        reserved |= {proposal.current.casefold() for key, proposal in left.items() if key not in names}
+        reserved |= {_spelling(proposal.current) for key, proposal in left.items() if key not in names}
         left = {key: left[key] for key in names}
 
 
@@ -50,14 +51,16 @@ def _options(proposal: Proposal, *, is_shared: bool) -> list[str]:
         return []
 
     def with_details(details: Iterable[str]) -> list[str]:
-        return [f"{name}: {_lowered(detail)}" for detail in details if _stems(detail) - _stems(name)]
+        return [f"{name}: {_lowered(detail)}" for detail in details if _adds_to(name, detail)]
 
     narrower, example = with_details([focus]), proposal.example.rstrip("=? ")
     if 0 < len(example) <= LONGEST_EXAMPLE:
         # So short a question is mostly a formula, which shows its form better than a model's words do.
         narrower.insert(0, f"{name} ({tidy(example, LONGEST_EXAMPLE)})")
     last_resorts = with_details(map(tidy, proposal.details))
-    return [*narrower, name, *last_resorts] if is_shared else [name, *narrower, *last_resorts]
+    # In "Key concepts (superkeys and candidate keys)" it is the focus that says what the questions ask.
+    is_vague = len(_stems(focus) & _stems(" ".join(proposal.details)) - _stems(name)) >= TELLING_WORDS
+    return [*narrower, name, *last_resorts] if is_shared or is_vague else [name, *narrower, *last_resorts]
 
 
 def split_focus(written: str) -> tuple[str, str]:
@@ -77,6 +80,20 @@ def tidy(text: str, most_words: int = DETAIL_WORDS) -> str:
         if end <= MOST_CHARACTERS and len(line[:end].split()) <= most_words:
             return _OPEN_BRACKET.sub("", line[:end]).rstrip(",;")
     return line[:MOST_CHARACTERS]
+
+
+def _adds_to(name: str, detail: str) -> bool:
+    """Whether the detail has a word that is neither in the name nor made of its initials."""
+    initials = "".join(word[0] for word in _spelling(name).split())
+    acronyms = {
+        word.casefold() for word in re.findall(r"\b[A-Z]{2,}\b", detail) if word.casefold() in initials
+    }
+    return bool(_stems(detail) - _stems(name) - acronyms)
+
+
+def _spelling(name: str) -> str:
+    """Equal for names that differ only by capitals, or by hyphens between words."""
+    return re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})", " ", name.casefold())
 
 
 def _stems(text: str) -> frozenset[str]:

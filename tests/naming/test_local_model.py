@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 import torch
@@ -23,8 +24,15 @@ def test_packed_prompts_get_the_replies_that_each_gets_alone(start):
     alone = [model.generate(torch.tensor([one]), max_new_tokens=8)[0, len(one) :].tolist() for one in prompts]
     model.set_attn_implementation(generation.ATTENTION)
     ends_early = alone[1][:3]
-    packed = generation.replies(model, prompts, ends_early.__eq__, lambda: None, longest_reply=8, at_once=3)
+    replies = partial(generation.replies, on_pass=lambda _: None, longest_reply=8, at_once=3)
+    packed = replies(model, prompts, ends_early.__eq__, interject=lambda _: [])
     assert dict(packed) == dict(enumerate(alone)) | {1: ends_early}
+    [(_, steered)] = replies(
+        model, prompts[:1], lambda _: False, interject=lambda one: [3, 4] if len(one) == 1 else []
+    )
+    model.set_attn_implementation("sdpa")
+    begun = torch.tensor([[*prompts[0], alone[0][0], 3, 4]])
+    assert steered == model.generate(begun, max_new_tokens=5)[0, len(prompts[0]) :].tolist()
 
 
 def test_the_smallest_model_names_kcs_and_resumes(course, draft):

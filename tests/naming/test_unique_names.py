@@ -50,6 +50,21 @@ def test_names_that_say_the_same_are_told_apart_by_a_short_question():
     assert unique_names(proposals, []) == {0: "Adding roots (√2 + √8)", 1: "Root addition"}
 
 
+def test_a_vague_name_shows_its_focus():
+    phrases = ["Neap tide", "Moon"]
+    written = ["Key concepts (neap tides)", "Neap tides (the moon)"]
+    proposals = {number: Proposal(text, phrases, "") for number, text in enumerate(written)}
+    assert unique_names(proposals, []) == {0: "Key concepts: neap tides", 1: "Neap tides"}
+
+
+def test_a_hyphen_or_an_acronym_tells_no_two_names_apart():
+    proposals = {
+        0: Proposal("Sea-level change (SL change)", ["Ice"], "a"),
+        1: Proposal("Sea level change (SL change)", ["Warming"], "b"),
+    }
+    assert unique_names(proposals, []) == {0: "Sea-level change", 1: "Sea level change: warming"}
+
+
 WORDS = st.sampled_from(["a", "Tides", "tides", "Tides (neap)", "Tides: neap", "Moons", "", "(", "7"])
 
 
@@ -80,3 +95,9 @@ def test_reading_a_local_reply():
     titled = " Find tides in Fundy.\nName: High Tides of Fundy (Laplace's Law in GIS)"
     assert local_prompts.read_reply(brief, titled)[0] == "High tides of Fundy (Laplace's law in GIS)"
     assert [local_prompts.is_complete(text) for text in (" A\n\nName: B", " A\nName: B\n")] == [False, True]
+
+
+def test_a_model_that_runs_on_is_made_to_give_a_name():
+    limit = local_prompts.LONGEST_FIRST_LINE
+    so_far = [(" list", 1), (" list a, b", limit), (" list.\n", 3), (" list.\nName: Lists", limit)]
+    assert [local_prompts.second_line("KC", *one) for one in so_far] == ["", "…\nName:", "Name:", ""]
