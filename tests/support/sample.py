@@ -1,16 +1,17 @@
 """The sample course, clustered once and copied for each test that wants it."""
 
 import shutil
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from kcdash import Course
 from kcdash.locations import SAMPLE_FOLDER
 
 
-@pytest.fixture(scope="session")
-def clustered_sample(tmp_path_factory):
-    course = Course(tmp_path_factory.mktemp("sample") / "course.duckdb", create=True)
+def cluster_sample(path):
+    course = Course(path, create=True)
     course.import_files(sorted(SAMPLE_FOLDER.iterdir()))
     for recording in course.content.recordings():
         course.content.correct_transcript(recording, "A student speaks.")  # spares most tests Whisper
@@ -19,6 +20,16 @@ def clustered_sample(tmp_path_factory):
     course.lay_out_map()
     course.close()
     return course.path
+
+
+@pytest.fixture(scope="session")
+def clustered_sample(shared_folder, tmp_path_factory):
+    """This worker's copy. The first worker to need one builds it for all."""
+    built = shared_folder / "course.duckdb"
+    with FileLock(shared_folder / "sample.lock"):
+        if not built.exists():
+            shutil.copy(cluster_sample(tmp_path_factory.mktemp("build") / built.name), built)
+    return Path(shutil.copy(built, tmp_path_factory.mktemp("sample")))
 
 
 @pytest.fixture
