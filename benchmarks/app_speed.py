@@ -49,9 +49,10 @@ def run() -> list[Table]:
             "Pages",
             "In Chromium without a GPU, sharing the machine with the server, from the click until the page "
             "is drawn and no work shows. A first visit is the first since the app started, with the results "
-            "that the commands and calls below stored. Later visits and clicks are the median of "
-            f"{page_times.REPEATS}. Upload to verdict is timed once, in a newly started app with nothing "
-            "stored, clicking on as soon as each page allows and saving the recommended model.",
+            f"that the commands and calls below stored. Later visits are the mean of "
+            f"{page_times.LATER_VISITS}, and clicks the median of {page_times.REPEATS}. Upload to verdict is "
+            "timed once, in a newly started app with nothing stored, clicking on as soon as each page allows "
+            "and saving the recommended model.",
             clicks,
         ),
         _table(

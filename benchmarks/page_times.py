@@ -11,7 +11,7 @@ from playwright.sync_api import Page
 from kcdash.ui.shell import PAGES
 from tests.support.browser import browser_page, go_to, running_app, settle
 
-REPEATS = 3
+LATER_VISITS, REPEATS = 2, 3
 
 # Timed inside the page, from the input event to the first frame after the script and its jobs have ended.
 STOPWATCH = """() => { window.waited = new Promise((resolve, reject) => {
@@ -48,10 +48,10 @@ def clicks(home: Path) -> dict[str, float]:
             times = {"Launch to home page": time.perf_counter() - began}
             settle(page)
             links = [page.get_by_test_id("stSidebar").get_by_role("link", name=title) for title in titles]
-            rounds = [[_timed(page, link.click) for link in links] for _ in range(1 + REPEATS)]
+            rounds = [[_timed(page, link.click) for link in links] for _ in range(1 + LATER_VISITS)]
             for title, (first, *later) in zip(titles, zip(*rounds, strict=True), strict=True):
                 times[f"{title}: first visit"] = first
-                times[f"{title}: later visits"] = statistics.median(later)
+                times[f"{title}: later visits"] = statistics.mean(later)
             go_to(page, "Clusters")
             slider = page.get_by_role("slider")
             times["Clusters: move the slider"] = _repeated(page, lambda: slider.press("ArrowRight"))
