@@ -7,8 +7,6 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
-
 from benchmarks.table import Table, main, reference_data, seconds
 from kcdash import Course
 from kcdash.embeddings.local_encoder import DEFAULT_MODEL
@@ -32,8 +30,6 @@ def run() -> Table:
         "are given their text, and `read-pictures` counts for neither.",
         ["Course", "Questions", "k", "kcdash", "BERTopic", "Ratio", "BERTopic without UMAP", "Ratio"],
     )
-    # The peer loads the model from the cache, and reads more of its files than kcdash does.
-    snapshot_download(DEFAULT_MODEL, allow_patterns=["*.json", "vocab.txt", "model.safetensors"])
     with tempfile.TemporaryDirectory() as scratch:
         warm_up = Path(scratch, "warm-up.duckdb")
         _draft(warm_up, COURSES[0])

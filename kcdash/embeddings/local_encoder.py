@@ -34,7 +34,7 @@ def encode(name: str, texts: Sequence[str]) -> np.ndarray:
 def _load(name: str) -> Callable[[Sequence[str]], np.ndarray]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if name in QUANTIZED:
-        return QuantizedBert(*(_model_file(name, file) for file in FILES)).encode
+        return QuantizedBert({file: _model_file(name, file) for file in FILES}).encode
     return partial(_encode_with_torch, _sentence_transformer(name), prefix_for(name))
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -15,21 +15,27 @@ from kcdash.digest import digest
 from kcdash.errors import KcdashError
 from kcdash.files.output import replacing
 
-FILES = ("config.json", "sentence_bert_config.json", "tokenizer.json", "model.safetensors")
+# The first three are not read here. Without them, sentence-transformers would misread the cached model.
+FILES = (
+    *("modules.json", "1_Pooling/config.json", "tokenizer_config.json"),
+    *("config.json", "sentence_bert_config.json", "tokenizer.json", "model.safetensors"),
+)
 TOKENS_A_BATCH = 256  # more would not fit the processor's cache
 
 
 class QuantizedBert:
-    def __init__(self, config: Path, sentence_config: Path, tokenizer: Path, weights: Path) -> None:
-        """Takes the paths of the model's `FILES`."""
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        """`files` gives the path of each of the model's `FILES`."""
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else ONNX Runtime reports its use to its maker
         import onnxruntime
         from safetensors import safe_open
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        config, weights = files["config.json"], files["model.safetensors"]
+        longest = json.loads(files["sentence_bert_config.json"].read_bytes())["max_seq_length"]
+        self._tokenizer = Tokenizer.from_file(str(files["tokenizer.json"]))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(json.loads(sentence_config.read_bytes())["max_seq_length"])
+        self._tokenizer.enable_truncation(longest)
         with safe_open(weights, "numpy") as tensors:
             self._words, positions, segments = (
                 tensors.get_tensor(f"embeddings.{name}_embeddings.weight")

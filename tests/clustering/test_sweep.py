@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from kcdash.clustering import choice
 from kcdash.clustering import sweep as sweeping
 from kcdash.clustering.partition import Partition
-from kcdash.clustering.sweep import sweep
+from kcdash.clustering.sweep import sweep, sweep_labels
 
 
 def blobs(n, centres, noise, seed=0):
@@ -84,6 +84,11 @@ def test_evidence_decides_between_near_clusters_but_cannot_join_far_ones():
 
     assert groups(0, 1) == groups(2, 5) == set(map(frozenset, [(0, 1, 2), (3, 4), (5, 6)]))
     assert groups(2, 3) == set(map(frozenset, [(0, 1), (2, 3, 4), (5, 6)]))
+
+
+def test_the_labels_alone_are_those_of_the_whole_sweep():
+    points, _ = blobs(120, 8, 1.5)
+    np.testing.assert_array_equal(sweep_labels(points, 20), sweep(points, 20).labels)
 
 
 def test_evidence_kept_up_move_by_move_agrees_with_a_fresh_sum():

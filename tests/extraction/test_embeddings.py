@@ -48,6 +48,7 @@ def test_a_cached_model_asks_the_hub_nothing_and_a_missing_one_is_explained(cour
     script = (
         "from kcdash.embeddings.local_encoder import encode\n"
         f"encode({DEFAULT_MODEL!r}, ['text'])\n"
+        "import sys; assert 'torch' not in sys.modules\n"
         "encode('nobody/absent', ['text'])"
     )
     environment = {**os.environ, "HF_ENDPOINT": server.url.removesuffix("/v1")}
