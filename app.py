@@ -45,8 +45,9 @@ def sample() -> None:
 shell.frame("home")
 st.title("Better KC models for your course", anchor=False)
 st.write(
-    "kcdash drafts knowledge components (KCs) from your questions, lets you correct them on a map, "
-    "and tells you whether they explain your students better than the model you have."
+    "kcdash drafts knowledge components (KCs), the skills that your questions test, and lets you correct "
+    "them. It tells you whether they explain your students better than the labels you have. Then it shows "
+    "what to reteach, which questions may be faulty, and who needs help."
 )
 status = st.container()  # always there, so that the uploader keeps its place
 if "new-course" in st.session_state:

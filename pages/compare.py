@@ -8,7 +8,7 @@ from kcdash.progress import Progress
 from kcdash.ui import shell
 from kcdash.ui.compare.curves import show_curves
 from kcdash.ui.compare.tables import SLOW_JOB, show_tables
-from kcdash.ui.compare.verdict import show_second_opinion, show_verdict
+from kcdash.ui.compare.verdict import baseline_meaning, show_second_opinion, show_verdict
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.report import report_download
 
@@ -18,7 +18,7 @@ MOST_TABLED_AT_FIRST = 6
 def body(course: Course) -> None:
     if not course.info()["responses"]:
         shell.dead_end(
-            "Scores come from students' responses, and this course has none.", "data", "Add a DataShop export"
+            "Scores come from students' responses, and this course has none.", "data", "Add responses"
         )
     if not course.models():
         shell.dead_end("This course has no KC model to score yet.", "clusters", "Make a KC model")
@@ -27,6 +27,8 @@ def body(course: Course) -> None:
         model = shell.choose_model(course) or ""
     with right:
         rival = shell.choose_rival(course, model)
+        if rival not in [saved.name for saved in course.models()]:
+            st.caption(baseline_meaning(rival))
     with st.bottom:
         background.show_started(course, SLOW_JOB)
 
@@ -37,11 +39,13 @@ def body(course: Course) -> None:
             second = background.ensure(course, "Getting a second opinion", judge, model, rival, True)
             if second.state == "done":
                 show_second_opinion(second.result)
-        with st.container(horizontal=True):
-            if job.result.outcome == "better":
-                shell.next_step("export", "Export this model")
-            else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if job.result.outcome == "worse":
                 shell.next_step("review", "Improve this model")
+                shell.link("insights", "See what to change in the course")
+            else:
+                shell.next_step("insights", "See what to change in the course")
+                shell.link("export", "Export this model")
             report_download(course, model)
     if job.running:
         return

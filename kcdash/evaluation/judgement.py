@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kcdash.evaluation.baselines import COURSE_ORDER, SHUFFLED, SINGLE_KC
 from kcdash.evaluation.error_difference import ErrorDifference
 from kcdash.evaluation.transfer.comparison import Difference
 from kcdash.evaluation.transfer.results import Band
@@ -12,9 +13,14 @@ TRANSFER_EXPLAINED = (
     "Good KCs show transfer: students who did well on a KC's earlier questions do better on its next one "
     "than their overall record predicts."
 )
+BASELINE_MEANINGS = {
+    SHUFFLED: "gives this model's KCs to its questions at random",
+    SINGLE_KC: "treats the course as one skill",
+    COURSE_ORDER: "cuts the course into ten stretches",
+}
 BASELINES_EXPLAINED = (
-    "Shuffled gives this model's KCs to its questions at random. Single-KC treats the course as one skill, "
-    "and Course-order cuts it into ten stretches; transfer counts only what goes beyond those two."
+    " ".join(f"{name} {meaning}." for name, meaning in BASELINE_MEANINGS.items())
+    + " Transfer counts only what goes beyond those last two."
 )
 TUNED_CAVEAT = (
     "This model was sized or edited in an earlier kcdash with every student's score in view, so the score "
@@ -56,6 +62,11 @@ class Judgement(Comparison):
     @property
     def comparisons(self) -> tuple[Comparison, ...]:
         return (self, *self.baselines)
+
+    @property
+    def closest_baseline(self) -> Comparison:
+        """The baseline against which the model's evidence is weakest."""
+        return min(self.baselines, key=lambda baseline: baseline.evidence)
 
     @property
     def rmse(self) -> float | None:

@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pytest
 
+from kcdash.ui.widgets.standing import sentence
 from tests.app.grid_actions import kc_names
 from tests.app.map_actions import DOTS_ON_SCREEN, click_a_dot, lasso_two_clusters
 from tests.support.browser import choose, export, go_to, press, running_app, settle
@@ -11,8 +12,9 @@ from tests.support.browser import choose, export, go_to, press, running_app, set
 pytestmark = pytest.mark.browser
 
 
-def score(page):
-    return re.search(r"Transfer (\d+\.\d+)", page.get_by_test_id("stMain").inner_text())[1]
+def shows_the_score_of(page, studio):
+    line = sentence(studio.effect(), shaped=studio.model.shaped)
+    return re.sub(r":\w+\[\*\*|\*\*]", "", line) in page.get_by_test_id("stMain").inner_text()
 
 
 def holders(model):
@@ -31,7 +33,7 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
         press(page, "Move")
         moved = sample.model("Generated edited")
         assert holders(moved) == holders(first) | dict.fromkeys(atlas.points.raw_kc.iloc[rows], target)
-        after_move = score(page)
+        assert shows_the_score_of(page, sample.studio(moved.name))
 
         go_to(page, "Review")
         page.get_by_role("tab", name="KCs", exact=True).click()
@@ -42,9 +44,9 @@ def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
         choose(page, "KC to take in", names[-1])
         press(page, "Merge KCs")
         assert len(sample.model(moved.name).kcs) == len(moved.kcs) - 1
-        assert score(page) != after_move
+        assert shows_the_score_of(page, sample.studio(moved.name))
         press(page, "Undo")
-        assert score(page) == after_move
+        assert shows_the_score_of(page, sample.studio(moved.name))
 
     with running_app(sample.path.parent) as (url, _):
         page.goto(f"{url}/review")

@@ -7,7 +7,7 @@ from kcdash.steps.clustering.atlas import Atlas
 from kcdash.ui.actions import bound, guarded
 from kcdash.words import count
 
-METHODS = {"default": "kcdash: questions, raw KCs and course order", "paper": "The paper: k-means on raw KCs"}
+METHODS = {"default": "kcdash: questions, raw KCs and answers", "paper": "The paper: k-means on raw KCs"}
 
 
 def method_choice(course: Course) -> None:

@@ -1,4 +1,4 @@
-"""The verdict: its sentences, the picture of transfer, and a dot with its interval for each rival."""
+"""The verdict: its sentences, the picture of transfer, and a dot with its interval for each comparison."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kcdash.colors import BLUE, GREEN, GREY, ORANGE, VERMILION
-from kcdash.evaluation.judgement import BASELINES_EXPLAINED, TRANSFER_EXPLAINED, Comparison, Judgement
+from kcdash.evaluation.judgement import BASELINE_MEANINGS, TRANSFER_EXPLAINED, Comparison, Judgement
 from kcdash.evaluation.transfer.results import Band
 from kcdash.ui.text import chart_text, literal
 
@@ -40,7 +40,15 @@ def show_verdict(verdict: Judgement) -> None:
     with intervals:
         st.markdown("**Is the difference more than chance?**")
         st.plotly_chart(verdict_figure(verdict), config=NO_TOOLS)
-        st.caption(f"A line that crosses zero could be chance. {BASELINES_EXPLAINED}")
+        st.caption(
+            "A line that crosses zero could be chance. The lower one is for the baseline that came closest. "
+            + baseline_meaning(verdict.closest_baseline.rival)
+        )
+
+
+def baseline_meaning(name: str) -> str:
+    """In Markdown. `name` may have the suffix that tells a baseline from a saved model."""
+    return f"{literal(name)} reads no question: it {BASELINE_MEANINGS[name.removesuffix(' (baseline)')]}."
 
 
 def show_second_opinion(verdict: Judgement) -> None:
@@ -65,8 +73,8 @@ def bands_figure(verdict: Judgement) -> go.Figure:
 
 
 def verdict_figure(verdict: Judgement) -> go.Figure:
-    """Gains lie to the right of zero."""
-    comparisons = verdict.comparisons
+    """Gains lie to the right of zero. The baselines all score about 0, so one stands for them all."""
+    comparisons = (verdict, verdict.closest_baseline)
     figure = go.Figure([_dot(comparison, place) for place, comparison in enumerate(comparisons)])
     reach = 1.1 * max(max(-comparison.low, comparison.high) for comparison in comparisons) or 1
     figure.add_vline(0, line={"color": GREY, "width": 1})

@@ -38,7 +38,7 @@ def _next_step(course: Course, info: dict[str, Any]) -> tuple[str, str]:
     if not info["items"]:
         return "data", "Next: upload its files."
     if "edited" in origins:
-        return "review", "Next: finish your review, then export."
+        return "review", "Next: finish your review."
     if "generated" in origins:
         return (
             ("compare", "Next: see how your model does.")

@@ -25,7 +25,7 @@ def show_standing(course: Course, model: str, rival: str | None = None) -> None:
 
 
 def sentence(effect: Effect, *, shaped: bool) -> str:
-    """In Markdown."""
+    """In Markdown. It has no figure, which on this half of the students would differ from the verdict's."""
     if effect.standing.students < FEWEST_STUDENTS:
         return "There are too few answers to score this model while you edit it."
     rival = literal(effect.rival)
@@ -33,7 +33,7 @@ def sentence(effect: Effect, *, shaped: bool) -> str:
     if shaped and effect.standing.difference > 0:
         # A model that was fitted to these students leads on them whether or not it is better.
         standing = f"ahead of {rival}, but on the students who shaped it"
-    parts = [f"Transfer **{effect.transfer:.2f}**: {standing}."]
+    parts = [f"On transfer it is {standing}."]
     if effect.verdict is not None:
         parts.append(f"The last edit {_leaning(effect.verdict, 'helped', 'hurt', 'made no difference')}.")
     if covered := effect.coverage_change:
