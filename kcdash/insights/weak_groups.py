@@ -37,7 +37,7 @@ class _Expected(NamedTuple):
 
     right: NDArray[np.float64]
     variance: NDArray[np.float64]
-    precision: NDArray[np.float64]
+    precision: NDArray[np.floating]
 
 
 def find_groups(mastery: Mastery, items: Sequence[set[int]], eligible: NDArray[np.bool_]) -> list[Group]:
@@ -107,8 +107,8 @@ def _group(mastery: Mastery, expected: _Expected, columns: list[int], eligible: 
     pairs = np.concatenate([mastery.pairs_of_column[column] for column in columns])
     students, place = np.unique(mastery.student[pairs], return_inverse=True)
     by_pair = mastery.right, mastery.answers, expected.right, expected.variance
-    right, answers, *rest = (np.bincount(place, values[pairs]) for values in by_pair)
-    rare = _chance_of_so_few(right, answers, *rest, expected.precision[students]) < RARE
+    right, answers, likely, variance = (np.bincount(place, values[pairs]) for values in by_pair)
+    rare = _chance_of_so_few(right, answers, likely, variance, expected.precision[students]) < RARE
     members = rare & (right < FEW_RIGHT * answers) & eligible[students]
     size = int(members.sum())
     if size < FEWEST_STUDENTS or bdtrc(size - 1, len(students), ACCIDENTAL) >= LEVEL / len(mastery.kc_ids):

@@ -168,9 +168,9 @@ def _fit(
     penalty[1:first_item_panel, :N_OWN] = KC_LEVEL_PENALTY, KC_LEARNING_PENALTY, KC_SKILL_PENALTY
     penalty[first_item_panel:, :2] = ITEM_PENALTY, SLOPE_PENALTY
     panels = fit(blocks, responses.correct[order], penalty, progress=progress)
-    shared_kc, overall, repeats = np.split(panels[0], [N_KC_FEATURES, N_KC_FEATURES + N_OVERALL])
+    shared_kc, on_records, on_repeats = np.split(panels[0], [N_KC_FEATURES, N_KC_FEATURES + N_OVERALL])
     kc = shared_kc + panels[1:first_item_panel, :N_KC_FEATURES]
-    return Weights(overall, repeats, kc, panels[first_item_panel:, :2])
+    return Weights(on_records, on_repeats, kc, panels[first_item_panel:, :2])
 
 
 def _standard_errors(records: Records, skill_weight: Vector) -> Vector:

@@ -1,6 +1,7 @@
 """What to change in the course, and who needs help, by one KC model."""
 
 from collections.abc import Iterator, Sequence
+from math import nan
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
 FIRST_FINDINGS = 5
-UNANSWERED = KCOutcome(0, *[float("nan")] * 3, 0, None, "none", "Nobody has answered it.", 0)
+UNANSWERED = KCOutcome(0, nan, nan, nan, 0, None, "none", "Nobody has answered it.", 0)
 
 
 class Insights:

@@ -1,5 +1,7 @@
 """Where students end up on each KC, and what to do about it."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -15,6 +17,9 @@ MOST_ROWS_IN_VIEW = 10
 MASTERY_EXPLAINED = (
     "Mastery is a student's chance of a right answer to one more question of the KC. "
     f"From {MASTERED:.0%}, they have mastered it."
+)
+MASTERY_COLUMN = st.column_config.ProgressColumn(
+    "Mean mastery", format="%.0f%%", min_value=0, max_value=100, color="blue"
 )
 
 
@@ -51,11 +56,11 @@ def _grid(table: pd.DataFrame, *, key: str) -> int:
         for number in table.practice_needed
     ]
     shown = table.assign(advice=table.advice.map(ADVICE), practice_needed=needed, **shares)
-    number, percent = st.column_config.NumberColumn, {"format": "%.0f%%", "min_value": 0, "max_value": 100}
-    columns = {
+    number = st.column_config.NumberColumn
+    columns: dict[str, Any] = {
         "kc": st.column_config.TextColumn("KC", width=250),
         "advice": "Advice",
-        "mastery": st.column_config.ProgressColumn("Mean mastery", color="blue", **percent),
+        "mastery": MASTERY_COLUMN,
         "mastered": number("Mastered by", format="%.0f%%", help="A share of the students who answered it."),
         "error_rate": number("Wrong", format="%.0f%%", help="Of all answers, from the first to the last."),
         "students": number("Students", format="localized"),

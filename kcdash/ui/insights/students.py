@@ -9,7 +9,7 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.files.output import plain_file_name
-from kcdash.ui.insights.kcs import MASTERY_EXPLAINED
+from kcdash.ui.insights.kcs import MASTERY_COLUMN, MASTERY_EXPLAINED
 from kcdash.ui.insights.mastery_figures import heat_map, profile_figure
 from kcdash.ui.text import literal
 from kcdash.words import count, listed
@@ -51,11 +51,9 @@ def show_students(course: Course, model: str) -> None:
 
 def student_table(students: pd.DataFrame, *, brief: bool = False, **selection: Any) -> Any:
     """Rows of `Insights.students`. `selection` goes to `st.dataframe`."""
-    columns = {
+    columns: dict[str, Any] = {
         "student": "Student",
-        "mastery": st.column_config.ProgressColumn(
-            "Mean mastery", format="%.0f%%", min_value=0, max_value=100, color="blue"
-        ),
+        "mastery": MASTERY_COLUMN,
         "answers": st.column_config.NumberColumn("Answers", format="localized"),
         "kcs_behind": st.column_config.NumberColumn("KCs behind on"),
     }
