@@ -69,7 +69,7 @@ class Partition:
         rows = np.flatnonzero(self.labels == smaller)
         self._move(rows, np.full(len(rows), larger))
         self._ward[smaller] = self._ward[:, smaller] = np.inf
-        return smaller
+        return int(smaller)
 
     def inertia(self) -> float:
         """The sum of squared distances from points to their centres."""
@@ -79,7 +79,7 @@ class Partition:
         """Bring `_ward` and `_between` up to date for the clusters that have changed."""
         changed = np.flatnonzero(self._unpriced & (self._sizes > 0))
         self._unpriced[:] = False
-        lengths, inverse = dots(self._centres, self._centres), 1 / np.maximum(self._sizes, 1)
+        lengths, inverse = np.vecdot(self._centres, self._centres), 1 / np.maximum(self._sizes, 1)
         squared = lengths[changed, None] + lengths - 2 * self._centres[changed] @ self._centres.T
         ward = squared / (inverse[changed, None] + inverse)
         ward[:, self._sizes == 0] = ward[np.arange(len(changed)), changed] = np.inf

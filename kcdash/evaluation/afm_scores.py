@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -85,8 +84,8 @@ def _cross_validate(
     """
     available = {"item": unseen.fold_of_row, "student": unseen.folds_by_student, "row": unseen.folds_by_row}
     units = {
-        "item": np.count_nonzero(np.bincount(unseen.groups[unseen.responses.item.take(design.rows)])),
-        "student": np.count_nonzero(np.bincount(design.layout.student)),
+        "item": len(np.flatnonzero(np.bincount(unseen.groups[unseen.responses.item.take(design.rows)]))),
+        "student": len(np.flatnonzero(np.bincount(design.layout.student))),
         "row": len(design.rows),
     }
     folds_of = {kind: available[kind] for kind in kinds if units[kind] >= FOLDS}
@@ -97,7 +96,7 @@ def _cross_validate(
         test = design.only(fold_of_row == fold)
         return squared_error(fitted.chance_correct(test), test)
 
-    tasks = [(kind, *split) for kind in folds_of for split in product(folds_of[kind], range(FOLDS))]
+    tasks = [(kind, repeat, fold) for kind in folds_of for repeat in folds_of[kind] for fold in range(FOLDS)]
     squared = dict.fromkeys(folds_of, 0.0)
     for (kind, _, _), error in zip(
         tasks, parallel_map(held_out, tasks, rows=len(design.rows), progress=progress), strict=True
