@@ -24,4 +24,4 @@ def test_the_line_says_which_way_the_evidence_leans(standing, last, shaped, expe
 
 def test_the_line_has_no_figure_to_set_beside_the_verdicts():
     line = sentence(Effect(1.23, "Human", leaning(5), None, 0), shaped=True)
-    assert line == "On transfer it is ahead of Human, but on the students who shaped it."
+    assert line == "Transfer: ahead of Human, but on the students who shaped it."

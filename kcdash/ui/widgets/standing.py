@@ -33,7 +33,7 @@ def sentence(effect: Effect, *, shaped: bool) -> str:
     if shaped and effect.standing.difference > 0:
         # A model that was fitted to these students leads on them whether or not it is better.
         standing = f"ahead of {rival}, but on the students who shaped it"
-    parts = [f"On transfer it is {standing}."]
+    parts = [f"Transfer: {standing}."]
     if effect.verdict is not None:
         parts.append(f"The last edit {_leaning(effect.verdict, 'helped', 'hurt', 'made no difference')}.")
     if covered := effect.coverage_change:
