@@ -57,7 +57,7 @@ def run() -> list[Table]:
         ),
         _table(
             "Commands",
-            "Each is a new process, in this order, with the models downloaded. The last three run on a copy "
+            "Each is a new process, in this order, with the models downloaded. The last four run on a copy "
             "of the course without raw KCs, and only the sample has pictures and recordings. `tag` is given "
             "the human model's KC names. `ten times` is a generated course with "
             f"{large_course.RESPONSES:,} simulated responses, {large_course.QUESTIONS:,} made-up questions "
@@ -83,7 +83,7 @@ def _table(title: str, method: str, columns: Sequence[Times]) -> Table:
 
 def _commands(path: Path, files: Sequence[Path]) -> Times:
     times = {"kcdash --help": _command("--help"), "kcdash import": _command("import", path, *files)}
-    bare, output, objectives = (path.with_name(name) for name in ("bare.duckdb", "out.csv", "objectives.txt"))
+    bare, output, objectives = _bare(path), path.with_name("out.csv"), path.with_name("objectives.txt")
     _command("import", bare, *(file for file in files if file.suffix != ".jsonl"))
     course = Course(path)
     human = max((course.model(one.name) for one in course.models()), key=lambda model: len(model.kcs))
@@ -97,13 +97,16 @@ def _commands(path: Path, files: Sequence[Path]) -> Times:
         **{f"export --format {kind}": [path, "Generated", "-o", output] for kind in formats},
         "update --dry-run": [path, "Generated", output],
         "report": [path, "Generated", "-o", path.with_name("report.html")],
-        "tag": [path, objectives],
         "chatbot --all": [path],
         **{name: [bare] for name in ("read-pictures", "transcribe", "extract")},
+        "tag": [bare, objectives],
     }
-    times |= {f"kcdash {words}": _command(*words.split(), *rest) for words, rest in arguments.items()}
-    bare.unlink()
-    return times
+    return times | {f"kcdash {words}": _command(*words.split(), *rest) for words, rest in arguments.items()}
+
+
+def _bare(path: Path) -> Path:
+    """The copy without raw KCs, in a folder that the app does not list."""
+    return path.parent / "bare" / path.name
 
 
 def _command(*arguments: str | Path) -> float:
@@ -112,9 +115,9 @@ def _command(*arguments: str | Path) -> float:
 
 
 def _calls(path: Path) -> Times:
-    course = Course(path)
+    course, tagged = Course(path), Course(_bare(path))
     studio, review = course.studio("Generated"), course.review("Generated")
-    insights, check = course.insights("Generated"), course.objectives.check("Objectives")
+    insights, check = course.insights("Generated"), tagged.objectives.check("Objectives")
     calls = {
         "items()": course.items,
         "sources()": course.sources,
@@ -136,8 +139,8 @@ def _calls(path: Path) -> Times:
         "objectives.check(name).coverage()": check.coverage,
     }
     times = {f"`{name}`": seconds(call) for name, call in calls.items()}
-    for made in (studio, course.studio("Objectives")):  # the pages open the newest model
-        made.delete()
+    studio.delete()
+    tagged.close()
     course.close()
     return times
 
