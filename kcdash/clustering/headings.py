@@ -9,7 +9,7 @@ from kcdash import language
 
 STEM_LENGTH = 5
 LONGEST_HEADING = 3  # words
-FULLER = 0.15  # the share of a phrase's score with which a longer one takes its place
+FULLER = 0.3  # the share of a phrase's score with which a longer one takes its place
 TELLING = 0.25  # the lead, as a share of questions, from which a word tells a group from others
 LONGER = 2.0  # how much a heading of several words is preferred
 _LONE_NOUN = re.compile(r"\b(?:[Aa]n?|[Tt]he|\d+) ([a-z]{4,})\b(?! [a-z]{5})")

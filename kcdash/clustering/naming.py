@@ -21,7 +21,7 @@ LONGEST_NAME = 120
 SHORTLIST = 12
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
 SHARPNESS = 2
-NEXT_PHRASE = 0.5  # the vote of a question's key phrase, as a share of that of the one before it
+NEXT_PHRASE = 0.75  # the vote of a question's key phrase, as a share of that of the one before it
 TOPIC_WORDS = 5
 LONGEST_FORMULA, QUOTED = 24, 48  # characters of a question, in a name
 
@@ -67,7 +67,9 @@ class Namer:
         self._raw_kcs, self._examples = raw_kcs, examples or [""] * len(raw_kcs)
         self._phrases = PhraseNamer(self._examples, in_english=in_english)
         ranks = [rank for _, own in groupby(raw_kcs, lambda raw: raw.question) for rank, _ in enumerate(own)]
-        self._weights = np.where(list(map(is_quoted, raw_kcs)), NEXT_PHRASE ** np.array(ranks), 1)
+        quoted = list(map(is_quoted, raw_kcs))
+        self._weights = np.where(quoted, NEXT_PHRASE ** np.array(ranks), 1)
+        self._sharpness = np.where(quoted, 1, SHARPNESS)  # key phrases were chosen for their nearness already
         self._vectors = None if vectors is None else unit(vectors)
         self._names = [tidy(raw.name) for raw in raw_kcs]
         numbers: dict[str, int] = {}
@@ -167,7 +169,8 @@ class Namer:
             return np.ones(len(rows))
         _, group = np.unique(groups, return_inverse=True)
         centres = unit(group_sums(self._vectors, group, group.max() + 1, rows))
-        return self._weights[rows] * np.maximum(dots(self._vectors[rows], centres[group]), 0) ** SHARPNESS
+        likeness = np.maximum(dots(self._vectors[rows], centres[group]), 0)
+        return self._weights[rows] * likeness ** self._sharpness[rows]
 
 
 def _is_formula(text: str) -> bool:

@@ -12,8 +12,9 @@ from kcdash.clustering.headings import fullest, stems
 NAME_WORDS = 7
 # The share of the first phrase's score with which a second joins it, and with which it does so to tell two
 # groups apart.
-PARTNER, TELLING = 0.08, 0.04
+PARTNER, TELLING = 0.06, 0.04
 RUNNER_UP = 0.4  # and with which it may name the group by itself
+REPETITIVE = 0.3  # what a second phrase is worth if it shares a word with the first
 
 
 class Options(NamedTuple):
@@ -38,6 +39,7 @@ class PhraseNamer:
         shares = {other: scores[other] / max(*scores.values(), 1e-9) for other in others}
         # A word such as "value" or "miles" adds little to a name.
         technical = [other for other in others if not language.is_everyday(other, language.ENGLISH)]
+        technical.sort(key=lambda other: -shares[other] * (REPETITIVE if stems(other) & stems(first) else 1))
 
         def pairs(seconds: Iterable[str], least: float) -> list[str]:
             return [name for other in seconds if shares[other] >= least and (name := self.join(first, other))]

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 
 from kcdash import language
 from kcdash.clustering.corpus import Corpus
-from kcdash.clustering.headings import FULLER
 from kcdash.clustering.space import QUOTE, content_space, neighbour_graph
 from kcdash.clustering.views import Embed
 from kcdash.domain.question import Question, RawKC
@@ -23,6 +22,7 @@ from kcdash.words import shorten
 MOST_KCS = 3
 # The share of the first term's score that a further one needs, if the question uses it and if it does not.
 OWN_SHARE, BORROWED_SHARE = 0.04, 0.3
+FULLER = 0.15  # and with which a longer phrase takes the place of one that it holds
 WEAKEST = 0.05  # the share of an incidental term's score below which another is no stand-in for it
 BORROWING_STEPS = 3  # how far a question with no term of substance looks for one, in neighbours of neighbours
 QUOTE_LENGTH = 160

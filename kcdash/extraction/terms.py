@@ -64,9 +64,9 @@ def find_terms(questions: Sequence[Question], wordings: Sequence[Wording], spoke
                 _note(terms[phrase.key], phrase, sentence, row, weight)
                 terms[phrase.key].stories.add(story)
         for task in find_tasks(wording, spoken):
-            key = ("", task.lower())
-            terms[key].is_task = True
-            _note(terms[key], Phrase(task, key, whole=True), " ".join(wording.asked), row, ASKED)
+            phrase = Phrase(task, ("", task.lower()), whole=True)
+            terms[phrase.key].is_task = True
+            _note(terms[phrase.key], phrase, " ".join(wording.asked), row, ASKED)
     # Katie mostly stands alone and does things, where Poisson mostly comes before a noun.
     characters = {
         key[0]
