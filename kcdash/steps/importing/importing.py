@@ -42,7 +42,7 @@ def import_files(
     report = ImportReport()
     for file in files:
         if file.kinds:
-            report.files[file.name] = list(dict.fromkeys(report.files.get(file.name, []) + file.kinds))
+            report.files[intake.unused_name(file.name, report.files.keys())] = file.kinds
         report.notes += file.notes
         report.columns |= file.columns
     report.notes += intake.save(store, files, replace=replace, progress=portion(progress, 0.85, 1))

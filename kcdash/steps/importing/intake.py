@@ -55,7 +55,7 @@ def _add_sources(store: Store, files: Sequence[Contents], replace: bool, progres
     media.add(store, {key: data for file in files for key, data in file.media.items()})
     names = {source.name for source in earlier}
     for source in added:
-        source.name = _unused_name(source.name, names)
+        source.name = unused_name(source.name, names)
         names.add(source.name)
         sources.save(store, source)
     if added:
@@ -78,7 +78,7 @@ def _turn(file: Contents) -> tuple[object, ...]:
     return not file.logs, not file.quizzes, not is_kc_export, sorted(map(quiz_turn, file.quizzes))
 
 
-def _unused_name(name: str, taken: Set[str]) -> str:
+def unused_name(name: str, taken: Set[str]) -> str:
     """Numbered as a browser numbers a second download."""
     path = PurePath(name)
     numbered = (f"{path.stem} ({number}){path.suffix}" for number in range(2, len(taken) + 2))
