@@ -12,7 +12,7 @@ STEM_LENGTH = 4
 TELLING_WORDS = 2  # a focus with this many words of the key phrases that the name lacks is always shown
 _WRAPPING = '"“”`. \n'
 _FOCUS = re.compile(r"\s\(((?:[^()]|\([^()]*\))*)\)?$|（(.*?)）?$|:\s(.*)")
-_FILLER = re.compile(r"^(?:understanding (?:and applying |of )?(?:the )?|e\.g\.,? |particularly )", re.I)
+_FILLER = re.compile(r"^(?:understanding (?:and applying |of )?(?:the )?|e\.g\.,? |particularly |and )", re.I)
 _OPEN_BRACKET = re.compile(r" \([^)]*$")
 _JOINT = re.compile(r"[,;]\s|\s(?:and|or|in|of|for|with|using|from|to|on|by|between)\s")
 

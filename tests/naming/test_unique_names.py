@@ -21,6 +21,7 @@ from kcdash.naming.unique_names import Proposal, split_focus, unique_names
             "Reading tide tables for harbours in the north of the country",
             ("Reading tide tables for harbours", ""),
         ),
+        ("Tides (and currents)", ("Tides", "currents")),
         ("**A~~B**", ("A~B", "")),
     ],
 )
