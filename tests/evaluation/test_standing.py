@@ -13,7 +13,7 @@ def leaning(evidence, students=200):
     ("standing", "last", "shaped", "expected"),
     [
         (leaning(0.5), None, False, "ahead of Human (weak evidence)."),
-        (leaning(5), leaning(-1.5), True, "who shaped it. The last edit hurt (weak evidence)."),
+        (leaning(5), leaning(-1.5), True, "fair test against Human. The last edit hurt (weak evidence)."),
         (leaning(-4), leaning(0), True, ":red[**behind Human**] (strong evidence). The last edit made no"),
         (leaning(3, students=4), leaning(3, students=4), False, "too few answers"),
     ],
@@ -22,6 +22,6 @@ def test_the_line_says_which_way_the_evidence_leans(standing, last, shaped, expe
     assert expected in sentence(Effect(0.3, "Human", standing, last, 0), shaped=shaped)
 
 
-def test_the_line_has_no_figure_to_set_beside_the_verdicts():
+def test_the_line_claims_no_lead_on_the_students_who_shaped_the_model():
     line = sentence(Effect(1.23, "Human", leaning(5), None, 0), shaped=True)
-    assert line == "Transfer: ahead of Human, but on the students who shaped it."
+    assert line == "Transfer: see Compare for a fair test against Human."

@@ -32,7 +32,7 @@ def sentence(effect: Effect, *, shaped: bool) -> str:
     standing = _leaning(effect.standing, f"ahead of {rival}", f"behind {rival}", f"level with {rival}")
     if shaped and effect.standing.difference > 0:
         # A model that was fitted to these students leads on them whether or not it is better.
-        standing = f"ahead of {rival}, but on the students who shaped it"
+        standing = f"see Compare for a fair test against {rival}"
     parts = [f"Transfer: {standing}."]
     if effect.verdict is not None:
         parts.append(f"The last edit {_leaning(effect.verdict, 'helped', 'hurt', 'made no difference')}.")
