@@ -21,7 +21,7 @@ def body(course: Course) -> None:
             st.info("There is no KC model yet, only raw KCs.", icon=":material/info:")
             shell.next_step("clusters", "Cluster them")
         donor = choose_donor(course, model) if model else None
-        file_format = choose_file() if model else "raw-kcs"
+        file_format = choose_file(course) if model else "raw-kcs"
         if model:
             report_download(course, model)
     with result, st.container(border=True):

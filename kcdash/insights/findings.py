@@ -28,6 +28,7 @@ WORTH: dict[Kind, float] = {
     "trim": 0.5,
 }
 REPEAT = 0.65  # each further finding of a kind is worth this share of the one before
+SENTENCE_WORDS = 5  # a problem's name of this many words is taken for its text
 MILD = 0.4  # the share of its kind's worth that a question has which only tells nothing
 ACTIONS = {"reteach": "Reteach", "add questions": "Add questions on", "trim": "Trim the practice on"}
 
@@ -55,12 +56,15 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def about_questions(suspects: pd.DataFrame) -> Iterator[Finding]:
-    """`suspects` has the columns `problem`, `title`, `flags` and `evidence`, by item id."""
+    """`suspects` has the columns `unit`, `problem`, `title`, `flags` and `evidence`, by item id."""
     for item, row in suspects.iterrows():
         mild = row["flags"] == [TELLS_NOTHING]
         # Without a question, the title is the problem's name and the step's.
         has_text = not row.title.startswith(row.problem)
         name = shorten(row.problem if has_text else row.title, 70)
+        # A quiz's problem is named by its opening words, so the quiz says better where to find it.
+        if row.unit and len(row.problem.split()) >= SENTENCE_WORDS:
+            name, has_text = f"a question in “{shorten(row.unit, 70)}”", True
         title = f"{'Rework' if mild else 'Check the key and wording of'} {name}"
         evidence = [f"“{shorten(row.title, 160)}”"] if has_text else []
         yield Finding("suspect question", title, " ".join(evidence + row.evidence), (item,), mild=mild)

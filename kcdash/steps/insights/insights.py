@@ -12,7 +12,7 @@ from kcdash.progress import Progress, silent
 from kcdash.steps.insights import estimates, students
 from kcdash.steps.insights.questions import QuestionChecks
 from kcdash.steps.insights.terms import TermChanges, term_changes
-from kcdash.store import kc_models, responses
+from kcdash.store import items, kc_models, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
@@ -73,7 +73,7 @@ def _findings(store: Store, name: str) -> list[Finding]:
     answers, struggling = responses.load(store), estimates.struggling(store, name)
     return findings.ranked(
         [
-            *findings.about_questions(QuestionChecks(store).suspects()),
+            *findings.about_questions(QuestionChecks(store).suspects().join(items.load(store).unit)),
             *findings.about_kcs(model, estimates.outcomes(store, name)),
             *findings.about_students(model, answers, mastery, struggling),
             *_about_terms(store, name),

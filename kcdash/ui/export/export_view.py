@@ -62,9 +62,16 @@ CHOICES = {
 }
 
 
-def choose_file() -> str:
-    captions = [choice.purpose for choice in CHOICES.values()]
-    return st.radio("File", list(CHOICES), format_func=lambda key: CHOICES[key].title, captions=captions)
+def choose_file(course: Course) -> str:
+    # A course of quizzes has no dataset in DataShop to add a model to.
+    first = "table" if any(term.quizzes for term in course.terms()) else "kc-model"
+    return st.radio(
+        "File",
+        list(CHOICES),
+        list(CHOICES).index(first),
+        format_func=lambda key: CHOICES[key].title,
+        captions=[choice.purpose for choice in CHOICES.values()],
+    )
 
 
 def choose_donor(course: Course, model: str) -> str | None:

@@ -1,0 +1,33 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from kcdash import jobs
+from kcdash.domain.kc_model import KCModel
+from kcdash.locations import APP_FOLDER
+from tests.support.platforms import canvas_file, simulated_papers
+
+
+@pytest.fixture
+def quizzes(course, tmp_path):
+    """Two Canvas quizzes and a model. Nobody gets the first question of Week 2 right."""
+    papers = simulated_papers(quizzes=2, students=80)
+    for sitting in papers[1].sittings:
+        sitting.right[2000] = False
+    course.import_files([canvas_file(tmp_path, paper) for paper in papers])
+    course.add_model(
+        KCModel.from_labels("Units", {item: [unit] for item, unit in course.items().unit.items()})
+    )
+    return course
+
+
+def test_a_suspect_is_found_by_its_quiz(quizzes):
+    first = quizzes.insights("Units").findings()[0]
+    assert first.title == "Check the key and wording of a question in “Week 2”"
+    assert first.evidence.startswith("“Is 2000 a multiple of 7?")
+
+
+def test_the_export_page_starts_with_a_file_that_needs_no_datashop(quizzes):
+    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page("pages/export.py").run()
+    for job in jobs.running(quizzes.path):
+        job.wait()
+    assert app.radio[0].value == "table"
