@@ -59,8 +59,8 @@ def read_trend(rates: NDArray[np.float64], students: NDArray[np.int64], *, infor
         return Trend("unknown", sentence, start, end)
     if is_clear or np.ptp(rates) >= 2 * VISIBLE_CHANGE:
         sentence = (
-            f"Errors range from {rates.min():.0%} to {rates.max():.0%} with no steady direction: "
-            f"{rates[0]:.0%} on try 1 and {rates[-1]:.0%} on try {size}."
+            f"Errors are {rates[0]:.0%} on try 1 and {rates[-1]:.0%} on try {size}, but move unevenly "
+            f"between {rates.min():.0%} and {rates.max():.0%}."
         )
         return Trend("unknown" if is_clear else "flat", sentence, start, end)
     return Trend("flat", f"Errors stay near {overall:.0%} from try 1 to try {size}.", start, end)

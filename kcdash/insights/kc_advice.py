@@ -73,11 +73,12 @@ def _with_suspects(outcome: KCOutcome, suspects: int, questions: int) -> KCOutco
 def _outcome(mastery: Mastery, column: int, curve: Curve) -> KCOutcome:
     pairs = mastery.pairs_of_column[column]
     chance, answers = mastery.chance[pairs], mastery.answers[pairs]
-    students, mean, mastered = len(pairs), float(chance.mean()), float(np.mean(chance >= MASTERED))
+    students, masters = len(pairs), int(np.count_nonzero(chance >= MASTERED))
+    mean, mastered = float(chance.mean()), masters / students
     error_rate, practice = mastery.error_rate(pairs), ceil(np.median(answers))
     ending = (
-        f"Students' chance of a right answer ends at {mean:.0%}, and {mastered:.0%} of {students:,} have "
-        "mastered it."
+        f"Students' chance of a right answer ends at {mean:.0%}, and the KC is mastered by "
+        f"{f'{masters:,}' if masters else 'none'} of the {students:,}."
     )
     if students < FEWEST_STUDENTS:
         too_few = f"Only {count(students, 'student')} answered it, which is too few to tell."

@@ -101,7 +101,9 @@ def _seldom_right(statistics: ItemStatistics, n_options: NDArray[np.intp]) -> It
     floor = np.where(n_options > 1, 1 / np.maximum(n_options, 1), HARDLY_EVER)
     for item in np.flatnonzero(bdtr(statistics.right, statistics.students, floor) < LEVEL).tolist():
         right, students = statistics.right[item], statistics.students[item]
-        seen = f"{right:,} of {students:,} students ({right / students:.0%}) got it right at their first try."
+        seen = (
+            f"At their first try, {right:,} of {students:,} students ({right / students:.0%}) got it right."
+        )
         if n_options[item] > 1:
             guess = f"Picking one of its {n_options[item]} options at random would give {floor[item]:.0%}."
             yield item, Flag(BELOW_CHANCE, f"{seen} {guess}")
@@ -155,8 +157,8 @@ def _preferred_options(statistics: ItemStatistics, choices: Choices) -> Iterator
             flagged.add(item)
             evidence = (
                 f"“{shorten(choices.texts[code], 80)}” is marked wrong, yet {strong:.0%} of the strongest "
-                f"third chose it, against {weak:.0%} of the weakest third. {right:.0%} of the strongest "
-                "third were marked right."
+                f"third chose it, against {weak:.0%} of the weakest third. Of the strongest third, "
+                f"{right:.0%} were marked right."
             )
             yield item, Flag(WRONG_OPTION, evidence)
 

@@ -76,12 +76,19 @@ class SecondRoute:
 
     def no_learning(self, concern, items_of):
         rows = self.log[self.log.item.isin(items_of[concern.kc])]
-        attempt, figures = rows.groupby("student").cumcount() + 1, []
-        for first, last in re.findall(r"tr(?:y|ies) (\d+)(?: to (\d+))?", concern.evidence):
+        attempt = rows.groupby("student").cumcount() + 1
+        tries = [
+            int(number) for number in re.findall(r"(?:try|tries|\d to|\d and) (\d+)\b(?!%)", concern.evidence)
+        ]
+        assert 4 * (attempt == tries[-1]).sum() >= rows.student.nunique()
+        if "stay near" in concern.evidence:
+            return [rows.wrong[attempt <= tries[-1]].mean(), *tries]
+        figures = []
+        for first, last in re.findall(r"on tr(?:y|ies) (\d+)(?: (?:to|and) (\d+)\b(?!%))?", concern.evidence):
             span = [int(number) for number in (first, last) if number]
             figures += [rows.wrong[attempt.between(span[0], span[-1])].mean(), *span]
-        assert 2 * (attempt == span[-1]).sum() >= rows.student.nunique()
-        return figures
+        points = rows.wrong.groupby(attempt).mean().loc[: tries[-1]]
+        return figures + ([points.min(), points.max()] if "unevenly" in concern.evidence else [])
 
     def no_kc(self, concern, items_of):
         assert self.model.tags.keys().isdisjoint(concern.items)

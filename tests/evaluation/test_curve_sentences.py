@@ -35,9 +35,9 @@ STRETCH = re.compile(r"(\d+)% on tr(?:y|ies) (\d+)(?: (?:to|and) (\d+)\b(?!%))?"
             [0.3, 0.7, 0.3],
             800,
             "flat",
-            "range from 30% to 70% with no steady direction: 30% on try 1 and 30%",
+            "30% on try 1 and 30% on try 3, but move unevenly between 30% and 70%.",
         ),
-        ([0.75, 0.19, 0.83, 0.42], 800, "unknown", "with no steady direction"),
+        ([0.75, 0.19, 0.83, 0.42], 800, "unknown", "move unevenly"),
         ([0.5, 0.4, 0.3], 10, "unknown", "With 10 students, it is not clear whether they change."),
         ([0.4, 0.4, 0.4], 10, "unknown", "not clear"),
         ([1.0, 0.5, 0.0], 8, "unknown", "50% of answers were wrong. With only 8 students"),
@@ -156,7 +156,7 @@ def check_sentence(sentence, trend, drawn, students):
     if near := re.match(r"Errors stay near (\d+)%", words):
         assert (drawn - int(near[1]) / 100).abs().max() < 0.1, words
     else:
-        assert f"range from {drawn.min():.0%} to {drawn.max():.0%} with no steady direction" in words
+        assert f"move unevenly between {drawn.min():.0%} and {drawn.max():.0%}" in words
         assert steps.min() < 0 < steps.max(), words
 
 

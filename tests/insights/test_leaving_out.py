@@ -115,5 +115,5 @@ def test_a_quiz_shows_the_option_that_strong_students_prefer(course, tmp_path):
     right = answers.loc["yes", THIRDS[2]] / 30
     assert row.evidence[0] == (
         f"“maybe” is marked wrong, yet {strong:.0%} of the strongest third chose it, against {weak:.0%} of "
-        f"the weakest third. {right:.0%} of the strongest third were marked right."
+        f"the weakest third. Of the strongest third, {right:.0%} were marked right."
     )

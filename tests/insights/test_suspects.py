@@ -77,7 +77,7 @@ def test_a_low_share_right_needs_enough_students():
     [[flag]] = find_suspects(item_statistics(one_in_ten(100)), np.array([4])).values()
     assert flag == (
         suspects.BELOW_CHANCE,
-        "10 of 100 students (10%) got it right at their first try. "
+        "At their first try, 10 of 100 students (10%) got it right. "
         "Picking one of its 4 options at random would give 25%.",
     )
     assert flags(from_grid(np.zeros((100, 1)))) == {0: [suspects.HARDLY_EVER_RIGHT]}

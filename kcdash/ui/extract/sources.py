@@ -7,6 +7,7 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
+from kcdash.files.input_file import MAX_QUESTION_FILE_MB
 from kcdash.steps.extraction.extraction import Status
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
@@ -49,7 +50,13 @@ def show_builtin(course: Course, status: Status) -> None:
 def show_file(course: Course) -> None:
     st.markdown("Raw KCs made elsewhere or exported from kcdash, one line for each question:")
     st.code('{"id": "q1", "knowledge_components": [{"name": "...", "description": "..."}]}', language="json")
-    st.file_uploader("Raw-KC file", key="raw-kc-file", on_change=guarded(_import_upload), args=(course,))
+    st.file_uploader(
+        "Raw-KC file",
+        key="raw-kc-file",
+        max_upload_size=MAX_QUESTION_FILE_MB,
+        on_change=guarded(_import_upload),
+        args=(course,),
+    )
     if unknown := st.session_state.pop("unknown-ids", None):
         st.warning(f"{count(len(unknown), 'line')} matched no question, such as {literal(unknown[0])}.")
 

@@ -6,11 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.insights.findings import ACTIONS
 from kcdash.insights.mastery.estimates import MASTERED
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.curves import show_curve
 from kcdash.ui.widgets.question_list import question_list
-from kcdash.words import count
+from kcdash.words import count, listed
 
 ADVICE = {"reteach": "Reteach", "add questions": "Add questions", "trim": "Trim", "none": ""}
 MOST_ROWS_IN_VIEW = 10
@@ -27,10 +28,12 @@ def show_kcs(course: Course, model: str) -> None:
     table = course.insights(model).kcs()
     urgency = table.advice.map({advice: place for place, advice in enumerate(ADVICE)})
     table = table.assign(urgency=urgency).sort_values(["urgency", "mastery"], kind="stable")
-    sizes = table.advice.value_counts().reindex(list(ADVICE), fill_value=0)
+    sizes = table.advice.value_counts()
+    actions = [
+        f"**{action.lower()} {sizes[advice]:,}**" for advice, action in ACTIONS.items() if advice in sizes
+    ]
     st.markdown(
-        f"Of {count(len(table), 'KC')}: **reteach {sizes['reteach']:,}**, **add questions on "
-        f"{sizes['add questions']:,}** and **trim the practice on {sizes['trim']:,}**."
+        f"Of {count(len(table), 'KC')}: {listed(actions) if actions else 'none clearly needs a change'}."
     )
     st.caption(f"{MASTERY_EXPLAINED} Choose a row to see its curve and questions.")
     kc = table.index[_grid(table, key=f"kcs-{model}-{hash(tuple(table.index))}")]

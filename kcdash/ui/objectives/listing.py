@@ -7,7 +7,7 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
-from kcdash.formats.objective_list import Objective, pasted_objectives
+from kcdash.formats.objective_list import LARGEST_FILE_MB, Objective, pasted_objectives
 from kcdash.ui import shell
 from kcdash.ui.actions import plain_errors, redraw
 from kcdash.ui.widgets import background
@@ -38,7 +38,10 @@ def show_listing(course: Course, model: KCModel | None) -> None:
         placeholder=EXAMPLE,
     )
     with uploading:
-        upload = st.file_uploader("Or upload them: a text file, or a table with Objective and Description")
+        upload = st.file_uploader(
+            "Or upload them: a text file, or a table with Objective and Description",
+            max_upload_size=LARGEST_FILE_MB,
+        )
         name = st.text_input("Name of the KC model", model.name if model else course.objectives.free_name())
     objectives: list[Objective] = []
     with plain_errors():
