@@ -37,10 +37,8 @@ def test_on_every_page(sample, awkward, app, page):
         main = page.get_by_test_id("stMain")
         text = main.text_content().replace("\u2060", "")
         assert all(words in text for words in wanted)
-        assert (
-            main.locator("u, .katex, a[href*=invalid], img[src*=invalid], [data-testid=stException]").count()
-            == 0
-        )
+        rendered = main.locator("u, .katex, a[href*=invalid], img[src*=invalid], [data-testid=stException]")
+        assert rendered.all_text_contents() == []
         assert "b" not in main.locator("strong").all_inner_texts()
 
     app.open(page, "data", app.add(sample))

@@ -33,6 +33,6 @@ def test_without_responses_k_comes_from_the_content(build, subjects):
 def test_students_find_skills_in_wordless_subtractions(course, reference):
     course.import_files(sorted((reference / "fractions").iterdir()))
     names = [kc.name for kc in course.clusters.generate("auto").kcs.values()]
-    assert all(name.startswith("Subtract ") for name in names)
+    assert all(name.startswith("Subtracting ") for name in names)
     assert course.clusters.recommendation().from_students
     assert course.scores.verdict("Generated", "Single-KC").outcome == "better"

@@ -10,7 +10,7 @@ from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.evaluation.curve_detail import CurveDetail
 from kcdash.evaluation.curves import CATEGORIES, Curve
-from kcdash.ui.actions import fragment
+from kcdash.ui.actions import fragment, guarded
 from kcdash.ui.text import chart_text
 from kcdash.ui.widgets.curve_figure import curve_figure, variant_figure
 from kcdash.words import count
@@ -57,7 +57,7 @@ def _explore(course: Course, detail: CurveDetail, key: str) -> None:
     st.plotly_chart(
         figure,
         key=chart,
-        on_select=partial(_choose_clicked, chart, choice),
+        on_select=guarded(partial(_choose_clicked, chart, choice)),
         selection_mode="points",
         config={"displayModeBar": False},
     )
