@@ -72,7 +72,9 @@ def search(
             trials.append(Trial(candidate, change, change.outcome == "better" and change.evidence > needed))
     best: dict[int, Trial] = {}
     for trial in sorted(trials, key=lambda trial: -trial.change.evidence):
-        best.setdefault(trial.candidate.source, trial)
+        # Two KCs with the same items can be split, or merged with a third, into the same groups.
+        if trial.candidate.parts(model) not in (listed.candidate.parts(model) for listed in best.values()):
+            best.setdefault(trial.candidate.source, trial)
     return list(best.values())[:SHOWN]
 
 

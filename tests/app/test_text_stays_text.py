@@ -48,6 +48,7 @@ def test_on_every_page(sample, awkward, app, page):
         "Extract": [],
         "Clusters": [NAME],
         "Compare": [],
+        "Insights": [],
         "Export": [],
         "Review": [NAME],
     }.items():

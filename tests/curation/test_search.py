@@ -157,3 +157,13 @@ def test_too_few_students_get_a_reason(tmp_path):
         course.review("Planted").suggestions()
     assert {kc.finding for kc in course.review("Planted").cohesion().values()} == {"too few answers"}
     course.close()
+
+
+def test_two_edits_that_leave_the_same_groups_are_listed_once():
+    course = simulate_skills(students=600)
+    labels = {
+        item: [f"kc {kc}"] if kc > 1 else ["twin", "other twin"] for item, (kc,) in course.model.tags.items()
+    }
+    model = KCModel.from_labels("Twins", labels)
+    parts = [trial.candidate.parts(model) for trial in suggestions(course, model)]
+    assert parts.count(repairs(course)[0]) == 1
