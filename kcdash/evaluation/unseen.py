@@ -6,7 +6,6 @@ from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
@@ -15,6 +14,7 @@ from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm.design import Design, Mask, Vector
+from kcdash.learners.afm.kernels import sigmoid
 from kcdash.progress import Progress, portion, silent
 
 KC_PENALTIES = (10_000.0, 1_000.0, 100.0, 10.0)  # strongest first: it wins ties, and is the easiest to fit
@@ -96,7 +96,7 @@ class UnseenItems:
             training = design.only(taking_part & ~test)
             fit = afm.fit(training, kc_penalty=kc_penalties[index], start=starts[index], tolerance=TOLERANCE)
             places = np.flatnonzero((taking_part & test).take(design.rows))
-            missed = expit(fit.logits(design).take(places)) - design.correct.take(places)
+            missed = sigmoid(fit.logits(design).take(places)) - design.correct.take(places)
             return fit, np.bincount(group.take(places), missed**2, self._n_groups)
 
         scored = parallel_map(score, range(len(self._splits)), rows=len(design.rows), progress=progress)

@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 
 Database = duckdb.DuckDBPyConnection
 
-# One click makes many small reads. Staying open between them saves reopening the file for each.
-LINGER_SECONDS = 0.1
+# One click makes many small reads, and a table of scores many writes. Staying open between them saves
+# reopening the file for each, and the rewriting of changed tables that DuckDB does when it closes.
+LINGER_SECONDS = 0.6
 LONGEST_TURN_SECONDS = 2.0
 
 
@@ -200,7 +201,7 @@ class Store:
 
     def _close_when_idle(self) -> None:
         while True:
-            time.sleep(LINGER_SECONDS / 2)
+            time.sleep(LINGER_SECONDS / 10)
             with self._state:
                 if self._users or time.monotonic() - self._idle_since >= LINGER_SECONDS:
                     self._closer = None  # if the file is in use, its release starts the wait again

@@ -10,6 +10,7 @@ from scipy.special import expit, log_expit
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.learners.afm import kernels
 from kcdash.learners.afm import model as afm
 from kcdash.learners.afm import preconditioner as afm_preconditioner
 from kcdash.learners.afm import slip as afm_slip
@@ -131,3 +132,8 @@ def test_any_tiny_course_gives_finite_predictions_that_beat_a_coin(rows, sets):
     assert coin <= fit.log_likelihood <= 0
     slip = afm_slip.fit(Design.of(responses, tagging, trend=True).only(tagging.covered))
     assert coin - 0.01 <= slip.log_likelihood <= 0
+
+
+def test_the_compiled_sigmoid_is_scipys():
+    logits = np.append(np.linspace(-39, 39, 1001), [0, 800])
+    assert kernels.sigmoid(logits) == pytest.approx(expit(logits), rel=1e-9)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
@@ -12,6 +11,7 @@ from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer import history, kernels
 from kcdash.evaluation.transfer.regression import fit_logistic, item_slopes, starting_point
 from kcdash.evaluation.transfer.results import BaseModel, Vector
+from kcdash.learners.afm.kernels import sigmoid
 from kcdash.progress import Progress, portion, silent
 
 HALF_LIVES = (np.inf, 1, 3, 10, 30, 100)  # in responses
@@ -36,7 +36,7 @@ def fit_base(
     features = _record_features(responses, problems)
     start = starting_point(item, responses.correct, n_items)
     parameters, logit = fit_logistic(features, item, responses.correct, start, portion(progress, 0.1, 0.6))
-    chance = expit(logit)
+    chance = sigmoid(logit)
     residual, weight = responses.correct - chance, chance * (1 - chance)
 
     runs = history.other_question_runs(responses, problems, questions)

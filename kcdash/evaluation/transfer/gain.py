@@ -4,12 +4,11 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.transfer.results import BaseModel, Transfer, Vector
 from kcdash.evaluation.transfer.scored_rows import added_features, scored_rows
-from kcdash.learners.afm.kernels import logistic_terms
+from kcdash.learners.afm.kernels import logistic_terms, sigmoid
 from kcdash.learners.newton import Expansion, Operator, minimise
 
 WEIGHT_PENALTY = 0.1
@@ -35,7 +34,7 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
 
     skill_scores = by_student(pair[0] * (correct - before))
     weights = _fit_weights(pair, scored.logit, correct)
-    after = expit(scored.logit + weights @ pair)
+    after = sigmoid(scored.logit + weights @ pair)
     wrong = 1 - correct
     gains = by_student(np.log((after - wrong) / (before - wrong)))
     # Weights fitted on these same students flatter even a useless model. To first order, this is how much

@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.transfer import history
 from kcdash.evaluation.transfer.regression import least_squares_residual
 from kcdash.evaluation.transfer.results import BaseModel, Vector
+from kcdash.learners.afm.kernels import sigmoid
 
 MASKS_KEPT = 3  # for each base model
 
@@ -38,7 +38,7 @@ def scored_rows(base: BaseModel, rows: NDArray[np.bool_] | None) -> ScoredRows:
     if key in known:
         return known[key]
     places = slice(None) if mask.all() else np.flatnonzero(mask)
-    chance = expit(base.logit)
+    chance = sigmoid(base.logit)
     residual = least_squares_residual(base.features, base.item, base.n_items, chance * (1 - chance) * mask)
     by_row = base.student[places], base.correct[places], base.logit[places], chance[places]
     scored = ScoredRows(places, *by_row, lambda values: residual(values)[places])

@@ -133,6 +133,16 @@ def _exp(x: float) -> float:
 
 
 @kernel
+def sigmoid(logit: NDArray) -> NDArray:
+    """SciPy's `expit` for shape (n_rows,), to ten digits and several times as fast."""
+    chance = np.empty(len(logit))
+    for i in range(np.uint64(len(logit))):
+        odds = _exp(-abs(logit[i]))
+        chance[i] = (1.0 if logit[i] > 0 else odds) / (1 + odds)
+    return chance
+
+
+@kernel
 def multiply(layout: Layout, x: NDArray) -> NDArray:
     """The design matrix times x: from shape (n_parameters,) to (n_rows,)."""
     product, cursor = np.empty(len(layout.student)), np.uint64(0)

@@ -12,7 +12,6 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
@@ -66,7 +65,7 @@ class Fit:
 
     def chance_correct(self, design: Design) -> Vector:
         """The probability of a right answer, of shape (n_rows,), in the order of `design.rows`."""
-        return expit(self.logits(design))
+        return kernels.sigmoid(self.logits(design))
 
 
 def fit(
