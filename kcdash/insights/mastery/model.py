@@ -12,6 +12,7 @@ Mastery is the chance at the student's final standing and practice, on a questio
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
@@ -22,6 +23,7 @@ from kcdash.evaluation.transfer.results import Vector
 from kcdash.insights.mastery import records as sums
 from kcdash.insights.mastery.estimates import Mastery
 from kcdash.insights.mastery.records import Matrix, Records, read_records
+from kcdash.learners.afm.kernels import kernel
 from kcdash.learners.logistic import kernels
 from kcdash.learners.logistic.model import fit
 from kcdash.progress import Progress, portion, silent
@@ -141,36 +143,58 @@ def _fit(
     """The weights come in panels: the shared ones, then one for each KC, then one for each item."""
     width = N_KC_FEATURES + N_OVERALL + records.repeats.shape[1]
     first_item_panel = 1 + tagging.n_kcs
-    keys = responses.item.astype(np.int64) * len(tagging.starts) + tagging.row_set
-    order = np.argsort(keys, kind="stable")
-    bounds = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
-    columns, values = [], []
-    for rows in np.split(order, bounds[1:-1]):
-        first, item_panel = rows[0], first_item_panel + responses.item[rows[0]]
-        kcs = records.entry_column[records.first_entry[first] : records.first_entry[first + 1]]
-        # A question's KCs count alike, and together as much as one would.
-        own = features[records.first_entry[rows] + np.arange(len(kcs))[:, None]] / np.float32(
-            max(len(kcs), 1)
-        )
-        ones, overall = np.ones((len(rows), 1), np.float32), _overall_features(records.overall[rows])
-        shared = [ones, own.sum(axis=0)[:, PRACTICE:], overall, records.repeats[rows]]
-        values.append(np.hstack([*shared, *own[:, :, :N_OWN], ones, overall[:, :1]]).T.ravel())
+    block_of_row, keys = pd.factorize(responses.item.astype(np.int64) * len(tagging.starts) + tagging.row_set)
+    columns = []
+    for item, kc_set in zip(*np.divmod(keys, len(tagging.starts)), strict=True):
+        kcs = tagging.columns[tagging.starts[kc_set] : tagging.starts[kc_set + 1]]
         of_kcs = (1 + kcs[:, None]) * width + np.arange(N_OWN)
-        columns.append(np.concatenate([np.arange(width), of_kcs.ravel(), item_panel * width + np.arange(2)]))
-    blocks = kernels.Blocks(
-        bounds,
-        np.cumsum([0, *map(len, columns)]),
-        np.concatenate(columns),
-        np.cumsum([0, *map(len, values)]),
-        np.concatenate(values),
-    )
+        of_item = (first_item_panel + item) * width + np.arange(2)
+        columns.append(np.concatenate([np.arange(width), of_kcs.ravel(), of_item]))
+    sizes, widths = np.bincount(block_of_row), np.array([len(own) for own in columns])
+    bounds, starts, first_values = (np.append(0, np.cumsum(part)) for part in (sizes, widths, sizes * widths))
+    values = np.zeros(first_values[-1], np.float32)
+    blocks = kernels.Blocks(bounds, starts, np.concatenate(columns), first_values, values)
+    place, overall = kernels.places(block_of_row, bounds), _overall_features(records.overall)
+    _write_values(blocks, block_of_row, place, records.first_entry, features, overall, records.repeats)
+    correct = np.empty_like(responses.correct)
+    correct[place] = responses.correct
     penalty = np.full((first_item_panel + responses.n_items, width), SHARED_PENALTY)
     penalty[1:first_item_panel, :N_OWN] = KC_LEVEL_PENALTY, KC_LEARNING_PENALTY, KC_SKILL_PENALTY
     penalty[first_item_panel:, :2] = ITEM_PENALTY, SLOPE_PENALTY
-    panels = fit(blocks, responses.correct[order], penalty, progress=progress)
+    panels = fit(blocks, correct, penalty, progress=progress)
     shared_kc, on_records, on_repeats = np.split(panels[0], [N_KC_FEATURES, N_KC_FEATURES + N_OVERALL])
     kc = shared_kc + panels[1:first_item_panel, :N_KC_FEATURES]
     return Weights(on_records, on_repeats, kc, panels[first_item_panel:, :2])
+
+
+@kernel
+def _write_values(
+    blocks: kernels.Blocks,
+    block_of_row: NDArray,
+    place: NDArray,
+    first_entry: NDArray,
+    features: Matrix,
+    overall: Matrix,
+    repeats: Matrix,
+) -> None:
+    """Fill blocks of zeros, in `_fit`'s order. A question's KCs count alike, and together as one."""
+    values, n_shared = blocks.values, N_KC_FEATURES + N_OVERALL + repeats.shape[1]
+    for row, block in enumerate(block_of_row):
+        size, n_kcs = blocks.bounds[block + 1] - blocks.bounds[block], first_entry[row + 1] - first_entry[row]
+        at = blocks.first_values[block] + place[row] - blocks.bounds[block]
+        for slot in range(n_kcs):
+            for column in range(N_KC_FEATURES):
+                value = features[first_entry[row] + slot, column] / n_kcs
+                values[at + column * size] += value
+                if column < N_OWN:
+                    values[at + (n_shared + slot * N_OWN + column) * size] = value
+        for column in range(N_OVERALL):
+            values[at + (N_KC_FEATURES + column) * size] = overall[row, column]
+        for column in range(repeats.shape[1]):
+            values[at + (N_KC_FEATURES + N_OVERALL + column) * size] = repeats[row, column]
+        of_item = at + (n_shared + n_kcs * N_OWN) * size
+        values[at + LEVEL * size] = values[of_item] = 1
+        values[of_item + size] = overall[row, 0]
 
 
 def _standard_errors(records: Records, skill_weight: Vector) -> Vector:

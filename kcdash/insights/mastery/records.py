@@ -6,7 +6,6 @@ These are transfer's records, without those that fade within a few answers: a ba
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
@@ -44,9 +43,7 @@ class Records:
 def read_records(responses: Responses, tagging: Tagging, problems: NDArray[np.int32]) -> Records:
     """`problems` gives a number to each item id, equal for the steps of one problem."""
     runs, item = history.student_runs(responses), responses.item
-    pairs = responses.student[runs.rows].astype(np.int64) * responses.n_items + item[runs.rows]
-    meeting = np.empty(len(item), np.int32)
-    meeting[runs.rows] = pd.Series(pairs).groupby(pairs, sort=False).cumcount() + 1
+    meeting = _meetings(runs.rows, runs.bounds, item, responses.n_items)
     # A second try at a question is measured against other second tries. It tells less than the first, or
     # the few students who retry one question many times would be judged on that alone.
     kind = 2 * item + (meeting > 1)
@@ -71,6 +68,18 @@ def read_records(responses: Responses, tagging: Tagging, problems: NDArray[np.in
         pair_column,
         pair_sums,
     )
+
+
+@kernel
+def _meetings(rows: NDArray, bounds: NDArray, item: NDArray, n_items: int) -> NDArray:
+    """For each row, how often its run has met its item by then, from 1."""
+    meeting, met = np.empty(len(item), np.int32), np.zeros(n_items, np.int32)
+    for run in range(len(bounds) - 1):
+        for row in rows[bounds[run] : bounds[run + 1]]:
+            meeting[row] = met[item[row]] = met[item[row]] + 1
+        for row in rows[bounds[run] : bounds[run + 1]]:
+            met[item[row]] = 0
+    return meeting
 
 
 @kernel

@@ -1,6 +1,7 @@
 """What to change in the course, and who needs help, by one KC model."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from math import nan
 
 import pandas as pd
@@ -12,6 +13,7 @@ from kcdash.progress import Progress, silent
 from kcdash.steps.insights import estimates, students
 from kcdash.steps.insights.questions import QuestionChecks
 from kcdash.steps.insights.terms import TermChanges, term_changes
+from kcdash.steps.scoring.scores import Scores
 from kcdash.store import items, kc_models, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
@@ -30,9 +32,12 @@ class Insights:
     def findings(self, limit: int | None = FIRST_FINDINGS, progress: Progress = silent) -> list[Finding]:
         """The things most worth doing, in that order. With no limit, all of them."""
         progress(0, "Estimating mastery")
-        estimates.mastery(self._store, self.name)
-        progress(0.5, "Reading the learning curves and checking the questions")
-        estimates.outcomes(self._store, self.name)
+        responses.load(self._store)  # once, for both threads
+        with ThreadPoolExecutor(1) as pool:
+            # These only fill the cache. If one fails, it does so again where its result is asked for.
+            pool.submit(Scores(self._store).curves, self.name)
+            pool.submit(QuestionChecks(self._store).suspects)
+            estimates.mastery(self._store, self.name)
         progress(0.8, "Finding who needs help")
         return _findings(self._store, self.name)[:limit]
 

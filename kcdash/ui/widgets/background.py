@@ -12,7 +12,7 @@ from kcdash.ui.actions import fragment, guarded, redraw
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 0.25
 # Work that ends this quickly is simply waited for, which spares the page a flash of progress.
 PATIENCE_SECONDS = 0.3
 
