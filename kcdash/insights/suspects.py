@@ -31,6 +31,7 @@ HARDLY_EVER = 0.1  # a share right, for questions without options
 NO_DISCRIMINATION = 0.1
 SHARE_OF_USUAL = 0.5  # a question tells nothing only if it is clearly below this share of the usual figure
 POPULAR = 0.25  # the share of the strongest third that a preferred option has at least
+LEAD = 0.1  # and its lead over the weakest third. One that all thirds choose alike is only a good lure
 
 
 class Flag(NamedTuple):
@@ -152,7 +153,7 @@ def _preferred_options(statistics: ItemStatistics, choices: Choices) -> Iterator
         chose = choices.option[thirds.rows] == code
         strong, weak = thirds.share(chose, STRONGEST), thirds.share(chose, WEAKEST)
         right = thirds.share(thirds.correct, STRONGEST)
-        is_favoured = strong >= POPULAR and round(strong, 2) > round(max(weak, right), 2)
+        is_favoured = strong >= max(POPULAR, weak + LEAD) and round(strong, 2) > round(right, 2)
         if is_favoured and item not in flagged and _is_clear(thirds, chose):
             flagged.add(item)
             evidence = (

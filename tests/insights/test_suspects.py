@@ -136,3 +136,14 @@ def test_chosen_options_show_a_wrong_key_in_a_small_class():
         found["with"] += seed in flags(marked, OPTIONS, choices)
         found["without"] += seed in flags(marked, OPTIONS)
     assert found["with"] > 10 > found["without"]
+
+
+@pytest.mark.parametrize(("weak_choosers", "is_preferred"), [(48, False), (20, True)])
+def test_an_option_that_lures_all_thirds_alike_is_not_preferred(weak_choosers, is_preferred):
+    """Of 100 students in each third, 10 are right on item 0. In the stronger two, 50 choose the lure."""
+    third, place = np.divmod(np.arange(300), 100)
+    log = from_grid(np.column_stack([place < 10, third > 0, third > 1]).astype(int))
+    lured = (place >= 10) & (place < 10 + np.where(third, 50, weak_choosers))
+    option = np.where((log.item == 0) & lured[log.student], 0, -1).astype(np.int32)
+    found = flags(log, choices=suspects.Choices(option, ["lure"], np.array([True])))
+    assert (suspects.WRONG_OPTION in found.get(0, [])) == is_preferred
