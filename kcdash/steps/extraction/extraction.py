@@ -16,6 +16,7 @@ from kcdash.extraction.prompts import DEFAULT_PROMPT, Prompt
 from kcdash.files.uploads import unpack
 from kcdash.formats.raw_kc_file import format_line, read_raw_kcs
 from kcdash.progress import Progress, silent
+from kcdash.steps.content.titles import question_titles
 from kcdash.steps.extraction import embeddings
 from kcdash.steps.extraction.language_model import LanguageModel, transcribe_first
 from kcdash.store import questions, raw_kcs, replies, settings
@@ -175,8 +176,16 @@ def _status(store: Store) -> Status:
 @cached
 def _table(store: Store) -> pa.Table:
     every = [kc for kcs in raw_kcs.load(store).values() for kc in kcs]
+    titles = question_titles(store)
     return pa.Table.from_pylist(
-        [{"Question": kc.question, "Raw KC": kc.name, "Description": kc.description} for kc in every]
+        [
+            {
+                "Raw KC": kc.name,
+                "Question": titles.get(kc.question) or kc.question,
+                "Description": kc.description,
+            }
+            for kc in every
+        ]
     )
 
 

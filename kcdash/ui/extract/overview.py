@@ -41,7 +41,10 @@ def show_overview(course: Course, status: Status, *, folded: bool) -> None:
             course.extraction.table(),
             hide_index=True,
             height=320,
-            column_config={"Raw KC": st.column_config.Column(width="medium")},
+            column_config={
+                "Raw KC": st.column_config.Column(width="medium"),
+                "Question": st.column_config.Column(width="large"),
+            },
         )
     for source, questions in status.spare.items():
         st.button(

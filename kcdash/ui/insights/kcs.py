@@ -35,6 +35,11 @@ def show_kcs(course: Course, model: str) -> None:
     st.markdown(
         f"Of {count(len(table), 'KC')}: {listed(actions) if actions else 'none clearly needs a change'}."
     )
+    if 2 * (sizes.get("reteach", 0) + sizes.get("add questions", 0)) > len(table) > MOST_ROWS_IN_VIEW:
+        st.write(
+            "That is most of them, which is to be expected if the questions were meant to be hard. "
+            "**What to do** starts with those where most students stand to gain."
+        )
     st.caption(f"{MASTERY_EXPLAINED} Choose a row to see its curve and questions.")
     kc = table.index[_grid(table, key=f"kcs-{model}-{hash(tuple(table.index))}")]
     st.subheader(literal(table.kc[kc]), anchor=False)
@@ -54,10 +59,7 @@ def show_kc_evidence(course: Course, model: str, kc: int, *, key: str) -> None:
 def _grid(table: pd.DataFrame, *, key: str) -> int:
     """Returns the place of the chosen row, at first the top one."""
     shares = {name: 100 * table[name] for name in ("mastery", "mastered", "error_rate")}
-    needed = [
-        "Cannot tell" if pd.isna(number) else f"{number:,}" if number else "None"
-        for number in table.practice_needed
-    ]
+    needed = ["Cannot tell" if pd.isna(number) else f"{number:,}" for number in table.practice_needed]
     shown = table.assign(advice=table.advice.map(ADVICE), practice_needed=needed, **shares)
     number = st.column_config.NumberColumn
     columns: dict[str, Any] = {
@@ -77,7 +79,7 @@ def _grid(table: pd.DataFrame, *, key: str) -> int:
     chosen = st.dataframe(
         shown[list(columns)],
         hide_index=True,
-        height=35 * (min(len(shown), MOST_ROWS_IN_VIEW) + 1) + 3,
+        height="auto" if len(shown) > MOST_ROWS_IN_VIEW else "content",
         column_config=columns,
         key=key,
         on_select="rerun",
