@@ -1,38 +1,12 @@
 import json
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from kcdash import jobs, library
+from kcdash import library
 from kcdash.curation import edits
-from kcdash.locations import APP_FOLDER
 from kcdash.ui.shell import PAGES
 from tests.support.openai_server import OpenAIServer, completion
-
-
-def opened(page, course=None, model=None, **state):
-    """A page as a first request, after its background work."""
-    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120)
-    for key, value in state.items():
-        app.session_state[key] = value
-    app.switch_page(PAGES[page].script)
-    if model:
-        app.query_params["model"] = model
-    return rerun(app, course)
-
-
-def rerun(app, course):
-    app.run()
-    while course and (running := jobs.running(course.path)):
-        for job in running:
-            job.wait()
-        app.run()
-    assert not app.exception
-    return app
-
-
-def labelled(widgets, label):
-    return next(one for one in widgets if one.label == label)
+from tests.support.pages import labelled, opened, settled
 
 
 def button(app, label):
@@ -69,14 +43,14 @@ def test_the_sample_is_one_click_away_and_called_simulated():
 def test_moving_the_slider_previews_and_saving_keeps_the_other_models(sample):
     app = opened("clusters", sample)
     app.slider(key="k").set_value(9)
-    rerun(app, sample)
+    settled(app, sample)
     assert "Generated 2" not in sample.info()["models"]
     labelled(app.text_input, "Save this preview as").set_value("Generated")
     button(app, "Save model").click()
-    assert "already has a model" in rerun(app, sample).error[0].value
+    assert "already has a model" in settled(app, sample).error[0].value
     labelled(app.text_input, "Save this preview as").set_value("Nine")
     button(app, "Save model").click()
-    rerun(app, sample)
+    settled(app, sample)
     assert len(sample.model("Nine").kcs) == 9
     assert labelled(app.selectbox, "KC model").value == "Nine"
 
@@ -87,24 +61,24 @@ def test_the_map_can_be_coloured_and_searched(sample, choice):
     next(one for one in app.selectbox if one.label == "Colour by").set_value(choice)
     next(one for one in app.text_input if one.label == "Highlight").set_value("MEDIAN")
     matches = sample.atlas().matches("median").sum()
-    assert matches and any(one.value.startswith(f"{matches} of") for one in rerun(app, sample).caption)
+    assert matches and any(one.value.startswith(f"{matches} of") for one in settled(app, sample).caption)
 
 
 def test_a_stale_tab_is_told_so(sample):
     first = opened("review", sample, **{"review-tab": "KCs"})
     button(first, "Approve").click()
-    rerun(first, sample)
+    settled(first, sample)
     second = opened("review", sample)
     button(second, "Undo").click()
-    rerun(second, sample)
+    settled(second, sample)
     button(first, "Undo").click()
-    assert "another tab" in rerun(first, sample).error[0].value
+    assert "another tab" in settled(first, sample).error[0].value
 
 
 def test_a_suggestion_can_be_accepted(sample):
     app = opened("review", sample, model="Topics", **{"review-tab": "Suggestions"})
     button(app, "Accept").click()
-    rerun(app, sample)
+    settled(app, sample)
     assert len(sample.model("Topics edited").kcs) != len(sample.model("Topics").kcs)
 
 
@@ -114,7 +88,7 @@ def test_an_item_can_gain_and_lose_kcs(sample):
     picker = app.multiselect(key=f"kcs-of-{item}")
     other = next(name for name in picker.options if name not in picker.value)
     picker.set_value([other])
-    rerun(app, sample)
+    settled(app, sample)
     assert sample.model("Generated edited").labels()[item] == (other,)
 
 
@@ -127,7 +101,7 @@ def test_a_language_model_can_name_the_kcs_as_one_edit(sample, monkeypatch):
         panels = {"naming-True": True, "naming-False": True, "namer": "At an endpoint"}
         app = opened("clusters", sample, **panels)
         app.button(key="start-naming").click()
-        rerun(app, sample)
+        settled(app, sample)
     named = sample.model("Generated")
     assert {kc.description for kc in named.kcs.values()} == {"From the model."}
 

@@ -6,8 +6,8 @@ from kcdash.errors import KcdashError
 from kcdash.ui.review.concerns import PAGE_SIZE
 from kcdash.ui.widgets import editing
 from tests.app.map_actions import click_a_dot
-from tests.app.test_pages import labelled, opened, rerun
 from tests.support.browser import choose, settle
+from tests.support.pages import labelled, opened, settled
 from tests.support.wordy_course import SUBJECTS
 
 OPACITIES = """() => [...new Set([...document.querySelectorAll('.scatterlayer .point')]
@@ -22,7 +22,7 @@ def test_the_queue_has_pages_and_a_filter(build):
     app = opened("review", course, **{"queue-kind": "Weak name", "queue-page-Weak name": 2})
     assert any(caption.value.startswith("9 to 12 of 12 things") for caption in app.caption)
     labelled(app.text_input, "A better name").set_value("Tides")
-    assert any(caption.value.startswith("9 to 11 of 11 things") for caption in rerun(app, course).caption)
+    assert any(caption.value.startswith("9 to 11 of 11 things") for caption in settled(app, course).caption)
 
 
 def test_the_table_of_kcs_agrees_with_the_responses(build):

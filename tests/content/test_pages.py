@@ -2,10 +2,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kcdash.domain.kc_model import KC, KCModel
-from kcdash.locations import APP_FOLDER
 from kcdash.store import kc_models
 from kcdash.ui.widgets.question import prose
 from tests.support.content import picture, student_steps, table, tone, zipped
+from tests.support.pages import app_at
 
 TRICKY = (
     '=A1 costs $5 and $6, *not* **b** `c` ![i](http://x.invalid/i.png) :red[r] :smile: <T> www.x.invalid "q"'
@@ -36,7 +36,7 @@ def item(course, problem):
 
 
 def items_page():
-    return AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page("pages/items.py")
+    return app_at("items")
 
 
 def matching_section(course):

@@ -5,9 +5,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 from PIL import Image, ImageDraw, ImageFont
-from streamlit.testing.v1 import AppTest
 
-from kcdash import KcdashError, jobs
+from kcdash import KcdashError
 from kcdash.cli import kcdash
 from kcdash.content import ocr
 from kcdash.domain.question import plain_text
@@ -17,6 +16,7 @@ from kcdash.locations import APP_FOLDER
 from tests.support.content import picture, table, zipped
 from tests.support.network import Offline
 from tests.support.openai_server import OpenAIServer
+from tests.support.pages import opened, press
 
 TIDES, MOON = "What causes the spring tides?", "How far away is the moon?"
 
@@ -122,16 +122,11 @@ def test_reading_needs_no_network_and_no_graphics_library(tmp_path):
 
 
 def test_the_pages_read_show_and_correct(course, upload):
-    app = (
-        AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).run().switch_page("pages/data.py").run()
-    )
-    next(button for button in app.button if button.label == "Read the text in pictures").click().run()
-    for job in jobs.running(course.path):
-        job.wait()
-    assert any("**2 pictures**, all read" in text.value for text in app.run().markdown)
+    app = press(opened("data", course), course, "Read the text in pictures")
+    assert any("**2 pictures**, all read" in text.value for text in app.markdown)
     app.query_params["item"] = "0"
     app.switch_page("pages/items.py").run()
     assert any("Text in the picture: What causes" in text.value for text in app.caption)
     app.text_area[0].set_value("Neap tides")
-    next(button for button in app.button if button.label == "Save text").click().run()
+    press(app, course, "Save text")
     assert stem(course)[0].picture_text == "Neap tides"

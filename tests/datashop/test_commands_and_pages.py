@@ -5,12 +5,10 @@ import sys
 import pytest
 from click.testing import CliRunner
 from streamlit import config
-from streamlit.testing.v1 import AppTest
 
-from kcdash import jobs
 from kcdash.cli import kcdash
-from kcdash.locations import APP_FOLDER
 from tests.support.datashop import student_steps
+from tests.support.pages import opened, press, settled
 
 ANSWERS = b"learner,item,score\nann,p,1\nann,q,0\n"
 
@@ -24,24 +22,8 @@ def command(*arguments):
     return CliRunner().invoke(kcdash, list(map(str, arguments)))
 
 
-def page(name):
-    return AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page(f"pages/{name}.py").run()
-
-
-def settled(app, course):
-    for job in jobs.running(course.path):
-        job.wait()
-    assert not app.run().exception
-    return app
-
-
-def press(app, course, label):
-    next(button for button in app.button if button.label == label).click().run()
-    return settled(app, course)
-
-
 def upload(course, name, data):
-    app = page("data")
+    app = opened("data")
     app.file_uploader[0].upload(name, data).run()
     return press(app, course, "Import")
 
@@ -101,7 +83,7 @@ def test_a_local_path_is_offered_only_on_loopback(course, steps, address, offere
     before = config.get_option("server.address")
     config.set_option("server.address", address)
     try:
-        app = page("data")
+        app = opened("data")
         assert bool(app.text_input) == offered
         if offered:
             app.text_input[0].set_value(f'"{steps}"')
@@ -112,9 +94,9 @@ def test_a_local_path_is_offered_only_on_loopback(course, steps, address, offere
 
 
 def test_the_export_page_offers_a_checked_file_or_says_why_not(course, steps):
-    assert "nothing to export" in page("export").info[0].value
+    assert "nothing to export" in opened("export").info[0].value
     course.import_files([steps])
-    app = settled(page("export"), course)
+    app = opened("export", course)
     assert "2 of 2 steps tagged" in app.success[0].value
     assert "a guess" in app.warning[0].value
     assert app.get("download_button")

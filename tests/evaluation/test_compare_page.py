@@ -3,12 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from kcdash import jobs
 from kcdash.domain.kc_model import KC
-from kcdash.locations import APP_FOLDER
 from kcdash.ui.text import literal
+from tests.support.pages import opened, settled
 from tests.support.simulate import corrupt, simulate, simulate_skills, write_student_step
 
 
@@ -17,20 +15,9 @@ def open_page(course, tmp_path):
     def open_page(responses=None, *models):
         if responses is not None:
             course.import_files([write_student_step(tmp_path / "steps.txt", responses, models)])
-        app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page("pages/compare.py")
-        return settled(app, course)
+        return opened("compare", course)
 
     return open_page
-
-
-def settled(app, course):
-    app.run()
-    while app.get("progress") or jobs.running(course.path):
-        for job in jobs.running(course.path):
-            job.wait()
-        app.run()
-    assert not app.exception
-    return app
 
 
 def test_an_empty_course_says_what_to_do_first(open_page):

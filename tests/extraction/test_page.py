@@ -1,27 +1,19 @@
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from kcdash import jobs
-from kcdash.locations import APP_FOLDER
 from tests.support.openai_server import OpenAIServer, completion, echo, text_of
+from tests.support.pages import app_at, settled
 from tests.support.replays import batch_queue
 
 
 @pytest.fixture
 def page(course, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    return AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).run().switch_page("pages/extract.py")
+    return app_at("extract")
 
 
 @pytest.fixture
 def settle(course, page):
-    def wait():
-        page.run()
-        for job in jobs.running(course.path):
-            job.wait()
-        assert not page.run().exception
-
-    return wait
+    return lambda: settled(page, course)
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from kcdash.curation import edits
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.insights.findings import WORTH
-from tests.app.test_pages import opened
 from tests.support.browser import press, settle
+from tests.support.pages import opened
 from tests.support.simulate import simulate, write_student_step
 
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from streamlit.testing.v1 import AppTest
 
 from kcdash import Course
 from kcdash.cli import kcdash
@@ -11,10 +10,10 @@ from kcdash.curation import edits
 from kcdash.errors import KcdashError
 from kcdash.extraction.endpoint import Endpoint
 from kcdash.formats.objective_list import Objective
-from kcdash.locations import APP_FOLDER
 from kcdash.steps.editing.studio import Conflict
 from kcdash.store import responses
 from tests.support.openai_server import OpenAIServer, completion, text_of
+from tests.support.pages import opened, press
 from tests.support.wordy_course import SUBJECTS
 
 TIDES, ACIDS = 0, 1
@@ -167,20 +166,18 @@ def test_the_command_tags_asks_and_reports(wordy, tmp_path):
     assert main_kcs(wordy.model("Mine")) == [item % 6 for item in range(48)]
 
 
-def test_the_page_takes_a_list_and_an_answer(wordy, monkeypatch):
-    def press(label):
-        next(button for button in page.button if button.label == label).click().run()
-        assert not page.exception and not page.error
+def test_the_page_takes_a_list_and_an_answer(wordy):
+    def choose(label):
+        assert not press(page, wordy, label).error
 
-    monkeypatch.setattr("kcdash.ui.widgets.background.PATIENCE_SECONDS", 60)
-    page = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page("pages/objectives.py")
-    page.run().text_area[0].set_value("\n".join(SUBJECTS))
-    press("Propose tags")
+    page = opened("objectives", wordy)
+    page.text_area[0].set_value("\n".join(SUBJECTS))
+    choose("Propose tags")
     first, second, *_ = wordy.objectives.check("Objectives").queue()
-    press("Skip")
-    press(SUBJECTS[second.choices[1]])
+    choose("Skip")
+    choose(SUBJECTS[second.choices[1]])
     model = wordy.model("Objectives")
     assert model.seen_items - model.unchecked_items == {item := int(second.question[1:])}
     assert model.tags[item] == second.choices[1:2]
-    press("Undo")
+    choose("Undo")
     assert wordy.objectives.check("Objectives").queue()[0] == first

@@ -1,9 +1,7 @@
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from kcdash import jobs
 from kcdash.domain.kc_model import KCModel
-from kcdash.locations import APP_FOLDER
+from tests.support.pages import opened
 from tests.support.platforms import canvas_file, simulated_papers
 
 
@@ -27,7 +25,5 @@ def test_a_suspect_is_found_by_its_quiz(quizzes):
 
 
 def test_the_export_page_starts_with_a_file_that_needs_no_datashop(quizzes):
-    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page("pages/export.py").run()
-    for job in jobs.running(quizzes.path):
-        job.wait()
+    app = opened("export", quizzes)
     assert app.radio[0].value == "table"

@@ -2,17 +2,16 @@ import csv
 import json
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from streamlit.testing.v1 import AppTest
 
 from kcdash import KcdashError
 from kcdash.cli import kcdash
 from kcdash.digest import fingerprint
 from kcdash.store import responses
 from tests.support.datashop import STEP_HEADER, stored_responses, student_steps, write_rows
+from tests.support.pages import opened
 from tests.support.platforms import Asked, Paper, Sitting, blackboard_file, canvas_file, simulated_papers
 from tests.support.sources import add_own_model, export, names, question_table, visible
 from tests.support.terms import expected, held, next_term
@@ -171,8 +170,7 @@ def test_the_rules_leave_other_files_alone_and_refuse_nonsense(course, tmp_path)
 
 
 def test_the_data_page_changes_terms_and_rules(two_terms):
-    page = AppTest.from_file(str(Path(__file__).parents[2] / "app.py"), default_timeout=120)
-    page.switch_page("pages/data.py").run()
+    page = opened("data", two_terms)
     page.checkbox[0].uncheck().run()
     assert [term.in_use for term in two_terms.terms()] == [False, True]
     assert [box.value for box in page.checkbox] == [True, False]
