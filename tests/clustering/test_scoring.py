@@ -1,4 +1,6 @@
 from kcdash.evaluation import baselines
+from kcdash.evaluation.transfer.estimate import Estimate
+from kcdash.steps.clustering import k_scores
 
 
 def test_the_error_curve_fills_in_and_beats_the_baselines(build):
@@ -28,6 +30,19 @@ def test_without_responses_k_comes_from_the_content(build, subjects):
     assert (advice.k, advice.from_students, len(clusters.error_curve())) == (6, False, 0)
     assert "no responses" in advice.reason
     assert clusters.generate().recipe["k_choice"] == "content"
+
+
+def test_students_choose_k_when_any_size_shows_clear_transfer(build, monkeypatch):
+    clusters = build.with_students().clusters
+    finest = k_scores.finest_teachable(clusters.store)
+    curve = {
+        finest - 2: Estimate(2.3, 0.4, 4.2),
+        finest - 1: Estimate(2.2, 0, 4.5),
+        finest: Estimate(1.5, 0, 3.5),
+    }
+    monkeypatch.setattr(k_scores, "transfer_curve", lambda _: curve)
+    advice = clusters.recommendation()
+    assert advice.from_students and advice.k in curve
 
 
 def test_students_find_skills_in_wordless_subtractions(course, reference):

@@ -127,8 +127,8 @@ def recommendation(store: Store) -> Recommendation:
     curve = {k: point for k, point in transfer_curve(store).items() if fewest <= k <= finest}
     students = cohorts.cohort(store, "drafting").responses.n_students
     if curve and students >= FEWEST_STUDENTS:
-        k = choice.finest_near_peak({k: point.transfer for k, point in curve.items()})
-        if curve[k].low > 0:
+        if any(point.low > 0 for point in curve.values()):
+            k = choice.finest_near_peak({k: point.transfer for k, point in curve.items()})
             reason = (
                 f"Between {fewest} and {finest} KCs, this is the finest model whose transfer among the "
                 "drafting students is near the highest."
