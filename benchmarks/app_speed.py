@@ -1,5 +1,6 @@
 """How long an instructor waits: commands, API calls, pages and clicks, on three sizes of course."""
 
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -43,16 +44,19 @@ def run() -> list[Table]:
         commands = [_commands(path, inputs) for path, inputs in zip(paths, files, strict=True)]
         calls = [_calls(path) for path in paths]
         clicks = [page_times.clicks(path.parent) for path in paths]
-        clicks[1][UPLOAD] = page_times.upload_to_verdict(folder / "upload", files[1])
+        clicks[1][UPLOAD] = statistics.median(
+            page_times.upload_to_verdict(folder / f"upload {turn}", files[1])
+            for turn in range(page_times.REPEATS)
+        )
     return [
         _table(
             "Pages",
             "In Chromium without a GPU, sharing the machine with the server, from the click until the page "
             "is drawn and no work shows. A first visit is the first since the app started, with the results "
             f"that the commands and calls below stored. Later visits are the mean of "
-            f"{page_times.LATER_VISITS}, and clicks the median of {page_times.REPEATS}. Upload to verdict is "
-            "timed once, in a newly started app with nothing stored, clicking on as soon as each page allows "
-            "and saving the recommended model.",
+            f"{page_times.LATER_VISITS}, and clicks the median of {page_times.REPEATS}. So is upload to "
+            "verdict, each time in a newly started app with nothing stored, clicking on as soon as each page "
+            "allows and saving the recommended model.",
             clicks,
         ),
         _table(

@@ -28,6 +28,12 @@ TUNED_CAVEAT = (
 )
 
 
+def baseline_meaning(name: str) -> str:
+    """`name` may have the suffix that tells a baseline from a saved model."""
+    meaning = BASELINE_MEANINGS[name.removesuffix(" (baseline)")]
+    return f"{name} is a baseline that reads no question: it {meaning}."
+
+
 @dataclass(frozen=True)
 class Comparison(Difference):
     """A model's transfer against one other model's, on the responses that the two share."""
@@ -53,6 +59,7 @@ class Judgement(Comparison):
 
     model: str
     tuned: bool
+    rival_is_baseline: bool
     terms: str  # which terms and scoring rules the responses follow; empty if there is no choice
     baselines: tuple[Comparison, ...]  # but for the rival, if that is one
     error: SecondOpinion | None  # None if not asked for, or with too few questions to hold some out
@@ -88,7 +95,8 @@ class Judgement(Comparison):
         students = count(self.students, "test student" if self.on_test_students else "student")
         clean = ", whose answers shaped neither model" if self.on_test_students else ""
         answers = f"{count(self.responses, 'response')} by {students}{clean}"
-        return f"Transfer is {figures}, on {answers}. {self.terms}".strip()
+        meaning = baseline_meaning(self.rival) if self.rival_is_baseline else ""
+        return " ".join(filter(None, [f"Transfer is {figures}, on {answers}.", meaning, self.terms]))
 
     @property
     def baseline_sentence(self) -> str:

@@ -57,6 +57,7 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 
 def about_questions(suspects: pd.DataFrame) -> Iterator[Finding]:
     """`suspects` has the columns `unit`, `problem`, `title`, `flags` and `evidence`, by item id."""
+    units_named = set()
     for item, row in suspects.iterrows():
         mild = row["flags"] == [TELLS_NOTHING]
         # Without a question, the title is the problem's name and the step's.
@@ -64,7 +65,9 @@ def about_questions(suspects: pd.DataFrame) -> Iterator[Finding]:
         name = shorten(row.problem if has_text else row.title, 70)
         # A quiz's problem is named by its opening words, so the quiz says better where to find it.
         if row.unit and len(row.problem.split()) >= SENTENCE_WORDS:
-            name, has_text = f"a question in “{shorten(row.unit, 70)}”", True
+            which = "another" if row.unit in units_named else "a"
+            name, has_text = f"{which} question in “{shorten(row.unit, 70)}”", True
+            units_named.add(row.unit)
         title = f"{'Rework' if mild else 'Check the key and wording of'} {name}"
         evidence = [f"“{shorten(row.title, 160)}”"] if has_text else []
         yield Finding("suspect question", title, " ".join(evidence + row.evidence), (item,), mild=mild)

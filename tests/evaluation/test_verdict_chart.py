@@ -1,6 +1,7 @@
 import pytest
 
-from kcdash.ui.compare.verdict import baseline_meaning, verdict_figure
+from kcdash.evaluation.judgement import baseline_meaning
+from kcdash.ui.compare.verdict import verdict_figure
 from tests.support.simulate import corrupt, simulate_skills, write_student_step
 
 

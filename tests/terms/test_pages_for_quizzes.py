@@ -7,10 +7,10 @@ from tests.support.platforms import canvas_file, simulated_papers
 
 @pytest.fixture
 def quizzes(course, tmp_path):
-    """Two Canvas quizzes and a model. Nobody gets the first question of Week 2 right."""
+    """Two Canvas quizzes and a model. Nobody gets the first two questions of Week 2 right."""
     papers = simulated_papers(quizzes=2, students=80)
     for sitting in papers[1].sittings:
-        sitting.right[2000] = False
+        sitting.right[2000] = sitting.right[2001] = False
     course.import_files([canvas_file(tmp_path, paper) for paper in papers])
     course.add_model(
         KCModel.from_labels("Units", {item: [unit] for item, unit in course.items().unit.items()})
@@ -19,9 +19,12 @@ def quizzes(course, tmp_path):
 
 
 def test_a_suspect_is_found_by_its_quiz(quizzes):
-    first = quizzes.insights("Units").findings()[0]
+    first, second, *_ = (
+        one for one in quizzes.insights("Units").findings() if one.kind == "suspect question"
+    )
     assert first.title == "Check the key and wording of a question in “Week 2”"
-    assert first.evidence.startswith("“Is 2000 a multiple of 7?")
+    assert second.title == "Check the key and wording of another question in “Week 2”"
+    assert {first.evidence[:8], second.evidence[:8]} == {"“Is 2000", "“Is 2001"}
 
 
 def test_the_export_page_starts_with_a_file_that_needs_no_datashop(quizzes):

@@ -39,6 +39,7 @@ def judge(
         **vars(main),
         model=entry.name,
         tuned=entry.model.tuned,
+        rival_is_baseline=rival.model.origin == "baseline",
         terms=terms.basis(store),
         baselines=tuple(others),
         bands=bands,

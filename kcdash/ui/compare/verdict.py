@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kcdash.colors import BLUE, GREEN, GREY, ORANGE, VERMILION
-from kcdash.evaluation.judgement import BASELINE_MEANINGS, TRANSFER_EXPLAINED, Comparison, Judgement
+from kcdash.evaluation.judgement import TRANSFER_EXPLAINED, Comparison, Judgement, baseline_meaning
 from kcdash.evaluation.transfer.results import Band
 from kcdash.ui.text import chart_text, literal
 
@@ -42,13 +42,8 @@ def show_verdict(verdict: Judgement) -> None:
         st.plotly_chart(verdict_figure(verdict), config=NO_TOOLS)
         st.caption(
             "A line that crosses zero could be chance. The lower one is for the baseline that came closest. "
-            + baseline_meaning(verdict.closest_baseline.rival)
+            + literal(baseline_meaning(verdict.closest_baseline.rival))
         )
-
-
-def baseline_meaning(name: str) -> str:
-    """In Markdown. `name` may have the suffix that tells a baseline from a saved model."""
-    return f"{literal(name)} reads no question: it {BASELINE_MEANINGS[name.removesuffix(' (baseline)')]}."
 
 
 def show_second_opinion(verdict: Judgement) -> None:
