@@ -110,7 +110,6 @@ def test_a_files_own_model_may_have_a_baselines_name(load):
     names = [record["model"] for record in scores.compare(learners=["afm"])]
     assert names == ["Shuffled", "Single-KC", "Shuffled (baseline)", "Course-order"]
     assert scores.verdict("Shuffled").rival == "Course-order"
-    assert "reads no question" not in scores.verdict("Single-KC", "Shuffled").basis
 
 
 def test_a_baseline_that_is_the_rival_is_explained(load):

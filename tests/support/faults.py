@@ -4,6 +4,7 @@ import multiprocessing
 import shutil
 import time
 from itertools import count
+from multiprocessing.connection import wait
 
 from kcdash import Course
 from kcdash.curation import edits
@@ -65,7 +66,8 @@ def kill_and_resume(stage, shares, folder):
         path, (reader, writer) = next(copies), context.Pipe()
         worker = context.Process(target=_work, args=(stage, path, next(copies), writer))
         worker.start()
-        assert reader.poll(300) and reader.recv() == "started"
+        wait([reader, worker.sentinel], 300)
+        assert reader.poll() and reader.recv() == "started"
         time.sleep(share * duration)
         worker.kill()
         worker.join()
