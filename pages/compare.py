@@ -8,7 +8,7 @@ from kcdash.progress import Progress
 from kcdash.ui import shell
 from kcdash.ui.compare.curves import show_curves
 from kcdash.ui.compare.tables import SLOW_JOB, show_tables
-from kcdash.ui.compare.verdict import baseline_meaning, show_second_opinion, show_verdict
+from kcdash.ui.compare.verdict import show_second_opinion, show_verdict
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.report import report_download
 
@@ -27,8 +27,6 @@ def body(course: Course) -> None:
         model = shell.choose_model(course) or ""
     with right:
         rival = shell.choose_rival(course, model)
-        if rival not in [saved.name for saved in course.models()]:
-            st.caption(baseline_meaning(rival))
     with st.bottom:
         background.show_started(course, SLOW_JOB)
 
