@@ -12,10 +12,10 @@ from benchmarks.table import Table, main, peak_gigabytes, reference_data, second
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import afm_scores
+from kcdash.evaluation.learners.afm import model as afm
+from kcdash.evaluation.learners.afm.design import Design
+from kcdash.evaluation.learners.opportunities import opportunities
 from kcdash.evaluation.unseen import TOLERANCE, UnseenItems
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm.design import Design
-from kcdash.learners.opportunities import opportunities
 from tests.support.simulate import simulate
 
 SOLVERS = ("lbfgs", "newton-cholesky", "newton-cg", "liblinear")

@@ -12,11 +12,11 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.table import Table, main, reference_data
 from kcdash import Course
-from kcdash.clustering.vectors import dots, unit
 from kcdash.domain.kc_model import KCModel
+from kcdash.drafting.inputs import grouping, inputs
 from kcdash.embeddings import local_encoder
-from kcdash.steps.clustering.inputs import grouping, inputs
-from kcdash.steps.extraction.embeddings import embed
+from kcdash.embeddings.embeddings import embed
+from kcdash.embeddings.vectors import dots, unit
 from kcdash.store import questions
 
 Labels = Mapping[str, tuple[str, ...]]  # the experts' KCs, by question

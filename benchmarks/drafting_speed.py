@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.table import Table, main, reference_data, seconds
 from kcdash import Course
+from kcdash.content.texts import question_texts
 from kcdash.embeddings.local_encoder import DEFAULT_MODEL
-from kcdash.steps.content.texts import question_texts
 
 COURSES = ("databases", "statistics", "algebra")
 PEER = Path(__file__).with_name("bertopic_peer.py")

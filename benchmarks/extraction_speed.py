@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.table import Table, main, seconds
 from kcdash import Course
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm.endpoint import Endpoint
 from tests.support.openai_server import Answer, OpenAIServer, echo
 
 QUESTIONS = 2000

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.learners.history import Mask
+from kcdash.evaluation.learners.history import Mask
 
 
 def read_split(path: Path) -> tuple[Responses, Tagging, Mask]:

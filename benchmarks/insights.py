@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss
 
 from benchmarks.table import Table, main, reference_data
 from kcdash import Course
-from kcdash.steps.scoring import cohorts
+from kcdash.evaluation import cohorts
 from tests.support import later_answers
 from tests.support import planted_course as planted
 

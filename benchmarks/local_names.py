@@ -7,8 +7,8 @@ from pathlib import Path
 from benchmarks.cluster_quality import name_match
 from benchmarks.table import Table, main, peak_gigabytes, reference_data
 from kcdash import Course
-from kcdash.naming import local_models
-from kcdash.naming.namers import LocalNamer
+from kcdash.drafting.naming.namers import LocalNamer
+from kcdash.llm import local_models
 from kcdash.progress import silent
 
 COURSE = "physics"

@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.table import Table, main, reference_data
 from kcdash import Course
 from kcdash.domain.kc_model import KCModel
-from kcdash.steps.extraction.embeddings import embed
-from kcdash.steps.objectives.proposing import Proposing
+from kcdash.drafting.objectives.proposing import Proposing
+from kcdash.embeddings.embeddings import embed
 
 FIRST_CHOICE = {"physics": 0.45, "statistics": 0.45, "algebra": 0.45, "pictures": 0.65}
 AFTER_ANSWERS, ANSWERED = 0.75, 0.2

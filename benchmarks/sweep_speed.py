@@ -15,10 +15,10 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 
 from benchmarks.table import Table, main, peak_gigabytes, reference_data, seconds
 from kcdash import Course
-from kcdash.clustering.sweep import sweep
-from kcdash.clustering.vectors import unit
+from kcdash.drafting.clustering.sweep import sweep
 from kcdash.embeddings import local_encoder
-from kcdash.steps.extraction.embeddings import DEFAULT_MODEL
+from kcdash.embeddings.embeddings import DEFAULT_MODEL
+from kcdash.embeddings.vectors import unit
 
 POINTS, MAX_K = 4000, 200
 SKILLS, RAW_KCS_A_QUESTION = 300, 3

@@ -7,11 +7,10 @@ from benchmarks import transfer_rates, transfer_speed
 from benchmarks.table import Table, main, reference_data
 from kcdash import Course
 from kcdash.domain.kc_model import KCModel
-from kcdash.evaluation import baselines
+from kcdash.evaluation import baselines, cohorts
 from kcdash.evaluation.transfer.comparison import compare
 from kcdash.evaluation.transfer.gain import transfer
 from kcdash.evaluation.transfer.results import Transfer
-from kcdash.steps.scoring import cohorts
 from tests.support.simulate import stretches
 
 COURSES = ("databases", "java", "statics", "fractions", "pictures")

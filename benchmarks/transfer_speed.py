@@ -13,9 +13,9 @@ from kcdash import Course
 from kcdash.curation import edits
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation import cohorts
 from kcdash.evaluation.transfer.base import fit_base
 from kcdash.evaluation.transfer.gain import transfer
-from kcdash.steps.scoring import cohorts
 
 EDITS = 6
 STUDENTS, EACH, ITEMS, KCS = 10_000, 300, 20_000, 1000

@@ -15,29 +15,29 @@ from kcdash.progress import Progress, silent
 if TYPE_CHECKING:
     import pandas as pd
 
+    from kcdash.content.content import Content
+    from kcdash.content.pictures import Pictures
+    from kcdash.curation.edited_table import EditedTable
+    from kcdash.curation.review import Review
+    from kcdash.curation.studio import Studio
     from kcdash.domain.kc_model import KCModel
     from kcdash.domain.scoring_rules import ScoringRules
     from kcdash.domain.term import Term
-    from kcdash.extraction.endpoint import Endpoint
-    from kcdash.steps.clustering.atlas import Atlas
-    from kcdash.steps.clustering.clusters import Clusters
-    from kcdash.steps.content.content import Content
-    from kcdash.steps.content.pictures import Pictures
-    from kcdash.steps.editing.edited_table import EditedTable
-    from kcdash.steps.editing.preview import Preview
-    from kcdash.steps.editing.review import Review
-    from kcdash.steps.editing.studio import Studio
-    from kcdash.steps.exporting.exports import Exports
-    from kcdash.steps.extraction.chatbot import Chatbot
-    from kcdash.steps.extraction.embeddings import Embeddings
-    from kcdash.steps.extraction.extraction import Extraction
-    from kcdash.steps.importing.importing import ImportReport
-    from kcdash.steps.importing.sources import SourceSummary
-    from kcdash.steps.insights.insights import Insights
-    from kcdash.steps.insights.questions import QuestionChecks
-    from kcdash.steps.naming.naming import Naming
-    from kcdash.steps.objectives.objectives import Objectives
-    from kcdash.steps.scoring.scores import Scores
+    from kcdash.drafting.atlas import Atlas
+    from kcdash.drafting.clusters import Clusters
+    from kcdash.drafting.extraction.chatbot import Chatbot
+    from kcdash.drafting.extraction.extraction import Extraction
+    from kcdash.drafting.naming.naming import Naming
+    from kcdash.drafting.objectives.objectives import Objectives
+    from kcdash.drafting.preview import Preview
+    from kcdash.embeddings.embeddings import Embeddings
+    from kcdash.evaluation.scores import Scores
+    from kcdash.exporting.exports import Exports
+    from kcdash.importing.importing import ImportReport
+    from kcdash.importing.sources import SourceSummary
+    from kcdash.insights.insights import Insights
+    from kcdash.insights.questions import QuestionChecks
+    from kcdash.llm.endpoint import Endpoint
     from kcdash.store.cache import Watch
     from kcdash.store.kc_models import ModelSummary
 
@@ -82,7 +82,7 @@ class Course:
         could be either holds questions. `encoding` is that of all files, or of each by name. A file
         from another course raises `ForeignFile`, unless `replace` is set.
         """
-        from kcdash.steps.importing.importing import import_files
+        from kcdash.importing.importing import import_files
 
         return import_files(
             self.store,
@@ -96,13 +96,13 @@ class Course:
 
     def sources(self) -> list[SourceSummary]:
         """Every imported file with what it brought, oldest first."""
-        from kcdash.steps.importing import sources
+        from kcdash.importing import sources
 
         return sources.summaries(self.store)
 
     def remove_source(self, name: str) -> list[str]:
         """Take a file out and restore what it replaced, keeping all edits. Returns what changed, in words."""
-        from kcdash.steps.importing import sources
+        from kcdash.importing import sources
 
         return sources.remove(self.store, name)
 
@@ -114,7 +114,7 @@ class Course:
 
     def choose_terms(self, terms: Sequence[int | str] | None) -> None:
         """Score and export these terms, by number or name. None means whichever is newest."""
-        from kcdash.steps.importing.terms import choose
+        from kcdash.importing.terms import choose
 
         choose(self.store, terms)
 
@@ -142,7 +142,7 @@ class Course:
 
     def responses(self, terms: Sequence[int | str] | None = None) -> pd.DataFrame:
         """The responses that count, by student and in order, of these terms or else of those in use."""
-        from kcdash.steps.importing.terms import numbers
+        from kcdash.importing.terms import numbers
         from kcdash.store import responses
 
         return responses.frame(self.store, None if terms is None else numbers(self.store, terms))
@@ -161,7 +161,7 @@ class Course:
 
     def item_titles(self) -> pd.DataFrame:
         """A `title` by which an instructor will know each item, with `error_rate` and `responses`."""
-        from kcdash.steps.content.titles import item_titles
+        from kcdash.content.titles import item_titles
 
         return item_titles(self.store)
 
@@ -192,124 +192,124 @@ class Course:
     @cached_property
     def content(self) -> Content:
         """Questions, their links to items, and transcripts."""
-        from kcdash.steps.content.content import Content
+        from kcdash.content.content import Content
 
         return Content(self.store)
 
     @cached_property
     def pictures(self) -> Pictures:
         """The text in the questions' pictures."""
-        from kcdash.steps.content.pictures import Pictures
+        from kcdash.content.pictures import Pictures
 
         return Pictures(self.store)
 
     @cached_property
     def embeddings(self) -> Embeddings:
         """The model that turns text into vectors."""
-        from kcdash.steps.extraction.embeddings import Embeddings
+        from kcdash.embeddings.embeddings import Embeddings
 
         return Embeddings(self.store)
 
     @cached_property
     def extraction(self) -> Extraction:
         """Raw KCs, and the ways to get them."""
-        from kcdash.steps.extraction.extraction import Extraction
+        from kcdash.drafting.extraction.extraction import Extraction
 
         return Extraction(self.store)
 
     @cached_property
     def chatbot(self) -> Chatbot:
         """Raw KCs through prompts to copy and replies to paste."""
-        from kcdash.steps.extraction.chatbot import Chatbot
+        from kcdash.drafting.extraction.chatbot import Chatbot
 
         return Chatbot(self.store)
 
     @cached_property
     def clusters(self) -> Clusters:
         """The clusters at every k, and the KC models made from them."""
-        from kcdash.steps.clustering.clusters import Clusters
+        from kcdash.drafting.clusters import Clusters
 
         return Clusters(self.store)
 
     @cached_property
     def objectives(self) -> Objectives:
         """Tagging questions with your own objectives, and new questions with any model's KCs."""
-        from kcdash.steps.objectives.objectives import Objectives
+        from kcdash.drafting.objectives.objectives import Objectives
 
         return Objectives(self.store)
 
     @cached_property
     def scores(self) -> Scores:
         """Scores, verdicts and learning curves."""
-        from kcdash.steps.scoring.scores import Scores
+        from kcdash.evaluation.scores import Scores
 
         return Scores(self.store)
 
     @cached_property
     def question_checks(self) -> QuestionChecks:
         """Suspect questions, and leaving some out of scores and mastery."""
-        from kcdash.steps.insights.questions import QuestionChecks
+        from kcdash.insights.questions import QuestionChecks
 
         return QuestionChecks(self.store)
 
     @cached_property
     def exports(self) -> Exports:
         """KC models and responses as files."""
-        from kcdash.steps.exporting.exports import Exports
+        from kcdash.exporting.exports import Exports
 
         return Exports(self.store)
 
     def studio(self, model: str) -> Studio:
         """Edit a KC model."""
-        from kcdash.steps.editing.studio import Studio
+        from kcdash.curation.studio import Studio
 
         return Studio(self.store, model)
 
     def edited_table(self, model: str, path: str | Path, *, encoding: str | None = None) -> EditedTable:
         """What a model's `table` export changes after editing in a spreadsheet. `apply` saves it."""
-        from kcdash.steps.editing.edited_table import EditedTable
+        from kcdash.curation.edited_table import EditedTable
 
         return EditedTable(self.store, model, Path(path), encoding)
 
     def naming(self, model: str, by: Endpoint | str | None = None) -> Naming:
         """Name a model's KCs with a language model: an endpoint, or a local model's name or folder."""
-        from kcdash.steps.naming.naming import Naming
+        from kcdash.drafting.naming.naming import Naming
 
         return Naming(self.store, model, by)
 
     def review(self, model: str | KCModel) -> Review:
         """What to look at in a KC model, and what to change."""
-        from kcdash.steps.editing.review import Review
+        from kcdash.curation.review import Review
 
         return Review(self.store, model)
 
     def insights(self, model: str) -> Insights:
         """What to change in the course, and who needs help, by a KC model."""
-        from kcdash.steps.insights.insights import Insights
+        from kcdash.insights.insights import Insights
 
         return Insights(self.store, model)
 
     def preview(self, k: int, current: str | None = None) -> Preview:
         """An unsaved model of k KCs, which keeps those approved or edited in the current model."""
-        from kcdash.steps.editing.preview import Preview
+        from kcdash.drafting.preview import Preview
 
         return Preview(self.store, k, current)
 
     def atlas(self) -> Atlas:
         """The map of raw KCs."""
-        from kcdash.steps.clustering.atlas import atlas
+        from kcdash.drafting.atlas import atlas
 
         return atlas(self.store)
 
     def lay_out_map(self, progress: Progress = silent) -> None:
         """Arrange the map with UMAP. Until then `atlas` has a quick sketch."""
-        from kcdash.steps.clustering.layouts import layout
+        from kcdash.drafting.layouts import layout
 
         layout(self.store, progress)
 
     def report(self, model: str, progress: Progress = silent) -> str:
         """A self-contained HTML page about a model, without student ids."""
-        from kcdash.report.facts import report
+        from kcdash.exporting.report.facts import report
 
         return report(self.store, model, progress)
 

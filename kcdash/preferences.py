@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from kcdash.files.output import replacing
 from kcdash.locations import courses_folder
+from kcdash.output import replacing
 
 
 def load(name: str, default: Any = None) -> Any:

@@ -10,7 +10,7 @@ from joblib import Memory
 
 from kcdash import Course
 from kcdash.content.ocr import PictureReader
-from kcdash.steps.clustering import layouts
+from kcdash.drafting import layouts
 
 pytest_plugins = ["tests.support.app", "tests.support.sample", "tests.support.wordy_course"]
 

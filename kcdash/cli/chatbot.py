@@ -16,7 +16,7 @@ from kcdash.errors import KcdashError
 @click.option("--all", "every", is_flag=True, help="Print every prompt that is left, not only the next.")
 def chatbot(course_path: Path, replies: tuple[BinaryIO, ...], every: bool) -> None:
     """Print the next prompt to paste into a chatbot or, given files of its replies, take their raw KCs."""
-    from kcdash.files.text import decode
+    from kcdash.importing.files.text import decode
 
     step = Course(course_path).chatbot
     refusals = []

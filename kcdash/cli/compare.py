@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from kcdash.cli.common import course_argument, json_option, terminal_progress
-from kcdash.evaluation.learners import DEFAULT_LEARNERS, LEARNERS
+from kcdash.evaluation.learner_list import DEFAULT_LEARNERS, LEARNERS
 from kcdash.evaluation.notes import notes
 
 FORMATS = {

@@ -15,9 +15,9 @@ from kcdash.errors import ForeignFile, KcdashError
 from kcdash.words import count
 
 if TYPE_CHECKING:
-    from kcdash.files.text import EncodingNeeded
-    from kcdash.formats.quizzes.column_choice import ColumnsNeeded
-    from kcdash.steps.importing.importing import ImportReport
+    from kcdash.importing.files.text import EncodingNeeded
+    from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
+    from kcdash.importing.importing import ImportReport
 
 ENCODINGS_SHOWN = 5
 QUESTIONS_SHOWN = 10
@@ -90,10 +90,10 @@ def _import(
     **roles: str | None,
 ) -> "ImportReport":
     """Import, and turn each question that comes back into the options that answer it."""
-    from kcdash.files.text import EncodingNeeded
-    from kcdash.formats.column_roles import REQUIRED
-    from kcdash.formats.quizzes.column_choice import ColumnsNeeded
-    from kcdash.formats.quizzes.roles import WIDE_REQUIRED
+    from kcdash.importing.files.text import EncodingNeeded
+    from kcdash.importing.formats.column_roles import REQUIRED
+    from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
+    from kcdash.importing.formats.quizzes.roles import WIDE_REQUIRED
 
     named = {role: name for role, name in roles.items() if name is not None}
     confirmed = yes or all(role in named for role in (WIDE_REQUIRED if "marks" in named else REQUIRED))

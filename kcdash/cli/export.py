@@ -6,7 +6,7 @@ import click
 
 from kcdash.cli.common import FILE, course_argument, terminal_progress
 from kcdash.course import Course
-from kcdash.formats.exports import FORMATS
+from kcdash.exporting.formats import FORMATS
 
 
 @click.command()

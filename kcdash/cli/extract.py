@@ -14,7 +14,7 @@ import click
 from kcdash.cli.common import FILE, base_url_option, course_argument, key_variable_option, terminal_progress
 from kcdash.course import Course
 from kcdash.errors import KcdashError
-from kcdash.extraction.endpoint import (
+from kcdash.llm.endpoint import (
     DEFAULT_CONCURRENCY,
     DEFAULT_MODEL,
     DEFAULT_TIMEOUT,
@@ -24,7 +24,7 @@ from kcdash.extraction.endpoint import (
 )
 
 if TYPE_CHECKING:
-    from kcdash.steps.extraction.language_model import LanguageModel
+    from kcdash.drafting.extraction.language_model import LanguageModel
 
 BATCH_POLL_SECONDS = 30
 MOST_LISTED = 5
@@ -119,7 +119,7 @@ def endpoint_from(key_variable: str | None, **settings: Any) -> Endpoint:
 
 
 def _language_model(course: Course, options: dict[str, Any]) -> LanguageModel:
-    from kcdash.files.text import decode
+    from kcdash.importing.files.text import decode
 
     settings = {name: options[name] for name in ("base_url", "model", "concurrency", "timeout")}
     endpoint, (task, about) = endpoint_from(options["key_variable"], **settings), course.extraction.prompt

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @json_option
 def insights(course_path: Path, model: str, everything: bool, as_json: bool) -> None:
     """Say what to change in COURSE, going by the KC model MODEL. No student is named."""
-    from kcdash.steps.insights.insights import FIRST_FINDINGS
+    from kcdash.insights.insights import FIRST_FINDINGS
 
     course = Course(course_path)
     with terminal_progress() as progress:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from kcdash.cli.common import FILE, course_argument, terminal_progress
-from kcdash.files.output import replacing
+from kcdash.output import replacing
 
 
 @click.command()

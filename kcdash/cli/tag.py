@@ -14,8 +14,8 @@ from kcdash.course import Course
 from kcdash.words import count, shorten
 
 if TYPE_CHECKING:
-    from kcdash.steps.objectives.checking import Checking
-    from kcdash.steps.objectives.choosing import Choosing
+    from kcdash.drafting.objectives.checking import Checking
+    from kcdash.drafting.objectives.choosing import Choosing
 
 
 @click.command()

@@ -13,7 +13,7 @@ from kcdash.content import flash, images, speech
 from kcdash.digest import digest
 from kcdash.domain.question import Part, Passage
 from kcdash.errors import KcdashError
-from kcdash.files.input_file import InputFile
+from kcdash.importing.files.input_file import InputFile
 
 MOST_BYTES = 200 * 2**20
 Kind = Literal["image", "audio"]

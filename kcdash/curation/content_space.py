@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from kcdash.clustering.vectors import unit
 from kcdash.domain.kc_model import KCModel
+from kcdash.embeddings.vectors import unit
 
 Halves = tuple[tuple[int, ...], tuple[int, ...]]
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from kcdash.content.wording import LONGEST_TEXT
 from kcdash.embeddings.prefixes import prefix_for
 from kcdash.errors import KcdashError
-from kcdash.extraction.client import Client
-from kcdash.extraction.endpoint import Usage
-from kcdash.extraction.wording import LONGEST_TEXT
+from kcdash.llm.client import Client
+from kcdash.llm.endpoint import Usage
 from kcdash.progress import Progress, silent
 
 MOST_INPUTS = 100  # in one request, which is Gemini's limit

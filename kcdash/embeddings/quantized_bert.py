@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from kcdash.digest import digest
 from kcdash.errors import KcdashError
-from kcdash.files.output import replacing
+from kcdash.output import replacing
 
 # The first three are not read here. Without them, sentence-transformers would misread the cached model.
 FILES = (

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.folds import FOLDS, parallel_map
+from kcdash.evaluation.learners.afm import model as afm
+from kcdash.evaluation.learners.afm import slip as afm_slip
+from kcdash.evaluation.learners.afm.design import Design, Mask
 from kcdash.evaluation.task import Task
 from kcdash.evaluation.unseen import TOLERANCE, UnseenItems, squared_error
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm import slip as afm_slip
-from kcdash.learners.afm.design import Design, Mask
 from kcdash.progress import Progress, portion, silent
 
 Fitter = Callable[..., afm.Fit | afm_slip.SlipFit]

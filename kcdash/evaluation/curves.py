@@ -131,7 +131,7 @@ def learning_curves(responses: Responses, tagging: Tagging) -> dict[int, Curve]:
     A KC that nobody practised has no curve.
     """
     from kcdash.evaluation import curve_tallies
-    from kcdash.learners.afm import model as afm
+    from kcdash.evaluation.learners.afm import model as afm
 
     fit, error_rate = afm.fit_in_sample(responses, tagging)
     curves = {}

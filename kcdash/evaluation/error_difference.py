@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from kcdash.learners.afm.model import Fit
+    from kcdash.evaluation.learners.afm.model import Fit
 
 Outcome = Literal["better", "worse", "too close to tell"]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kcdash.evaluation.learners import find_learner
+from kcdash.evaluation.learner_list import find_learner
 from kcdash.words import listed
 
 

@@ -12,7 +12,7 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation import zero_shot
-from kcdash.learners.history import History, Mask
+from kcdash.evaluation.learners.history import History, Mask
 from kcdash.progress import Progress, silent
 from kcdash.words import count
 

@@ -12,9 +12,9 @@ from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm.design import Design, Mask, Vector
-from kcdash.learners.afm.kernels import sigmoid
+from kcdash.evaluation.learners.afm import model as afm
+from kcdash.evaluation.learners.afm.design import Design, Mask, Vector
+from kcdash.evaluation.learners.afm.kernels import sigmoid
 from kcdash.progress import Progress, portion, silent
 
 KC_PENALTIES = (10_000.0, 1_000.0, 100.0, 10.0)  # strongest first: it wins ties, and is the easiest to fit

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.errors import KcdashError
-from kcdash.learners.history import History, Mask
+from kcdash.evaluation.learners.history import History, Mask
 
 UNSEEN_SHARE = 1 / 6
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from kcdash.errors import KcdashError
 
-_RECORD_PACKAGES = ("kcdash.clustering.", "kcdash.domain.", "kcdash.evaluation.", "kcdash.learners.")
+_RECORD_PACKAGES = ("kcdash.domain.", "kcdash.drafting.", "kcdash.evaluation.")
 
 
 def encode(result: object) -> bytes:

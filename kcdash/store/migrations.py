@@ -7,7 +7,7 @@ import duckdb
 from kcdash.errors import KcdashError
 
 SCHEMA_FOLDER = Path(__file__).parent / "schema"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def migrate(db: duckdb.DuckDBPyConnection, name: str) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from kcdash.extraction.endpoint import Usage
-from kcdash.extraction.requests import Reply
+from kcdash.llm.endpoint import Usage
+from kcdash.llm.requests import Reply
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from kcdash import jobs
 from kcdash.cli import main
-from kcdash.steps.clustering import layouts
+from kcdash.drafting import layouts
 
 start = jobs.start
 

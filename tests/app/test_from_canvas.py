@@ -4,7 +4,7 @@ import re
 import pytest
 
 from kcdash import Course
-from kcdash.formats.datashop import rules
+from kcdash.importing.formats.datashop import rules
 from tests.support.browser import export, go_to, press, settle
 from tests.support.platforms import canvas_file, simulated_papers
 from tests.support.wordy_course import SUBJECTS

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from kcdash.clustering import layout, umap_child
+from kcdash.drafting.clustering import layout, umap_child
 from kcdash.errors import Cancelled, KcdashError
 
 POINTS = np.random.default_rng(0).normal(size=(600, 20)).astype(np.float32)

@@ -6,11 +6,11 @@ from click.testing import CliRunner
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from kcdash.cli import kcdash
+from kcdash.drafting import inputs as clusters_inputs
+from kcdash.drafting import layouts
 from kcdash.embeddings import local_encoder
+from kcdash.embeddings.embeddings import embed
 from kcdash.errors import Cancelled, KcdashError
-from kcdash.steps.clustering import inputs as clusters_inputs
-from kcdash.steps.clustering import layouts
-from kcdash.steps.extraction.embeddings import embed
 
 FORMAT = ("Multiple choice format", "Picking one of the options.")
 

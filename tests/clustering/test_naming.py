@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from kcdash.clustering.aside import is_about_format
-from kcdash.clustering.naming import Namer, Names
-from kcdash.clustering.space import QUOTE
 from kcdash.domain.question import RawKC
+from kcdash.drafting.clustering.aside import is_about_format
+from kcdash.drafting.clustering.naming import Namer, Names
+from kcdash.drafting.clustering.space import QUOTE
 
 
 def namings(names, groups, angles=None, taken=()):

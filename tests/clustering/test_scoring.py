@@ -1,6 +1,6 @@
+from kcdash.drafting import k_scores
 from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer.estimate import Estimate
-from kcdash.steps.clustering import k_scores
 
 
 def test_the_error_curve_fills_in_and_beats_the_baselines(build):

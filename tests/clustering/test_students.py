@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from kcdash.clustering import students
-from kcdash.clustering.space import neighbour_graph
-from kcdash.clustering.students import Answers, pair_evidence, partners, set_together
-from kcdash.clustering.vectors import unit
-from kcdash.steps.clustering import k_scores
+from kcdash.drafting import k_scores
+from kcdash.drafting.clustering import students
+from kcdash.drafting.clustering.space import neighbour_graph
+from kcdash.drafting.clustering.students import Answers, pair_evidence, partners, set_together
+from kcdash.embeddings.vectors import unit
 from tests.support.simulate import simulate_skills, write_student_step
 from tests.support.wordy_course import SUBJECTS
 

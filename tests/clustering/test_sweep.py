@@ -6,10 +6,10 @@ from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from kcdash.clustering import choice
-from kcdash.clustering import sweep as sweeping
-from kcdash.clustering.partition import Partition
-from kcdash.clustering.sweep import sweep, sweep_labels
+from kcdash.drafting.clustering import choice
+from kcdash.drafting.clustering import sweep as sweeping
+from kcdash.drafting.clustering.partition import Partition
+from kcdash.drafting.clustering.sweep import sweep, sweep_labels
 
 
 def blobs(n, centres, noise, seed=0):

@@ -11,7 +11,7 @@ from kcdash.cli import kcdash
 from kcdash.content import ocr
 from kcdash.domain.question import plain_text
 from kcdash.errors import Cancelled
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm.endpoint import Endpoint
 from kcdash.locations import APP_FOLDER
 from tests.support.content import picture, table, zipped
 from tests.support.network import Offline

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from kcdash import Course
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm.endpoint import Endpoint
 from tests.support.content import table
 from tests.support.openai_server import OpenAIServer, completion, text_of
 

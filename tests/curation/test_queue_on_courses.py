@@ -11,8 +11,8 @@ from kcdash import Course
 from kcdash.curation import edits
 from kcdash.curation.content_space import ContentSpace
 from kcdash.curation.queue import CHECKS
-from kcdash.steps.editing.studio import with_edits
-from kcdash.steps.scoring import cohorts
+from kcdash.curation.studio import with_edits
+from kcdash.evaluation import cohorts
 from kcdash.store import responses
 
 

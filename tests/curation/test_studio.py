@@ -5,7 +5,7 @@ import pytest
 
 from kcdash import Course, KcdashError
 from kcdash.curation import edits
-from kcdash.steps.editing.studio import Conflict
+from kcdash.curation.studio import Conflict
 from tests.support.datashop import STEP_HEADER, student_steps, write_rows
 
 

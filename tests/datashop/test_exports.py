@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from kcdash import Course, KcdashError
 from kcdash.domain.kc_model import KC, KCModel, Topic
 from kcdash.domain.step import Step
-from kcdash.formats.datashop import rules, safe_names
-from kcdash.formats.datashop.step_ids import step_id
-from kcdash.steps.exporting.exports import GUESSED_IDS
+from kcdash.exporting.exports import GUESSED_IDS
+from kcdash.importing.formats.datashop import rules, safe_names
+from kcdash.importing.formats.datashop.step_ids import step_id
 from kcdash.store import kc_models, pseudonyms
 from tests.support.datashop import (
     KC_EXPORT_HEADER,

@@ -7,7 +7,7 @@ from PIL import Image
 from kcdash import Course, KcdashError
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import Cancelled
-from kcdash.formats.response_table import ColumnsNeeded
+from kcdash.importing.formats.response_table import ColumnsNeeded
 from kcdash.store import responses
 from tests.support.datashop import (
     KC_EXPORT_HEADER,

@@ -10,8 +10,8 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import KcdashError
 from kcdash.evaluation import tracing
-from kcdash.evaluation.learners import find_learner
-from kcdash.formats import kt_benchmark
+from kcdash.evaluation.learner_list import find_learner
+from kcdash.exporting import kt_benchmark
 from tests.support.tracing import random_course, stored_out_of_order
 
 RESPONSES = Responses(

@@ -6,8 +6,8 @@ import pytest
 
 from kcdash import Course, KcdashError
 from kcdash.domain.step import Step
-from kcdash.formats.datashop import rules
-from kcdash.formats.datashop.step_ids import step_id
+from kcdash.importing.formats.datashop import rules
+from kcdash.importing.formats.datashop.step_ids import step_id
 from tests.support.datashop import read_records, read_rows
 
 COUNTS = ("First Attempt", "Incorrects", "Hints", "Corrects")

@@ -5,8 +5,8 @@ from datetime import datetime
 
 import pytest
 
-from kcdash.files import tables
-from kcdash.formats import rollup
+from kcdash.importing.files import tables
+from kcdash.importing.formats import rollup
 from kcdash.store import responses
 from tests.support.datashop import simulated_transactions, stored_responses, write_rows
 

@@ -5,8 +5,8 @@ import pytest
 
 from kcdash import Course, KcdashError
 from kcdash.domain.kc_model import KCModel
-from kcdash.formats.datashop import upload
-from kcdash.steps.exporting.exports import GUESSED_IDS
+from kcdash.exporting.datashop import upload
+from kcdash.exporting.exports import GUESSED_IDS
 from tests.support.datashop import read_records, write_rows
 
 HEADER = [

@@ -12,9 +12,9 @@ from kcdash.cli import kcdash
 from kcdash.curation import edits
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
+from kcdash.evaluation.learners.afm import model as afm
+from kcdash.evaluation.learners.afm.design import Design
 from kcdash.evaluation.notes import notes
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm.design import Design
 from kcdash.store import kc_models, responses
 from tests.support.simulate import binned, corrupt, simulate, simulate_skills, write_student_step
 

@@ -1,7 +1,7 @@
 import pytest
 
+from kcdash.curation.effects import Effect
 from kcdash.evaluation.transfer.comparison import Difference
-from kcdash.steps.editing.effects import Effect
 from kcdash.ui.widgets.standing import sentence
 
 

@@ -10,9 +10,9 @@ from benchmarks.tracing import FROM_ITS_CODE, PUBLISHED, held_out_auc
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import Cancelled, KcdashError
 from kcdash.evaluation import tracing, zero_shot
-from kcdash.evaluation.learners import LEARNERS, find_learner
-from kcdash.learners.history import History
-from kcdash.learners.neural import training as neural
+from kcdash.evaluation.learner_list import LEARNERS, find_learner
+from kcdash.evaluation.learners.history import History
+from kcdash.evaluation.learners.neural import training as neural
 from kcdash.progress import silent
 from tests.support.tracing import random_course, stored_out_of_order
 

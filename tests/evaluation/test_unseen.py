@@ -7,10 +7,10 @@ from sklearn.metrics import roc_auc_score
 from kcdash.errors import Cancelled
 from kcdash.evaluation import afm_scores, baselines, error_difference
 from kcdash.evaluation.error_difference import HeldOutErrors
+from kcdash.evaluation.learners.afm import model as afm
+from kcdash.evaluation.learners.afm import slip as afm_slip
+from kcdash.evaluation.learners.afm.design import Design
 from kcdash.evaluation.unseen import UnseenItems
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm import slip as afm_slip
-from kcdash.learners.afm.design import Design
 from tests.support.simulate import corrupt, simulate
 
 

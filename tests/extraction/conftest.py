@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from kcdash.extraction import client
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm import client
+from kcdash.llm.endpoint import Endpoint
 from tests.support.openai_server import OpenAIServer
 
 

@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from kcdash.cli import kcdash
 from kcdash.errors import KcdashError
-from kcdash.extraction import batches
+from kcdash.llm import batches
 from tests.support.openai_server import echo, error, text_of
 from tests.support.replays import batch_queue
 

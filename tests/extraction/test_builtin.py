@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kcdash.domain.question import Part, Question
+from kcdash.drafting.key_phrases import builtin
+from kcdash.drafting.key_phrases.notation import read_aloud
+from kcdash.drafting.key_phrases.phrases import find_phrases
+from kcdash.embeddings.embeddings import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from kcdash.errors import KcdashError
-from kcdash.extraction import builtin
-from kcdash.extraction.notation import read_aloud
-from kcdash.extraction.phrases import find_phrases
 from kcdash.language import main_language
-from kcdash.steps.extraction.embeddings import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from tests.support.openai_server import vector_of
 
 BIOLOGY = {

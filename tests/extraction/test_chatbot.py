@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from kcdash import KcdashError
 from kcdash.cli import kcdash
 from kcdash.domain.question import Part, Question
-from kcdash.extraction import chatbot
+from kcdash.drafting.extraction import chatbot_text as chatbot
 from tests.support.chatbot import ids_in, reply_to
 from tests.support.content import student_steps, table
 

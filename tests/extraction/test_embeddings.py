@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from kcdash import Course
-from kcdash.clustering.vectors import unit
+from kcdash.content.wording import question_texts
 from kcdash.domain.question import Part, Question
 from kcdash.embeddings import local_encoder
+from kcdash.embeddings.embeddings import DEFAULT_MODEL, embed
+from kcdash.embeddings.vectors import unit
 from kcdash.errors import KcdashError
-from kcdash.extraction.wording import question_texts
-from kcdash.steps.extraction.embeddings import DEFAULT_MODEL, embed
 from kcdash.store import settings
 from tests.support.openai_server import error, vector_of
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from kcdash.errors import Cancelled, KcdashError
-from kcdash.extraction.client import Client
+from kcdash.llm.client import Client
 from tests.support.openai_server import Answer, OpenAIServer, completion, echo, error, text_of
 
 

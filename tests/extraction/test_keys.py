@@ -3,8 +3,8 @@
 import pytest
 
 from kcdash.errors import KcdashError
-from kcdash.extraction.client import Client
-from kcdash.extraction.endpoint import OPENAI_URL, Endpoint, clean_url
+from kcdash.llm.client import Client
+from kcdash.llm.endpoint import OPENAI_URL, Endpoint, clean_url
 from tests.support.openai_server import OpenAIServer, completion, echo, error, text_of
 
 KEY = "sk-from-the-environment"

@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from kcdash.clustering.vectors import dots, unit
 from kcdash.embeddings import local_encoder
+from kcdash.embeddings.embeddings import embed
 from kcdash.embeddings.local_encoder import DEFAULT_MODEL
 from kcdash.embeddings.prefixes import prefix_for
+from kcdash.embeddings.vectors import dots, unit
 from kcdash.errors import KcdashError
-from kcdash.steps.extraction.embeddings import embed
 from kcdash.store import embeddings
 
 TEXTS = [

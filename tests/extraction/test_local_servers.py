@@ -5,9 +5,9 @@ import shutil
 import httpx2
 import pytest
 
-from kcdash.extraction import ollama, requests
-from kcdash.extraction.endpoint import Endpoint
-from kcdash.extraction.requests import CUT_OFF
+from kcdash.llm import ollama, requests
+from kcdash.llm.endpoint import Endpoint
+from kcdash.llm.requests import CUT_OFF
 from tests.support import local_servers
 from tests.support.local_servers import CONTEXT, MODEL
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from kcdash.extraction.endpoint import OPENAI_URL, Endpoint
-from kcdash.extraction.requests import CUT_OFF
-from kcdash.steps.extraction.embeddings import embed
+from kcdash.embeddings.embeddings import embed
+from kcdash.llm.endpoint import OPENAI_URL, Endpoint
+from kcdash.llm.requests import CUT_OFF
 from tests.support import replays
 from tests.support.openai_server import Answer, completion, echo, error, vector_of
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kcdash.domain.question import Part, Question, RawKC
+from kcdash.drafting.key_phrases import builtin
 from kcdash.errors import KcdashError
-from kcdash.extraction import builtin
-from kcdash.files.uploads import unpack
-from kcdash.formats.raw_kc_file import format_line, read_raw_kcs
+from kcdash.importing.files.uploads import unpack
+from kcdash.importing.formats.raw_kc_file import format_line, read_raw_kcs
 from kcdash.store import questions, raw_kcs
 
 

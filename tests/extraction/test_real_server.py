@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from PIL import Image, ImageDraw
 
-from kcdash.extraction import requests
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm import requests
+from kcdash.llm.endpoint import Endpoint
 
 URL = os.environ.get("KCDASH_TEST_BASE_URL")
 MODEL = os.environ.get("KCDASH_TEST_MODEL", "HuggingFaceTB/SmolVLM-256M-Instruct")

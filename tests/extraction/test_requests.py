@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from kcdash.content.content import Content
 from kcdash.domain.question import Part, Question
-from kcdash.extraction.prompts import as_sent
-from kcdash.steps.content.content import Content
+from kcdash.drafting.extraction.prompts import as_sent
 from kcdash.store import questions
 from tests.support.openai_server import completion, text_of
 

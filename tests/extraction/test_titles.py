@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kcdash.content.plain_formulas import plain_formulas
+from kcdash.content.question_titles import LONGEST, find_titles
 from kcdash.domain.question import Part, Question
-from kcdash.extraction.titles import LONGEST, find_titles
 
 HARBOUR = (
     "A harbour keeps a record of every ship that enters it. Each ship has one owner, and may carry several "

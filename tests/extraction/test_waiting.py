@@ -10,9 +10,9 @@ from click.testing import CliRunner
 
 from kcdash import jobs
 from kcdash.cli import kcdash
-from kcdash.extraction import chat, client
-from kcdash.extraction.endpoint import Endpoint
-from kcdash.steps.extraction.embeddings import embed
+from kcdash.embeddings.embeddings import embed
+from kcdash.llm import chat, client
+from kcdash.llm.endpoint import Endpoint
 from tests.support.openai_server import echo, error
 
 SOON = 20  # seconds: far below every timeout and pause in these tests

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from kcdash import Course, KcdashError
-from kcdash.formats.reading import read_files
+from kcdash.importing.formats.reading import read_files
 from tests.support.datashop import (
     STEP_HEADER,
     simulated_transactions,

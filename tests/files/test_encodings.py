@@ -2,8 +2,8 @@ import pytest
 
 from kcdash import KcdashError
 from kcdash.domain.question import plain_text
-from kcdash.files.text import EncodingNeeded
-from kcdash.formats.reading import read_files
+from kcdash.importing.files.text import EncodingNeeded
+from kcdash.importing.formats.reading import read_files
 from tests.support.content import zipped
 
 QUESTIONS = {

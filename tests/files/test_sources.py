@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 from kcdash import KcdashError
-from kcdash.files import uploads as sources
-from kcdash.files.uploads import unpack
+from kcdash.importing.files import uploads as sources
+from kcdash.importing.files.uploads import unpack
 
 
 def zip_of(entries):

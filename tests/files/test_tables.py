@@ -11,12 +11,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kcdash import KcdashError
-from kcdash.files import tables
-from kcdash.files.input_file import InputFile
-from kcdash.files.scan import Wanted, scan
-from kcdash.files.spreadsheet import csv_bytes
-from kcdash.files.tables import TableFile, read_small_table
-from kcdash.files.values import parse_number, read_times
+from kcdash.importing.files import tables
+from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.scan import Wanted, scan
+from kcdash.importing.files.tables import TableFile, read_small_table
+from kcdash.importing.files.values import parse_number, read_times
+from kcdash.spreadsheet import csv_bytes
 
 HEADER = ["Student", "Question", "Answer"]
 with_files = settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from kcdash.evaluation.curves import learning_curves
+from kcdash.evaluation.learners.opportunities import opportunities
 from kcdash.insights.findings import Finding, ranked
 from kcdash.insights.kc_advice import advise
-from kcdash.learners.opportunities import opportunities
 from tests.support import planted_course as planted
 from tests.support.planted_course import plant
 

@@ -4,7 +4,7 @@ import pytest
 from kcdash import Course
 from kcdash.errors import KcdashError
 from kcdash.insights import suspects
-from kcdash.steps.insights.questions import THIRDS, QuestionChecks
+from kcdash.insights.questions import THIRDS, QuestionChecks
 from kcdash.store import responses
 from tests.support.faulty_questions import miskey
 from tests.support.platforms import canvas_file, simulated_papers

@@ -6,10 +6,10 @@ from sklearn.metrics import log_loss
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation import cohorts
 from kcdash.insights.mastery import records
 from kcdash.insights.mastery.estimates import Mastery
 from kcdash.insights.mastery.model import estimate_mastery
-from kcdash.steps.scoring import cohorts
 from tests.support import later_answers
 from tests.support.planted_course import plant
 

@@ -10,12 +10,12 @@ from scipy.special import expit, log_expit
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.learners.afm import kernels
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm import preconditioner as afm_preconditioner
-from kcdash.learners.afm import slip as afm_slip
-from kcdash.learners.afm.design import Design
-from kcdash.learners.opportunities import opportunities
+from kcdash.evaluation.learners.afm import kernels
+from kcdash.evaluation.learners.afm import model as afm
+from kcdash.evaluation.learners.afm import preconditioner as afm_preconditioner
+from kcdash.evaluation.learners.afm import slip as afm_slip
+from kcdash.evaluation.learners.afm.design import Design
+from kcdash.evaluation.learners.opportunities import opportunities
 from tests.support.simulate import simulate
 
 

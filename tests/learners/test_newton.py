@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from kcdash.learners import newton
-from kcdash.learners.afm import model as afm
-from kcdash.learners.afm.design import Design
+from kcdash.evaluation.learners import newton
+from kcdash.evaluation.learners.afm import model as afm
+from kcdash.evaluation.learners.afm.design import Design
 from tests.support.simulate import simulate
 
 

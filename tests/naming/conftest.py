@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kcdash.domain.kc_model import KC, KCModel, Topic
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm.endpoint import Endpoint
 from tests.support.content import table
 from tests.support.openai_server import OpenAIServer, completion, text_of
 

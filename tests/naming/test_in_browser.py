@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from kcdash import Course
-from kcdash.naming.local_models import MODELS, SMALLEST_MODEL
+from kcdash.llm.local_models import MODELS, SMALLEST_MODEL
 from tests.support.browser import choose, drawn
 from tests.support.chatbot import ids_in, reply_to
 from tests.support.content import table

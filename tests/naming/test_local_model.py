@@ -8,8 +8,8 @@ from transformers import LlamaConfig, LlamaForCausalLM
 
 from kcdash import KcdashError
 from kcdash.errors import Cancelled
-from kcdash.naming import download, generation, local_models
-from kcdash.naming.local_models import SMALLEST_MODEL, USEFUL_MODELS, Hardware
+from kcdash.llm import download, generation, local_models
+from kcdash.llm.local_models import SMALLEST_MODEL, USEFUL_MODELS, Hardware
 
 
 @pytest.mark.parametrize("start", [[], [5, 6, 7]])

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kcdash.naming import local_prompts
-from kcdash.naming.briefs import CHARACTERS_OF_QUESTIONS, Brief, representatives
-from kcdash.naming.unique_names import Proposal, split_focus, unique_names
+from kcdash.drafting.naming import local_prompts
+from kcdash.drafting.naming.briefs import CHARACTERS_OF_QUESTIONS, Brief, representatives
+from kcdash.drafting.naming.unique_names import Proposal, split_focus, unique_names
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ from streamlit.testing.v1 import AppTest
 
 from kcdash.cli import kcdash
 from kcdash.curation import edits
+from kcdash.curation.studio import Conflict
 from kcdash.domain.kc_model import KC, KCModel, Topic
 from kcdash.errors import KcdashError
-from kcdash.steps.editing.studio import Conflict
 from tests.support.content import table
 
 PROBLEMS = ["p0", "007", "=sum", "é, ü", "true", 'say "a"', "2.50", "p7"]

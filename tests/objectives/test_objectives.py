@@ -7,10 +7,10 @@ from click.testing import CliRunner
 from kcdash import Course
 from kcdash.cli import kcdash
 from kcdash.curation import edits
+from kcdash.curation.studio import Conflict
 from kcdash.errors import KcdashError
-from kcdash.extraction.endpoint import Endpoint
-from kcdash.formats.objective_list import Objective
-from kcdash.steps.editing.studio import Conflict
+from kcdash.importing.formats.objective_list import Objective
+from kcdash.llm.endpoint import Endpoint
 from kcdash.store import responses
 from tests.support.openai_server import OpenAIServer, completion, text_of
 from tests.support.pages import opened, press

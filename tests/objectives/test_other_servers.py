@@ -2,7 +2,7 @@
 
 import json
 
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm.endpoint import Endpoint
 from tests.support import replays
 from tests.support.openai_server import OpenAIServer, completion, error, text_of
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
-from kcdash.clustering import tagger
-from kcdash.clustering.tagger import Tagger
-from kcdash.clustering.vectors import unit
+from kcdash.drafting.clustering import tagger
+from kcdash.drafting.clustering.tagger import Tagger
+from kcdash.embeddings.vectors import unit
 
 
 def clumps(sizes, seed=0):

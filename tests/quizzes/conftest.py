@@ -1,6 +1,6 @@
 import pytest
 
-from kcdash.formats.reading import read_files
+from kcdash.importing.formats.reading import read_files
 from tests.support.content import table
 
 

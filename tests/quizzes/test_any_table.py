@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from kcdash.cli.data import import_
-from kcdash.formats.quizzes.column_choice import ColumnsNeeded
-from kcdash.formats.reading import read_files
+from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
+from kcdash.importing.formats.reading import read_files
 from tests.support.content import content_page, zipped
 from tests.support.platforms import cells
 

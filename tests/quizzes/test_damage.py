@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from kcdash import KcdashError
-from kcdash.formats.quizzes import results, sheet
-from kcdash.formats.reading import read_files
+from kcdash.importing.formats.quizzes import results, sheet
+from kcdash.importing.formats.reading import read_files
 from tests.datashop.test_fuzz import RUNS, damaged
 from tests.support import platforms
 from tests.support.content import picture, table

@@ -5,9 +5,9 @@ from datetime import datetime
 import pytest
 
 from kcdash import KcdashError
-from kcdash.formats.quizzes.moodle_summaries import summarised_question
-from kcdash.formats.quizzes.results import title_of
-from kcdash.formats.reading import read_files
+from kcdash.importing.formats.quizzes.moodle_summaries import summarised_question
+from kcdash.importing.formats.quizzes.results import title_of
+from kcdash.importing.formats.reading import read_files
 from tests.support import platforms
 from tests.support.platforms import Asked, Paper, Sitting, cells
 

@@ -3,7 +3,7 @@
 import pytest
 
 from kcdash import KcdashError
-from kcdash.formats.reading import read_files
+from kcdash.importing.formats.reading import read_files
 
 INVENTED = ("brightspace_attempts", "google_forms", "gradescope_scores", "prairielearn_instance_questions")
 

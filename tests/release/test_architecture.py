@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from kcdash.evaluation.learners import LEARNERS
+from kcdash.evaluation.learner_list import LEARNERS
 from tests.support.toy_learner import LEARNER
 
 ROOT = Path(__file__).parents[2]

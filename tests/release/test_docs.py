@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from kcdash.cli import kcdash
-from kcdash.evaluation.learners import LEARNERS
+from kcdash.evaluation.learner_list import LEARNERS
 from kcdash.locations import SAMPLE_FOLDER
 
 ROOT = Path(__file__).parents[2]

@@ -194,10 +194,12 @@ def test_a_stored_result_follows_its_arguments_and_its_code(course, monkeypatch)
 def test_the_code_version_covers_code_that_is_imported_late(monkeypatch):
     def version(changed):
         monkeypatch.setattr(code_version, "_source", lambda name: source(name) + "#" * (name == changed))
-        return code_version.code_version.__wrapped__("kcdash.steps.scoring.stored_scores")
+        return code_version.code_version.__wrapped__("kcdash.evaluation.stored_scores")
 
     source = code_version._source
-    assert version("kcdash.learners.neural.networks") != version(None) == version("kcdash.ui.shell")
+    assert (
+        version("kcdash.evaluation.learners.neural.networks") != version(None) == version("kcdash.ui.shell")
+    )
 
 
 def test_a_fingerprint_sees_every_field_and_refuses_hidden_inputs(course):

@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 from PIL import Image
 
-from kcdash.formats.reading import read_files
+from kcdash.importing.formats.reading import read_files
 
 
 def picture(file_format="PNG", size=(40, 30), colour="red", mode="RGB", **options):

@@ -9,8 +9,8 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
+from kcdash.evaluation.learners.opportunities import opportunities
 from kcdash.insights.mastery.model import estimate_mastery
-from kcdash.learners.opportunities import opportunities
 
 SMOOTHING = (2, 4, 8, 16, 32)  # answers' worth of the class's share
 

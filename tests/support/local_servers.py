@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import httpx2
 
-from kcdash.naming.download import download, find_folder
+from kcdash.llm.download import download, find_folder
 from kcdash.progress import silent
 
 SOURCE = "HuggingFaceTB/SmolLM2-135M-Instruct"

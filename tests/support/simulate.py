@@ -8,7 +8,7 @@ from scipy.special import expit
 from kcdash.domain.kc_model import KC, KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.learners.opportunities import opportunities
+from kcdash.evaluation.learners.opportunities import opportunities
 from tests.support.datashop import STEP_HEADER
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kcdash.evaluation.learners import Learner, Tracing
+from kcdash.evaluation.learner_list import Learner, Tracing
 
 
 def predict(history, train, seed, progress):

@@ -6,7 +6,7 @@ import pytest
 from kcdash import Course, KcdashError
 from kcdash.domain.quiz import Person, Quiz
 from kcdash.errors import ForeignFile
-from kcdash.steps.importing.roll import Roll
+from kcdash.importing.roll import Roll
 from tests.support.content import table, zipped
 from tests.support.platforms import Sitting, blackboard_file, canvas_file, moodle_files, simulated_papers
 from tests.support.sources import add_own_model, question_table, visible

@@ -9,8 +9,8 @@ import pytest
 from kcdash import Course
 from kcdash.domain.question import plain_text
 from kcdash.domain.quiz import text_key
-from kcdash.formats.datashop import rules
-from kcdash.formats.exports import FORMATS
+from kcdash.exporting.formats import FORMATS
+from kcdash.importing.formats.datashop import rules
 from tests.support import platforms
 from tests.support.platforms import blackboard_file, canvas_file, moodle_files, simulated_papers
 from tests.support.sources import add_own_model

@@ -1,10 +1,9 @@
 import pytest
 
 from kcdash import Course
-from kcdash.evaluation import baselines
+from kcdash.evaluation import baselines, cohorts
 from kcdash.evaluation.transfer.comparison import compare
 from kcdash.evaluation.transfer.gain import transfer
-from kcdash.steps.scoring import cohorts
 from tests.support.simulate import stretches
 from tests.support.transfer import drafted_without_kcs
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
+from kcdash.evaluation.learners.afm.kernels import sigmoid
 from kcdash.evaluation.transfer import history, kernels
 from kcdash.evaluation.transfer.regression import fit_logistic, item_slopes, starting_point
 from kcdash.evaluation.transfer.results import BaseModel, Vector
-from kcdash.learners.afm.kernels import sigmoid
 from kcdash.progress import Progress, portion, silent
 
 HALF_LIVES = (np.inf, 1, 3, 10, 30, 100)  # in responses

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.learners.afm.kernels import logistic_terms, sigmoid
+from kcdash.evaluation.learners.newton import Expansion, Operator, minimise
 from kcdash.evaluation.transfer.results import BaseModel, Transfer, Vector
 from kcdash.evaluation.transfer.scored_rows import added_features, scored_rows
-from kcdash.learners.afm.kernels import logistic_terms, sigmoid
-from kcdash.learners.newton import Expansion, Operator, minimise
 
 WEIGHT_PENALTY = 0.1
 TOLERANCE = 1e-4  # in log likelihood

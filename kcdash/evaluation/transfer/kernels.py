@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kcdash.learners.afm.kernels import kernel
+from kcdash.evaluation.learners.afm.kernels import kernel
 
 # The columns of the base model's features. Records come first, the one over all responses at their head.
 # From SAME_PROBLEM on, each name stands for two columns.

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kcdash.evaluation.learners.afm.kernels import logistic_terms
+from kcdash.evaluation.learners.newton import Expansion, minimise
 from kcdash.evaluation.transfer import kernels
 from kcdash.evaluation.transfer.kernels import CONSTANT, N_FEATURES, RECORD
 from kcdash.evaluation.transfer.results import Vector
-from kcdash.learners.afm.kernels import logistic_terms
-from kcdash.learners.newton import Expansion, minimise
 from kcdash.progress import Progress
 
 SHARED_PENALTY = 0.1

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.learners.afm.kernels import sigmoid
 from kcdash.evaluation.transfer import history
 from kcdash.evaluation.transfer.regression import least_squares_residual
 from kcdash.evaluation.transfer.results import BaseModel, Vector
-from kcdash.learners.afm.kernels import sigmoid
 
 MASKS_KEPT = 3  # for each base model
 

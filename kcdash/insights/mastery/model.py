@@ -17,15 +17,15 @@ from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.learners.afm.kernels import kernel
+from kcdash.evaluation.learners.logistic import kernels
+from kcdash.evaluation.learners.logistic.model import fit
 from kcdash.evaluation.transfer.history import SKILL_PRECISION
 from kcdash.evaluation.transfer.regression import SHARED_PENALTY, SLOPE_PENALTY
 from kcdash.evaluation.transfer.results import Vector
 from kcdash.insights.mastery import records as sums
 from kcdash.insights.mastery.estimates import Mastery
 from kcdash.insights.mastery.records import Matrix, Records, read_records
-from kcdash.learners.afm.kernels import kernel
-from kcdash.learners.logistic import kernels
-from kcdash.learners.logistic.model import fit
 from kcdash.progress import Progress, portion, silent
 
 # Each is one over a prior variance, in logits.

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.learners.afm.kernels import kernel
 from kcdash.evaluation.transfer import history, kernels
 from kcdash.evaluation.transfer.results import Vector
-from kcdash.learners.afm.kernels import kernel
 
 Matrix = NDArray[np.float32]
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
-from kcdash.steps.editing.preview import Preview
+from kcdash.drafting.preview import Preview
 from kcdash.ui.actions import bound, guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal

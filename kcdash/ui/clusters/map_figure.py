@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from kcdash import colors
 from kcdash.curation.map_marks import Label, labels
-from kcdash.steps.clustering.atlas import MOST_DOTS, NO_KC, Atlas
+from kcdash.drafting.atlas import MOST_DOTS, NO_KC, Atlas
 from kcdash.ui.text import chart_text
 
 SIZE = (540, 520)  # the least that the plot measures on a laptop, in pixels

@@ -9,7 +9,7 @@ import streamlit as st
 
 from kcdash.curation import edits
 from kcdash.domain.kc_model import KC, Topic
-from kcdash.steps.clustering.atlas import MOST_DOTS, NO_KC, Atlas
+from kcdash.drafting.atlas import MOST_DOTS, NO_KC, Atlas
 from kcdash.ui.actions import guarded
 from kcdash.ui.clusters.map_figure import Coloring, map_figure
 from kcdash.ui.text import literal

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.steps.clustering.atlas import Atlas
+from kcdash.drafting.atlas import Atlas
 from kcdash.ui.actions import bound, guarded
 from kcdash.words import count
 

@@ -8,11 +8,11 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.evaluation.learners import FEWEST_TEST_ROWS, LEARNERS, Learner, find_learner
+from kcdash.evaluation.learner_list import FEWEST_TEST_ROWS, LEARNERS, Learner, find_learner
 from kcdash.evaluation.notes import notes
-from kcdash.files.output import plain_file_name
-from kcdash.files.spreadsheet import csv_bytes
+from kcdash.output import plain_file_name
 from kcdash.progress import Progress
+from kcdash.spreadsheet import csv_bytes
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.words import count, listed

@@ -6,8 +6,8 @@ from dataclasses import replace
 import streamlit as st
 
 from kcdash.errors import ForeignFile
-from kcdash.files.text import ENCODINGS, EncodingNeeded
-from kcdash.formats.quizzes.column_choice import ColumnsNeeded
+from kcdash.importing.files.text import ENCODINGS, EncodingNeeded
+from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.ui.data import column_form
 from kcdash.ui.data.upload import Request, Unconfirmed
 from kcdash.ui.text import literal

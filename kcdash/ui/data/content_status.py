@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from kcdash.content.linking import Matching
 from kcdash.course import Course
-from kcdash.steps.content.linking import Matching
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.picture_text import show_picture_reading

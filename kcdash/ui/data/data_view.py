@@ -7,7 +7,7 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.steps.importing.importing import ImportReport
+from kcdash.importing.importing import ImportReport
 from kcdash.ui.data import column_form, confirmations, upload
 from kcdash.ui.data.platform_help import show_platforms
 from kcdash.ui.text import literal

@@ -4,7 +4,7 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.steps.importing.sources import SourceSummary
+from kcdash.importing.sources import SourceSummary
 from kcdash.ui.data import upload
 from kcdash.ui.text import literal
 

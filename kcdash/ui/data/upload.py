@@ -14,11 +14,11 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from kcdash import library
 from kcdash.course import Course
 from kcdash.errors import ForeignFile, KcdashError
-from kcdash.files.output import plain_file_name
-from kcdash.files.text import EncodingNeeded
-from kcdash.formats.quizzes.column_choice import ColumnsNeeded
+from kcdash.importing.files.text import EncodingNeeded
+from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
+from kcdash.importing.importing import ImportReport
+from kcdash.output import plain_file_name
 from kcdash.progress import Progress
-from kcdash.steps.importing.importing import ImportReport
 from kcdash.ui.widgets import background
 
 JOB = "import"

@@ -9,11 +9,11 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.files.output import plain_file_name
-from kcdash.formats.exports import FORMATS
+from kcdash.exporting.exports import GUESSED_IDS
+from kcdash.exporting.formats import FORMATS
+from kcdash.exporting.reports import ExportReport, Unavailable
+from kcdash.output import plain_file_name
 from kcdash.progress import Progress
-from kcdash.steps.exporting.exports import GUESSED_IDS
-from kcdash.steps.exporting.reports import ExportReport, Unavailable
 from kcdash.ui import shell
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.extraction.endpoint import Endpoint
-from kcdash.steps.extraction import embeddings
+from kcdash.embeddings import embeddings
+from kcdash.llm.endpoint import Endpoint
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.endpoint import choose_endpoint

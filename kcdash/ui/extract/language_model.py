@@ -8,12 +8,12 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.domain.question import Question
+from kcdash.drafting.extraction.language_model import LanguageModel
+from kcdash.drafting.extraction.prompts import as_sent
 from kcdash.errors import KcdashError
-from kcdash.extraction.endpoint import DEFAULT_CONCURRENCY, HIGHEST_CONCURRENCY, Endpoint
-from kcdash.extraction.plan import Plan
-from kcdash.extraction.prompts import as_sent
+from kcdash.llm.endpoint import DEFAULT_CONCURRENCY, HIGHEST_CONCURRENCY, Endpoint
+from kcdash.llm.plan import Plan
 from kcdash.progress import Progress
-from kcdash.steps.extraction.language_model import LanguageModel
 from kcdash.ui.actions import bound
 from kcdash.ui.extract.sources import JOB, job_button
 from kcdash.ui.text import literal

@@ -5,7 +5,7 @@ import streamlit as st
 
 from kcdash import colors
 from kcdash.course import Course
-from kcdash.steps.extraction.extraction import SOURCE_NAMES, Status
+from kcdash.drafting.extraction.extraction import SOURCE_NAMES, Status
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import chart_text, literal

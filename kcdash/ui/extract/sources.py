@@ -7,8 +7,8 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.files.input_file import MAX_QUESTION_FILE_MB
-from kcdash.steps.extraction.extraction import Status
+from kcdash.drafting.extraction.extraction import Status
+from kcdash.importing.files.input_file import MAX_QUESTION_FILE_MB
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kcdash import colors
-from kcdash.steps.insights.questions import RIGHT, THIRDS, WRONG
+from kcdash.insights.questions import RIGHT, THIRDS, WRONG
 from kcdash.ui.text import chart_text
 
 RIGHT_COLORS = (colors.BLUE, colors.SKY)

@@ -7,7 +7,7 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.digest import digest
 from kcdash.insights.findings import Finding, Kind
-from kcdash.steps.insights.insights import FIRST_FINDINGS
+from kcdash.insights.insights import FIRST_FINDINGS
 from kcdash.ui.insights.kcs import show_kc_evidence
 from kcdash.ui.insights.questions import show_suspect
 from kcdash.ui.insights.students import student_table

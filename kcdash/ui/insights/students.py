@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.files.output import plain_file_name
+from kcdash.output import plain_file_name
 from kcdash.ui.insights.kcs import MASTERY_COLUMN, MASTERY_EXPLAINED
 from kcdash.ui.insights.mastery_figures import heat_map, profile_figure
 from kcdash.ui.text import literal

@@ -8,7 +8,7 @@ import streamlit as st
 
 from kcdash.colors import BLUE, GREY, VERMILION
 from kcdash.course import Course
-from kcdash.steps.insights.terms import TermChanges
+from kcdash.insights.terms import TermChanges
 from kcdash.ui.actions import fragment
 from kcdash.ui.text import chart_text, literal
 from kcdash.words import count, listed, shorten

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.files.kc_columns import BUILT_IN_MODELS
+from kcdash.importing.files.kc_columns import BUILT_IN_MODELS
 from kcdash.ui.items.item_editor import edit_item_kcs
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.picture_text import correct_picture_text

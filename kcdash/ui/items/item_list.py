@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from kcdash import colors
+from kcdash.content.item_search import FILTERS
 from kcdash.course import Course
-from kcdash.steps.content.item_search import FILTERS
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded
 from kcdash.ui.tab import this_tab

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.steps.objectives.checking import Checking
+from kcdash.drafting.objectives.checking import Checking
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded, plain_errors
 from kcdash.ui.objectives.gaps import show_coverage, show_misfits

@@ -7,7 +7,7 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
-from kcdash.formats.objective_list import LARGEST_FILE_MB, Objective, pasted_objectives
+from kcdash.importing.formats.objective_list import LARGEST_FILE_MB, Objective, pasted_objectives
 from kcdash.ui import shell
 from kcdash.ui.actions import plain_errors, redraw
 from kcdash.ui.widgets import background

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.steps.objectives.checking import Checking, Proposal
+from kcdash.drafting.objectives.checking import Checking, Proposal
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal

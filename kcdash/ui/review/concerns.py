@@ -6,7 +6,7 @@ import streamlit as st
 
 from kcdash.curation import edits
 from kcdash.curation.concerns import Concern
-from kcdash.steps.editing.review import Review
+from kcdash.curation.review import Review
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kcdash import colors
+from kcdash.curation.review import Review
 from kcdash.curation.structure import Flow
 from kcdash.domain.kc_model import KCModel
-from kcdash.steps.editing.review import Review
 from kcdash.ui.actions import bound
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import chart_text, literal

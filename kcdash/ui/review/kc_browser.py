@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from kcdash.curation import edits
+from kcdash.curation.review import Review
 from kcdash.errors import KcdashError
-from kcdash.steps.editing.review import Review
 from kcdash.ui.actions import guarded
 from kcdash.ui.review.kc_grid import Grid, current_grid, show_grid
 from kcdash.ui.text import literal

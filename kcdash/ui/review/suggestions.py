@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kcdash.curation.edits import Merge, Split
-from kcdash.steps.editing.review import Review, Suggestion
+from kcdash.curation.review import Review, Suggestion
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background

@@ -7,10 +7,10 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.curation.edits import Edit
+from kcdash.curation.studio import Conflict, Studio
 from kcdash.domain.kc_model import KCModel
+from kcdash.drafting.preview import Preview
 from kcdash.errors import KcdashError
-from kcdash.steps.editing.preview import Preview
-from kcdash.steps.editing.studio import Conflict, Studio
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded
 from kcdash.ui.tab import this_tab

@@ -8,8 +8,8 @@ import streamlit as st
 from kcdash import preferences
 from kcdash.course import Course
 from kcdash.errors import KcdashError
-from kcdash.extraction import endpoint as api
-from kcdash.extraction.endpoint import Endpoint
+from kcdash.llm import endpoint as api
+from kcdash.llm.endpoint import Endpoint
 from kcdash.ui.text import literal
 
 Purpose = Literal["chat", "embeddings"]

@@ -6,8 +6,8 @@ import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
-from kcdash.naming import local_models
-from kcdash.steps.naming.naming import Naming
+from kcdash.drafting.naming.naming import Naming
+from kcdash.llm import local_models
 from kcdash.ui import shell
 from kcdash.ui.actions import bound, fragment, guarded, redraw
 from kcdash.ui.text import literal

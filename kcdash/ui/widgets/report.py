@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.files.output import plain_file_name
+from kcdash.output import plain_file_name
 from kcdash.ui.widgets import background
 
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from kcdash.files.output import plain_file_name
-from kcdash.files.text import ENCODINGS, EncodingNeeded
+from kcdash.importing.files.text import ENCODINGS, EncodingNeeded
+from kcdash.output import plain_file_name
 from kcdash.ui.text import literal
 
 T = TypeVar("T")

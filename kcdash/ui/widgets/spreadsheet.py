@@ -7,8 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.files.output import plain_file_name
-from kcdash.steps.editing.edited_table import EditedTable
+from kcdash.curation.edited_table import EditedTable
+from kcdash.output import plain_file_name
 from kcdash.ui.actions import guarded, plain_errors
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import editing

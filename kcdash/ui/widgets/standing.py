@@ -3,10 +3,10 @@
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.curation.effects import Effect
 from kcdash.evaluation.judgement import TRANSFER_EXPLAINED
 from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS, Difference
 from kcdash.progress import Progress
-from kcdash.steps.editing.effects import Effect
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.words import count

@@ -1,0 +1,140 @@
+"""A course's questions: adding them, linking them to items, and transcribing their recordings."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from kcdash.content import item_search, linking, speech
+from kcdash.content.titles import question_titles
+from kcdash.domain.question import Question
+from kcdash.errors import KcdashError
+from kcdash.progress import Progress, silent
+from kcdash.store import items, questions, settings
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
+
+
+class Content:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def questions(self) -> dict[str, Question]:
+        return questions.load(self.store)
+
+    def titles(self) -> dict[str, str]:
+        """What each question asks, in one line of plain text, by id."""
+        return question_titles(self.store)
+
+    def media(self, key: str) -> bytes:
+        return questions.media(self.store, key)
+
+    def matching(self) -> linking.Matching:
+        return linking.matching(self.store)
+
+    def find_items(
+        self,
+        words: str = "",
+        *,
+        unit: str | None = None,
+        only: str | None = None,
+        model: str | None = None,
+        kc: int | None = None,
+    ) -> pd.DataFrame:
+        """Items that hold all the words, with their KCs in `model`. `only` is a key of `FILTERS`."""
+        return item_search.find(self.store, words, unit=unit, only=only, model=model, kc=kc)
+
+    def likeliest_first(self, item: int) -> list[str]:
+        """The ids of the questions that an unmatched item could be linked to."""
+        problem, fitting = self.matching().unmatched.loc[item, ["problem", "candidates"]]
+        used = set(questions.links(self.store).values())
+        real = list(linking.real_questions(self.questions()).values())
+        real.sort(key=lambda one: (one.id not in fitting, one.problem != problem, one.id in used))
+        return [question.id for question in real]
+
+    def hand_links(self) -> dict[int, str]:
+        return questions.hand_links(self.store)
+
+    def link(self, item_ids: Sequence[int], question: str | None) -> None:
+        """Link items to a question by hand. None gives them back to automatic matching."""
+        if question is not None and question not in self.questions():
+            raise KcdashError(f'This course has no question "{question}".')
+        if unknown := set(item_ids) - items.steps(self.store).keys():
+            raise KcdashError(f"This course has no item {min(unknown)}.")
+        with self.store.write():
+            for item in item_ids:
+                questions.save_hand_link(self.store, int(item), question)
+            linking.relink(self.store)
+
+    @property
+    def uses_names(self) -> bool:
+        return settings.load(self.store, linking.NAMES_ONLY, False)
+
+    def use_names(self, use: bool = True) -> None:
+        """Let problem and step names stand in for missing questions, until real ones arrive."""
+        with self.store.write():
+            settings.save(self.store, linking.NAMES_ONLY, use)
+            linking.relink(self.store)
+
+    def blank_table(self) -> bytes:
+        """A question table as CSV, with a row to fill in for each item that has no question."""
+        from kcdash.importing.formats.question_table import COLUMNS
+        from kcdash.spreadsheet import csv_bytes
+
+        names = self.matching().unmatched.sort_index()[["problem", "step"]].drop_duplicates()
+        table = names.rename(columns={"problem": "Problem Name", "step": "Step Name"})
+        return csv_bytes(table.reindex(columns=list(COLUMNS), fill_value=""))
+
+    def missing_media(self) -> pd.DataFrame:
+        """Each file or address that questions show but no upload held: file, kind, questions, example."""
+        return _missing_media(self.store)
+
+    @property
+    def speech_size(self) -> str:
+        sizes = {model: size for size, model in speech.MODELS.items()}
+        model = questions.speech_model(self.store)
+        return sizes.get(model, model)
+
+    def set_speech_size(self, size: str) -> None:
+        """One of Whisper's sizes, or the name or folder of any Whisper model."""
+        questions.set_speech_model(self.store, speech.MODELS.get(size, size))
+
+    def recordings(self) -> list[str]:
+        return questions.recordings(self.questions().values())
+
+    def untranscribed(self) -> int:
+        return len(self._unheard(questions.speech_model(self.store)))
+
+    def transcribe(self, size: str | None = None, *, progress: Progress = silent) -> int:
+        """Transcribe what the model has not heard and nobody has corrected. Returns how many."""
+        size = size or self.speech_size
+        model = speech.MODELS.get(size, size)
+        if waiting := self._unheard(model):
+            progress(0, "Loading the speech model")
+            whisper = speech.Whisper(model)
+        # Only now, so that a mistyped name is not remembered.
+        if size != self.speech_size:
+            self.set_speech_size(size)
+        for done, key in enumerate(waiting):
+            progress(done / len(waiting), f"Transcribing recording {done + 1:,} of {len(waiting):,}")
+            questions.save_transcript(self.store, key, model, whisper.transcribe(self.media(key)))
+        return len(waiting)
+
+    def correct_transcript(self, key: str, text: str) -> None:
+        """An empty text withdraws the correction, which brings back what Whisper heard."""
+        questions.save_transcript(self.store, key, questions.INSTRUCTOR, text.strip())
+
+    def _unheard(self, model: str) -> list[str]:
+        done = questions.transcribed_by(self.store, questions.INSTRUCTOR, model)
+        return [key for key in self.recordings() if key not in done]
+
+
+@cached
+def _missing_media(store: Store) -> pd.DataFrame:
+    uses = [
+        (part.source, part.kind, question.id)
+        for question in questions.as_uploaded(store).values()
+        for part in question.parts()
+        if part.missing
+    ]
+    by_file = pd.DataFrame(uses, columns=["file", "kind", "id"]).groupby(["file", "kind"], as_index=False)
+    return by_file.agg(questions=("id", "nunique"), example=("id", "first"))

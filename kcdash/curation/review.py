@@ -1,0 +1,194 @@
+"""Advice on a KC model: what to look at, and which edits to try."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from kcdash.curation import edits, queue_facts
+from kcdash.curation.candidates import Candidate, candidates
+from kcdash.curation.concerns import Concern, Facts
+from kcdash.curation.content_space import ContentSpace, item_vectors
+from kcdash.curation.dismissed import Dismissed
+from kcdash.curation.kc_table import kc_table
+from kcdash.curation.queue import concerns
+from kcdash.curation.structure import Structure, compare_structure
+from kcdash.digest import digest
+from kcdash.domain.kc_model import KCModel
+from kcdash.domain.tagging import Tagging
+from kcdash.drafting.clusters import Clusters
+from kcdash.errors import KcdashError
+from kcdash.evaluation import cohorts
+from kcdash.evaluation.curve_detail import CurveDetail
+from kcdash.evaluation.curves import Curve, learning_curves
+from kcdash.evaluation.scores import Scores
+from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
+from kcdash.evaluation.transfer.results import Cohesion
+from kcdash.progress import Progress, portion, silent
+from kcdash.store import items, kc_models, raw_kcs, responses
+from kcdash.store.cache import cached
+from kcdash.store.database import Store
+from kcdash.words import unused
+
+if TYPE_CHECKING:
+    from kcdash.curation.search import Trial
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    edit: edits.Split | edits.Merge | edits.MoveItems
+    trial: Trial
+    key: str  # for `Dismissed.reject`; equal for edits that lead to the same groups of items
+
+
+class Review:
+    def __init__(self, store: Store, model: str | KCModel) -> None:
+        self.store = store
+        self.model = kc_models.load(store, model) if isinstance(model, str) else model
+        self._is_saved = isinstance(model, str)
+        self.dismissed = Dismissed(store, self.model.name)
+
+    def queue(self, progress: Progress = silent) -> list[Concern]:
+        """Concerns that have not been dismissed, the most pressing first."""
+        return self.dismissed.split(self.concerns(progress))[0]
+
+    def concerns(self, progress: Progress = silent) -> list[Concern]:
+        """The queue with its dismissed entries."""
+        progress(0, "Reading the questions")
+        return concerns(self.facts())
+
+    def facts(self) -> Facts:
+        store, log = self.store, responses.load(self.store)
+        drafting_responses, drafting_errors = queue_facts.drafting_tallies(store)
+        return Facts(
+            space=self._space,
+            items=queue_facts.quoted_titles(store),
+            texts=queue_facts.item_texts(store),
+            groups=items.groups(store),
+            responses=np.bincount(log.item, minlength=log.n_items),
+            drafting_responses=drafting_responses,
+            drafting_errors=drafting_errors,
+            format_kcs=queue_facts.format_kcs(store, self.model),
+            new_items=queue_facts.new_items(store, self.model),
+            curves=lambda: self.curves,
+            cohesion=cache(self.cohesion),
+            surprises=partial(queue_facts.surprises, store),
+        )
+
+    def kc_table(self) -> pd.DataFrame:
+        """A row for each KC, by id: `topic`, `name`, `description`, `questions`, `error_rate`, `approved`."""
+        return kc_table(self.store, self.model)
+
+    def suggestions(self, progress: Progress = silent) -> list[Suggestion]:
+        """Splits, merges and retags that raise the drafting students' transfer, the best evidence first."""
+        from kcdash.curation.search import search
+
+        if not len(responses.load(self.store)):
+            raise KcdashError("Suggestions are ranked on responses, and this course has none.")
+        drafting = cohorts.cohort(self.store, "drafting")
+        covered = Tagging.of(self.model, drafting.responses).covered
+        if (students := len(np.unique(drafting.responses.student[covered]))) < FEWEST_STUDENTS:
+            raise KcdashError(
+                "There are too few answers to suggest edits. They are tried on half of the students, and "
+                f"need answers to this model's items from {FEWEST_STUDENTS} of those, not {students}."
+            )
+        progress(0, "Reading the questions")
+        saved = (kc_models.load(self.store, other.name) for other in kc_models.summaries(self.store))
+        # What outcomes have shaped could not be confirmed on those outcomes, and might hold test students'.
+        others = [
+            other
+            for other in saved
+            if not (other.tuned or other.shaped) and other.name not in (self.model.name, self.model.parent)
+        ]
+        unwanted = self.dismissed.unwanted_keys()
+        trials = search(
+            self.model,
+            drafting.base,
+            candidates(self._space, others, drafting.groups),
+            wanted=lambda candidate: self._key_of(candidate) not in unwanted,
+            progress=portion(progress, 0.1, 1),
+        )
+        return [
+            Suggestion(self._edit_for(trial.candidate), trial, self._key_of(trial.candidate))
+            for trial in trials
+        ]
+
+    def cohesion(self) -> dict[int, Cohesion]:
+        """By KC id: whether its questions hang together for the drafting students, and which one does not.
+
+        It is empty if no drafting student has a response.
+        """
+        from kcdash.evaluation.transfer.cohesion import cohesion
+
+        drafting = cohorts.cohort(self.store, "drafting")
+        if not len(drafting.responses):
+            return {}
+        return cohesion(drafting.base, cohorts.tagging(self.store, self.model, "drafting"))
+
+    def responses_on(self, item_ids: tuple[int, ...]) -> int:
+        return int(items.load(self.store).responses.reindex(item_ids).sum())
+
+    def nearest_kcs(self, kc: int, most: int = 3) -> list[tuple[int, float]]:
+        """Other KCs with similar questions, and their cosines."""
+        return self._space.nearest_kcs(kc, most)
+
+    def propose_split(self, kc: int) -> edits.Split | None:
+        """The KC in two by content, if its questions differ at all."""
+        halves = self._space.halves(kc)
+        return halves and self._split(kc, halves[1])
+
+    def structure_against(self, other: str) -> Structure:
+        """How the other model's KCs became this one's."""
+        return compare_structure(kc_models.load(self.store, other), self.model)
+
+    @cached_property
+    def _space(self) -> ContentSpace:
+        return ContentSpace(self.model, _item_vectors(self.store))
+
+    @cached_property
+    def curves(self) -> dict[int, Curve]:
+        tagging = responses.tagging(self.store, self.model)
+        if not tagging.covered.any():
+            return {}
+        if self._is_saved:
+            return Scores(self.store).curves(self.model.name)
+        return learning_curves(responses.load(self.store), tagging)
+
+    def curve_detail(self, kc: int) -> CurveDetail | None:
+        """The items behind each point of a KC's curve, or None if nobody practised it."""
+        if kc not in self.curves:
+            return None
+        tagging = responses.tagging(self.store, self.model)
+        return CurveDetail.of(self.curves[kc], responses.load(self.store), tagging, kc)
+
+    def _key_of(self, candidate: Candidate) -> str:
+        return digest(candidate.parts(self.model))
+
+    def _edit_for(self, candidate: Candidate) -> edits.Split | edits.Merge | edits.MoveItems:
+        if candidate.target is None:
+            return self._split(candidate.source, candidate.items, candidate.label)
+        if candidate.kind == "merge":
+            return edits.Merge((candidate.target, candidate.source))
+        return edits.MoveItems(candidate.items, candidate.target, candidate.source)
+
+    def _split(self, kc: int, leaving: tuple[int, ...], label: str = "") -> edits.Split:
+        """Name the part that leaves after the other model's label, or else after its own raw KCs."""
+        taken = {other.name for other in self.model.kcs.values()}
+        extracted = raw_kcs.load(self.store)
+        questions = items.load(self.store).question.reindex(leaving).dropna().unique()
+        raw = [raw_kc for question in questions for raw_kc in extracted.get(question, ())]
+        if raw and not label:
+            return edits.Split(kc, leaving, Clusters(self.store).name_group(raw, taken)[0])
+        return edits.Split(kc, leaving, unused(label or self.model.kcs[kc].name, taken))
+
+
+@cached
+def _item_vectors(store: Store) -> np.ndarray:
+    linked = items.load(store).question.dropna()
+    vectors = dict(zip(*Clusters(store).question_vectors(), strict=True)) if len(linked) else {}
+    by_item = {item: vectors[question] for item, question in linked.items() if question in vectors}
+    return item_vectors(by_item, responses.load(store).n_items)

@@ -1,0 +1,1 @@
+"""From questions to a KC model and its map."""

@@ -1,0 +1,169 @@
+"""Raw KCs from a language model. Each reply is stored at once and never bought again."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from kcdash.content.content import Content
+from kcdash.content.pictures import Pictures
+from kcdash.domain.question import Question, RawKC
+from kcdash.drafting.extraction.prompts import Prompt, question_request
+from kcdash.errors import KcdashError
+from kcdash.llm.endpoint import Endpoint
+from kcdash.llm.plan import Plan
+from kcdash.llm.requests import CUT_OFF, Request
+from kcdash.progress import Progress, portion, silent
+from kcdash.store import questions, raw_kcs, replies, settings
+from kcdash.store.database import Store
+
+QUEUE_SHARE = 0.8  # of an account's limit on queued tokens, since ours are only estimated
+
+
+class LanguageModel:
+    def __init__(self, store: Store, endpoint: Endpoint, prompt: Prompt, *, unmatched: bool = False) -> None:
+        self.store, self.endpoint, self.prompt, self.unmatched = store, endpoint, prompt, unmatched
+
+    def including_unmatched(self) -> "LanguageModel":
+        """The same model, which also asks about the questions that match no item."""
+        return LanguageModel(self.store, self.endpoint, self.prompt, unmatched=True)
+
+    def plan(self) -> Plan:
+        """What the next run would send. Paid failures are tried again only once all else has been tried."""
+        every, matched = self._requests(), set(questions.links(self.store).values())
+        requests = {name: request for name, request in every.items() if self.unmatched or name in matched}
+        distinct = {request.key: request for request in requests.values()}
+        known, stored = questions.load(self.store), replies.load(self.store)
+        first: dict[str, Question] = {}
+        for question, request in requests.items():
+            first.setdefault(request.key, known[question])
+        batched = {key for batch in replies.batches(self.store) for key in batch.requests} & distinct.keys()
+        due = self._unanswered([request for key, request in distinct.items() if key not in batched])
+        if untried := [request for request in due if request.key not in stored]:
+            due = untried + [r for r in due if r.key in stored and not stored[r.key].usage.input_tokens]
+        ended = {key: stored[key] for key in distinct if key in stored and key not in batched}
+        left_out = {request.key for request in every.values()} - distinct.keys() - stored.keys()
+        batch_tokens = settings.load(self.store, self._batch_tokens_setting, None)
+        return Plan(self.endpoint, first, ended, len(batched), due, len(left_out), batch_tokens)
+
+    def try_five(self, progress: Progress = silent) -> None:
+        """Ask about the plan's trial questions. The course's raw KCs stay as they are."""
+        progress = transcribe_first(self.store, progress, pictures=False)
+        plan = self.plan()
+        trial = plan.trial
+        self._ask([request for request in plan.to_send if request.key in trial], progress)
+
+    def run(self, progress: Progress = silent) -> None:
+        """Ask about every question still unanswered, and put the answers in use even if it stops early."""
+        plan, progress = self._prepare(progress)
+        try:
+            self._ask(plan.to_send, progress)
+            if plan.goes_in_parts:
+                settings.save(self.store, self._batch_tokens_setting, None)
+        finally:
+            self.use_answers()
+
+    def send_batch(self, progress: Progress = silent) -> None:
+        """Send the plan's next batch at half price. `collect_batches` fetches the answers later."""
+        from kcdash.drafting.extraction import batches
+
+        self.collect_batches(portion(progress, 0, 0))
+        plan, progress = self._prepare(progress)
+        batches.submit(self.store, self.endpoint, self.prompt, plan.next_batch, progress)
+        # The limit is forgotten with the last part, as an account's queue empties and its limit grows.
+        if plan.goes_in_parts and len(plan.next_batch) == len(plan.to_send):
+            settings.save(self.store, self._batch_tokens_setting, None)
+        self.use_answers()
+
+    def collect_batches(self, progress: Progress = silent, *, cancel: bool = False) -> tuple[int, int]:
+        """Use the answers of this endpoint's ended batches. Returns how many of how many others are done."""
+        from kcdash.drafting.extraction import batches
+
+        done = total = 0
+        for sent in replies.batches(self.store):
+            if sent.base_url != self.endpoint.base_url:
+                continue
+            outcome = batches.check(self.endpoint, sent, progress, cancel=cancel)
+            if isinstance(outcome, int):
+                done, total = done + outcome, total + len(sent.requests)
+                continue
+            asked = LanguageModel(self.store, replace(self.endpoint, model=sent.model), Prompt(*sent.prompt))
+            if isinstance(outcome, batches.QueueFull):
+                replies.close_batch(self.store, sent)
+                asked._shrink_batches(sent.requests, outcome.limit)
+                continue
+            with self.store.write():
+                replies.close_batch(self.store, sent, outcome)
+                asked.use_answers()
+        return done, total
+
+    def use_answers(self) -> None:
+        recipe = {"extractor": "openai", "model": self.endpoint.model, "prompt": self.prompt.instructions}
+        raw_kcs.save(self.store, recipe, self.unused(), questions.load(self.store))
+
+    def unused(self) -> dict[str, tuple[RawKC, ...]]:
+        """Stored answers that are not the course's raw KCs yet, by question id."""
+        stored, in_use = replies.load(self.store), raw_kcs.load(self.store)
+        answers = {
+            question: tuple(RawKC(question, *kc) for kc in dict.fromkeys(stored[request.key].kcs))
+            for question, request in self._requests().items()
+            if request.key in stored
+        }
+        return {question: kcs for question, kcs in answers.items() if kcs and kcs != in_use.get(question)}
+
+    @property
+    def _batch_tokens_setting(self) -> str:
+        return f"batch tokens of {self.endpoint.model} at {self.endpoint.base_url}"
+
+    def _shrink_batches(self, turned_away: Sequence[str], limit: float) -> None:
+        """To half at most, since a batch under the limit also fails when others fill the queue."""
+        if len(turned_away) == 1:
+            settings.save(self.store, self._batch_tokens_setting, None)
+            raise KcdashError(
+                f"Your account's queue at {self.endpoint.host} has no room for even one question. "
+                "Send the batch again when its other batches have ended, or extract without a batch."
+            )
+        tokens = {request.key: request.input_tokens for request in self._requests().values()}
+        if sent := sum(tokens.get(key, 0) for key in turned_away):
+            most = math.ceil(min(QUEUE_SHARE * limit, sent / 2))
+            settings.save(self.store, self._batch_tokens_setting, most)
+
+    def _prepare(self, progress: Progress) -> tuple[Plan, Progress]:
+        """The plan, and the progress left. The text in pictures is not sent, but it groups the answers."""
+        progress = transcribe_first(self.store, progress)
+        return self.plan(), progress
+
+    def _requests(self) -> dict[str, Request]:
+        media = partial(questions.media, self.store)
+        known = questions.load(self.store)
+        return {name: question_request(known[name], self.prompt, self.endpoint, media) for name in known}
+
+    def _unanswered(self, requests: Sequence[Request]) -> list[Request]:
+        stored = replies.load(self.store)
+        return [
+            replace(request, was_cut_off=stored[key].failure == CUT_OFF) if key in stored else request
+            for key, request in {request.key: request for request in requests}.items()
+            if key not in stored or stored[key].failure
+        ]
+
+    def _ask(self, requests: Sequence[Request], progress: Progress) -> None:
+        if requests:
+            from kcdash.llm.chat import ask_all
+
+            ask_all(self.endpoint, requests, partial(replies.save, self.store), progress)
+
+
+def transcribe_first(store: Store, progress: Progress, *, pictures: bool = True) -> Progress:
+    """Turn recordings and pictures into text, as they are part of a question. Returns the progress left."""
+    if not questions.load(store):
+        raise KcdashError(
+            "The course has no questions yet. Import its problem content or a question table, or start from "
+            "problem and step names with kcdash use-names."
+        )
+    if Content(store).untranscribed():
+        Content(store).transcribe(progress=portion(progress, 0, 0.5))
+        progress = portion(progress, 0.5, 1)
+    if pictures and Pictures(store).unread():
+        Pictures(store).read(portion(progress, 0, 0.7))
+        progress = portion(progress, 0.7, 1)
+    return progress

@@ -1,0 +1,161 @@
+"""Scores over k, and the k to recommend. Only the drafting students' answers count."""
+
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from kcdash.domain.kc_model import KCModel
+from kcdash.domain.tagging import Tagging
+from kcdash.drafting.clustering import choice
+from kcdash.drafting.inputs import model_builder
+from kcdash.evaluation import baselines, cohorts
+from kcdash.evaluation.cohort import TaggedResponses
+from kcdash.evaluation.folds import parallel_map
+from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
+from kcdash.evaluation.transfer.estimate import Estimate
+from kcdash.progress import Progress, silent
+from kcdash.store import kc_models, responses
+from kcdash.store.cache import cached, stored
+from kcdash.store.database import Store
+
+Key = TypeVar("Key")
+
+TRANSFER_POINTS = 24
+NEARLY_ALL = 0.99
+
+
+class Recommendation(NamedTuple):
+    k: int
+    reason: str
+    from_students: bool  # False if it rests on the questions' content alone
+
+
+@cached
+def silhouette(store: Store) -> dict[int, float]:
+    """By k, from 2."""
+    builder = model_builder(store)
+    values = np.nan_to_num(builder.grouping.silhouette).tolist()
+    return {k: values[k - 1] for k in range(min(2, builder.max_k), builder.max_k + 1)}
+
+
+def finest_teachable(store: Store) -> int:
+    builder = model_builder(store)
+    return choice.finest_teachable(len(builder.corpus.asked), builder.max_k)
+
+
+def spread_of_ks(store: Store, points: int) -> list[int]:
+    """Evenly spaced on a log scale, with the ends of the range that may be recommended."""
+    ks, finest = list(silhouette(store)), finest_teachable(store)
+    return sorted({*choice.spread(ks[0], ks[-1], points), finest, choice.fewest_recommended(finest)})
+
+
+def at_k(store: Store, k: int) -> TaggedResponses:
+    """The draft of k KCs over the drafting students. Every k covers the items that have a question."""
+    cohort, tags = cohorts.cohort(store, "drafting"), model_builder(store).tags(k)
+    tagging = Tagging.from_sets(
+        cohort.responses.item, [tags.get(item, ()) for item in range(cohort.responses.n_items)]
+    )
+    return TaggedResponses(cohort, tagging, tagging.covered)
+
+
+def cross_fitted(store: Store, k: int) -> TaggedResponses:
+    """The same, with each student's responses tagged by groups that their own answers did not shape."""
+    cohort, folds = cohorts.cohort(store, "drafting"), model_builder(store).held_out_tags(k)
+    answers = cohort.responses
+    tagging = Tagging.from_sets(
+        answers.student % len(folds) * answers.n_items + answers.item,
+        [tags.get(item, ()) for tags in folds for item in range(answers.n_items)],
+    )
+    return TaggedResponses(cohort, tagging, tagging.covered)
+
+
+def points(store: Store, ks: list[int]) -> dict[int, TaggedResponses]:
+    """The draft at each k, or nothing if it cannot be scored."""
+    return {k: at_k(store, k) for k in ks} if can_score(store) else {}
+
+
+@cached
+def can_score(store: Store) -> bool:
+    """Whether the drafting students gave both right and wrong answers to items that have a question."""
+    return at_k(store, 1).outcomes_vary
+
+
+def transfer_curve(store: Store, progress: Progress = silent) -> dict[int, Estimate]:
+    """By k. Empty without responses."""
+    if not can_score(store):
+        return {}
+    return _transfers(store, _curve_points(store), progress=progress)
+
+
+def curve_is_ready(store: Store) -> bool:
+    return not can_score(store) or _transfers.is_ready(store, _curve_points(store))
+
+
+def transfer_lines(store: Store) -> dict[str, Estimate]:
+    """Each human model on the curve's responses, by its label."""
+    return _transfers(store, lines(store, with_baselines=False)) if can_score(store) else {}
+
+
+@cached
+def lines(store: Store, *, with_baselines: bool) -> dict[str, TaggedResponses]:
+    """The models to set beside a curve over k. One that covers only some of its responses says so."""
+    curve, answers = at_k(store, 1), responses.load(store)
+    models: list[KCModel] = []
+    if with_baselines:
+        draft = model_builder(store).model(recommendation(store).k)
+        models += [
+            baselines.single_kc(answers),
+            baselines.shuffled(draft, answers),
+            baselines.course_order(answers),
+        ]
+    models += [kc_models.load(store, one.name) for one in kc_models.summaries(store) if one.origin == "human"]
+    found = {}
+    for model in models:
+        tagging = cohorts.tagging(store, model, "drafting")
+        share = tagging.covered[curve.rows].mean()
+        if model.origin == "baseline" or (share and not model.trivial):
+            label = model.name if share >= NEARLY_ALL else f"{model.name} (covers {share:.0%})"
+            found[label] = TaggedResponses(curve.cohort, tagging, curve.rows)
+    return found
+
+
+@cached
+def recommendation(store: Store) -> Recommendation:
+    finest = finest_teachable(store)
+    fewest = choice.fewest_recommended(finest)
+    curve = {k: point for k, point in transfer_curve(store).items() if fewest <= k <= finest}
+    students = cohorts.cohort(store, "drafting").responses.n_students
+    if curve and students >= FEWEST_STUDENTS:
+        if any(point.low > 0 for point in curve.values()):
+            k = choice.finest_near_peak({k: point.transfer for k, point in curve.items()})
+            reason = (
+                f"Between {fewest} and {finest} KCs, this is the finest model whose transfer among the "
+                "drafting students is near the highest."
+            )
+            return Recommendation(k, reason, True)
+        why = "no size shows clear transfer"
+    elif len(responses.load(store)):
+        why = "this course has too few responses to go by"
+    else:
+        why = "this course has no responses"
+    k = choice.knee({k: value for k, value in silhouette(store).items() if k <= finest})
+    reason = f"From the content alone, since {why}: past this, more KCs make the groups little clearer."
+    return Recommendation(k, reason, False)
+
+
+@cached
+def _curve_points(store: Store) -> dict[int, TaggedResponses]:
+    return {k: cross_fitted(store, k) for k in spread_of_ks(store, TRANSFER_POINTS)}
+
+
+@stored
+def _transfers(store: Store, models: dict[Key, TaggedResponses], progress: Progress) -> dict[Key, Estimate]:
+    def report(done: float, _: str = "") -> None:
+        progress(done, "Measuring transfer at each size")
+
+    report(0)
+    tagged = list(models.values())
+    found = [one.transfer() for one in tagged[:1]]  # alone, since it prepares what they all share
+    if others := tagged[1:]:
+        found += parallel_map(TaggedResponses.transfer, others, rows=len(others[0].rows), progress=report)
+    return dict(zip(models, map(Estimate.of, found), strict=True))

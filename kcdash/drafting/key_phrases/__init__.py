@@ -1,0 +1,1 @@
+"""Key phrases of questions, found with no language model."""

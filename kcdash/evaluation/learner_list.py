@@ -1,0 +1,170 @@
+"""The one list of learner models. Each imports its maths only when it runs, so `kcdash --help` is instant."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from kcdash.errors import Cancelled, KcdashError
+from kcdash.progress import Progress
+from kcdash.words import count
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from kcdash.evaluation.learners.history import History
+    from kcdash.evaluation.task import Task
+    from kcdash.evaluation.tracing import Predict
+
+Figures = dict[str, Any]  # numbers by field name, and perhaps a `note` with one remark a line
+
+FEWEST_TEST_ROWS = 100  # below this, chance alone moves an AUC by 0.1 or more
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str  # in commands and records
+    label: str  # on pages
+    score: Callable[[Task, Progress], Figures]
+    table: Literal["transfer", "afm", "datashop", "tracing"] = "tracing"  # where the Compare page shows it
+    meaning: str = ""
+    slow: bool = False  # the page runs it only on request
+    uses_kcs: bool = True  # if not, all KC models share one score
+    own_rows: bool = False  # each KC model is scored on all that it covers, and not on the shared responses
+
+
+@dataclass(frozen=True)
+class Tracing:
+    """Scores a knowledge-tracing function on held-out students and, if asked, held-out questions."""
+
+    predict: Predict
+    unseen_questions: bool = False
+    needs_times: bool = False
+
+    def __call__(self, task: Task, progress: Progress) -> Figures:
+        from kcdash.evaluation import tracing
+
+        try:
+            found = tracing.score(
+                self,
+                task.cohort.responses,
+                task.tagging,
+                task.cohort.groups,
+                rows=task.rows,
+                progress=progress,
+            )
+        except Cancelled:
+            raise
+        except KcdashError as reason:
+            return {"note": str(reason)}
+        notes = found.note.splitlines()
+        if found.rows < FEWEST_TEST_ROWS:
+            notes.append(f"Too few answers to go by: {found.rows}, from {count(found.students, 'student')}.")
+        rmse = "rmse_item" if self.unseen_questions else "rmse_student"
+        return {
+            "auc": found.auc,
+            rmse: found.rmse,
+            "test_rows": found.rows,
+            "test_students": found.students,
+            "note": "\n".join(notes),
+        }
+
+
+@dataclass(frozen=True)
+class Logistic:
+    features: str
+
+    def __call__(self, history: History, train: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
+        from kcdash.evaluation.learners.logistic.features import FEATURES
+        from kcdash.evaluation.learners.logistic.model import predict
+
+        return predict(history, FEATURES[self.features], train, progress=progress)
+
+
+@dataclass(frozen=True)
+class Neural:
+    network: str
+
+    def __call__(self, history: History, train: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
+        from kcdash.evaluation.learners.neural.networks import NETWORKS
+        from kcdash.evaluation.learners.neural.training import predict
+
+        return predict(history, NETWORKS[self.network], train, seed=seed, progress=progress)
+
+
+@dataclass(frozen=True)
+class Afm:
+    kind: Literal["datashop", "shrunk", "slip"]
+
+    def __call__(self, task: Task, progress: Progress) -> Figures:
+        from kcdash.evaluation import afm_scores
+
+        return afm_scores.score(task, self.kind, progress)
+
+
+def transfer(task: Task, progress: Progress) -> Figures:
+    from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
+
+    found = task.transfer()
+    return {
+        "transfer": found.value,
+        "transfer_low": found.low,
+        "transfer_high": found.high,
+        "students": found.students,
+        "note": "Too few answers to tell." if found.students < FEWEST_STUDENTS else "",
+    }
+
+
+def datashop(task: Task, progress: Progress) -> Figures:
+    from kcdash.evaluation import afm_scores
+
+    return afm_scores.in_sample(task)
+
+
+LEARNERS = [
+    Learner("transfer", "Transfer", transfer, "transfer"),
+    Learner(
+        "afm-shrunk",
+        "Shrunk AFM",
+        Afm("shrunk"),
+        "afm",
+        "The verdict's second opinion. It holds small KCs close to the course's average, so that a "
+        "detailed model is not punished for its detail.",
+    ),
+    Learner(
+        "afm",
+        "Plain AFM",
+        Afm("datashop"),
+        "afm",
+        "DataShop's formula, on the responses that these models share. AIC and BIC weigh fit against size: "
+        "lower is better. It punishes models with many small KCs on unseen questions.",
+    ),
+    Learner(
+        "afm-slip",
+        "AFM with slips",
+        Afm("slip"),
+        "afm",
+        "The plain AFM, allowing that students who know a KC still slip at times.",
+        slow=True,
+    ),
+    Learner("datashop", "DataShop's figures", datashop, "datashop", own_rows=True),
+    Learner("irt", "IRT", Tracing(Logistic("irt")), uses_kcs=False),
+    Learner("pfa", "PFA", Tracing(Logistic("pfa"))),
+    Learner("das3h", "DAS3H", Tracing(Logistic("das3h"), needs_times=True)),
+    Learner("best-lr", "Best-LR", Tracing(Logistic("best-lr"))),
+    Learner(
+        "zero-shot", "Zero-shot", Tracing(Logistic("zero-shot"), unseen_questions=True, needs_times=True)
+    ),
+    Learner("dkt", "DKT", Tracing(Neural("dkt")), slow=True),
+    Learner("sakt", "SAKT", Tracing(Neural("sakt")), slow=True),
+]
+DEFAULT_LEARNERS = ("afm", "afm-shrunk", "transfer")
+
+
+def find_learner(name: str) -> Learner:
+    for learner in LEARNERS:
+        if learner.name == name:
+            return learner
+    names = ", ".join(learner.name for learner in LEARNERS)
+    raise KcdashError(f'There is no learner model "{name}". Choose from {names}.')

@@ -1,0 +1,1 @@
+"""Reading DataShop's files, and the rules that they follow."""

@@ -1,0 +1,68 @@
+"""An instructor's objectives: a table with `Objective` and perhaps `Description`, or one objective a line."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kcdash.errors import KcdashError
+from kcdash.importing.files import workbook
+from kcdash.importing.files.dialect import header_key
+from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.tables import TableFile, read_small_table
+
+LARGEST_FILE_MB = 10
+TITLE_LINES = 5  # among which a heading may stand
+HEADINGS = ("Objective", "Objectives", "Learning objective", "Learning objectives", "Learning outcomes")
+_CODE_FENCE = "```"  # around a list that a chatbot wrote
+_MARKER = re.compile(r"(?:[-*•·◦▪–]|\d+[.)])\s+")
+
+
+class Objective(NamedTuple):
+    name: str
+    description: str = ""
+
+
+def read_objectives(source: InputFile) -> list[Objective]:
+    """In the file's order, each once."""
+    if source.size > LARGEST_FILE_MB * 10**6:
+        raise KcdashError(
+            f"{source.name} is over the limit of {LARGEST_FILE_MB} MB for a list of objectives."
+        )
+    file, is_workbook = TableFile(source), workbook.is_workbook(source)
+    name, description = file.column(*HEADINGS), file.column("Description")
+    if name is not None and (is_workbook or len(file.header) > 1):
+        rows = read_small_table(file).rows
+        found = [Objective(row[name], "" if description is None else row[description]) for row in rows]
+    elif description is not None or (is_workbook and sum(map(bool, file.header)) > 1):
+        raise KcdashError(f"{source.name} has no column headed Objective.")
+    elif is_workbook:
+        found = [Objective("".join(row)) for row in (file.header, *read_small_table(file).rows)]
+    else:
+        found = pasted_objectives(source.read_text())
+    if objectives := distinct(found):
+        return objectives
+    raise KcdashError(f"{source.name} holds no objective.")
+
+
+def distinct(objectives: Iterable[Objective]) -> list[Objective]:
+    """With spaces tidied, and without blanks and repeats. The first description of a repeat stays."""
+    described: dict[str, str] = {}
+    for name, description in objectives:
+        if (name := " ".join(name.split())) and not name.startswith(_CODE_FENCE):
+            described[name] = described.get(name) or description.strip()
+    return [Objective(*pair) for pair in described.items()]
+
+
+def pasted_objectives(text: str) -> list[Objective]:
+    """One a line. A tab starts the description, as in two columns pasted from a spreadsheet."""
+    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith(_CODE_FENCE)]
+    lines = [
+        line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', line) else line for line in lines
+    ]
+    headings = {header_key(heading) for heading in HEADINGS}
+    is_heading = [header_key(line.partition("\t")[0]) in headings for line in lines]
+    start = is_heading.index(True) if any(is_heading[:TITLE_LINES]) else 0
+    lines = [line for line, heads in zip(lines[start:], is_heading[start:], strict=True) if not heads]
+    if all(map(_MARKER.match, lines)):
+        lines = [_MARKER.sub("", line, count=1) for line in lines]
+    return distinct(Objective(*line.split("\t", 1)) for line in lines)

@@ -1,0 +1,110 @@
+"""Whose each row of results is, when it was made, and whether it counts."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from kcdash.domain.quiz import Person
+from kcdash.errors import KcdashError
+from kcdash.importing.files.values import as_timestamps_if_iso, read_times
+from kcdash.importing.formats.quizzes.layout import Names, QuizLayout
+from kcdash.importing.formats.quizzes.marks import number
+from kcdash.importing.formats.quizzes.sheet import NOTHING, Sheet
+
+SUMMARY_ROW, UNFINISHED = "summary row", "unfinished attempt"
+MAXIMUM_ROW = re.compile(
+    r"points possible|possible points|out of|maximum|max(imum|\.)? (points|marks?|score)", re.I
+)
+_SUMMARY = re.compile(
+    r"((overall|class|group|grand) )?(average|mean|median|totals?|sum)s?:?|(answer )?key|"
+    + MAXIMUM_ROW.pattern,
+    re.IGNORECASE,
+)
+_ZONE_NAME = re.compile(r"(?<=[\dM])\s(?![AP]M$)[A-Z]{2,5}([+-][\d:]+)?$")
+_SPACE_BEFORE_OFFSET = re.compile(r" (?=[+-]\d\d:?\d\d$)")
+NO_TIME = np.datetime64("NaT", "us")
+
+
+@dataclass
+class Attempts:
+    """Each array has a value for each row of the sheet."""
+
+    kept: NDArray[np.bool_]
+    student: NDArray[np.int32]  # indexes `people`
+    people: list[Person]
+    time: NDArray[np.datetime64]
+    order: NDArray[np.int64]  # rises with time, and is 0 throughout without one
+    number: NDArray[np.int32]  # the file's own number for the attempt, or 0
+    left_out: Counter[str]  # how many rows, by what they are
+    notes: list[str]
+
+
+def read_attempts(sheet: Sheet, layout: QuizLayout) -> Attempts:
+    student, people = _students(sheet, layout)
+    reasons = sheet.cells(layout.state).map(layout.left_out)
+    nobody = np.array([not any(person) for person in people])[student]
+    summary = np.array([_is_summary(person) for person in people])[student]
+    if not layout.anonymous_rows:
+        summary |= nobody
+    elif nobody.any():
+        student = np.where(nobody, len(people) + np.cumsum(nobody) - 1, student).astype(np.int32)
+        people = people + [Person()] * int(nobody.sum())
+    left_out = Counter(reasons.values[code] for code in reasons.codes[~summary].tolist())
+    left_out[SUMMARY_ROW] += int(summary.sum())
+    del left_out[""]
+    kept = ~summary & ~reasons.per_row(bool, bool)
+    numbers = sheet.column(layout.attempt).per_row(lambda cell: max(int(number(cell) or 0), 0))
+    time, order, notes = _times(sheet, layout, kept)
+    return Attempts(kept, student, people, time, order, numbers, left_out, notes)
+
+
+def _students(sheet: Sheet, layout: QuizLayout) -> tuple[NDArray[np.int32], list[Person]]:
+    fields = [field for field, columns in layout.person.items() for _ in columns]
+
+    def person(cells: Names) -> Person:
+        values: dict[str, str] = {}
+        for field, cell in zip(fields, cells, strict=True):
+            if cell not in NOTHING:
+                values[field] = f"{values[field]} {cell}" if field in values else cell
+        values["address"] = values.get("address", "").lower()
+        values["name"] = " ".join(unicodedata.normalize("NFC", values.get("name", "")).split())
+        return Person(**values)
+
+    people = sheet.cells([column for columns in layout.person.values() for column in columns]).map(person)
+    if layout.student is None:
+        return people.codes, people.values
+    ids = sheet.column(layout.student).map(lambda cell: cell.lower() if "@" in cell else cell)
+    # Rows without an id are told apart by the rest.
+    keys = np.where(ids.per_row(NOTHING.__contains__, bool), -1 - people.codes, ids.codes)
+    _, first_rows, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return codes.astype(np.int32), [people.values[code] for code in people.codes[first_rows]]
+
+
+def _is_summary(person: Person) -> bool:
+    """A row of totals may add up the ids too."""
+    others = [value for value in person if not _SUMMARY.fullmatch(value)]
+    return len(others) < len(person) and all(number(value) is not None for value in others if value)
+
+
+def _times(
+    sheet: Sheet, layout: QuizLayout, kept: NDArray[np.bool_]
+) -> tuple[NDArray[np.datetime64], NDArray[np.int64], list[str]]:
+    """Each row's time, its place in time, and notes. Marks are worth having even if their times are not."""
+    time, order = np.full(len(sheet), NO_TIME), np.zeros(len(sheet), np.int64)
+    if not layout.time or not kept.any():
+        return time, order, []
+    cells = sheet.cells(layout.time)
+    texts = [_SPACE_BEFORE_OFFSET.sub("", _ZONE_NAME.sub("", " ".join(parts))) for parts in cells.values]
+    column = as_timestamps_if_iso(pa.array(texts, pa.string()).take(cells.codes[kept]))
+    try:
+        read = read_times({"time": [column]}, sheet.lines[kept], sheet.name)
+    except KcdashError as error:
+        return time, order, [f"{error} All its times were left out, so the order of the rows counts."]
+    time[kept] = read.columns["time"].to_numpy()
+    order = np.where(np.isnat(time), np.iinfo(np.int64).max, time.astype(np.int64))
+    return time if read.real else np.full(len(sheet), NO_TIME), order, read.notes

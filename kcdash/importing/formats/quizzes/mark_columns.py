@@ -1,0 +1,132 @@
+"""Which columns of an unknown table hold marks, and what their headers say about the questions."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from kcdash.domain.quiz import QuizQuestion
+from kcdash.errors import KcdashError
+from kcdash.importing.files.dialect import header_key
+from kcdash.importing.files.tables import TableFile
+from kcdash.importing.formats.column_roles import filled, mostly
+from kcdash.importing.formats.quizzes.attempts import MAXIMUM_ROW
+from kcdash.importing.formats.quizzes.layout import Group
+from kcdash.importing.formats.quizzes.marks import number, read_mark
+from kcdash.importing.formats.quizzes.people import LEADING_COLUMNS
+
+SEPARATOR, RANGE = "~~", ".."  # in the role "marks": Q1~~Q3..Q9
+HIGHEST = "highest"  # for the role "out_of"
+_MAXIMUM = re.compile(
+    r"(.{1,2000}?) ?(?:[(\[](?:out of |max\.? |/ ?)?(\d[\d.,]*) ?(?:pts?|points?|marks?)\.?[)\]]"
+    r"|[(\[](?:out of |max\.? |/ ?)(\d[\d.,]*)[)\]]| / ?(\d[\d.,]*))",
+    re.IGNORECASE | re.DOTALL,
+)
+_SCORE_OF = re.compile(r"(.*) \[(?:score|points)\]|(?:score|points) - (.*)", re.IGNORECASE | re.DOTALL)
+_NUMBERED = re.compile(r"(?:Q\.? ?)?(\d+(?:\.\d+)*)[:.)] (.+)", re.DOTALL)
+# Says only where a question stands. A longer number is an id.
+BARE_SLOT = re.compile(r"(q|question|item|problem|task|x|v)?[\W_]*\d\d?(\.\d+)*[a-z]?", re.IGNORECASE)
+_PERCENT = re.compile(r"%|percent|\bpct\b", re.IGNORECASE)
+# Whole headers, as `header_key` writes them, of numbers that are no marks for one question.
+_NO_MARK = re.compile(
+    r"(total|overall|final|current|average|mean|sum|max|maximum|submission|view|attempt|time|duration|lateness"
+    r"|student|user|section|class|group|n|number|num|raw)?"
+    r"(score|grade|points|marks?|percent|percentage|count|id|number|no|taken|spent|seconds|minutes|correct"
+    r"|incorrect|s)?|row|index|year|age|rank|term|semester|unnamed\d*"
+)
+SENTENCE_WORDS = 4
+
+
+def is_percentage(heading: str) -> bool:
+    return len(heading) < 40 and bool(_PERCENT.search(heading))
+
+
+def is_sentence(text: str) -> bool:
+    return len(text.split()) >= SENTENCE_WORDS or text.endswith(("?", "？"))
+
+
+def holds_marks(cells: Sequence[str]) -> bool:
+    return mostly(cells, read_mark)
+
+
+def declared_marks(table: TableFile) -> list[int]:
+    """The columns whose headers give a maximum, or say that they are a question's score."""
+    return [
+        column
+        for column, name in enumerate(table.header)
+        if (found := _MAXIMUM.fullmatch(name) or _SCORE_OF.fullmatch(name))
+        and not _NO_MARK.fullmatch(header_key(found[1] or found[2]))
+    ]
+
+
+def likely_marks(table: TableFile, taken: set[int]) -> list[int]:
+    """The declared ones, or else the columns of marks that are no totals and have no other role."""
+    return declared_marks(table) or [
+        column
+        for column, name in enumerate(table.header)
+        if column not in taken
+        and not _NO_MARK.fullmatch(header_key(name))
+        and holds_marks(filled(table.first_cells[name])[:50])
+    ]
+
+
+def as_role(table: TableFile, columns: Sequence[int]) -> str:
+    """The columns' names as the role "marks" takes them, with long runs as ranges."""
+    runs: list[list[int]] = []
+    for column in columns:
+        if runs and runs[-1][-1] == column - 1:
+            runs[-1].append(column)
+        else:
+            runs.append([column])
+    names = [[table.header[column] for column in run] for run in runs]
+    return SEPARATOR.join(
+        RANGE.join((run[0], run[-1])) if len(run) > 2 else SEPARATOR.join(run) for run in names
+    )
+
+
+def from_role(table: TableFile, role: str) -> list[int]:
+    """The columns that a value of the role "marks" names. A name stands for all the columns that have it."""
+    places: dict[str, list[int]] = {}
+    for column, name in enumerate(table.header):
+        places.setdefault(name, []).append(column)
+    columns: list[int] = []
+    for name in role.split(SEPARATOR):
+        cuts = ((name[:at], name[at + len(RANGE) :]) for at in range(len(name)) if name.startswith(RANGE, at))
+        ends = next((pair for pair in cuts if all(end and end in places for end in pair)), None)
+        if name in places:
+            columns += places[name]
+        elif ends:
+            columns += range(places[ends[0]][0], places[ends[1]][-1] + 1)
+        else:
+            raise KcdashError(f'{table.name} has no column "{name[:80]}".')
+    return sorted(set(columns))
+
+
+def wide_groups(table: TableFile, columns: Sequence[int], out_of: float | None) -> list[Group]:
+    """A question for each column. A maximum in its header or in a row of maximums comes before `out_of`."""
+    maximums = _row_of_maximums(table)
+    places = {name: column for column, name in enumerate(table.header)}
+    groups: list[Group] = []
+    for column in columns:
+        heading, answer = table.header[column], None
+        maximum = maximums.get(column, 100 if is_percentage(heading) else out_of)
+        if found := _SCORE_OF.fullmatch(heading):
+            heading = found[1] or found[2] or heading
+            beside = column > 0 and table.header[column - 1] == heading
+            answer = column - 1 if beside else places.get(heading)
+        elif found := _MAXIMUM.fullmatch(heading):
+            heading, maximum = found[1], number(found[2] or found[3] or found[4])
+        slot, title = found.groups() if (found := _NUMBERED.fullmatch(heading)) else (heading, heading)
+        if BARE_SLOT.fullmatch(title):
+            question = QuizQuestion(heading)
+        elif answer is not None or is_sentence(title):
+            question = QuizQuestion(slot if found else f"Q. {len(groups) + 1}", text=title)
+        else:
+            question = QuizQuestion(slot, name=title)
+        groups.append(Group(question, marks=[column], out_of=maximum, answer=answer))
+    return groups
+
+
+def _row_of_maximums(table: TableFile) -> Mapping[int, float]:
+    for row in table.preview:
+        if any(MAXIMUM_ROW.fullmatch(cell.strip()) for cell in row[:LEADING_COLUMNS]):
+            return {column: value for column, cell in enumerate(row) if (value := number(cell)) is not None}
+    return {}

@@ -1,0 +1,189 @@
+"""Moodle's Grades report, which has the marks, and its Responses report, which has questions and answers.
+
+Either loads alone. Imported together, the two reports of one quiz are joined row by row.
+"""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kcdash.domain.quiz import QuizQuestion
+from kcdash.errors import KcdashError
+from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.tables import TableFile
+from kcdash.importing.formats.contents import Contents
+from kcdash.importing.formats.quizzes.attempts import SUMMARY_ROW, UNFINISHED
+from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
+from kcdash.importing.formats.quizzes.marks import number
+from kcdash.importing.formats.quizzes.moodle_summaries import summarised_question
+from kcdash.importing.formats.quizzes.people import person_columns
+from kcdash.importing.formats.quizzes.results import read_results, title_of
+from kcdash.importing.formats.quizzes.sheet import Sheet, read_sheet
+from kcdash.importing.formats.reader import Upload, table_reader
+from kcdash.progress import Progress
+from kcdash.words import count
+
+_TOTAL = re.compile(r"[^\d/]+/\s*\d[\d.,]*")  # Grade/10.00
+_MARK = re.compile(r"[^\d\s/]{1,8}\s*(\d[\w.]{0,9})\s*/\s*(\d[\d.,]*)")  # Q. 1 /2.00
+_NUMBERED = re.compile(r"(\D{1,40}?)[\s._]*(\d\w{0,9})")  # Response 1
+_ENGLISH = ("question", "response", "right answer")
+_LEADING = 6  # two names, the state, and three columns of times
+
+
+def _total(table: TableFile) -> int | None:
+    return next((column for column, name in enumerate(table.header) if _TOTAL.fullmatch(name)), None)
+
+
+def _times(table: TableFile) -> tuple[int, int] | None:
+    """The columns of an attempt's start and end. In any language, they and its length precede the grade."""
+    started, completed, total = (
+        table.column("Started on", "Started"),
+        table.column("Completed"),
+        _total(table),
+    )
+    if started is not None and completed is not None:
+        return started, completed
+    if total is None or total < _LEADING:
+        return None
+    ends = [row[total - 2] for row in table.preview if len(row) > total]
+    return (total - 3, total - 2) if any(re.search(r"\d\d[:.h]\d\d", cell) for cell in ends) else None
+
+
+def _mark_groups(table: TableFile) -> dict[str, Group]:
+    headings = ((column, _MARK.fullmatch(name)) for column, name in enumerate(table.header))
+    return {
+        found[1]: Group(QuizQuestion(f"Q. {found[1]}"), marks=[column], out_of=number(found[2]))
+        for column, found in headings
+        if found
+    }
+
+
+def _answer_groups(table: TableFile, first_column: int = 0) -> dict[str, Group]:
+    """With the table's columns numbered from `first_column`."""
+    numbered: dict[str, dict[str, int]] = defaultdict(dict)
+    for column, name in enumerate(table.header):
+        if found := _NUMBERED.fullmatch(name):
+            numbered[found[2]][re.sub(r"[\W_]+", " ", found[1].casefold())] = first_column + column
+    groups = {}
+    for slot, columns in numbered.items():
+        if len(columns) == len(_ENGLISH):
+            columns = columns if "response" in columns else dict(zip(_ENGLISH, columns.values(), strict=True))
+        text, answer, right = map(columns.get, _ENGLISH)
+        if text is not None or answer is not None:
+            describe = partial(summarised_question, f"Q. {slot}")
+            groups[slot] = Group(describe, [text, right], answer=answer, right_answer=right)
+    return groups
+
+
+def _is_grades(table: TableFile, upload: Upload) -> bool:
+    return bool(_mark_groups(table)) and _times(table) is not None
+
+
+def _is_responses(table: TableFile, upload: Upload) -> bool:
+    return _times(table) is not None and not _mark_groups(table) and bool(_answer_groups(table))
+
+
+def _left_out(cells: Names) -> str:
+    started, completed = (any(map(str.isdigit, cell)) for cell in cells)
+    if completed:
+        return ""
+    if started:
+        return UNFINISHED
+    return "absent student" if cells[0] == "-" else SUMMARY_ROW
+
+
+def _layout(table: TableFile, groups: dict[str, Group]) -> QuizLayout:
+    times = _times(table)
+    assert times is not None  # as it was recognised
+    names = [column for column, name in enumerate(table.header) if name][:2]
+    return QuizLayout(
+        "Moodle",
+        {"name": names[::-1], **person_columns(table)},
+        list(groups.values()),
+        time=times[:1],
+        state=times,
+        left_out=_left_out,
+        no_answer=frozenset("-"),
+        draws_numbers=True,
+    )
+
+
+def _finished_attempts(table: TableFile, sheet: Sheet) -> dict[tuple[Names, int], int]:
+    """The row of each, by its student, its times, and its place among the rows that share those."""
+    layout = _layout(table, {})
+    cells = sheet.cells([*layout.person["name"], *layout.person.get("address", ()), *layout.state])
+    seen: Counter[int] = Counter()
+    rows = {}
+    for row, code in enumerate(cells.codes.tolist()):
+        seen[code] += 1
+        if not _left_out(cells.values[code][-2:]):
+            rows[cells.values[code], seen[code]] = row
+    return rows
+
+
+def _partners(upload: Upload) -> dict[InputFile, TableFile]:
+    """For each report that has one, the other report of its quiz: the one with mostly the same attempts."""
+    tables = [table for file in upload.files if (table := upload.table(file))]
+    grades = [table for table in tables if _is_grades(table, upload)]
+    responses = [table for table in tables if _is_responses(table, upload)]
+    if not grades or not responses:
+        return {}
+    attempts = {one: set(map(hash, _finished_attempts(one, read_sheet(one)))) for one in grades + responses}
+    slots = {one: set(_mark_groups(one) or _answer_groups(one)) for one in attempts}
+    titles = {one: title_of(one.name) for one in attempts}
+    partners: dict[InputFile, TableFile] = {}
+    pairs = ((one, other) for one in grades for other in responses if slots[one] == slots[other])
+    for one, other in sorted(pairs, key=lambda pair: titles[pair[0]] != titles[pair[1]]):
+        if one.source not in partners and other.source not in partners:
+            fewer, more = sorted((attempts[one], attempts[other]), key=len)
+            if 2 * len(fewer & more) >= len(fewer):
+                partners |= {one.source: other, other.source: one}
+    return partners
+
+
+def _read_grades(table: TableFile, upload: Upload, progress: Progress) -> Contents:
+    groups, sheet = _mark_groups(table), read_sheet(table)
+    if (partner := upload.once(_partners).get(table.source)) is None:
+        contents = read_results(table, _layout(table, groups), sheet)
+        contents.notes.append(
+            f"{table.name} has no question text. For that, import it together with the quiz's Responses "
+            "report, downloaded with question text."
+        )
+        return contents
+    answers = read_sheet(partner)
+    own_rows, rows = _finished_attempts(table, sheet), _finished_attempts(partner, answers)
+    if lacking := len(own_rows.keys() ^ rows.keys()):
+        raise KcdashError(
+            f"{table.name} and {partner.name} are reports of one quiz, but differ in "
+            f"{count(lacking, 'attempt')}. Download both again, with the same attempts included."
+        )
+    matching = np.full(len(sheet), -1)
+    matching[list(own_rows.values())] = [rows[attempt] for attempt in own_rows]
+    for slot, group in _answer_groups(partner, len(sheet.columns)).items():
+        groups[slot] = replace(group, marks=groups[slot].marks, out_of=groups[slot].out_of)
+    sheet.columns += answers.take(matching).columns
+    return read_results(table, _layout(table, groups), sheet)
+
+
+def _read_responses(table: TableFile, upload: Upload, progress: Progress) -> Contents:
+    if partner := upload.once(_partners).get(table.source):
+        return Contents(notes=[f"{table.name} gave the questions and answers for {partner.name}."])
+    groups = _answer_groups(table)
+    if any(group.answer is None or group.right_answer is None for group in groups.values()):
+        raise KcdashError(
+            f"{table.name} is Moodle's Responses report, and does not say which answers are right. Import it "
+            "together with the quiz's Grades report, or download it with the right answers shown."
+        )
+    contents = read_results(table, _layout(table, groups))
+    contents.notes.append(
+        f"{table.name} has no marks, so only an answer that equals the right answer counts as right. For "
+        "partial credit and other accepted answers, import it together with the quiz's Grades report."
+    )
+    return contents
+
+
+GRADES_READER = table_reader("Moodle Grades report", _is_grades, _read_grades)
+RESPONSES_READER = table_reader("Moodle Responses report", _is_responses, _read_responses)

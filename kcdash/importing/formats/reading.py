@@ -1,0 +1,188 @@
+"""From the files that a user gave to what each of them holds."""
+
+import filecmp
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path, PurePosixPath
+
+from kcdash.domain.source import same_cohort
+from kcdash.errors import KcdashError
+from kcdash.importing.files import workbook
+from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.text import checked_encoding
+from kcdash.importing.files.uploads import unpack
+from kcdash.importing.formats.banks.moodle_xml import check_usable
+from kcdash.importing.formats.column_roles import REQUIRED
+from kcdash.importing.formats.contents import Contents
+from kcdash.importing.formats.question_versions import settle_versions
+from kcdash.importing.formats.quizzes.column_choice import ask_for_columns
+from kcdash.importing.formats.reader import QUESTION_CONTENT, Reader, Upload
+from kcdash.importing.formats.readers import READERS
+from kcdash.progress import Progress, portion, silent
+from kcdash.words import count
+
+NAMES_SHOWN = 3
+
+
+def read_files(
+    paths: Sequence[Path],
+    *,
+    columns: Mapping[str, str | None] | None = None,
+    encoding: str | Mapping[str, str] | None = None,
+    as_questions: bool = False,
+    progress: Progress = silent,
+) -> list[Contents]:
+    """One record for each path, in the same order. Raises `KcdashError` if any path is of no use.
+
+    `columns` confirms a table of responses or marks. It maps roles to column names, or to None for no column.
+    The other roles take the suggested ones. Without it, such a table raises `ColumnsNeeded`. So does one that
+    could also hold questions, unless `columns` names its student column or `as_questions` is set.
+
+    `encoding` is that of the text files that are not Unicode: one for all, or one for each file name. Without
+    it, a file whose encoding is unclear raises `EncodingNeeded`.
+    """
+    records = [Contents(path.name) for path in paths]
+    with unpack(paths, portion(progress, 0, 0.1)) as unpacked:
+        progress(0.1, "Looking at the files")
+        files = [_with_encoding(file, encoding) for file in unpacked]
+        upload = Upload(files, columns, as_questions)
+        readers = _recognise(upload)
+        for file, reader in readers.items():
+            records[file.given].add_kind(reader.kind)
+        needed = _without_overlaps(readers, upload, records)
+        # Responses take longest, so any other fault shows before the wait.
+        small = {file: reader for file, reader in needed.items() if reader.merit is None}
+        large = {file: reader for file, reader in needed.items() if reader.merit is not None}
+        halfway = 0.25 if large else 1
+        found = _read(small, upload, portion(progress, 0.1, halfway))
+        for file in upload.media.used:
+            records[file.given].add_kind(QUESTION_CONTENT)
+        used = {*readers, *upload.media.used}
+        has_questions = any(contents.questions for contents in found.values())
+        _check_leftovers([file for file in files if file not in used], upload, records, has_questions)
+        found |= _read(large, upload, portion(progress, halfway, 1))
+    _check_terms({file: found[file] for file in large})
+    settle_versions([(readers[file].question_rank, contents) for file, contents in found.items()])
+    for file, contents in found.items():
+        records[file.given].extend(contents)
+    for record in records:
+        _attach_media(record, upload.media.stored)
+    return records
+
+
+def _with_encoding(file: InputFile, encoding: str | Mapping[str, str] | None) -> InputFile:
+    stated = encoding.get(file.name) if isinstance(encoding, Mapping) else encoding
+    return replace(file, stated_encoding=checked_encoding(stated)) if stated else file
+
+
+def _recognise(upload: Upload) -> dict[InputFile, Reader]:
+    found = {}
+    for file in upload.files:
+        if reader := next((reader for reader in READERS if reader.recognises(file, upload)), None):
+            found[file] = reader
+    return found
+
+
+def _without_overlaps(
+    readers: Mapping[InputFile, Reader], upload: Upload, records: Sequence[Contents]
+) -> dict[InputFile, Reader]:
+    """Samples overlap and the exports repeat each other, so only the best of them gives the responses.
+
+    Several whole datasets all stay, since they may be terms.
+    """
+    merits = {file: reader.merit(file, upload) for file, reader in readers.items() if reader.merit}
+    if not merits:
+        return dict(readers)
+    best, *others = sorted(merits, key=merits.__getitem__, reverse=True)
+    kept, is_whole = [best], merits[best][0]
+    for rival in others:
+        twin = next((file for file in kept if filecmp.cmp(rival.path, file.path, shallow=False)), None)
+        if twin or merits[rival] != merits[best]:
+            records[rival.given].notes.append(
+                f"{rival.name} was not needed, since {(twin or best).name} gives the responses."
+            )
+        elif is_whole:
+            kept.append(rival)
+        else:
+            raise _overlap(best, rival)
+    return {file: reader for file, reader in readers.items() if file in kept or file not in merits}
+
+
+def _check_terms(found: Mapping[InputFile, Contents]) -> None:
+    """Files of responses come together only as terms: other students on some of the same problems."""
+    logs = [(file, log) for file, contents in found.items() for log in contents.logs]
+    for (first, ours), (second, theirs) in combinations(logs, 2):
+        unrelated = {step.problem for step in ours.steps}.isdisjoint(step.problem for step in theirs.steps)
+        if unrelated or same_cohort(set(ours.students), set(theirs.students)):
+            raise _overlap(first, second)
+
+
+def _overlap(first: InputFile, second: InputFile) -> KcdashError:
+    return KcdashError(
+        f"Both {first.name} and {second.name} hold responses, and they may overlap: "
+        "import the one with all of them."
+    )
+
+
+def _read(
+    readers: Mapping[InputFile, Reader], upload: Upload, progress: Progress
+) -> dict[InputFile, Contents]:
+    found = {}
+    for number, (file, reader) in enumerate(readers.items()):
+        its_progress = portion(progress, number / len(readers), (number + 1) / len(readers))
+        its_progress(0, f"Reading {file.name}")
+        earlier_notes = len(upload.media.notes)
+        found[file] = reader.read(file, upload, its_progress)
+        found[file].notes += upload.media.notes[earlier_notes:]
+    return found
+
+
+def _attach_media(record: Contents, stored: Mapping[str, bytes]) -> None:
+    parts = [part for question in record.questions for part in question.parts()]
+    record.media |= {part.media: stored[part.media] for part in parts if part.media and part.media in stored}
+    if missing := {part.source for part in parts if part.missing}:
+        record.notes.append(f"Questions show {count(len(missing), 'media file')} that the upload lacks.")
+
+
+def _check_leftovers(
+    unused: Sequence[InputFile], upload: Upload, records: Sequence[Contents], has_questions: bool
+) -> None:
+    """A file that the user chose must be of use. Spare media and other files in a useful zip need not be."""
+    for file in unused:
+        if file.archive is None or not records[file.given].kinds:
+            check_usable(file)
+    for file in sorted(unused, key=lambda file: -file.size):
+        beside_useful = file.archive is not None and (bool(records[file.given].kinds) or has_questions)
+        if not beside_useful and not (has_questions and _is_media(file)):
+            raise _refusal(file, upload)
+    if spare := [file for file in unused if not _is_paperwork(file)]:
+        names = ", ".join(file.name for file in spare[:NAMES_SHOWN])
+        more = f" and {len(spare) - NAMES_SHOWN:,} more" if len(spare) > NAMES_SHOWN else ""
+        records[spare[0].given].notes.append(f"Not used: {names}{more}.")
+
+
+def _is_media(file: InputFile) -> bool:
+    return file.is_binary or file.name.lower().endswith(".svg")
+
+
+def _is_paperwork(file: InputFile) -> bool:
+    """What DataShop adds to its zips."""
+    return PurePosixPath(file.name).stem.upper() in ("README", "TERMS")
+
+
+def _refusal(file: InputFile, upload: Upload) -> KcdashError:
+    """Why a file that no reader recognised cannot be used."""
+    if _is_media(file) and not workbook.is_workbook(file):
+        return KcdashError(f"{file.name} is not a table, and no question in this upload shows it as media.")
+    table = upload.table(file)
+    if table is not None and not any(table.header):
+        return KcdashError(f"{file.name} is empty.")
+    if table is not None and table.head.startswith("KC Model Values"):
+        return KcdashError(f"{file.name} holds DataShop's fitted values for a model, not responses or steps.")
+    if table is not None and re.search(r'^\s*\{\s*"', table.head, re.MULTILINE):
+        return KcdashError(f"{file.name} has other text before its first line of JSON. Remove that text.")
+    if table is not None and len(table.header) >= len(REQUIRED) and table.preview:
+        return ask_for_columns(table, upload)
+    return KcdashError(f"{file.name} is not a DataShop export, a table of responses, questions or raw KCs.")

@@ -1,1 +1,0 @@
-"""From raw KCs to a KC model and its map."""

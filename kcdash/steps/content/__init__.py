@@ -1,1 +1,0 @@
-"""A course's questions, and their links to items."""

@@ -1,1 +1,0 @@
-"""Editing and reviewing a KC model."""

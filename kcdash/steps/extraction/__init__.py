@@ -1,1 +1,0 @@
-"""From questions to raw KCs and embeddings."""

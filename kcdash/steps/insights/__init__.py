@@ -1,1 +1,0 @@
-"""Insights: what to change in the course, and who needs help."""

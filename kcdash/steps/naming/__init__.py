@@ -1,1 +1,0 @@
-"""Naming a KC model's KCs and topics with a language model."""
