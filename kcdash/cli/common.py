@@ -10,11 +10,25 @@ from pathlib import Path
 
 import click
 
+from kcdash.locations import courses_folder
 from kcdash.progress import Progress, Waiting
 
 SECONDS_BETWEEN_NOTES = 30
 FILE = click.Path(dir_okay=False, path_type=Path)
-course_argument = click.argument("course_path", metavar="COURSE", type=FILE)
+
+
+def _course_path(context: click.Context, parameter: click.Parameter, given: Path) -> Path:
+    """A file that exists comes first, then the app's course of that name. Any other path is left as it is."""
+    if not given.expanduser().is_file() and given.name == str(given):
+        for path in courses_folder().glob("*.duckdb"):
+            if path.stem.casefold() == given.name.casefold():
+                return path
+    return FILE.convert(given, parameter, context)  # type: ignore[return-value]
+
+
+course_argument = click.argument(
+    "course_path", metavar="COURSE", type=click.Path(path_type=Path), callback=_course_path
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 base_url_option = click.option("--base-url", help="The endpoint. Default: OPENAI_BASE_URL, else OpenAI.")
 key_variable_option = click.option(

@@ -50,7 +50,11 @@ def terms(course_path: Path, as_json: bool, use: tuple[str, ...]) -> None:
 @click.option(
     "--attempts", type=click.Choice(["first", "all"]), help="Which attempts count. At first: first."
 )
-@click.option("--blanks", type=click.Choice(["wrong", "skip"]), help="What no answer is. At first: wrong.")
+@click.option(
+    "--blanks",
+    type=click.Choice(["missing", "wrong", "skip"]),
+    help="What no answer is. At first missing: a lone blank is wrong, and several in an attempt don't count.",
+)
 def rules(course_path: Path, as_json: bool, **options: object) -> None:
     """Show or change how the marks of COURSE's quizzes become right and wrong answers."""
     course = Course(course_path)

@@ -65,6 +65,8 @@ class Question:
     feedback: str = ""
     names_only: bool = False  # stands in for missing content, made from the problem and step names
     from_results: bool = False  # only as much of it as a file of results shows
+    # Its options and answer are known only from what students chose, so there may be more options than these.
+    inferred_options: bool = False
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # people's KCs; never an input
     oli: OliInput | None = None
     step_names: tuple[str, ...] = ()  # steps that it serves under any problem
@@ -88,9 +90,16 @@ class Question:
         )
         return replace(self, shared=shared, stem=stem, options=tuple(options))
 
+    @property
+    def n_options(self) -> int | None:
+        """How many options it offers, or None if that is unknown."""
+        return None if self.inferred_options else len(self.options)
+
     @cached_property
     def digest(self) -> str:
         """Equal for questions that show the same thing, wherever used. Text read in pictures is left out."""
+        if self.inferred_options:  # they vary with the class, and its id tells it from others with its stem
+            return digest(self.id, plain_text(self.stem))
         passages = [
             [(part.kind, part.text, part.media or part.source) for part in passage]
             for passage in (self.shared, self.stem, *self.options)

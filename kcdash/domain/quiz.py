@@ -61,6 +61,7 @@ class QuizQuestion:
             options=tuple((Part("text", option),) for option in options),
             answer=self.answer,
             from_results=True,
+            inferred_options=not self.options,
             place=self.place,
         )
 

@@ -137,7 +137,7 @@ def frame(store: Store, of_terms: Terms = None) -> pd.DataFrame:
         rows = db.execute(_in_order(store, chosen, wanted, _KNOWN)).df()
         rows = rows[_counts(store, rows["item"].to_numpy())].reset_index(drop=True)
         rows["student"] = pd.Categorical.from_codes(rows["student"], pd.Index(logs.students(store, chosen)))
-        option, texts = _options(store, rows)
+        option, texts = option_texts(store, rows)
     return rows.drop(columns="log").assign(option=pd.Categorical([*texts, None]).take(option))
 
 
@@ -145,10 +145,10 @@ def chosen_options(store: Store) -> ChosenOptions | None:
     """What students chose in the terms in use, or None if these have no quiz."""
     with store.read():
         _, rows = _read(store, None)
-        return None if rows is None else ChosenOptions(*_options(store, rows), rows["share"].to_numpy())
+        return None if rows is None else ChosenOptions(*option_texts(store, rows), rows["share"].to_numpy())
 
 
-def _options(store: Store, rows: pd.DataFrame) -> tuple[NDArray[np.int32], list[str]]:
+def option_texts(store: Store, rows: pd.DataFrame) -> tuple[NDArray[np.int32], list[str]]:
     """The first two fields of `ChosenOptions`, from rows with a `log`, an `item` and that log's `option`."""
     quizzes = {log.id: log.quiz for source in sources.load(store) for log in source.logs if log.quiz}
     columns = rows["log"], rows["item"], rows["option"] + 1

@@ -68,9 +68,22 @@ def among(logs: Collection[int]) -> str:
     return f"log IN ({', '.join(map(str, logs))})" if logs else "false"
 
 
+def scored_marks(store: Store, logs: Collection[int]) -> str:
+    """A query for these logs' `marks`, with what the rules make of each: `is_right` and `counts`."""
+    rule = rules(store)
+    lone_blank = f"""(log, student, attempt) IN (
+        SELECT (log, student, attempt) FROM marks WHERE {among(logs)}
+        GROUP BY log, student, attempt HAVING count_if(blank) = 1 AND count(*) > 1)"""
+    blank_counts = {"missing": lone_blank, "wrong": "true", "skip": "false"}[rule.blanks]
+    return f"""
+        SELECT *, share >= {float(rule.right_from) - ROUNDING} AND share > 0 AS is_right,
+            (NOT blank OR {blank_counts}) {"AND attempt = 1" if rule.attempts == "first" else ""} AS counts
+        FROM marks WHERE {among(logs)}"""
+
+
 def counted(store: Store, logs: Collection[int]) -> str:
     """A query for these logs' rows in no order, with the columns of `responses`, `share` and `option`."""
-    quizzes, rule = quiz_logs(store).intersection(logs), rules(store)
+    quizzes = quiz_logs(store).intersection(logs)
     return f"""
         SELECT * FROM responses WHERE {among(set(logs) - quizzes)}
         UNION ALL BY NAME
@@ -79,10 +92,7 @@ def counted(store: Store, logs: Collection[int]) -> str:
             time AS first_time, if(is_right, time, NULL) AS correct_time, time AS end_time,
             (NOT is_right)::INTEGER AS incorrects, 0 AS hints, is_right::INTEGER AS corrects,
             0 AS condition, 0 AS tags
-        FROM (SELECT *, share >= {float(rule.right_from) - ROUNDING} AND share > 0 AS is_right FROM marks)
-        WHERE {among(quizzes)}
-            {"AND attempt = 1" if rule.attempts == "first" else ""}
-            {"AND NOT blank" if rule.blanks == "skip" else ""}"""
+        FROM ({scored_marks(store, quizzes)}) WHERE counts"""
 
 
 def sizes(store: Store, logs: Collection[int]) -> tuple[int, int]:

@@ -65,3 +65,10 @@ def test_run_takes_a_plain_table_and_shows_what_its_steps_would(build, tmp_path)
     export = ["export", course, "Generated", "-o", str(tmp_path / "out" / "kc_model.txt")]
     for step in (["extract", course], ["cluster", course], ["compare", course], export):
         assert runner.invoke(kcdash, step, catch_exceptions=False).output in output
+
+
+def test_a_course_in_the_apps_folder_goes_by_its_name(course, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / course.name).mkdir()
+    assert CliRunner().invoke(kcdash, ["info", course.name.upper()]).output.startswith("Students")
+    assert CliRunner().invoke(kcdash, ["info", "another"]).exit_code != 0

@@ -181,5 +181,5 @@ def test_the_data_page_changes_terms_and_rules(two_terms):
     assert json.loads(run(two_terms, "rules", "--json")) == {
         "right_from": 0.5,
         "attempts": "all",
-        "blanks": "wrong",
+        "blanks": "missing",
     }

@@ -10,7 +10,11 @@ from kcdash.ui.actions import bound
 from kcdash.words import count
 
 ATTEMPTS = {"first": "First attempts only", "all": "All attempts"}
-BLANKS = {"wrong": "Counts as wrong", "skip": "Is left out"}
+BLANKS = {
+    "missing": "Is missing work, unless it is the only one",
+    "wrong": "Counts as wrong",
+    "skip": "Is left out",
+}
 
 
 def show_counted(course: Course) -> None:
@@ -71,6 +75,6 @@ def _choose_rules(course: Course) -> None:
         list(BLANKS),
         list(BLANKS).index(rules.blanks),
         format_func=BLANKS.__getitem__,
-        help="Leave blanks out if students often ran out of time.",
+        help="Several blanks in one attempt say nothing about what a student knows. A lone one is wrong.",
         key=bound(f"blanks-{course.name}", rules.blanks, lambda new: course.change_rules(blanks=new)),
     )
