@@ -2,22 +2,32 @@
 
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
+
+import numpy as np
 
 from benchmarks.table import Table, main
-from kcdash.embeddings import local_encoder
+from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
+from kcdash.evaluation.judgement import OUTCOME_WORDS
 from kcdash.evaluation.transfer.base import fit_base
-from kcdash.evaluation.transfer.comparison import compare
+from kcdash.evaluation.transfer.comparison import compare, growth_needed, real_difference
 from kcdash.evaluation.transfer.gain import transfer
-from tests.support.simulate import corrupt, simulate_skills
-from tests.support.transfer import accept_all, drafted_without_kcs, fitted_to_noise, outcome_against_single_kc
-from tests.support.wordy_course import bag_of_words
+from kcdash.evaluation.transfer.results import Transfer
+from tests.support.simulate import Simulated, corrupt, simulate_skills
+from tests.support.transfer import accept_all, fitted_to_noise, outcome_against_single_kc, verdicts_on_noise
 
 RUNS = 40
 DRAFTS = 20
-SPOILED = 0.3
 ROUNDS = 8
+POPULATION = 20_000
+# The spread of students' skills in logits, and the share of each model's tags that are drawn at random.
+PAIRS = {
+    "Planted against 30% spoiled": (0.8, 0, 0.3),
+    "Planted against 5% spoiled": (0.8, 0, 0.05),
+    "Two that are 30% spoiled": (0.8, 0.3, 0.3),
+    "Weak skills, planted against random": (0.4, 0, 1),
+    "No skills": (0, 0, 1),
+}
 COURSES = {
     "30 students, 40 questions, 5 KCs": {"students": 30, "questions": 40, "kcs": 5},
     "100 students, 60 questions, 8 KCs": {"students": 100, "questions": 60},
@@ -28,12 +38,6 @@ COURSES = {
 
 
 def run() -> list[Table]:
-    found = Table(
-        "Transfer on simulated courses with KCs",
-        f"{RUNS} simulated courses for each row. Each student has a skill on each KC, with a spread of 0.8 "
-        f"logits. The planted model is judged against a copy with {SPOILED:.0%} of its tags drawn at random.",
-        ["Course", "Better", "Too close to tell", "Too few answers to tell", "Worse"],
-    )
     false = Table(
         "Transfer on simulated courses without KCs",
         f"{RUNS} simulated courses for each row, with drifting ability, uneven discrimination, difficulty "
@@ -43,15 +47,6 @@ def run() -> list[Table]:
         ["Course", "Random KCs", "Bins of order", "Of difficulty", "Of discrimination", "Edited"],
     )
     for name, shape in COURSES.items():
-        outcomes = [_planted_outcome(shape, seed) for seed in range(RUNS)]
-        counts = [outcomes.count(outcome.lower()) for outcome in found.header[1:]]
-        found.rows.append([name, *counts])
-        found.expect(
-            counts[0] >= 0.9 * RUNS,
-            what=f'the rate of "Better" with "{name}"',
-            found=f"{counts[0]} in {RUNS}",
-            target="9 in 10",
-        )
         wins = [
             sum(column) for column in zip(*(_false_wins(shape, seed) for seed in range(RUNS)), strict=True)
         ]
@@ -62,39 +57,65 @@ def run() -> list[Table]:
             found=f"{max(wins)} in {RUNS}",
             target="1 in 20",
         )
-    return [found, false, drafts()]
+    return [outcomes(), false, shaped()]
 
 
-def drafts() -> Table:
+def shaped() -> Table:
     table = Table(
-        "Drafts shaped by students who have no KCs",
-        f"{DRAFTS} simulated courses as above, with 300 students and 48 questions that are all worded alike, "
-        "so that only the drafting students' answers tell 8 KCs apart. A bag of words stands in "
-        "for the embedding model. The verdict uses only the test students.",
-        ["Judged on", "Called better than Single-KC"],
+        "Models shaped by students who have no KCs",
+        f"{DRAFTS} simulated courses as above, with 300 students and 48 questions. A model of 8 KCs is "
+        "clustered on the drafting students' residuals, so any win is false. The first row is the control: "
+        "it shows what the test students guard against.",
+        ["The model is", "Called better than Course-order"],
     )
-    seen = unseen = 0
+    runs = []
     for seed in range(DRAFTS):
-        with tempfile.TemporaryDirectory() as folder, patch.object(local_encoder, "encode", bag_of_words):
-            standing, verdict = drafted_without_kcs(Path(folder), seed)
-        seen += standing.outcome == "better"
-        unseen += verdict.outcome == "better"
-    table.rows.append(["The drafting students", seen])
-    table.rows.append(["The test students", unseen])
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append([verdict.outcome == "better" for verdict in verdicts_on_noise(Path(folder), seed)])
+    control, *guarded = np.sum(runs, axis=0)
+    labels = "Judged on all students", "Marked as shaped", "Exported as a table and imported again"
+    table.rows += zip(labels, (control, *guarded), strict=True)
+    table.expect(control > DRAFTS / 2, what="the control's count", found=str(control), target="most runs")
     table.expect(
-        unseen <= DRAFTS / 20,
-        what="the rate on the test students",
-        found=f"{unseen} in {DRAFTS}",
-        target="1 in 20",
+        max(guarded) <= DRAFTS / 20, what="the worst count", found=str(max(guarded)), target="1 in 20"
     )
     return table
 
 
-def _planted_outcome(shape: dict[str, int], seed: int) -> str:
-    course = simulate_skills(**shape, seed=seed)
-    base = fit_base(course.responses, course.groups, course.groups)
-    models = course.model, corrupt(course, SPOILED, seed=seed)
-    return compare(*(transfer(base, course.tagging(model)) for model in models)).outcome
+def outcomes() -> Table:
+    table = Table(
+        "What the four outcomes mean",
+        f"The truth is the difference among {POPULATION:,} simulated students with 80 questions and 8 KCs, "
+        f"from whom {RUNS} classes are drawn for each row. A verdict is false if it names a winner that "
+        "does not lead in truth, or says that there is no real difference where there is one. The last "
+        "column draws a class of the size that each verdict of too few answers asked for.",
+        ["Pair", "True lead", "Students", *OUTCOME_WORDS.values(), "False", "Settled at that size"],
+    )
+    random = np.random.default_rng(0)
+    for name, (spread, *spoiled) in PAIRS.items():
+        course = simulate_skills(students=POPULATION, skill_spread=spread)
+        models = [corrupt(course, share, seed=seed) for seed, share in enumerate(spoiled)]
+
+        def drawn(students: int, course: Simulated = course, models: list = models) -> list[Transfer]:
+            log = course.responses.only_students(random.permutation(POPULATION) < students)
+            base = fit_base(log, course.groups, course.groups)
+            return [transfer(base, Tagging.of(model, log)) for model in models]
+
+        lead, real = compare(*(truth := drawn(POPULATION))).difference, real_difference(*truth)
+        false = {"better": lead <= 0, "worse": lead >= 0, "too close to tell": abs(lead) >= real}
+        for students in (35, 150, 600):
+            classes = [drawn(students) for _ in range(RUNS)]
+            found = [compare(*pair).outcome for pair in classes]
+            sizes = [round(students * growth) for pair in classes if (growth := growth_needed(*pair))]
+            settled = sum(not growth_needed(*drawn(size)) for size in sizes)
+            wrong = sum(false.get(outcome, False) for outcome in found)
+            counts = [found.count(outcome) for outcome in OUTCOME_WORDS]
+            table.rows.append([name, f"{lead:.2f}", students, *counts, wrong, f"{settled} of {len(sizes)}"])
+    wrong, runs = sum(row[-2] for row in table.rows), RUNS * len(table.rows)
+    table.expect(
+        wrong <= runs / 20, what="the rate of false verdicts", found=f"{wrong} in {runs}", target="1 in 20"
+    )
+    return table
 
 
 def _false_wins(shape: dict[str, int], seed: int) -> list[bool]:

@@ -1,15 +1,20 @@
 """`kcdash compare`."""
 
+from __future__ import annotations
+
 import json
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from kcdash.cli.common import course_argument, json_option, terminal_progress
 from kcdash.evaluation.learner_list import DEFAULT_LEARNERS, LEARNERS
 from kcdash.evaluation.notes import notes
+
+if TYPE_CHECKING:
+    from kcdash.evaluation.judgement import Judgement
 
 FORMATS = {
     **dict.fromkeys(("kcs", "rows", "students"), ","),
@@ -20,39 +25,75 @@ FORMATS = {
 }
 
 
+rival_option = click.option(
+    "--rival", help="What to judge against. Default: the human model, if there is one."
+)
+
+
 @click.command()
 @course_argument
 @click.option("--models", metavar="A,B", help="Default: all that cover mostly the same responses.")
+@rival_option
 @click.option(
     "--learners",
-    default=",".join(DEFAULT_LEARNERS),
-    show_default=True,
-    help=f"Any of {', '.join(learner.name for learner in LEARNERS)}.",
+    help=f"Any of {', '.join(learner.name for learner in LEARNERS)}. Default: the verdict's own table, or "
+    f"with --json {','.join(DEFAULT_LEARNERS)}.",
 )
 @json_option
-def compare(course_path: Path, models: str | None, learners: str, as_json: bool) -> None:
+def compare(
+    course_path: Path, models: str | None, rival: str | None, learners: str | None, as_json: bool
+) -> None:
     """Score KC models and three baselines on the responses that they all cover, and judge the first."""
     from kcdash import Course
-    from kcdash.errors import KcdashError
 
     course = Course(course_path)
-    known = [model.name for model in course.models()]
-    names = _split(models, known) if models else course.scores.default_models()
+    scores, known = course.scores, [model.name for model in course.models()]
+    names = _split(models, known) if models else scores.default_models()
+    names += [rival] if rival and rival not in names else []
     if not models and (left_out := [name for name in known if name not in names]):
         click.echo(f"Left out for sharing few responses with the rest: {', '.join(left_out)}.", err=True)
+    judged = names[0] if names and names[0] in known else None
+    chosen = _split(learners.lower(), []) if learners else DEFAULT_LEARNERS if as_json or not judged else ()
     with terminal_progress() as progress:
-        records = course.scores.compare(names, _split(learners.lower(), []), progress)
+        records = scores.compare(names, chosen, progress) if chosen else []
+        if judged and not as_json:
+            verdict = scores.verdict(
+                judged, rival, progress, second_opinion="afm-shrunk" in chosen, among=names
+            )
     if as_json:
         click.echo(json.dumps(records, indent=2))
-        return
-    click.echo(f"{_tables(records)}\n{course.scores.basis(names)}")
-    if names and names[0] in known:
-        try:
-            with terminal_progress() as progress:
-                verdict = course.scores.verdict(names[0], progress=progress)
-            click.echo(f"\n{verdict.summary}")
-        except KcdashError as reason:
-            click.echo(f"\n{reason}")
+    elif not judged:
+        click.echo(f"{_tables(records)}\n{scores.basis(names)}")
+    elif records:
+        click.echo(f"{_tables(records)}\n\n{verdict.summary}")
+    else:
+        click.echo(
+            verdict.summary if verdict.too_small else f"{_verdict_table(verdict)}\n\n{verdict.summary}"
+        )
+
+
+def _verdict_table(verdict: Judgement) -> str:
+    from tabulate import tabulate
+
+    from kcdash.evaluation.judgement import OUTCOME_WORDS
+
+    rows = [
+        [
+            row.name,
+            row.kcs,
+            row.transfer,
+            row.low,
+            row.high,
+            row.aic,
+            row.bic,
+            OUTCOME_WORDS[row.lead.outcome],
+        ]
+        for row in verdict.table
+    ]
+    rows[0][-1] = ""
+    header = ["KC model", "KCs", "Transfer", "95% from", "to", "AIC", "BIC", f"{verdict.model} against it"]
+    table = tabulate(rows, header, floatfmt=["", "", *[".2f"] * 3, ",.1f", ",.1f"], disable_numparse=[0])
+    return f"{table}\n{verdict.table_notes}"
 
 
 def _split(text: str, known: list[str]) -> list[str]:

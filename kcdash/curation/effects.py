@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation import cohorts
+from kcdash.evaluation import cohorts, compared_models, shaping
 from kcdash.evaluation.cohort import TaggedResponses
 from kcdash.evaluation.scores import Scores
 from kcdash.evaluation.transfer.comparison import Difference, compare
@@ -22,6 +22,7 @@ class Effect:
     standing: Difference  # against the rival
     verdict: Difference | None  # against the model before the last edit; None if that moved no item
     coverage_change: int  # by the last edit, in responses of all students
+    shaped: bool  # by these students' answers, so that a lead on them shows nothing
 
 
 def effect_of(
@@ -45,9 +46,15 @@ def effect_of(
             return compare(transfer, theirs.transfer())
         return compare(TaggedResponses(own.cohort, own.tagging, theirs.rows).transfer(), theirs.transfer())
 
-    other = Scores(store).rival(after.name, rival)
+    name = rival or Scores(store).rivals(after.name)[0]
+    if name in compared_models.baseline_names(store).values():
+        entries = compared_models.compared(store, (after.name,), "drafting").entries
+        other = next(one for one in entries if one.name == name)
+    else:
+        other = compared_models.entry(store, name)
+    shaped = shaping.load(store, after.name).shaped
     if before is None or before.digest == after.digest:
-        return Effect(transfer.value, other.name, against(other.tagging), None, 0)
+        return Effect(transfer.value, other.name, against(other.tagging), None, 0, shaped)
     then = responses.tagging(store, before)
     change = int(now.covered.sum() - then.covered.sum())
-    return Effect(transfer.value, other.name, against(other.tagging), against(then), change)
+    return Effect(transfer.value, other.name, against(other.tagging), against(then), change, shaped)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from kcdash.curation import edits, queue_facts
 from kcdash.curation.candidates import Candidate, candidates
+from kcdash.curation.changes import Changes, changes_of
 from kcdash.curation.concerns import Concern, Facts
 from kcdash.curation.content_space import ContentSpace, item_vectors
 from kcdash.curation.dismissed import Dismissed
@@ -22,7 +23,7 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.drafting.clusters import Clusters
 from kcdash.errors import KcdashError
-from kcdash.evaluation import cohorts
+from kcdash.evaluation import cohorts, shaping
 from kcdash.evaluation.curve_detail import CurveDetail
 from kcdash.evaluation.curves import Curve, learning_curves
 from kcdash.evaluation.scores import Scores
@@ -48,7 +49,7 @@ class Suggestion:
 class Review:
     def __init__(self, store: Store, model: str | KCModel) -> None:
         self.store = store
-        self.model = kc_models.load(store, model) if isinstance(model, str) else model
+        self.model = shaping.load(store, model) if isinstance(model, str) else model
         self._is_saved = isinstance(model, str)
         self.dismissed = Dismissed(store, self.model.name)
 
@@ -74,7 +75,7 @@ class Review:
             drafting_errors=drafting_errors,
             format_kcs=queue_facts.format_kcs(store, self.model),
             new_items=queue_facts.new_items(store, self.model),
-            curves=lambda: self.curves,
+            curves=self._drafting_curves,
             cohesion=cache(self.cohesion),
             surprises=partial(queue_facts.surprises, store),
         )
@@ -97,7 +98,7 @@ class Review:
                 f"need answers to this model's items from {FEWEST_STUDENTS} of those, not {students}."
             )
         progress(0, "Reading the questions")
-        saved = (kc_models.load(self.store, other.name) for other in kc_models.summaries(self.store))
+        saved = (shaping.load(self.store, other.name) for other in kc_models.summaries(self.store))
         # What outcomes have shaped could not be confirmed on those outcomes, and might hold test students'.
         others = [
             other
@@ -141,6 +142,10 @@ class Review:
         halves = self._space.halves(kc)
         return halves and self._split(kc, halves[1])
 
+    def changes(self, progress: Progress = silent) -> Changes | None:
+        """How its tags differ from those of the model that it was made from, if they do."""
+        return changes_of(self.store, self.model, progress)
+
     def structure_against(self, other: str) -> Structure:
         """How the other model's KCs became this one's."""
         return compare_structure(kc_models.load(self.store, other), self.model)
@@ -164,6 +169,12 @@ class Review:
             return None
         tagging = responses.tagging(self.store, self.model)
         return CurveDetail.of(self.curves[kc], responses.load(self.store), tagging, kc)
+
+    def _drafting_curves(self) -> dict[int, Curve]:
+        """The queue's advice leads to edits, so it may not see the test students' curves."""
+        tagging = cohorts.tagging(self.store, self.model, "drafting")
+        answers = cohorts.cohort(self.store, "drafting").responses
+        return learning_curves(answers, tagging) if tagging.covered.any() else {}
 
     def _key_of(self, candidate: Candidate) -> str:
         return digest(candidate.parts(self.model))

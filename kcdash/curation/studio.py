@@ -15,6 +15,7 @@ from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel, Origin
 from kcdash.domain.patch import Patch
 from kcdash.errors import KcdashError
+from kcdash.evaluation import shaping
 from kcdash.progress import Progress, silent
 from kcdash.store import dismissals, history, items, kc_models, raw_kcs, responses
 from kcdash.store.cache import cached
@@ -66,7 +67,8 @@ class Studio:
                 dismissals.copy(self.store, before.name, name)
                 before = replace(before, name=name, origin="edited", parent=before.name)
             after = replace(model, name=before.name, origin="edited", parent=before.parent)
-            after = replace(after, tuned=after.tuned or before.tuned, shaped=after.shaped or before.shaped)
+            known = shaping.load(self.store, self.model.name)
+            after = replace(after, tuned=after.tuned or known.tuned, shaped=after.shaped or known.shaped)
             history.record(self.store, before, after, summary)
             return after
 

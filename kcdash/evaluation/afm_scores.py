@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.cohort import TaggedResponses, Task
 from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.folds import FOLDS, parallel_map
 from kcdash.evaluation.learners.afm import model as afm
 from kcdash.evaluation.learners.afm import slip as afm_slip
 from kcdash.evaluation.learners.afm.design import Design, Mask
-from kcdash.evaluation.task import Task
 from kcdash.evaluation.unseen import TOLERANCE, UnseenItems, squared_error
 from kcdash.progress import Progress, portion, silent
 
@@ -43,7 +43,7 @@ def unshrunk(
     return {**_criteria(fit(design).log_likelihood, design, tagging, rows, slip=slip), **errors}
 
 
-def in_sample(task: Task) -> dict[str, float]:
+def in_sample(task: TaggedResponses) -> dict[str, float]:
     """The penalised log likelihood, AIC and BIC of DataShop's AFM."""
     design = Design.of(task.cohort.responses, task.tagging).only(task.rows)
     return _criteria(afm.fit(design).log_likelihood, design, task.tagging, task.rows, slip=False)

@@ -6,7 +6,9 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 
 SINGLE_KC, SHUFFLED, COURSE_ORDER = NAMES = ("Single-KC", "Shuffled", "Course-order")
-ORDER_BINS = 10
+# Transfer counts only what goes beyond the first of these cuts, so that one scores 0. The Course-order that a
+# model is judged against is the best of them all, which finds a course's units or assignments.
+STRETCHES = (10, 2, 3, 4, 5, 6, 7, 8, 12, 15, 20, 30, 40)
 
 
 def single_kc(responses: Responses) -> KCModel:
@@ -22,13 +24,23 @@ def shuffled(model: KCModel, responses: Responses, *, seed: int = 0) -> KCModel:
     return KCModel(SHUFFLED, "baseline", model.kcs, tags, parent=model.name, shaped=model.shaped)
 
 
-def course_order(responses: Responses) -> KCModel:
-    """Ten equal bins of items, by their mean position in students' practice."""
+def course_order(responses: Responses, stretches: int = STRETCHES[0]) -> KCModel:
+    """Equal stretches of the items, by their mean position in students' practice."""
+    return cut(practice_order(responses), stretches)
+
+
+def practice_order(responses: Responses) -> list[int]:
+    """The answered items, by their mean position in students' practice."""
     totals = np.bincount(responses.student)
     position = np.arange(len(responses)) - (np.cumsum(totals) - totals)[responses.student]
     answers = np.bincount(responses.item)
     items = np.flatnonzero(answers)
-    mean_position = np.bincount(responses.item, position)[items] / answers[items]
-    ranked = items[np.argsort(mean_position, kind="stable")].tolist()
-    labels = {item: [f"Part {rank * ORDER_BINS // len(ranked) + 1}"] for rank, item in enumerate(ranked)}
+    return items[
+        np.argsort(np.bincount(responses.item, position)[items] / answers[items], stable=True)
+    ].tolist()
+
+
+def cut(order: list[int], stretches: int) -> KCModel:
+    """The items in that many equal stretches."""
+    labels = {item: [f"Part {rank * stretches // len(order) + 1}"] for rank, item in enumerate(order)}
     return KCModel.from_labels(COURSE_ORDER, labels, "baseline")

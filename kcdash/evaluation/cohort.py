@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -12,13 +13,15 @@ from numpy.typing import NDArray
 from kcdash.digest import fingerprint
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.evaluation.error_difference import HeldOutErrors
+from kcdash.progress import Progress
 
 if TYPE_CHECKING:
     from kcdash.evaluation.transfer.results import BaseModel, Transfer
     from kcdash.evaluation.unseen import UnseenItems
 
 Students = Literal["all", "drafting", "test"]
-TRANSFERS_KEPT = 16
+TRANSFERS_KEPT = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,3 +83,10 @@ class TaggedResponses:
         for old in list(recent)[:-TRANSFERS_KEPT]:
             recent.pop(old, None)
         return found
+
+
+@dataclass(frozen=True, eq=False)
+class Task(TaggedResponses):
+    """What a learner model is given to score a KC model."""
+
+    held_out: Callable[[Progress], HeldOutErrors]  # afm-shrunk's, which the verdict shares

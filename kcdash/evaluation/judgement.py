@@ -1,47 +1,41 @@
-"""A KC model's verdicts against its rival and the baselines, in an instructor's words."""
+"""A KC model's verdict against its rival and the baselines, in an instructor's words."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kcdash.evaluation.baselines import COURSE_ORDER, SHUFFLED, SINGLE_KC
 from kcdash.evaluation.error_difference import ErrorDifference
 from kcdash.evaluation.transfer.comparison import Difference
-from kcdash.evaluation.transfer.results import Band
 from kcdash.words import count, listed
 
 TRANSFER_EXPLAINED = (
     "Good KCs show transfer: students who did well on a KC's earlier questions do better on its next one "
     "than their overall record predicts."
 )
-BASELINE_MEANINGS = {
-    SHUFFLED: "gives this model's KCs to its questions at random",
-    SINGLE_KC: "treats the course as one skill",
-    COURSE_ORDER: "cuts the course into ten stretches",
-}
-BASELINES_EXPLAINED = (
-    " ".join(f"{name} {meaning}." for name, meaning in BASELINE_MEANINGS.items())
-    + " Transfer counts only what goes beyond those last two."
-)
 TUNED_CAVEAT = (
     "This model was sized or edited in an earlier kcdash with every student's score in view, so the score "
     "may flatter it. Next term's students would be a fair test."
 )
-
-
-def baseline_meaning(name: str) -> str:
-    """`name` may have the suffix that tells a baseline from a saved model."""
-    meaning = BASELINE_MEANINGS[name.removesuffix(" (baseline)")]
-    return f"{name} is a baseline that reads no question: it {meaning}."
+OUTCOME_WORDS = {
+    "better": "Better",
+    "worse": "Worse",
+    "too close to tell": "No real difference",
+    "too few answers to tell": "Too few answers to tell",
+}
+CLEAR_AIC_GAP = 10  # the customary gap beyond which the model with the higher AIC has no support
 
 
 @dataclass(frozen=True)
-class Comparison(Difference):
-    """A model's transfer against one other model's, on the responses that the two share."""
+class ModelScore:
+    """One row of a verdict's table."""
 
-    rival: str
-    transfer: float  # in nats per 1,000 responses
-    rival_transfer: float
-    on_test_students: bool  # because the drafting students shaped one of the two
+    name: str
+    kcs: int
+    baseline: str  # which baseline it is, if any
+    transfer: float  # in nats per 1,000 responses, with its 95% interval
+    low: float
+    high: float
+    aic: float  # DataShop's, which are always on all students
+    bic: float
+    lead: Difference  # of the judged model over this one
 
 
 @dataclass(frozen=True)
@@ -50,30 +44,38 @@ class SecondOpinion(ErrorDifference):
 
     rmse: float
     rival_rmse: float
-    questions: int
 
 
 @dataclass(frozen=True)
-class Judgement(Comparison):
-    """The comparison with the chosen rival, and those with the baselines."""
+class Judgement(Difference):
+    """A model's lead over its rival, with the other models that were scored on the same responses."""
 
-    model: str
+    table: tuple[ModelScore, ...]  # the model, the rival, other saved models, then the baselines
+    course_order: ModelScore
+    left_out: tuple[str, ...]  # saved models that cannot be scored on these responses
+    basis: str  # sentences on whose responses they are
+    on_test_students: bool
+    covers_all: bool  # whether each model is scored on all that it covers, as it would be in DataShop
     tuned: bool
-    rival_is_baseline: bool
-    terms: str  # which terms and scoring rules the responses follow; empty if there is no choice
-    baselines: tuple[Comparison, ...]  # but for the rival, if that is one
+    students_needed: int  # in the whole course, for a verdict; 0 if there is one
+    terms_needed: int  # of the present size
     error: SecondOpinion | None  # None if not asked for, or with too few questions to hold some out
-    bands: Sequence[Band]
-    rival_bands: Sequence[Band]
 
     @property
-    def comparisons(self) -> tuple[Comparison, ...]:
-        return (self, *self.baselines)
+    def model(self) -> str:
+        return self.table[0].name
 
     @property
-    def closest_baseline(self) -> Comparison:
-        """The baseline against which the model's evidence is weakest."""
-        return min(self.baselines, key=lambda baseline: baseline.evidence)
+    def rival(self) -> str:
+        return self.table[1].name
+
+    @property
+    def transfer(self) -> float:
+        return self.table[0].transfer
+
+    @property
+    def rival_transfer(self) -> float:
+        return self.table[1].transfer
 
     @property
     def rmse(self) -> float | None:
@@ -81,40 +83,79 @@ class Judgement(Comparison):
         return self.error.rmse if self.error else None
 
     @property
+    def too_small(self) -> bool:
+        """Whether the answers show nothing of any of the models, so that their figures would be noise."""
+        return self.outcome == "too few answers to tell" and not any(
+            row.low or row.lead.outcome in ("better", "worse") for row in self.table
+        )
+
+    @property
     def sentence(self) -> str:
         if self.outcome == "too few answers to tell":
             return f"There are too few answers to tell {self.model} and {self.rival} apart."
         if self.outcome == "too close to tell":
-            return f"{self.model} and {self.rival} are too close to tell apart."
+            return f"There is no real difference between {self.model} and {self.rival}."
         return f"{self.model} explains your students {self.outcome} than {self.rival}."
 
     @property
-    def basis(self) -> str:
-        """The two figures, and whose answers they rest on."""
-        figures = f"{self.transfer:.2f} for {self.model} and {self.rival_transfer:.2f} for {self.rival}"
-        students = count(self.students, "test student" if self.on_test_students else "student")
-        clean = ", whose answers shaped neither model" if self.on_test_students else ""
-        answers = f"{count(self.responses, 'response')} by {students}{clean}"
-        meaning = baseline_meaning(self.rival) if self.rival_is_baseline else ""
-        return " ".join(filter(None, [f"Transfer is {figures}, on {answers}.", meaning, self.terms]))
+    def what_it_would_take(self) -> str:
+        """Empty if there is a verdict."""
+        if not self.students_needed:
+            return ""
+        terms = count(self.terms_needed, "term")
+        return f"It would take about {count(self.students_needed, 'student')}, or {terms} of this size."
+
+    @property
+    def figures(self) -> str:
+        ours, theirs = (f"{row.transfer:.2f} for {row.name}" for row in self.table[:2])
+        return f"Transfer is {ours} and {theirs}."
 
     @property
     def baseline_sentence(self) -> str:
-        def names(*outcomes: str) -> list[str]:
-            return [baseline.rival for baseline in self.baselines if baseline.outcome in outcomes]
-
-        verbs = {
-            "beats": names("better"),
-            "cannot be told apart from": names("too close to tell", "too few answers to tell"),
-            "loses to": names("worse"),
-        }
-        clauses = [f"{verb} {listed(rivals)}" for verb, rivals in verbs.items() if rivals]
-        return f"Of the baselines, which read no question, it {'; it '.join(clauses)}."
+        order = self.course_order
+        how, gain = "into stretches", "no transfer"
+        if round(order.transfer, 2):
+            how, gain = f"into {order.kcs} stretches", f"{order.transfer:.2f}"
+        finding = {
+            "better": f"and {self.model} beats that.",
+            "worse": f"which beats {self.model}: students rise and fall more by unit than by these KCs.",
+        }.get(order.lead.outcome, f"and {self.model} does not clearly beat that.")
+        return f"Cutting the course's order {how}, without reading a question, gives {gain}, {finding}"
 
     @property
-    def disputed(self) -> bool:
-        """Whether the second opinion names a winner that the verdict does not."""
-        return self.error is not None and self.error.outcome not in (self.outcome, "too close to tell")
+    def datashop_opinion(self) -> str:
+        """Empty unless DataShop's AIC or BIC clearly favours a model that the verdict does not."""
+        ours, theirs = self.table[:2]
+        found = []
+        for name, own, other in (("AIC", ours.aic, theirs.aic), ("BIC", ours.bic, theirs.bic)):
+            favoured, outcome = (ours, "better") if own < other else (theirs, "worse")
+            if abs(own - other) > CLEAR_AIC_GAP and outcome != self.outcome:
+                figures = f"{min(own, other):,.0f} against {max(own, other):,.0f}"
+                found.append(f"{name} favours {favoured.name} ({figures})")
+        if not found:
+            return ""
+        verb = "take a side" if self.outcome == "too few answers to tell" else "disagree"
+        return (
+            f"DataShop's figures {verb}: {listed(found)}. They ask something else. DataShop's AFM knows a "
+            "question only by its KCs, so it rewards KCs that tell hard questions from easy ones, skill or "
+            "no skill. Transfer allows for each question's difficulty first."
+        )
+
+    @property
+    def table_notes(self) -> str:
+        """What a reader of the table needs to know."""
+        notes = [
+            "Transfer is a gain in log likelihood for each 1,000 responses, and higher is better.",
+            "AIC and BIC are DataShop's, on all students, and lower is better."
+            if self.covers_all
+            else "AIC and BIC are on all students, and lower is better. DataShop itself would use each "
+            "model's own responses, where they cannot be compared.",
+            f"Shuffled gives {self.model}'s KCs to its questions at random, and Course-order is the best of "
+            "several cuts of the course's order.",
+        ]
+        if self.left_out:
+            notes.append(f"To see {listed(self.left_out)}, judge against it: it needs other responses.")
+        return " ".join(notes)
 
     @property
     def second_opinion(self) -> str:
@@ -125,7 +166,7 @@ class Judgement(Comparison):
             return f"A second opinion, the error on unseen questions, cannot tell the two apart {figures}."
         lower = "lower" if self.error.outcome == "better" else "higher"
         finding = f"the error of {self.model} on unseen questions is {lower} {figures}."
-        if not self.disputed:
+        if self.error.outcome == self.outcome:
             return f"A second opinion agrees: {finding}"
         return (
             f"A second opinion disagrees: {finding} That test rewards grouping questions that are equally "
@@ -139,5 +180,8 @@ class Judgement(Comparison):
     @property
     def summary(self) -> str:
         """All the sentences, a line each."""
-        lines = [self.sentence, self.basis, self.baseline_sentence, self.second_opinion, self.caveat]
+        lines = [self.sentence, self.what_it_would_take]
+        if not self.too_small:
+            lines += [self.figures, self.basis, self.baseline_sentence, self.datashop_opinion]
+            lines += [self.second_opinion if self.error else "", self.caveat]
         return "\n".join(filter(None, lines))

@@ -13,8 +13,8 @@ from kcdash.words import count
 if TYPE_CHECKING:
     import numpy as np
 
+    from kcdash.evaluation.cohort import Task
     from kcdash.evaluation.learners.history import History
-    from kcdash.evaluation.task import Task
     from kcdash.evaluation.tracing import Predict
 
 Figures = dict[str, Any]  # numbers by field name, and perhaps a `note` with one remark a line
@@ -27,9 +27,7 @@ class Learner:
     name: str  # in commands and records
     label: str  # on pages
     score: Callable[[Task, Progress], Figures]
-    table: Literal["transfer", "afm", "datashop", "tracing"] = "tracing"  # where the Compare page shows it
-    meaning: str = ""
-    slow: bool = False  # the page runs it only on request
+    column: str = "auc"  # the figure that the Compare page can add to its table; none for a slow learner
     uses_kcs: bool = True  # if not, all KC models share one score
     own_rows: bool = False  # each KC model is scored on all that it covers, and not on the shared responses
 
@@ -83,6 +81,17 @@ class Logistic:
 
 
 @dataclass(frozen=True)
+class Bkt:
+    forgetting: bool
+
+    def __call__(self, history: History, train: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
+        from kcdash.evaluation.learners import bkt
+
+        fitted = bkt.fit(history, train, forgetting=self.forgetting, progress=progress)
+        return bkt.predict(history, fitted.parameters)
+
+
+@dataclass(frozen=True)
 class Neural:
     network: str
 
@@ -123,32 +132,13 @@ def datashop(task: Task, progress: Progress) -> Figures:
 
 
 LEARNERS = [
-    Learner("transfer", "Transfer", transfer, "transfer"),
-    Learner(
-        "afm-shrunk",
-        "Shrunk AFM",
-        Afm("shrunk"),
-        "afm",
-        "The verdict's second opinion. It holds small KCs close to the course's average, so that a "
-        "detailed model is not punished for its detail.",
-    ),
-    Learner(
-        "afm",
-        "Plain AFM",
-        Afm("datashop"),
-        "afm",
-        "DataShop's formula, on the responses that these models share. AIC and BIC weigh fit against size: "
-        "lower is better. It punishes models with many small KCs on unseen questions.",
-    ),
-    Learner(
-        "afm-slip",
-        "AFM with slips",
-        Afm("slip"),
-        "afm",
-        "The plain AFM, allowing that students who know a KC still slip at times.",
-        slow=True,
-    ),
-    Learner("datashop", "DataShop's figures", datashop, "datashop", own_rows=True),
+    Learner("transfer", "Transfer", transfer, ""),
+    Learner("datashop", "DataShop's figures", datashop, "", own_rows=True),
+    Learner("afm-shrunk", "Shrunk AFM", Afm("shrunk"), "rmse_item"),
+    Learner("afm", "AFM", Afm("datashop"), "rmse_item"),
+    Learner("afm-slip", "AFM with slips", Afm("slip"), ""),
+    Learner("bkt", "BKT", Tracing(Bkt(forgetting=False))),
+    Learner("bkt-forget", "BKT with forgetting", Tracing(Bkt(forgetting=True))),
     Learner("irt", "IRT", Tracing(Logistic("irt")), uses_kcs=False),
     Learner("pfa", "PFA", Tracing(Logistic("pfa"))),
     Learner("das3h", "DAS3H", Tracing(Logistic("das3h"), needs_times=True)),
@@ -156,8 +146,8 @@ LEARNERS = [
     Learner(
         "zero-shot", "Zero-shot", Tracing(Logistic("zero-shot"), unseen_questions=True, needs_times=True)
     ),
-    Learner("dkt", "DKT", Tracing(Neural("dkt")), slow=True),
-    Learner("sakt", "SAKT", Tracing(Neural("sakt")), slow=True),
+    Learner("dkt", "DKT", Tracing(Neural("dkt")), ""),
+    Learner("sakt", "SAKT", Tracing(Neural("sakt")), ""),
 ]
 DEFAULT_LEARNERS = ("afm", "afm-shrunk", "transfer")
 

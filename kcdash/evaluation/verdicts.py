@@ -1,59 +1,55 @@
-"""Judging one KC model against a rival and the baselines."""
+"""Judging one KC model against a rival and the baselines, all on the same responses."""
 
-from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
-from kcdash.evaluation import cohorts, error_difference, stored_scores
+from kcdash.evaluation import cohorts, compared_models, error_difference, stored_scores
 from kcdash.evaluation.cohort import TaggedResponses
-from kcdash.evaluation.compared_models import ComparedModels, TaggedModel
+from kcdash.evaluation.compared_models import ComparedModels
 from kcdash.evaluation.folds import FOLDS
-from kcdash.evaluation.judgement import Comparison, Judgement, SecondOpinion
-from kcdash.evaluation.transfer.comparison import compare
-from kcdash.evaluation.transfer.results import Transfer
+from kcdash.evaluation.judgement import Judgement, ModelScore, SecondOpinion
+from kcdash.evaluation.transfer.comparison import compare, growth_needed
 from kcdash.progress import Progress, portion
 from kcdash.store import responses, terms
 from kcdash.store.database import Store
 
 
 def judge(
-    store: Store,
-    entry: TaggedModel,
-    rival: TaggedModel,
-    baselines: Sequence[TaggedModel],
-    progress: Progress,
-    *,
-    second_opinion: bool,
+    store: Store, models: ComparedModels, rival: str, progress: Progress, *, second_opinion: bool
 ) -> Judgement:
-    compared = [ComparedModels([entry, other]) for other in (rival, *baselines)]
-    for models in compared:
-        models.check_outcomes(responses.load(store))
-    pairs = [_pair(store, models) for models in compared]
-    transfers, (bands, rival_bands) = stored_scores.transfers_and_bands(
-        store, pairs, progress=portion(progress, 0, 0.5)
+    """The verdict on the first of the models."""
+    compared_models.check_outcomes(store, models)
+    first, names = models.entries[0], compared_models.baseline_names(store)
+    entries = sorted(models.entries, key=lambda one: (one is not first, one.name != rival))
+    scored = [compared_models.on_shared_rows(store, one, models) for one in entries]
+    everyone = [cohorts.tagged(store, one.tagging, models.rows, "all") for one in entries]
+    share = 0.3 if second_opinion else 1
+    transfers, fits = stored_scores.verdict_figures(
+        store, scored, everyone, progress=portion(progress, 0, share)
     )
-    main, *others = (_comparison(models, *pair) for models, pair in zip(compared, transfers, strict=True))
-    ours, theirs = pairs[0]
+    kinds = {name: kind for kind, name in names.items()}
+    table = tuple(
+        ModelScore(
+            *(one.name, one.tagging.n_kcs, kinds.get(one.name, ""), found.value, found.low, found.high),
+            *(fit["aic"], fit["bic"], compare(transfers[0], found)),
+        )
+        for one, found, fit in zip(entries, transfers, fits, strict=True)
+    )
+    growth, tabled = growth_needed(*transfers[:2]), [row.name for row in table]
+    others = [one for one in compared_models.saved(store) if one.name not in tabled]
     return Judgement(
-        **vars(main),
-        model=entry.name,
-        tuned=entry.model.tuned,
-        rival_is_baseline=rival.model.origin == "baseline",
-        terms=terms.basis(store),
-        baselines=tuple(others),
-        bands=bands,
-        rival_bands=rival_bands,
-        error=_second_opinion(store, ours, theirs, portion(progress, 0.5, 1)) if second_opinion else None,
-    )
-
-
-def _comparison(compared: ComparedModels, ours: Transfer, theirs: Transfer) -> Comparison:
-    return Comparison(
-        **vars(compare(ours, theirs)),
-        rival=compared.entries[1].name,
-        transfer=ours.value,
-        rival_transfer=theirs.value,
-        on_test_students=compared.students == "test",
+        **vars(table[1].lead),
+        table=table,
+        course_order=table[tabled.index(models.entries[-1].name)],
+        left_out=tuple(one.name for one in others if not models.admits(one)),
+        basis=compared_models.basis(store, models),
+        on_test_students=models.students == "test",
+        covers_all=all(one.rows == everyone[0].n_rows for one in entries if one.name not in kinds),
+        tuned=first.model.tuned,
+        students_needed=int(float(f"{growth * responses.load(store).n_students:.2g}")),
+        terms_needed=ceil(growth * max(sum(term.in_use for term in terms.load(store)), 1)),
+        error=_second_opinion(store, *scored[:2], portion(progress, share, 1)) if second_opinion else None,
     )
 
 
@@ -61,14 +57,11 @@ def _second_opinion(
     store: Store, ours: TaggedResponses, theirs: TaggedResponses, progress: Progress
 ) -> SecondOpinion | None:
     cohort = ours.cohort
-    questions = int(np.count_nonzero(np.bincount(cohort.groups[cohort.responses.item[ours.rows]])))
+    questions = np.count_nonzero(np.bincount(cohort.groups[cohort.responses.item[ours.rows]]))
     if questions < FOLDS or not ours.outcomes_vary:
         return None
     first = stored_scores.held_out(store, ours, progress=portion(progress, 0, 0.5))
     second = stored_scores.held_out(store, theirs, progress=portion(progress, 0.5, 1))
-    difference = error_difference.compare(first, second)
-    return SecondOpinion(**vars(difference), rmse=first.rmse, rival_rmse=second.rmse, questions=questions)
-
-
-def _pair(store: Store, compared: ComparedModels) -> list[TaggedResponses]:
-    return [cohorts.tagged(store, one.tagging, compared.rows, compared.students) for one in compared.entries]
+    return SecondOpinion(
+        **vars(error_difference.compare(first, second)), rmse=first.rmse, rival_rmse=second.rmse
+    )

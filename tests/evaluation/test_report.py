@@ -1,8 +1,11 @@
 import re
 from html import unescape
 
+import lxml.html
+
 from kcdash.curation import edits
 from tests.support.content import table
+from tests.support.simulate import simulate_skills, write_student_step
 
 
 def test_the_report_reads_as_words(build):
@@ -21,10 +24,31 @@ def test_the_report_reads_as_words(build):
     assert not re.search(r"\\frac|\$\$", body) and "Halving a/2" in body and "Simplify x²/1" in body
     assert not re.search(r"k choice|\bgiven\b|\bdefault\b|builtin|set_aside|Extraction:", history)
     assert "12, chosen by hand" in history
-    for baseline in ("Shuffled gives", "Single-KC treats", "Course-order cuts"):
-        assert baseline in body
-    assert course.scores.verdict(studio.model.name).second_opinion in body
+    assert course.scores.verdict(studio.model.name).sentence in body
     headings = [unescape(heading) for heading in re.findall("<h2>(.*)</h2>", html)]
     assert studio.model.topics
     assert {topic.name for topic in studio.model.topics.values()} < set(headings)
     assert html.count("<section") == len(studio.model.kcs)
+
+
+def test_the_report_lists_each_change_with_its_evidence_on_the_test_students(course, tmp_path):
+    simulated = simulate_skills(students=300, questions=48, kcs=4, skill_spread=1.2)
+    course.import_files([write_student_step(tmp_path / "steps.txt", simulated.responses, [simulated.model])])
+    studio = course.studio("Planted")
+    moved = studio.model.items_of[1]
+    name = studio.apply(edits.Merge((0, 1)), edits.Rename(2, "Renamed")).name
+    (change,) = course.review(name).changes().changes
+    kcs, verdict = course.model("Planted").kcs, course.scores.verdict(name)
+    assert (change.items, change.old, change.new) == (moved, [kcs[1].name], [kcs[0].name])
+    assert verdict.on_test_students and change.evidence.difference == verdict.difference
+    assert change.finding.startswith("Strong evidence that it hurts")
+
+    studio.apply(edits.Split(2, studio.model.items_of[2][:2], "Part"))
+    report = lxml.html.fromstring(course.report(studio.save_version("Final").name))
+    assert "What changed since Planted" in report.text_content()
+    split, merge = (
+        [cell.text_content() for cell in row] for row in report.xpath("//table[@class='changes']/tr[td]")
+    )
+    assert (split[1:3], merge[1:3]) == (["Renamed", "Part"], [kcs[1].name, kcs[0].name])
+    assert all(course.item_titles().title[item] in merge[0] for item in moved)
+    assert course.review("Planted").changes() is None

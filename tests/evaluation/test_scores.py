@@ -11,9 +11,12 @@ from click.testing import CliRunner
 from kcdash.cli import kcdash
 from kcdash.curation import edits
 from kcdash.domain.kc_model import KCModel
+from kcdash.domain.responses import Responses
 from kcdash.errors import KcdashError
+from kcdash.evaluation.learners import bkt
 from kcdash.evaluation.learners.afm import model as afm
 from kcdash.evaluation.learners.afm.design import Design
+from kcdash.evaluation.learners.history import History
 from kcdash.evaluation.notes import notes
 from kcdash.store import kc_models, responses
 from tests.support.simulate import binned, corrupt, simulate, simulate_skills, write_student_step
@@ -84,8 +87,8 @@ def test_a_table_uses_the_rows_that_its_models_share(load):
     assert scores.compare(["Planted"], ["afm"])[0]["rows"] == len(simulated.responses)
     verdict = scores.verdict("Planted")
     assert (verdict.rival, verdict.responses) == ("Most", shared)
-    assert [(b.rival, b.responses) for b in verdict.baselines] == [
-        (name, len(simulated.responses)) for name in BASELINES
+    assert [(row.name, row.lead.responses) for row in verdict.table] == [
+        (name, shared) for name in ["Planted", "Most", *BASELINES]
     ]
 
 
@@ -112,12 +115,53 @@ def test_a_files_own_model_may_have_a_baselines_name(load):
     assert scores.verdict("Shuffled").rival == "Course-order"
 
 
-def test_a_baseline_that_is_the_rival_is_explained(load):
-    simulated = simulate()
-    basis = load(simulated, simulated.model).verdict("Planted").basis
-    assert basis.endswith(
-        "Course-order is a baseline that reads no question: it cuts the course into ten stretches."
+def test_the_course_order_baseline_is_the_best_cut(load):
+    simulated, random = simulate_skills(questions=40), np.random.default_rng(0)
+    student, item = (index.ravel().astype(np.int32) for index in np.indices((300, 40)))
+    correct = random.logistic(size=len(item)) < random.normal(0, 1.5, (300, 4))[student, item // 10]
+    by_unit = replace(simulated, responses=Responses(student, item, correct.astype(np.int8), 300, 40))
+    verdict = load(by_unit, corrupt(simulated, 0.8, seed=0)).verdict("Corrupted", second_opinion=False)
+    assert (verdict.rival, verdict.course_order.kcs, verdict.outcome) == ("Course-order", 4, "worse")
+    assert f"4 stretches, without reading a question, gives {verdict.rival_transfer:.2f}" in verdict.summary
+    assert "which beats Corrupted" in verdict.baseline_sentence
+
+
+def test_three_small_edits_make_no_real_difference_and_datashop_is_quoted(course, reference):
+    course.import_files([reference / "databases/student_step.zip"])
+    studio = course.studio("Instructors")
+    small = [kc for kc, items in studio.model.items_of.items() if len(items) == 2]
+    for pair in (small[:2], small[2:4], small[4:6]):
+        name = studio.apply(edits.Merge(tuple(pair))).name
+    verdict = course.scores.verdict(name, second_opinion=False)
+    assert verdict.sentence == "There is no real difference between Instructors edited and Instructors."
+    assert verdict.datashop_opinion.startswith(
+        f"DataShop's figures disagree: AIC favours Instructors (150,477 against {verdict.table[0].aic:,.0f})"
     )
+
+
+def test_a_small_class_gets_two_sentences_and_an_interval_with_a_width(load):
+    simulated = simulate_skills(students=35, questions=40, skill_spread=0, seed=1)
+    verdict = load(simulated, simulated.model).verdict("Planted", "Single-KC")
+    assert verdict.too_small and verdict.transfer == verdict.rival_transfer == 0
+    assert verdict.low < -1 and verdict.high > 1
+    assert verdict.students_needed > 70 and verdict.terms_needed == pytest.approx(
+        verdict.students_needed / 35, abs=1
+    )
+    assert verdict.summary.splitlines() == [verdict.sentence, verdict.what_it_would_take]
+
+
+def test_parameters_are_afms_and_bkts_for_each_kc(course, load):
+    simulated = simulate(kcs=3)
+    scores = load(simulated, simulated.model)
+    name = course.studio("Planted").apply(edits.Create("Never asked")).name
+    table = scores.parameters(name).set_index("KC")
+    assert list(table) == ["Intercept", "Slope", "Prior", "Learn", "Guess", "Slip"]
+    assert table.loc["Never asked"].isna().all() and len(table) == 4
+    known = table.loc[["Skill 1", "Skill 2", "Skill 3"]].to_numpy()
+    fitted, _ = afm.fit_in_sample(simulated.responses, simulated.tagging())
+    traced = bkt.fit(History.of(simulated.responses, simulated.tagging())).parameters
+    assert known == pytest.approx(np.column_stack([fitted.beta, fitted.gamma, traced[:, :4]]), abs=1e-3)
+    assert list(scores.parameters(name, forgetting=True))[-2:] == ["Slip", "Forget"]
 
 
 def test_the_verdict_in_words(load):
@@ -125,14 +169,12 @@ def test_the_verdict_in_words(load):
     scores = load(simulated, simulated.model, corrupt(simulated, 0.5, seed=0))
     verdict = scores.verdict("Planted")
     assert verdict.sentence == "Planted explains your students better than Corrupted."
-    assert verdict.baseline_sentence.endswith("it beats Single-KC, Shuffled and Course-order.")
-    assert verdict.basis.endswith(f"on {len(simulated.responses):,} responses by 200 students.")
+    assert verdict.baseline_sentence.endswith("and Planted beats that.")
+    assert verdict.basis == f"The scores use {len(simulated.responses):,} responses, by 200 students."
     assert scores.verdict("Corrupted").low == pytest.approx(-verdict.high)
     ours, theirs = scores.compare(["Planted", "Corrupted"], ["transfer"])[:2]
     assert (ours["transfer"], theirs["transfer"]) == (verdict.transfer, verdict.rival_transfer)
     assert 0 < ours["transfer_low"] < ours["transfer"] < ours["transfer_high"] and ours["students"] == 200
-    badly, _, well = verdict.bands
-    assert badly.high < badly.expected and well.expected < well.low
 
 
 def test_bins_of_difficulty_win_only_the_second_opinion_and_it_says_so(load):
@@ -142,6 +184,7 @@ def test_bins_of_difficulty_win_only_the_second_opinion_and_it_says_so(load):
     verdict = load(simulated, simulated.model, by_difficulty).verdict("8 bins")
     assert (verdict.outcome, verdict.error.outcome) == ("worse", "better")
     assert verdict.second_opinion.startswith("A second opinion disagrees: the error of 8 bins")
+    assert "disagree: AIC favours 8 bins" in verdict.datashop_opinion
 
 
 def test_datashops_own_figures_do_not_depend_on_the_other_models(course, reference):
@@ -271,14 +314,16 @@ def test_the_command(course, load):
 
     plain = run()
     assert "Left out" in plain.stderr
-    table, verdict = plain.stdout.split("\n\n")
-    assert "Few" not in table
-    assert verdict.startswith(course.scores.verdict("Ours, v2").sentence)
-    records = json.loads(run("--models", "Ours, v2,Few", "--learners", "afm,pfa", "--json").stdout)
+    assert plain.stdout.endswith(
+        course.scores.verdict("Ours, v2", among=[], second_opinion=False).summary + "\n"
+    )
+    table, verdict = run("--rival", "Few", "--learners", "transfer").stdout.split("\n\n")
+    assert "Few" in table and verdict.startswith(course.scores.verdict("Ours, v2", "Few").sentence)
+    records = json.loads(run("--models", "Ours, v2,Few", "--learners", "afm,bkt", "--json").stdout)
     assert [record["model"] for record in records] == ["Ours, v2", "Few", *BASELINES] * 2
     assert {"kcs", "log_likelihood", "aic", "bic", "rmse_item", "rmse_student", "rmse_row"} < records[
         0
     ].keys()
     assert 0 < records[-1]["auc"] < 1
-    with pytest.raises(KcdashError, match='no learner model "bkt"'):
-        run("--learners", "bkt")
+    with pytest.raises(KcdashError, match='no learner model "hmm"'):
+        run("--learners", "hmm")

@@ -9,8 +9,8 @@ from benchmarks.gervet_split import read_split
 from benchmarks.tracing import FROM_ITS_CODE, PUBLISHED, held_out_auc
 from kcdash.domain.tagging import Tagging
 from kcdash.errors import Cancelled, KcdashError
-from kcdash.evaluation import tracing, zero_shot
-from kcdash.evaluation.learner_list import LEARNERS, find_learner
+from kcdash.evaluation import tracing
+from kcdash.evaluation.learner_list import LEARNERS, Tracing, find_learner
 from kcdash.evaluation.learners.history import History
 from kcdash.evaluation.learners.neural import training as neural
 from kcdash.progress import silent
@@ -23,7 +23,7 @@ def brief_training(monkeypatch):
     monkeypatch.setattr(neural, "MOST_ROUNDS", 1)
 
 
-TRACERS = [learner.name for learner in LEARNERS if learner.table == "tracing"]
+TRACERS = [learner.name for learner in LEARNERS if isinstance(learner.score, Tracing)]
 NEURAL = ("dkt", "sakt")
 
 
@@ -101,7 +101,7 @@ def test_says_when_time_windows_cannot_be_used():
 def held_out_by_zero_shot(responses, tagging, groups):
     history = History.of(responses, tagging)
     test = history.hold_out_students(tagging.covered, seed=0)
-    forgotten, scored = zero_shot.split(history, groups, ~test, test, seed=0)
+    forgotten, scored = tracing.zero_shot_split(history, groups, ~test, test, seed=0)
     return history, ~test & ~forgotten, scored
 
 

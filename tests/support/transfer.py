@@ -18,8 +18,8 @@ from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer.base import fit_base
 from kcdash.evaluation.transfer.comparison import compare
 from kcdash.evaluation.transfer.gain import transfer
+from kcdash.store import responses
 from tests.support.simulate import content_vectors, corrupt, simulate_skills, write_student_step
-from tests.support.wordy_course import SUBJECTS, Builder
 
 
 def fitted_to_noise(course):
@@ -56,17 +56,23 @@ def outcome_against_single_kc(course, model, log):
     ).outcome
 
 
-def drafted_without_kcs(folder, seed):
-    """kcdash's own draft for students who have no skills, on questions whose words leave it a free hand.
+def verdicts_on_noise(folder, seed):
+    """The verdict on a model fitted to the drafting students' noise, though no student has any skills.
 
-    Gives its standing against Single-KC on the drafting students, and its verdict. It needs an encoder.
+    It is judged as an unmarked model would be, then as shaped, then after a trip through a file.
     """
     simulated = simulate_skills(students=300, questions=48, skill_spread=0, seed=seed)
     course = Course(folder / "course.duckdb", create=True)
     course.import_files([write_student_step(folder / "steps.txt", simulated.responses, [])])
-    Builder(course, folder).add(SUBJECTS[:1] * 48)
-    name = course.clusters.generate(8).name
-    standing = course.studio(name).effect(rival=baselines.SINGLE_KC).standing
-    verdict = course.scores.verdict(name, baselines.SINGLE_KC)
+    imported = replace(simulated, responses=responses.load(course.store))
+    fitted = replace(fitted_to_noise(imported), origin="generated")
+    course.add_model(replace(fitted, name="Unmarked"))
+    control = course.scores.verdict("Unmarked", second_opinion=False)
+    course.studio("Unmarked").delete()
+    course.add_model(replace(fitted, name="Shaped", shaped=True))
+    course.exports.write("Shaped", "table", folder / "Returned.csv")
+    course.import_files([folder / "Returned.csv"])
+    names = [model.name for model in course.models()]
+    verdicts = [course.scores.verdict(name, second_opinion=False) for name in names]
     course.close()
-    return standing, verdict
+    return control, *verdicts

@@ -25,13 +25,13 @@ SAMPLE_QUESTIONS = 3
 MOST_DOTS = 5000
 
 
-def report(store: Store, name: str, progress: Progress = silent) -> str:
-    """The HTML of a model's findings, verdict, map, KCs under their topics, and making."""
+def report(store: Store, name: str, progress: Progress = silent, *, rival: str | None = None) -> str:
+    """The HTML of a model's findings, verdict against a rival, changes, map, KCs and making."""
     review = Review(store, name)
     model = review.model
     verdict, no_verdict = None, ""
     try:
-        verdict = Scores(store).verdict(name, progress=portion(progress, 0, 0.4))
+        verdict = Scores(store).verdict(name, rival, portion(progress, 0, 0.3))
     except Cancelled:
         raise
     except KcdashError as reason:
@@ -45,6 +45,8 @@ def report(store: Store, name: str, progress: Progress = silent) -> str:
         findings=_findings(store, name),
         verdict=verdict,
         no_verdict=f"{no_verdict} {terms.basis(store)}",
+        changes=review.changes(portion(progress, 0.3, 0.4)),
+        titles=item_titles(store).title,
         map=_map(store, model, portion(progress, 0.4, 1)),
         chapters=_chapters(model, list(_sections(store, review))),
         making=list(making(model)),

@@ -1,133 +1,127 @@
-"""The verdict: its sentences, the picture of transfer, and a dot with its interval for each comparison."""
+"""The verdict: its sentences, one picture, and one table with a row for each model."""
 
-from collections.abc import Sequence
-
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from kcdash.colors import BLUE, GREEN, GREY, ORANGE, VERMILION
-from kcdash.evaluation.judgement import TRANSFER_EXPLAINED, Comparison, Judgement, baseline_meaning
-from kcdash.evaluation.transfer.results import Band
+from kcdash.colors import GREEN, GREY, VERMILION
+from kcdash.course import Course
+from kcdash.evaluation.judgement import OUTCOME_WORDS, TRANSFER_EXPLAINED, Judgement, ModelScore
+from kcdash.evaluation.learner_list import FEWEST_TEST_ROWS, LEARNERS, find_learner
+from kcdash.evaluation.notes import notes
+from kcdash.progress import Progress
 from kcdash.ui.text import chart_text, literal
+from kcdash.ui.widgets import background
 
-NO_TOOLS = {"displayModeBar": False}
-HEIGHT = 290
-# Each outcome's lead-in, colour and symbol.
-LOOKS = {
-    "better": ("Better than", GREEN, "circle"),
-    "too close to tell": ("Too close to", GREY, "circle-open"),
-    "too few answers to tell": ("Too few answers:", GREY, "x-thin"),
-    "worse": ("Worse than", VERMILION, "diamond"),
+MARKERS = {
+    "better": (GREEN, "circle"),
+    "too close to tell": (GREY, "circle"),
+    "too few answers to tell": (GREY, "circle-open"),
+    "worse": (VERMILION, "diamond"),
+}
+FIGURES = {"auc": "AUC", "rmse_item": "error"}
+FIGURES_EXPLAINED = {
+    "auc": "AUC is on held-out students: higher is better, and 0.5 is guessing.",
+    "rmse_item": "Error is the RMSE on unseen questions: lower is better.",
 }
 
 
 def show_verdict(verdict: Judgement) -> None:
     st.subheader(literal(verdict.sentence), anchor=False)
-    st.write(f"{TRANSFER_EXPLAINED} {literal(verdict.basis)}")
+    if verdict.too_small:
+        st.write(verdict.what_it_would_take)
+        return
+    words, picture = st.columns(2, gap="large")
+    with words:
+        st.write(f"{verdict.what_it_would_take} {TRANSFER_EXPLAINED} {literal(verdict.figures)}")
+        st.write(literal(verdict.baseline_sentence))
+        st.caption(literal(verdict.basis))
+    picture.plotly_chart(verdict_figure(verdict), config={"displayModeBar": False})
     if verdict.caveat:
         st.warning(verdict.caveat, icon=":material/tune:")
-    picture, intervals = st.columns(2, gap="large")
-    with picture:
-        st.markdown("**Do earlier answers on a KC carry over to the next?**")
-        if verdict.bands or verdict.rival_bands:
-            st.plotly_chart(bands_figure(verdict), config=NO_TOOLS)
-            st.caption(
-                "Zero is the share of right answers that difficulty and overall record predict. The more a "
-                "model's bars climb from left to right, the more its KCs tell about a student."
-            )
-        else:
-            st.caption("There is nothing to draw: no KC joins different problems that one student answered.")
-    with intervals:
-        st.markdown("**Is the difference more than chance?**")
-        st.plotly_chart(verdict_figure(verdict), config=NO_TOOLS)
-        st.caption(
-            "A line that crosses zero could be chance. The lower one is for the baseline that came closest. "
-            + literal(baseline_meaning(verdict.closest_baseline.rival))
-        )
+    if verdict.datashop_opinion:
+        st.info(literal(verdict.datashop_opinion), icon=":material/balance:")
 
 
-def show_second_opinion(verdict: Judgement) -> None:
-    if verdict.disputed:
-        st.info(literal(verdict.second_opinion), icon=":material/balance:")
-    else:
-        st.write(literal(verdict.second_opinion))
-
-
-def bands_figure(verdict: Judgement) -> go.Figure:
-    """How far the next answer beats expectation after doing badly, as expected or well on its KC."""
-    sides = (verdict.model, verdict.bands, BLUE), (verdict.rival, verdict.rival_bands, ORANGE)
-    figure = go.Figure([_bars(name, bands, color) for name, bands, color in sides if bands])
-    return figure.update_layout(
-        height=HEIGHT,
-        margin={"l": 0, "r": 0, "t": 30, "b": 0},
-        showlegend=True,
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        xaxis={"title": "How the student did on the KC's earlier questions", "fixedrange": True},
-        yaxis={"title": "Next answer: points above expected", "tickformat": "+.2~f", "fixedrange": True},
+def show_table(course: Course, verdict: Judgement) -> None:
+    """The verdict's own figures, and those of any learner models that the user adds."""
+    table = st.container()
+    frame = pd.DataFrame(
+        {
+            "KC model": row.name,
+            "Transfer": row.transfer,
+            "95% interval": f"{row.low:.2f} to {row.high:.2f}",
+            "lead": OUTCOME_WORDS[row.lead.outcome] if place else "",
+            "KCs": row.kcs,
+            "AIC": row.aic,
+            "BIC": row.bic,
+        }
+        for place, row in enumerate(verdict.table)
     )
+    formats, remarks = {"Transfer": "%.2f", "AIC": "%,.0f", "BIC": "%,.0f"}, [verdict.table_notes]
+    learners = st.multiselect(
+        "Add a learner model's score",
+        [learner.name for learner in LEARNERS if learner.column],
+        format_func=lambda name: find_learner(name).label,
+        placeholder="AFM, BKT, PFA and others",
+        key="compare-learners",
+        width=480,
+    )
+    models = [row.name for row in verdict.table]
+    if learners and (job := background.ensure(course, "Scoring", _scores, models, learners)).state == "done":
+        for record in job.result:
+            learner = find_learner(record["learner"])
+            label = f"{learner.label} {FIGURES[learner.column]}"
+            enough = record.get("test_rows", FEWEST_TEST_ROWS) >= FEWEST_TEST_ROWS
+            frame.loc[models.index(record["model"]), label] = record.get(learner.column) if enough else None
+            formats[label] = "%.4f"
+            remarks.append(FIGURES_EXPLAINED[learner.column])
+        remarks += notes(job.result)
+    columns = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
+    lead = st.column_config.TextColumn(f"{verdict.model} against it")
+    table.dataframe(frame, hide_index=True, column_config={**columns, "lead": lead}, placeholder="")
+    table.caption(literal(" ".join(dict.fromkeys(remarks))))
 
 
 def verdict_figure(verdict: Judgement) -> go.Figure:
-    """Gains lie to the right of zero. The baselines all score about 0, so one stands for them all."""
-    comparisons = (verdict, verdict.closest_baseline)
-    figure = go.Figure([_dot(comparison, place) for place, comparison in enumerate(comparisons)])
-    reach = 1.1 * max(max(-comparison.low, comparison.high) for comparison in comparisons) or 1
+    """The model's lead over its rival and over Course-order, the one baseline that can be hard to beat."""
+    rows = list(dict.fromkeys([verdict.table[1], verdict.course_order]))
+    figure = go.Figure([_dot(row, place) for place, row in enumerate(rows)])
+    reach = 1.1 * max(max(-row.lead.low, row.lead.high) for row in rows) or 1
     figure.add_vline(0, line={"color": GREY, "width": 1})
     for side, text in ((0, "← worse"), (1, "better →")):
         figure.add_annotation(
             text=text, x=side, y=1, xref="paper", yref="paper", yanchor="bottom", showarrow=False
         )
+    title = f"Lead of {chart_text(verdict.model, longest=24)} in transfer, with its 95% interval"
     return figure.update_layout(
-        height=HEIGHT,
-        margin={"l": 0, "r": 0, "t": 30, "b": 0},
+        height=210,
+        margin={"l": 0, "r": 0, "t": 24, "b": 0},
         showlegend=False,
-        xaxis={
-            "title": "Lead in transfer, with its 95% interval",
-            "range": [-reach, reach],
-            "fixedrange": True,
-        },
+        xaxis={"title": title, "range": [-reach, reach], "fixedrange": True},
         yaxis={
-            "tickvals": list(range(len(comparisons))),
-            "ticktext": [
-                f"{LOOKS[one.outcome][0]}<br><b>{chart_text(one.rival, longest=22)}</b>"
-                for one in comparisons
-            ],
-            "range": [len(comparisons) - 0.5, -0.5],
+            "tickvals": list(range(len(rows))),
+            "ticktext": [f"Against<br><b>{chart_text(row.name, longest=22)}</b>" for row in rows],
+            "range": [len(rows) - 0.5, -0.5],
             "zeroline": False,
             "fixedrange": True,
         },
     )
 
 
-def _bars(name: str, bands: Sequence[Band], color: str) -> go.Bar:
-    return go.Bar(
-        name=chart_text(name, longest=30),
-        x=[band.earlier.capitalize() for band in bands],
-        y=[100 * (band.observed - band.expected) for band in bands],
-        error_y={
-            "array": [100 * (band.high - band.observed) for band in bands],
-            "color": GREY,
-            "thickness": 1,
-        },
-        marker_color=color,
-        hoverinfo="text",
-        hovertext=[
-            f"{band.observed:.1%} right, against {band.expected:.1%} predicted<br>"
-            f"{band.responses:,} answers by {band.students:,} students"
-            for band in bands
-        ],
-    )
-
-
-def _dot(comparison: Comparison, place: int) -> go.Scatter:
-    _, color, symbol = LOOKS[comparison.outcome]
+def _dot(row: ModelScore, place: int) -> go.Scatter:
+    lead, (color, symbol) = row.lead, MARKERS[row.lead.outcome]
     return go.Scatter(
-        x=[comparison.difference],
+        x=[lead.difference],
         y=[place],
         mode="markers",
         marker={"color": color, "symbol": symbol, "size": 13, "line": {"color": color, "width": 2}},
-        error_x={"array": [comparison.high - comparison.difference], "color": color, "thickness": 2},
+        error_x={"array": [lead.high - lead.difference], "color": color, "thickness": 2},
         hoverinfo="text",
-        hovertext=f"Transfer {comparison.transfer:.2f} against {comparison.rival_transfer:.2f}<br>"
-        f"on {comparison.responses:,} responses by {comparison.students:,} students",
+        hovertext=f"{OUTCOME_WORDS[lead.outcome]}: "
+        f"{lead.difference:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})",
     )
+
+
+def _scores(course: Course, models: list[str], learners: list[str], progress: Progress) -> list[dict]:
+    return course.scores.compare(models, learners, progress)

@@ -21,16 +21,16 @@ def show_standing(course: Course, model: str, rival: str | None = None) -> None:
     if course.info()["responses"]:
         job = background.ensure(course, "Scoring this model", _effect, model, rival)
         if job.result is not None:
-            st.markdown(f":small[{sentence(job.result, shaped=course.model(model).shaped)}]", help=EXPLAINED)
+            st.markdown(f":small[{sentence(job.result)}]", help=EXPLAINED)
 
 
-def sentence(effect: Effect, *, shaped: bool) -> str:
+def sentence(effect: Effect) -> str:
     """In Markdown. It has no figure, which on this half of the students would differ from the verdict's."""
     if effect.standing.students < FEWEST_STUDENTS:
         return "There are too few answers to score this model while you edit it."
     rival = literal(effect.rival)
     standing = _leaning(effect.standing, f"ahead of {rival}", f"behind {rival}", f"level with {rival}")
-    if shaped and effect.standing.difference > 0:
+    if effect.shaped and effect.standing.difference > 0:
         # A model that was fitted to these students leads on them whether or not it is better.
         standing = f"see Compare for a fair test against {rival}"
     parts = [f"Transfer: {standing}."]

@@ -1,0 +1,88 @@
+"""How a model's tags differ from those of the model that it was made from, and what each change is worth."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from kcdash.domain.kc_model import KCModel
+from kcdash.evaluation import cohorts
+from kcdash.evaluation.cohort import TaggedResponses
+from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS, Difference, compare
+from kcdash.progress import Progress
+from kcdash.store import kc_models
+from kcdash.store.database import Store
+
+
+@dataclass(frozen=True)
+class Change:
+    """Items that lost the same KCs and gained the same."""
+
+    items: tuple[int, ...]
+    old: list[str]
+    new: list[str]
+    evidence: Difference  # the model's transfer less its transfer without this change, on the test students
+
+    @property
+    def finding(self) -> str:
+        found = self.evidence
+        if found.students < FEWEST_STUDENTS:
+            return "Too few answers to tell"
+        if found.strength == "no":
+            return "No difference"
+        leaning = (
+            f"{found.strength.capitalize()} evidence that it {'helps' if found.difference > 0 else 'hurts'}"
+        )
+        return f"{leaning}: {found.difference:+.3f} ({found.low:+.3f} to {found.high:+.3f})"
+
+
+@dataclass(frozen=True)
+class Changes:
+    since: str  # the name of the model that it was made from
+    changes: list[Change]  # the best supported first
+
+
+def changes_of(store: Store, model: KCModel, progress: Progress) -> Changes | None:
+    """None if the model has no saved ancestor, or the same tags. Edited ancestors are passed over."""
+    before, unvisited = model, {summary.name for summary in kc_models.summaries(store)} - {model.name}
+    while before.parent in unvisited and (before is model or before.origin == "edited"):
+        unvisited.remove(before.parent)
+        before = kc_models.load(store, before.parent)
+    successor = _successors(before, model)
+    groups: dict[tuple[frozenset[int], frozenset[int]], list[int]] = defaultdict(list)
+    for item in sorted(before.tags.keys() | model.tags.keys()):
+        had, has = (
+            frozenset(successor[kc] for kc in before.tags.get(item, ())),
+            frozenset(model.tags.get(item, ())),
+        )
+        if had != has:
+            groups[had - has, has - had].append(item)
+    if not groups:
+        return None
+    names = {successor[kc]: old.name for kc, old in before.kcs.items()} | {
+        kc: new.name for kc, new in model.kcs.items()
+    }
+    cohort, tagging = cohorts.cohort(store, "test"), cohorts.tagging(store, model, "test")
+    rows = tagging.covered | cohorts.tagging(store, before, "test").covered
+    with_all, changes = TaggedResponses(cohort, tagging, rows).transfer(), []
+    for (lost, gained), items in groups.items():
+        progress(len(changes) / len(groups), "Testing each change")
+        undone = {item: tuple({*model.tags.get(item, ())} - gained | lost) for item in items}
+        without = cohorts.tagging(store, replace(model, tags={**model.tags, **undone}), "test")
+        evidence = compare(with_all, TaggedResponses(cohort, without, rows).transfer())
+        changes.append(
+            Change(tuple(items), *([names[kc] for kc in sorted(kcs)] for kcs in (lost, gained)), evidence)
+        )
+    return Changes(before.name, sorted(changes, key=lambda change: -change.evidence.evidence))
+
+
+def _successors(before: KCModel, after: KCModel) -> dict[int, int]:
+    """Each old KC's id in the new model, or a negative number. A renamed KC keeps its id and some items."""
+    by_name, old_names = (
+        {kc.name: kc_id for kc_id, kc in after.kcs.items()},
+        {kc.name for kc in before.kcs.values()},
+    )
+
+    def renamed(kc: int) -> bool:
+        is_new_name = kc in after.kcs and after.kcs[kc].name not in old_names
+        return is_new_name and not {*before.items_of[kc]}.isdisjoint(after.items_of[kc])
+
+    return {kc: by_name.get(old.name, kc if renamed(kc) else -1 - kc) for kc, old in before.kcs.items()}
