@@ -63,7 +63,7 @@ def run() -> list[Table]:
 def shaped() -> Table:
     table = Table(
         "Models shaped by students who have no KCs",
-        f"{DRAFTS} simulated courses as above, with 300 students and 48 questions. A model of 8 KCs is "
+        f"{DRAFTS} simulated courses as above, with 200 students and 80 questions. A model of 8 KCs is "
         "clustered on the drafting students' residuals, so any win is false. The first row is the control: "
         "it shows what the test students guard against.",
         ["The model is", "Called better than Course-order"],

@@ -22,14 +22,14 @@ from kcdash.store import responses
 from tests.support.simulate import content_vectors, corrupt, simulate_skills, write_student_step
 
 
-def fitted_to_noise(course):
-    """KCs made from the drafting students' residuals, with a quarter spoiled to leave room for edits."""
+def fitted_to_noise(course, spoiled=0.25):
+    """KCs made from the drafting students' residuals, with a share spoiled to leave room for edits."""
     base = fit_base(course.responses.drafting_students(), course.groups, course.groups)
     residuals = np.zeros((base.n_items, base.n_students))
     np.add.at(residuals, (base.item, base.student), base.residual)
     groups = AgglomerativeClustering(len(course.model.kcs)).fit_predict(normalize(residuals))
     fitted = KCModel.from_labels("Fitted", {item: [str(group)] for item, group in enumerate(groups)})
-    return corrupt(replace(course, model=fitted), 0.25, seed=0)
+    return corrupt(replace(course, model=fitted), spoiled, seed=0)
 
 
 def accept_all(course, model, *, rounds):
@@ -61,11 +61,11 @@ def verdicts_on_noise(folder, seed):
 
     It is judged as an unmarked model would be, then as shaped, then after a trip through a file.
     """
-    simulated = simulate_skills(students=300, questions=48, skill_spread=0, seed=seed)
+    simulated = simulate_skills(students=200, questions=80, skill_spread=0, seed=seed)
     course = Course(folder / "course.duckdb", create=True)
     course.import_files([write_student_step(folder / "steps.txt", simulated.responses, [])])
     imported = replace(simulated, responses=responses.load(course.store))
-    fitted = replace(fitted_to_noise(imported), origin="generated")
+    fitted = replace(fitted_to_noise(imported, 0), origin="generated")
     course.add_model(replace(fitted, name="Unmarked"))
     control = course.scores.verdict("Unmarked", second_opinion=False)
     course.studio("Unmarked").delete()
