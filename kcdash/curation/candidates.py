@@ -12,9 +12,13 @@ from kcdash.curation.content_space import ContentSpace
 from kcdash.domain.kc_model import KCModel
 
 NEIGHBOURS = 2
-LEAST_COSINE = 0.2
+# Cosines between questions, with what the whole course shares taken out.
+LEAST_COSINE = 0.2  # from here a question is on the subject of a KC
+DISTINCT, ALIKE = 0.5, 0.6  # two sets of questions may be split below the first, and merged above the second
+ON_SUBJECT = 0.8  # the share of a merged KC's questions that must be on the other's subject
 FEWEST_QUESTIONS = 2  # a part of one question could show no transfer
 FACTORS_A_KC = 4
+FITTING_NAMES = 3  # a question stays in a KC whose name is among this many that suit it best
 
 Proposer = Literal["content", "model", "students"]
 
@@ -50,7 +54,7 @@ def candidates(space: ContentSpace, others: Sequence[KCModel], groups: np.ndarra
     )
     distinct: dict[object, Candidate] = {}
     for candidate in found:
-        if any(model.kcs[kc].approved for kc in candidate.kcs):
+        if any(model.kcs[kc].approved for kc in candidate.kcs) or not makes_sense(candidate, space):
             continue
         if candidate.kind == "split":
             parts = candidate.parts(model)
@@ -63,13 +67,37 @@ def candidates(space: ContentSpace, others: Sequence[KCModel], groups: np.ndarra
     return list(distinct.values())
 
 
+def makes_sense(candidate: Candidate, space: ContentSpace) -> bool:
+    """Whether the questions' content bears the change out. Where they have none, it has no say."""
+    model, moved = space.model, space.with_content(candidate.items)
+    staying = space.with_content({*model.items_of[candidate.source]} - {*candidate.items})
+    if candidate.target is None:
+        # Another model's labels may mark a difference that the vectors miss.
+        return candidate.proposer == "model" or space.cosine_of(moved, staying) < DISTINCT
+    joined = space.with_content(model.items_of[candidate.target])
+    if not (moved and joined):
+        return True
+    if candidate.kind == "merge":
+        on_subject = np.mean([space.cosine_of([item], joined) >= LEAST_COSINE for item in moved])
+        least = LEAST_COSINE if candidate.proposer == "model" else ALIKE
+        return bool(on_subject >= ON_SUBJECT) and space.cosine_of(moved, joined) >= least
+    # Questions on sibling skills read alike, so the KCs' names must agree. One of several tags marks a
+    # detail, such as an operator, of which a question's vector shows little.
+    (item,) = moved
+    names = space.kcs_by_name(item)[:FITTING_NAMES]
+    return (
+        len(model.tags[item]) == 1
+        and (not names or (candidate.target == names[0] and candidate.source not in names))
+        and space.cosine_of(moved, joined) >= max(LEAST_COSINE, space.cosine_of(moved, staying))
+    )
+
+
 def _from_content(space: ContentSpace) -> Iterator[Candidate]:
     model = space.model
     for kc in space.kcs:
         if halves := space.halves(kc):
             yield Candidate("split", halves[1], kc, None)
-        near = [other for other, cosine in space.nearest_kcs(kc, NEIGHBOURS) if cosine >= LEAST_COSINE]
-        yield from _merges(model, kc, near, "content")
+        yield from _merges(model, kc, [other for other, _ in space.nearest_kcs(kc, NEIGHBOURS)], "content")
     for item, kcs in model.tags.items():
         for target, cosine in space.kcs_near_item(item, NEIGHBOURS):
             for source in kcs:

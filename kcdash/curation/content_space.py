@@ -1,6 +1,6 @@
 """Items and KCs as directions, so that edits can be proposed from what the questions say."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,10 +14,13 @@ RESTARTS = 5  # a single start of two-means often splits off one outlier
 
 
 class ContentSpace:
-    """`vectors` has a row for each item id, of zeros for an item without content."""
+    """`vectors` has a row for each item id, of zeros for an item without content.
 
-    def __init__(self, model: KCModel, vectors: np.ndarray) -> None:
-        self.model = model
+    `names`, if given, has the vector of each KC's name, in the model's order.
+    """
+
+    def __init__(self, model: KCModel, vectors: np.ndarray, names: np.ndarray | None = None) -> None:
+        self.model, self._names, self._plain = model, names, vectors
         self.known = np.count_nonzero(vectors, axis=1) > 0
         # What all of a course's questions have in common says nothing about their KCs.
         common = vectors[self.known].mean(axis=0) if self.known.any() else 0
@@ -41,6 +44,20 @@ class ContentSpace:
         if kc not in self._row or other not in self._row:
             return 0.0
         return float(self._centres[self._row[kc]] @ self._centres[self._row[other]])
+
+    def with_content(self, items: Iterable[int]) -> list[int]:
+        return sorted(item for item in items if self.known[item])
+
+    def cosine_of(self, items: Sequence[int], others: Sequence[int]) -> float:
+        """Between the centres of two sets of items. 0 if either is empty."""
+        first, second = unit(np.stack([self.vectors[list(part)].sum(axis=0) for part in (items, others)]))
+        return float(first @ second)
+
+    def kcs_by_name(self, item: int) -> list[int]:
+        """The KCs in the order in which their names suit the item. Empty without names."""
+        if self._names is None:
+            return []
+        return np.array(list(self.model.kcs))[np.argsort(-self._names @ self._plain[item])].tolist()
 
     def kcs_near_item(self, item: int, most: int) -> list[tuple[int, float]]:
         """The most similar KCs that the item does not have, with their cosines."""

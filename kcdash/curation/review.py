@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from kcdash.content.texts import languages, question_texts
 from kcdash.curation import edits, queue_facts
-from kcdash.curation.candidates import Candidate, candidates
+from kcdash.curation.candidates import Candidate, candidates, makes_sense
 from kcdash.curation.changes import Changes, changes_of
 from kcdash.curation.concerns import Concern, Facts
 from kcdash.curation.content_space import ContentSpace, item_vectors
 from kcdash.curation.dismissed import Dismissed
 from kcdash.curation.kc_table import kc_table
+from kcdash.curation.naming import distinction, merged_name, split_name
 from kcdash.curation.queue import concerns
 from kcdash.curation.structure import Structure, compare_structure
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
-from kcdash.drafting.clusters import Clusters
+from kcdash.embeddings.embeddings import embed
 from kcdash.errors import KcdashError
 from kcdash.evaluation import cohorts, shaping
 from kcdash.evaluation.curve_detail import CurveDetail
@@ -30,10 +32,9 @@ from kcdash.evaluation.scores import Scores
 from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
 from kcdash.evaluation.transfer.results import Cohesion
 from kcdash.progress import Progress, portion, silent
-from kcdash.store import items, kc_models, raw_kcs, responses
+from kcdash.store import items, kc_models, questions, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.words import unused
 
 if TYPE_CHECKING:
     from kcdash.curation.search import Trial
@@ -85,7 +86,7 @@ class Review:
         return kc_table(self.store, self.model)
 
     def suggestions(self, progress: Progress = silent) -> list[Suggestion]:
-        """Splits, merges and retags that raise the drafting students' transfer, the best evidence first."""
+        """Edits that suit the content and raise the drafting students' transfer, the best evidence first."""
         from kcdash.curation.search import search
 
         if not len(responses.load(self.store)):
@@ -105,12 +106,19 @@ class Review:
             for other in saved
             if not (other.tuned or other.shaped) and other.name not in (self.model.name, self.model.parent)
         ]
+        names = [kc.name for kc in self.model.kcs.values()]
+        has_content = bool(_item_texts(self.store))
+        space = ContentSpace(
+            self.model, _item_vectors(self.store), embed(self.store, names) if has_content else None
+        )
         unwanted = self.dismissed.unwanted_keys()
         trials = search(
             self.model,
             drafting.base,
-            candidates(self._space, others, drafting.groups),
-            wanted=lambda candidate: self._key_of(candidate) not in unwanted,
+            candidates(space, others, drafting.groups),
+            wanted=lambda candidate: (
+                self._key_of(candidate) not in unwanted and makes_sense(candidate, space)
+            ),
             progress=portion(progress, 0.1, 1),
         )
         return [
@@ -183,23 +191,33 @@ class Review:
         if candidate.target is None:
             return self._split(candidate.source, candidate.items, candidate.label)
         if candidate.kind == "merge":
-            return edits.Merge((candidate.target, candidate.source))
+            return edits.Merge(
+                (candidate.target, candidate.source),
+                merged_name(self.model, candidate.target, candidate.source),
+            )
         return edits.MoveItems(candidate.items, candidate.target, candidate.source)
 
     def _split(self, kc: int, leaving: tuple[int, ...], label: str = "") -> edits.Split:
-        """Name the part that leaves after the other model's label, or else after its own raw KCs."""
-        taken = {other.name for other in self.model.kcs.values()}
-        extracted = raw_kcs.load(self.store)
-        questions = items.load(self.store).question.reindex(leaving).dropna().unique()
-        raw = [raw_kc for question in questions for raw_kc in extracted.get(question, ())]
-        if raw and not label:
-            return edits.Split(kc, leaving, Clusters(self.store).name_group(raw, taken)[0])
-        return edits.Split(kc, leaving, unused(label or self.model.kcs[kc].name, taken))
+        """Name the part that leaves after the other model's label, or else after what marks it off."""
+        texts, spoken = _item_texts(self.store), next(iter(languages(self.store)))
+        return edits.Split(
+            kc,
+            leaving,
+            split_name(self.model, kc, label or distinction(self.model, kc, leaving, texts, spoken)),
+        )
+
+
+@cached
+def _item_texts(store: Store) -> dict[int, str]:
+    """Those of the items whose question has something to read."""
+    texts = dict(zip(questions.load(store), question_texts(store), strict=True))
+    return {
+        item: text for item, key in items.load(store).question.dropna().items() if (text := texts.get(key))
+    }
 
 
 @cached
 def _item_vectors(store: Store) -> np.ndarray:
-    linked = items.load(store).question.dropna()
-    vectors = dict(zip(*Clusters(store).question_vectors(), strict=True)) if len(linked) else {}
-    by_item = {item: vectors[question] for item, question in linked.items() if question in vectors}
-    return item_vectors(by_item, responses.load(store).n_items)
+    texts = _item_texts(store)
+    vectors = dict(zip(texts, embed(store, list(texts.values())), strict=True))
+    return item_vectors(vectors, responses.load(store).n_items)

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from kcdash import Course
-from kcdash.curation.candidates import Candidate, candidates
+from kcdash.curation.candidates import Candidate, candidates, makes_sense
 from kcdash.curation.content_space import ContentSpace
+from kcdash.curation.naming import distinction, merged_name, split_name
 from kcdash.curation.search import search
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
@@ -167,3 +168,47 @@ def test_two_edits_that_leave_the_same_groups_are_listed_once():
     model = KCModel.from_labels("Twins", labels)
     parts = [trial.candidate.parts(model) for trial in suggestions(course, model)]
     assert parts.count(repairs(course)[0]) == 1
+
+
+def test_a_question_is_not_moved_away_from_the_name_that_suits_it():
+    course = simulate_skills()
+    stray, vectors = course.model.items_of[1][4], content_vectors(course)
+    model = replace(course.model, tags={**course.model.tags, stray: (0,)})
+    names = np.array([vectors[list(items)].mean(axis=0) for items in course.model.items_of.values()])
+    move = Candidate("retag", (stray,), 0, 1)
+    assert makes_sense(move, ContentSpace(model, vectors))
+    assert not makes_sense(move, ContentSpace(model, vectors, names[[1, 0, *range(2, 8)]]))
+    assert not makes_sense(Candidate("retag", (stray,), 0, 5, "students"), ContentSpace(model, vectors))
+    assert not makes_sense(Candidate("merge", model.items_of[2], 2, 5), ContentSpace(model, vectors))
+
+
+def test_new_kcs_are_named_after_what_they_hold():
+    labels = {
+        0: ["Union", "Algebra"],
+        1: ["Union", "Algebra"],
+        2: ["Union"],
+        3: ["Union"],
+        4: ["Sums and means"],
+    }
+    model = KCModel.from_labels("Mine", labels)
+    texts = {
+        0: "The rows of a query",
+        1: "The rows of a table",
+        2: "The shaded area",
+        3: "The area of a table",
+    }
+    assert split_name(model, 0, distinction(model, 0, [0, 1], texts, "en")) == "Union (Algebra)"
+    assert distinction(model, 0, [2], texts, "en") == "shaded"
+    assert split_name(model, 0, distinction(model, 0, [0, 2], {}, "en")) == "Union 2"
+    assert merged_name(model, 2, 0) == "Sums, means and Union"
+
+
+def test_suggestions_improve_the_instructors_model_for_the_test_students(course, reference):
+    course.import_files([reference / "databases" / name for name in ("student_step.zip", "questions.csv")])
+    studio, kinds = course.studio("Instructors"), set()
+    for _ in range(17):
+        first = course.review(studio.model.name).suggestions()[0]
+        kinds.add(first.trial.candidate.kind)
+        studio.apply(first.edit)
+    verdict = course.scores.verdict(studio.model.name, second_opinion=False)
+    assert verdict.on_test_students and verdict.transfer > 1.5 * verdict.rival_transfer and "split" in kinds

@@ -50,8 +50,8 @@ def _list(editor: Editor, review: Review) -> None:
         )
         return
     st.caption(
-        "Each of these raises transfer for the drafting half of the students, and the best evidence comes "
-        "first. Accept one only if its questions make sense to you.",
+        "Each of these suits the questions' content and raises transfer for the drafting half of the "
+        "students. The best evidence comes first. Accept one only if its questions make sense to you.",
         help=EXPLAINED,
     )
     for suggestion in job.result:
@@ -103,7 +103,7 @@ def _title_and_parts(editor: Editor, suggestion: Suggestion) -> tuple[str, dict[
     target = model.kcs[target_id].name
     if isinstance(edit, Merge):
         parts = {target: model.items_of[target_id], source: candidate.items}
-        return f"Merge “{source}” into “{target}”", parts
+        return f"Merge “{source}” {'with' if edit.name else 'into'} “{target}”", parts
     question = shorten(editor.course.item_titles().title[candidate.items[0]], 90)
     parts = {
         "The question": candidate.items,
