@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from kcdash import language
 from kcdash.curation.apply import LONGEST_NAME
 from kcdash.domain.kc_model import KCModel
 from kcdash.words import listed, shorten, unused
+
+T = TypeVar("T", int, str)
 
 KEY_WORDS = 2
 BROADER = 4  # times as many items
@@ -24,19 +27,21 @@ def distinction(
     """
     staying = sorted({*model.items_of[kc]} - {*leaving})
 
-    def marks(of_item: Callable[[int], Iterable[str]]) -> list[str]:
+    def marks(of_item: Callable[[int], Iterable[T]], tie_break: Callable[[T], object]) -> list[T]:
         gone, kept = (
             Counter(mark for item in part for mark in {*of_item(item)}) for part in (leaving, staying)
         )
-        lead = {mark: gone[mark] / len(leaving) - kept[mark] / len(staying) for mark in sorted(gone)}
-        return sorted((mark for mark in lead if lead[mark] >= LEAST_CONTRAST), key=lambda mark: -lead[mark])
+        lead = {mark: gone[mark] / len(leaving) - kept[mark] / len(staying) for mark in gone}
+        clear = (mark for mark in lead if lead[mark] >= LEAST_CONTRAST)
+        return sorted(clear, key=lambda mark: (-lead[mark], tie_break(mark), mark))
 
-    def words(item: int) -> list[str]:
+    def terms(item: int) -> list[str]:
         found = filter(language.is_word, language.tokens(texts.get(item, "").lower(), spoken))
         return [word for word in found if language.frequency(word, spoken) < language.FUNCTION_WORD]
 
-    other_kcs = marks(lambda item: (model.kcs[other].name for other in model.tags[item]))
-    return ", ".join(other_kcs[:1] or marks(words)[:KEY_WORDS])
+    if other_kcs := marks(model.tags.__getitem__, lambda other: -len(model.items_of[other])):
+        return model.kcs[other_kcs[0]].name
+    return ", ".join(marks(terms, lambda word: language.frequency(word, spoken))[:KEY_WORDS])
 
 
 def split_name(model: KCModel, kc: int, label: str) -> str:
