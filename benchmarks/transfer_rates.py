@@ -8,7 +8,6 @@ import numpy as np
 from benchmarks.table import Table, main
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
-from kcdash.evaluation.judgement import OUTCOME_WORDS
 from kcdash.evaluation.transfer.base import fit_base
 from kcdash.evaluation.transfer.comparison import compare, growth_needed, real_difference
 from kcdash.evaluation.transfer.gain import transfer
@@ -20,6 +19,12 @@ RUNS = 40
 DRAFTS = 20
 ROUNDS = 8
 POPULATION = 20_000
+OUTCOMES = {
+    "better": "Better",
+    "worse": "Worse",
+    "too close to tell": "No real difference",
+    "too few answers to tell": "Too few answers",
+}
 # The spread of students' skills in logits, and the share of each model's tags that are drawn at random.
 PAIRS = {
     "Planted against 30% spoiled": (0.8, 0, 0.3),
@@ -89,7 +94,7 @@ def outcomes() -> Table:
         f"from whom {RUNS} classes are drawn for each row. A verdict is false if it names a winner that "
         "does not lead in truth, or says that there is no real difference where there is one. The last "
         "column draws a class of the size that each verdict of too few answers asked for.",
-        ["Pair", "True lead", "Students", *OUTCOME_WORDS.values(), "False", "Settled at that size"],
+        ["Pair", "True lead", "Students", *OUTCOMES.values(), "False", "Settled at that size"],
     )
     random = np.random.default_rng(0)
     for name, (spread, *spoiled) in PAIRS.items():
@@ -109,7 +114,7 @@ def outcomes() -> Table:
             sizes = [round(students * growth) for pair in classes if (growth := growth_needed(*pair))]
             settled = sum(not growth_needed(*drawn(size)) for size in sizes)
             wrong = sum(false.get(outcome, False) for outcome in found)
-            counts = [found.count(outcome) for outcome in OUTCOME_WORDS]
+            counts = [found.count(outcome) for outcome in OUTCOMES]
             table.rows.append([name, f"{lead:.2f}", students, *counts, wrong, f"{settled} of {len(sizes)}"])
     wrong, runs = sum(row[-2] for row in table.rows), RUNS * len(table.rows)
     table.expect(

@@ -75,8 +75,6 @@ def compare(
 def _verdict_table(verdict: Judgement) -> str:
     from tabulate import tabulate
 
-    from kcdash.evaluation.judgement import OUTCOME_WORDS
-
     rows = [
         [
             row.name,
@@ -86,12 +84,11 @@ def _verdict_table(verdict: Judgement) -> str:
             row.high,
             row.aic,
             row.bic,
-            OUTCOME_WORDS[row.lead.outcome],
+            verdict.finding(row),
         ]
         for row in verdict.table
     ]
-    rows[0][-1] = ""
-    header = ["KC model", "KCs", "Transfer", "95% from", "to", "AIC", "BIC", f"{verdict.model} against it"]
+    header = ["KC model", "KCs", "Transfer", "95% from", "to", "AIC", "BIC", "Verdict"]
     table = tabulate(rows, header, floatfmt=["", "", *[".2f"] * 3, ",.1f", ",.1f"], disable_numparse=[0])
     return f"{table}\n{verdict.table_notes}"
 

@@ -18,7 +18,7 @@ class Change:
 
     items: tuple[int, ...]
     old: list[str]
-    new: list[str]
+    new: list[str]  # or, if they gained none, those that they all keep
     evidence: Difference  # the model's transfer less its transfer without this change, on the test students
 
     @property
@@ -68,9 +68,9 @@ def changes_of(store: Store, model: KCModel, progress: Progress) -> Changes | No
         undone = {item: tuple({*model.tags.get(item, ())} - gained | lost) for item in items}
         without = cohorts.tagging(store, replace(model, tags={**model.tags, **undone}), "test")
         evidence = compare(with_all, TaggedResponses(cohort, without, rows).transfer())
-        changes.append(
-            Change(tuple(items), *([names[kc] for kc in sorted(kcs)] for kcs in (lost, gained)), evidence)
-        )
+        kept = set.intersection(*({*model.tags.get(item, ())} for item in items))
+        old, new = ([names[kc] for kc in sorted(kcs)] for kcs in (lost, gained or kept))
+        changes.append(Change(tuple(items), old, new, evidence))
     return Changes(before.name, sorted(changes, key=lambda change: -change.evidence.evidence))
 
 

@@ -14,12 +14,6 @@ TUNED_CAVEAT = (
     "This model was sized or edited in an earlier kcdash with every student's score in view, so the score "
     "may flatter it. Next term's students would be a fair test."
 )
-OUTCOME_WORDS = {
-    "better": "Better",
-    "worse": "Worse",
-    "too close to tell": "No real difference",
-    "too few answers to tell": "Too few answers to tell",
-}
 CLEAR_AIC_GAP = 10  # the customary gap beyond which the model with the higher AIC has no support
 
 
@@ -29,7 +23,6 @@ class ModelScore:
 
     name: str
     kcs: int
-    baseline: str  # which baseline it is, if any
     transfer: float  # in nats per 1,000 responses, with its 95% interval
     low: float
     high: float
@@ -96,6 +89,13 @@ class Judgement(Difference):
         if self.outcome == "too close to tell":
             return f"There is no real difference between {self.model} and {self.rival}."
         return f"{self.model} explains your students {self.outcome} than {self.rival}."
+
+    def finding(self, row: ModelScore) -> str:
+        """The verdict against one row of the table, in a few words."""
+        if row.lead.outcome in ("better", "worse"):
+            return f"{self.model} is {row.lead.outcome}"
+        words = "No real difference" if row.lead.outcome == "too close to tell" else "Too few answers to tell"
+        return "" if row.name == self.model else words
 
     @property
     def what_it_would_take(self) -> str:

@@ -20,7 +20,7 @@ def judge(
 ) -> Judgement:
     """The verdict on the first of the models."""
     compared_models.check_outcomes(store, models)
-    first, names = models.entries[0], compared_models.baseline_names(store)
+    first, baselines = models.entries[0], compared_models.baseline_names(store).values()
     entries = sorted(models.entries, key=lambda one: (one is not first, one.name != rival))
     scored = [compared_models.on_shared_rows(store, one, models) for one in entries]
     everyone = [cohorts.tagged(store, one.tagging, models.rows, "all") for one in entries]
@@ -28,13 +28,18 @@ def judge(
     transfers, fits = stored_scores.verdict_figures(
         store, scored, everyone, progress=portion(progress, 0, share)
     )
-    kinds = {name: kind for kind, name in names.items()}
     table = tuple(
         ModelScore(
-            *(one.name, one.tagging.n_kcs, kinds.get(one.name, ""), found.value, found.low, found.high),
-            *(fit["aic"], fit["bic"], compare(transfers[0], found)),
+            one.name,
+            one.tagging.n_kcs,
+            own.value,
+            own.low,
+            own.high,
+            fit["aic"],
+            fit["bic"],
+            compare(transfers[0], own),
         )
-        for one, found, fit in zip(entries, transfers, fits, strict=True)
+        for one, own, fit in zip(entries, transfers, fits, strict=True)
     )
     growth, tabled = growth_needed(*transfers[:2]), [row.name for row in table]
     others = [one for one in compared_models.saved(store) if one.name not in tabled]
@@ -45,7 +50,7 @@ def judge(
         left_out=tuple(one.name for one in others if not models.admits(one)),
         basis=compared_models.basis(store, models),
         on_test_students=models.students == "test",
-        covers_all=all(one.rows == everyone[0].n_rows for one in entries if one.name not in kinds),
+        covers_all=all(one.rows == everyone[0].n_rows for one in entries if one.name not in baselines),
         tuned=first.model.tuned,
         students_needed=int(float(f"{growth * responses.load(store).n_students:.2g}")),
         terms_needed=ceil(growth * max(sum(term.in_use for term in terms.load(store)), 1)),

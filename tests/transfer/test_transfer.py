@@ -11,7 +11,6 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation import baselines
 from kcdash.evaluation.transfer import history
-from kcdash.evaluation.transfer.bands import bands
 from kcdash.evaluation.transfer.base import fit_base
 from kcdash.evaluation.transfer.cohesion import cohesion
 from kcdash.evaluation.transfer.comparison import compare
@@ -85,7 +84,6 @@ def test_the_baselines_and_one_kc_for_each_item_score_nothing(planted, some_rows
     for model in (baselines.single_kc(course.responses), baselines.course_order(course.responses), own_kcs):
         found = transfer(base, course.tagging(model), rows)
         assert found.value == found.low == 0 < found.high
-        assert bands(base, course.tagging(model), rows) == []
 
 
 def test_kc_ids_and_their_order_change_nothing(planted):
@@ -159,15 +157,14 @@ def test_too_few_answers_differs_from_no_difference():
     assert outcome(students=400) == "too close to tell"
 
 
-def test_students_who_did_well_on_a_kc_beat_expectation_on_its_next_question(planted):
-    course, base = planted
-    badly, middle, well = bands(base, course.tagging())
-    assert badly.high < badly.expected and well.low > well.expected
-    assert middle.observed == pytest.approx(middle.expected, abs=0.02)
-    # Each student's first question of a KC, and their tries at it, follow no other.
-    kc_of = np.array([course.model.tags[item][0] for item in base.item])
-    _, first, cell = np.unique(base.student * 8 + kc_of, return_index=True, return_inverse=True)
-    assert badly.responses + middle.responses + well.responses == (base.item != base.item[first][cell]).sum()
+def test_two_gains_of_nothing_still_differ_by_an_interval():
+    def nothing(skill_scores):
+        return Transfer(np.zeros(40), np.full(40, 50), np.array(skill_scores * 20, float), 0, 0)
+
+    unrelated, alike = compare(nothing([1, 0]), nothing([0, 1])), compare(nothing([3, 4]), nothing([4, 3]))
+    # One nat in 2,000 responses, times t with 39 degrees. The second pair's skills correlate by 24/25.
+    assert (unrelated.high, alike.high) == pytest.approx((0.5 * 2.023, 0.5 * 2.023 * 7 / 25), rel=1e-3)
+    assert unrelated.outcome == "too few answers to tell"
 
 
 def test_cohesion_finds_the_sound_kcs_and_the_question_that_does_not_belong(planted):
@@ -211,5 +208,4 @@ def test_any_tiny_course_gets_finite_figures_and_no_verdict(rows, sets, problems
         found = transfer(base, tagging, scored)
         assert 0 <= found.low <= found.value < found.high < np.inf
         assert compare(found, found).outcome == "too few answers to tell"
-        assert all(np.isfinite(band[1:]).all() for band in bands(base, tagging, scored))
     assert {kc.finding for kc in cohesion(base, tagging).values()} <= {"too few answers", "one question"}

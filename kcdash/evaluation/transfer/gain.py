@@ -1,6 +1,9 @@
 """A KC model's transfer: what its skill and practice add to the base model."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +11,43 @@ from numpy.typing import NDArray
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.learners.afm.kernels import logistic_terms, sigmoid
 from kcdash.evaluation.learners.newton import Expansion, Operator, minimise
+from kcdash.evaluation.transfer import history
+from kcdash.evaluation.transfer.regression import least_squares_residual
 from kcdash.evaluation.transfer.results import BaseModel, Transfer, Vector
-from kcdash.evaluation.transfer.scored_rows import added_features, scored_rows
 
 WEIGHT_PENALTY = 0.1
 TOLERANCE = 1e-4  # in log likelihood
+MASKS_KEPT = 3  # for each base model
+
+
+class ScoredRows(NamedTuple):
+    """The arrays have shape (n_scored,)."""
+
+    places: slice | NDArray[np.int64]  # among all rows
+    student: NDArray[np.int32]
+    correct: NDArray[np.int8]
+    logit: Vector
+    chance: Vector
+    # From a value for each of all rows, to what the base's features cannot express of it on the scored ones.
+    unexplained: Callable[[Vector], Vector]
+
+
+_recent: WeakKeyDictionary[BaseModel, dict[bytes, ScoredRows]] = WeakKeyDictionary()
+
+
+def scored_rows(base: BaseModel, rows: NDArray[np.bool_] | None) -> ScoredRows:
+    """For a mask of shape (n_rows,), or all rows. Preparing one costs about as much as scoring a model."""
+    mask = np.ones(len(base), bool) if rows is None else rows
+    key, known = np.packbits(mask).tobytes(), _recent.get(base, {})
+    if key in known:
+        return known[key]
+    places = slice(None) if mask.all() else np.flatnonzero(mask)
+    chance = sigmoid(base.logit)
+    residual = least_squares_residual(base.features, base.item, base.n_items, chance * (1 - chance) * mask)
+    by_row = base.student[places], base.correct[places], base.logit[places], chance[places]
+    scored = ScoredRows(places, *by_row, lambda values: residual(values)[places])
+    _recent[base] = dict([*known.items(), (key, scored)][-MASKS_KEPT:])
+    return scored
 
 
 def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None = None) -> Transfer:
@@ -25,7 +60,10 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
     correct, before = scored.correct, scored.chance
     counts = np.bincount(scored.student, minlength=base.n_students)
     nothing = np.zeros(base.n_students)
-    pair = added_features(base, tagging, scored)
+    # Skill and practice, less all that the base's own features express. Adding these to its logits is, to
+    # first order, fitting all of its weights anew beside them.
+    features = history.skill_and_practice(base.runs, tagging, base.residual, base.weight)
+    pair = np.stack([scored.unexplained(values) for values in features])
     if np.vdot(pair, pair) < TOLERANCE:  # as under one KC for all, or one for each item
         return Transfer(nothing, counts, nothing, 0.0, 0.0)
 

@@ -92,18 +92,6 @@ class Transfer:
         return critical_value(self.students) * rate_and_error(self.gains, self.counts)[1]
 
 
-class Band(NamedTuple):
-    """Responses whose students had done alike on earlier questions of the same KCs. Shares are 0 to 1."""
-
-    earlier: Literal["badly", "as expected", "well"]  # against what their overall record predicts
-    responses: int
-    students: int
-    expected: float  # the share right that the base model predicts
-    observed: float
-    low: float  # the 95% interval of `observed`
-    high: float
-
-
 class Cohesion(NamedTuple):
     """Whether a student who beats expectation on one of a KC's questions does so on its others."""
 

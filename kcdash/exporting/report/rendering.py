@@ -13,8 +13,8 @@ from kcdash.content.plain_formulas import plain_formulas
 from kcdash.curation.map_marks import Label
 from kcdash.domain.kc_model import KC, Topic
 from kcdash.evaluation.curves import Curve
-from kcdash.evaluation.judgement import OUTCOME_WORDS, TRANSFER_EXPLAINED
-from kcdash.words import count, listed
+from kcdash.evaluation.judgement import TRANSFER_EXPLAINED
+from kcdash.words import count
 
 MAP_SIZE = (880, 560)
 CURVE_SIZE = (220, 100)
@@ -51,13 +51,11 @@ def render(**facts: Any) -> str:
     template = environment.from_string(Path(__file__).with_name("template.html").read_text(encoding="utf-8"))
     return template.render(
         **facts,
-        outcome_words=OUTCOME_WORDS,
         transfer_explained=TRANSFER_EXPLAINED,
         plain=plain_formulas,
         colors=colors,
         color_of=_color_of,
         count=count,
-        listed=listed,
         line=_line,
         map_size=MAP_SIZE,
         curve_size=CURVE_SIZE,

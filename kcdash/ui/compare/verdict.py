@@ -6,7 +6,7 @@ import streamlit as st
 
 from kcdash.colors import GREEN, GREY, VERMILION
 from kcdash.course import Course
-from kcdash.evaluation.judgement import OUTCOME_WORDS, TRANSFER_EXPLAINED, Judgement, ModelScore
+from kcdash.evaluation.judgement import TRANSFER_EXPLAINED, Judgement, ModelScore
 from kcdash.evaluation.learner_list import FEWEST_TEST_ROWS, LEARNERS, find_learner
 from kcdash.evaluation.notes import notes
 from kcdash.progress import Progress
@@ -51,12 +51,12 @@ def show_table(course: Course, verdict: Judgement) -> None:
             "KC model": row.name,
             "Transfer": row.transfer,
             "95% interval": f"{row.low:.2f} to {row.high:.2f}",
-            "lead": OUTCOME_WORDS[row.lead.outcome] if place else "",
+            "Verdict": verdict.finding(row),
             "KCs": row.kcs,
             "AIC": row.aic,
             "BIC": row.bic,
         }
-        for place, row in enumerate(verdict.table)
+        for row in verdict.table
     )
     formats, remarks = {"Transfer": "%.2f", "AIC": "%,.0f", "BIC": "%,.0f"}, [verdict.table_notes]
     learners = st.multiselect(
@@ -78,8 +78,7 @@ def show_table(course: Course, verdict: Judgement) -> None:
             remarks.append(FIGURES_EXPLAINED[learner.column])
         remarks += notes(job.result)
     columns = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
-    lead = st.column_config.TextColumn(f"{verdict.model} against it")
-    table.dataframe(frame, hide_index=True, column_config={**columns, "lead": lead}, placeholder="")
+    table.dataframe(frame, hide_index=True, column_config=columns, placeholder="")
     table.caption(literal(" ".join(dict.fromkeys(remarks))))
 
 
@@ -118,8 +117,7 @@ def _dot(row: ModelScore, place: int) -> go.Scatter:
         marker={"color": color, "symbol": symbol, "size": 13, "line": {"color": color, "width": 2}},
         error_x={"array": [lead.high - lead.difference], "color": color, "thickness": 2},
         hoverinfo="text",
-        hovertext=f"{OUTCOME_WORDS[lead.outcome]}: "
-        f"{lead.difference:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})",
+        hovertext=f"{lead.difference:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})",
     )
 
 
