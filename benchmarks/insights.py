@@ -1,16 +1,20 @@
-"""Whether mastery predicts later answers, and whether planted reasons for advice are found."""
+"""Whether mastery predicts later answers, and whether advice holds in real classes of 40."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import log_loss
 
 from benchmarks.table import Table, main, reference_data
 from kcdash import Course
-from kcdash.evaluation import cohorts
+from kcdash.evaluation.learners.opportunities import opportunities
+from kcdash.insights.mastery import estimate_mastery
+from kcdash.insights.standing import find_behind
+from kcdash.store import responses
 from tests.support import later_answers
-from tests.support import planted_course as planted
 
 COURSES = {"databases": "Instructors", "statics": "F2011", "pictures": "Experts"}
 SPLITS = {
@@ -18,7 +22,7 @@ SPLITS = {
     "Up to a random moment": later_answers.up_to_a_random_moment,
 }
 CALIBRATION_TARGET = 0.03
-RUNS, FIRST_SEED = 40, 1000
+CLASSES, CLASS_SIZE, SEED = 100, 40, 2027
 
 
 def predictions() -> Table:
@@ -46,12 +50,11 @@ def predictions() -> Table:
         with tempfile.TemporaryDirectory() as folder:
             course = Course(Path(folder, "course.duckdb"), create=True)
             course.import_files([reference_data() / name / "student_step.zip"])
-            cohort = cohorts.cohort(course.store, "all")
-            tagging = cohorts.tagging(course.store, course.model(model), "all")
+            log, tagging = responses.load(course.store), responses.tagging(course.store, course.model(model))
             course.close()
         for split, choose in SPLITS.items():
-            earlier = choose(cohort.responses, tagging)
-            later = later_answers.predict_later(cohort.responses, tagging, cohort.problems, earlier)
+            earlier = choose(log, tagging)
+            later = later_answers.predict_later(log, tagging, earlier)
             cells, where = [], f"on {name}, {split.lower()},"
             for ours, peer in (("mastery", "share_on_kc"), ("mastery_with_item", "overall_with_item")):
                 losses = [log_loss(later.correct, later[one]) for one in (ours, peer)]
@@ -74,56 +77,100 @@ def predictions() -> Table:
     return table
 
 
-def found_in(course: planted.Planted) -> dict[str, bool]:
-    outcomes, struggling = course.outcomes(), course.struggling()
-    weakest = np.flatnonzero(struggling.behind_throughout)
-    return {
-        "Reteach": outcomes[planted.UNLEARNED].advice == "reteach",
-        "Trim": outcomes[planted.OVER_PRACTISED].advice == "trim",
-        "Add questions": outcomes[planted.CUT_SHORT].advice == "add questions",
-        "Weak on two KCs": any(
-            group.columns[0] in planted.HARD_FOR_SOME
-            and _mostly_the_same(group.students, course.weak_on_some)
-            for group in struggling.groups
-        ),
-        "Weak on all": _mostly_the_same(weakest, course.weak_on_all),
-    }
-
-
-def _mostly_the_same(named: np.ndarray, truly: np.ndarray) -> bool:
-    return 2 * len(np.intersect1d(named, truly)) >= max(len(named), len(truly))
-
-
-def advice() -> Table:
-    kinds = ["Reteach", "Trim", "Add questions", "Weak on two KCs", "Weak on all"]
+def real_classes() -> Table:
     table = Table(
-        "Advice on simulated courses",
-        f"{RUNS} simulated courses for each row, with 12 KCs. An ordinary KC has 8 questions and goes from "
-        "about 55% right to 85%. One stays near 50%, one starts above 90% and has 14 questions, and one is "
-        "learned from a low start but has 4. A tenth of the students are 2.5 logits weaker on two KCs, and "
-        "another tenth 2 logits weaker on all. Cells count the runs in which each is found. A group is "
-        "found if at least half of it is named, and at least half of those named are in it. The last three "
-        "columns are from as many courses with nothing planted: the share of KCs that get advice, the runs "
-        "that name a group on some KCs, and how often the 95% interval holds the true mastery.",
-        ["Students", "Order", *kinds, "Clean: advice", "Clean: groups", "Clean: interval"],
+        "Advice in real classes of 40",
+        f"{CLASSES} classes of {CLASS_SIZE} are drawn from each course, and each is imported as a course of its "
+        "own. The first KC to reteach is set against the error rates of the students not drawn: is it among "
+        "the worst quarter of all KCs, and of those that at least three of the class met? A class with nothing "
+        "to reteach counts as a miss. Then each student's later half of every KC is hidden, and students are "
+        "named as behind from the rest. The last columns give the errors in the hidden answers on that KC: of "
+        "those named, of their classmates, and of as many students named by the lowest overall score. "
+        "These are development figures: the rules were chosen on other draws from these courses.",
+        [
+            "Course",
+            "Worst quarter of all",
+            "Of those met",
+            "Nothing to reteach",
+            "Named, per class",
+            "Named",
+            "Not named",
+            "By overall score",
+        ],
     )
-    for students, one_order in ((30, True), (60, True), (200, True), (200, False)):
-        settings = [
-            {"students": students, "one_order": one_order, "seed": FIRST_SEED + run} for run in range(RUNS)
-        ]
-        runs = [found_in(planted.plant(**one)) for one in settings]
-        clean = [planted.plant(**one, faults=False) for one in settings]
-        advised = np.mean([one.advice != "none" for course in clean for one in course.outcomes().values()])
-        groups = sum(bool(course.struggling().groups) for course in clean)
-        covered = np.mean([course.covered() for course in clean])
-        counts = [sum(run[kind] for run in runs) for kind in kinds]
-        order = "One" if one_order else "Varied"
-        table.rows.append([students, order, *counts, f"{advised:.1%}", groups, f"{covered:.1%}"])
-        for kind, number in zip(kinds, counts, strict=True):
-            what = f'"{kind}" with {students} students in {order.lower()} order'
-            table.expect(number >= 0.9 * RUNS, what=what, found=f"{number} of {RUNS}", target="9 in 10")
+    for name in ("databases", "pictures"):
+        with tempfile.TemporaryDirectory() as folder:
+            rows = pd.read_csv(
+                reference_data() / name / "student_step.zip", sep="\t", dtype=str, keep_default_na=False
+            )
+            everyone = _course(Path(folder, "everyone"), rows)
+            ids, random = rows["Anon Student Id"].unique(), np.random.default_rng(SEED)
+            answers, labels = everyone.responses(), everyone.model(COURSES[name]).labels()
+            answers = answers.assign(kc=answers.item.map(labels)).explode("kc")
+            firsts, named = [], []
+            for number in range(CLASSES):
+                drawn = random.choice(ids, CLASS_SIZE, replace=False)
+                course = _course(Path(folder, str(number)), rows[rows["Anon Student Id"].isin(drawn)])
+                errors = 1 - answers[~answers.student.isin(drawn)].groupby("kc").correct.mean()
+                firsts.append(_first_to_reteach(course, COURSES[name], errors))
+                named.append(_named_as_behind(course, COURSES[name]).assign(drawn=number))
+                course.delete()
+            everyone.close()
+        of_all, of_met, nothing = np.sum(firsts, axis=0)
+        later = pd.concat(named)
+        rates = [np.average(later.error_rate, weights=later[group]) for group in ("ours", "others", "peer")]
+        students = len(later[later.ours > 0].drop_duplicates(["drawn", "student"])) / CLASSES
+        table.rows.append(
+            [name, of_all, of_met, nothing, f"{students:.1f}", *(f"{rate:.1%}" for rate in rates)]
+        )
+        what = f"on {name}, the first KC to reteach among the worst quarter of all"
+        table.expect(of_all >= 0.9 * CLASSES, what=what, found=f"{of_all} of {CLASSES}", target="9 in 10")
     return table
 
 
+def _course(stem: Path, rows: pd.DataFrame) -> Course:
+    rows.to_csv(file := stem.with_suffix(".txt"), sep="\t", index=False)
+    course = Course(stem.with_suffix(".duckdb"), create=True)
+    course.import_files([file])
+    return course
+
+
+def _first_to_reteach(course: Course, model: str, errors: pd.Series) -> tuple[bool, bool, bool]:
+    """Whether it is in the worst quarter of `errors`, or of the KCs met, and whether there is none."""
+    insights = course.insights(model)
+    kcs = insights.kcs()
+    first = [kcs.kc[one.kcs[0]] for one in insights.findings(None) if one.kind == "reteach"][:1]
+    met = errors[errors.index.isin(kcs.kc[kcs.students >= 3])]
+    in_worst = [bool(some.nlargest(round(len(some) / 4)).index.isin(first).any()) for some in (errors, met)]
+    return in_worst[0], in_worst[1], not first
+
+
+def _named_as_behind(course: Course, model: str) -> pd.DataFrame:
+    """A row for each student and KC with hidden answers, with its weight in each of the three groups."""
+    log, tagging = responses.load(course.store), responses.tagging(course.store, course.model(model))
+    seen, entries = (
+        later_answers.first_half_of_each_kc(log, tagging, everyone=True),
+        opportunities(log, tagging),
+    )
+    past = replace(
+        log, student=log.student[seen], item=log.item[seen], correct=log.correct[seen], attempt_order=None
+    )
+    mastery, row = estimate_mastery(past, tagging.only(seen)), entries.row
+    hidden = pd.DataFrame(
+        {"student": log.student[row], "kc": entries.column, "error_rate": 1 - log.correct[row]}
+    )
+    pairs = pd.DataFrame({"student": mastery.student, "kc": mastery.column, "ours": find_behind(mastery)})
+    pairs = pairs.merge(hidden[~seen[row]].groupby(["student", "kc"], as_index=False).mean())
+    overall = pairs.student.map(pd.Series(past.correct).groupby(past.student).mean())
+    named, size = pairs.groupby("kc").ours.transform("sum"), pairs.groupby("kc").ours.transform("size")
+    # Each KC has the same weight in every group.
+    others = ~pairs.ours * named / (size - named).clip(lower=1)
+    return pairs.assign(others=others, peer=overall.groupby(pairs.kc).rank(method="first") <= named)
+
+
+def run() -> list[Table]:
+    return [predictions(), real_classes()]
+
+
 if __name__ == "__main__":
-    main(lambda: [predictions(), advice()])
+    main(run)

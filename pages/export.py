@@ -1,4 +1,4 @@
-"""Export: take a KC model to DataShop, a spreadsheet or a benchmark."""
+"""Export: take a KC model to a spreadsheet, Canvas, DataShop or a benchmark."""
 
 import streamlit as st
 

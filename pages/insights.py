@@ -1,16 +1,19 @@
-"""Insights: what to change in the course, and who needs help."""
+"""Insights: what to do this week and next year, and who needs help."""
 
 import streamlit as st
 
 from kcdash.course import Course
 from kcdash.insights.findings import Finding
+from kcdash.insights.insights import Insights
 from kcdash.progress import Progress
 from kcdash.ui import shell
 from kcdash.ui.insights.findings import show_findings
 from kcdash.ui.insights.kcs import show_kcs
+from kcdash.ui.insights.lesson import show_lesson
 from kcdash.ui.insights.questions import show_questions
 from kcdash.ui.insights.students import show_students
 from kcdash.ui.insights.terms import show_terms
+from kcdash.ui.insights.week import show_week
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.report import report_download
@@ -21,36 +24,48 @@ def body(course: Course) -> None:
         shell.dead_end(
             "Insights come from students' responses, and this course has none.", "data", "Add responses"
         )
-    if not course.models():
-        st.info("Advice on skills and students needs a KC model. Questions can be checked without one.")
-        shell.next_step("clusters", "Make a KC model")
-        show_questions(course)
+    if show_lesson(course):
         return
-    picker, onward = st.columns(2, vertical_alignment="bottom")
-    with picker:
-        model = shell.choose_model(course) or ""
-    with onward.container(horizontal=True, horizontal_alignment="right"):
-        report_download(course, model)
-        shell.next_step("export", "Export")
+    insights = course.insights(model := shell.current_model(course))
     with st.container():
-        if basis := course.basis():
-            st.caption(literal(basis))
         job = background.ensure(course, "Reading the answers", find, model)
     views = {
-        "What to do": lambda: show_findings(course, model, job.result),
-        "KCs": lambda: show_kcs(course, model),
+        "This week": lambda: show_week(course, insights),
+        "Students": lambda: show_students(course, insights),
+        "KCs": lambda: show_kcs(course, insights),
         "Questions": lambda: show_questions(course),
-        "Students": lambda: show_students(course, model),
-        "Terms": lambda: show_terms(course, model),
+        "Next year": lambda: show_next_year(course, insights, job.result),
     }
+    if model is None:
+        del views["KCs"], views["Next year"]
     tabs = st.tabs(list(views), key="insights-tab", on_change="rerun")
     for (name, show), tab in zip(views.items(), tabs, strict=True):
-        if tab.open and (job.state == "done" or name in ("Questions", "Terms")):
+        if tab.open and (job.state == "done" or name == "Questions"):
             with tab, shell.plain_errors():
                 show()
+    if basis := course.basis():
+        st.caption(literal(basis))
+    if model:
+        picker, onward = st.columns(2, vertical_alignment="bottom")
+        with picker:
+            shell.choose_model(course)
+        with onward.container(horizontal=True, horizontal_alignment="right"):
+            report_download(course, model)
+            shell.next_step("export", "Export")
 
 
-def find(course: Course, model: str, progress: Progress) -> list[Finding]:
+def show_next_year(course: Course, insights: Insights, findings: list[Finding]) -> None:
+    if changes := [one for one in findings if one.when == "next year"]:
+        show_findings(course, insights, changes)
+    else:
+        st.success(
+            "The answers give no clear reason to add or trim questions.", icon=":material/check_circle:"
+        )
+    st.subheader("From term to term", anchor=False)
+    show_terms(course, insights.name or "")
+
+
+def find(course: Course, model: str | None, progress: Progress) -> list[Finding]:
     return course.insights(model).findings(None, progress)
 
 

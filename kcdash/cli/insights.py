@@ -9,7 +9,7 @@ import click
 
 from kcdash.cli.common import course_argument, json_option, terminal_progress
 from kcdash.course import Course
-from kcdash.words import count
+from kcdash.words import count, shorten
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,37 +17,56 @@ if TYPE_CHECKING:
 
 @click.command()
 @course_argument
-@click.argument("model")
+@click.argument("model", required=False)
 @click.option("--all", "everything", is_flag=True, help="List every finding, and not only the first five.")
+@click.option("--quiz", metavar="NAME", help="As things stood after this quiz or unit. Default: the newest.")
 @json_option
-def insights(course_path: Path, model: str, everything: bool, as_json: bool) -> None:
-    """Say what to change in COURSE, going by the KC model MODEL. No student is named."""
+def insights(course_path: Path, model: str | None, everything: bool, quiz: str | None, as_json: bool) -> None:
+    """Say what to do about COURSE's newest quiz, going by the KC model MODEL. No student is named."""
     from kcdash.insights.insights import FIRST_FINDINGS
+    from kcdash.insights.questions import how_it_went
 
     course = Course(course_path)
+    found = course.insights(model or course.default_model())
+    found = found if quiz is None else found.after(quiz)
     with terminal_progress() as progress:
-        findings = course.insights(model).findings(None, progress)
+        findings = found.findings(None, progress)
     shown = findings if everything else findings[:FIRST_FINDINGS]
     if as_json:
-        changes = course.insights(model).terms()
+        changes = found.terms()
         facts = {
-            "findings": [{"kind": one.kind, "title": one.title, "evidence": one.evidence} for one in shown],
-            "kcs": _records(course.insights(model).kcs()),
+            "findings": [
+                {field: getattr(one, field) for field in ("kind", "when", "title", "evidence")}
+                for one in shown
+            ],
+            "kcs": _records(found.kcs()),
             "questions": _records(course.question_checks.table()),
             "terms": _records(changes.kcs.rename(columns={"name": "kc"})) if changes else [],
         }
         click.echo(json.dumps(facts, indent=2))
         return
+    week, questions = found.week(), found.questions()
+    click.echo(
+        _wrapped(" ".join([f"{week.unit.name}: {week.summary}", *week.changes, week.without_kcs])) + "\n"
+    )
     for number, finding in enumerate(shown, 1):
-        click.echo(
-            f"{number}. {finding.title}\n{textwrap.indent(textwrap.fill(finding.evidence, 96), '   ')}\n"
-        )
+        click.echo(f"{number}. {finding.title}{'' if finding.when == 'this week' else f' ({finding.when})'}")
+        click.echo(_wrapped(finding.evidence, "   "))
+        for row in questions.loc[list(finding.items) if finding.is_lesson else []].itertuples():
+            click.echo(f"   - {row.label}: {how_it_went(row)}")
+            if not row.title.startswith(row.label):
+                click.echo(f"     {shorten(row.title, 94)}")
+        click.echo()
     if not findings:
         click.echo("The answers give no clear reason to change anything.")
     if more := len(findings) - len(shown):
         click.echo(f"--all lists {count(more, 'more finding')}.")
     if basis := course.basis():
         click.echo(basis)
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    return textwrap.indent(textwrap.fill(text, 96), indent)
 
 
 def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:

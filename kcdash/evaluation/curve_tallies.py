@@ -17,16 +17,16 @@ class Tally(NamedTuple):
 
     students: NDArray[np.int64]
     observed: NDArray[np.float64]
-    predicted: NDArray[np.float64]
+    predicted: NDArray[np.float64] | None
     stayers: NDArray[np.float64]
     order_variety: float
 
 
 def by_kc(
-    responses: Responses, tagging: Tagging, error_rate: NDArray[np.float64], *, least_share: float
+    responses: Responses, tagging: Tagging, error_rate: NDArray[np.float64] | None, *, least_share: float
 ) -> Iterator[tuple[int, Tally]]:
     """Each practised KC's column and tally. `error_rate` is predicted, of shape (n_responses,)."""
-    members = _members(tagging)[tagging.row_set].tocsc()
+    members = rows_by_kc(tagging)
     for column in np.flatnonzero(np.diff(members.indptr)).tolist():
         rows = members.indices[members.indptr[column] : members.indptr[column + 1]]
         earlier, totals = count_tries(responses.student[rows])
@@ -40,11 +40,16 @@ def by_kc(
             Tally(
                 students=students,
                 observed=np.bincount(earlier, wrong) / students,
-                predicted=np.bincount(earlier, error_rate[rows]) / students,
+                predicted=None if error_rate is None else np.bincount(earlier, error_rate[rows]) / students,
                 stayers=np.bincount(earlier[stayed], wrong[stayed]) / students[main_points - 1],
                 order_variety=_order_variety(responses.item[rows[main]], earlier[main]),
             ),
         )
+
+
+def rows_by_kc(tagging: Tagging) -> sparse.csc_array:
+    """Which response has which KC column. Its `indices` are each KC's responses in turn, ascending."""
+    return _members(tagging)[tagging.row_set].tocsc()
 
 
 def rows_of(tagging: Tagging, kc_id: int) -> NDArray[np.intp]:

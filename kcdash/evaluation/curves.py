@@ -39,8 +39,8 @@ class Curve:
     opportunity: NDArray[np.int64]  # 1, 2, 3 and so on
     students: NDArray[np.int64]
     observed: NDArray[np.float64]  # error rates, from 0 to 1
-    predicted: NDArray[np.float64]
-    slope: float  # AFM's gamma, in logits per opportunity
+    predicted: NDArray[np.float64] | None  # by AFM, if it was fitted
+    slope: float  # AFM's gamma, in logits per opportunity, or NaN
     # The error rates of the students who reached the last main point, of shape (main_points,).
     stayers: NDArray[np.float64]
     # The share of the variance in opportunity that lies within items: 0 in one order, 1 in random orders.
@@ -130,15 +130,25 @@ def learning_curves(responses: Responses, tagging: Tagging) -> dict[int, Curve]:
 
     A KC that nobody practised has no curve.
     """
-    from kcdash.evaluation import curve_tallies
     from kcdash.evaluation.learners.afm import model as afm
 
     fit, error_rate = afm.fit_in_sample(responses, tagging)
-    curves = {}
-    for column, tally in curve_tallies.by_kc(responses, tagging, error_rate, least_share=LEAST_SHARE):
-        curves[int(tagging.kc_ids[column])] = Curve(
-            opportunity=np.arange(1, len(tally.students) + 1),
-            slope=float(fit.gamma[column]),
-            **tally._asdict(),
+    return _curves(responses, tagging, error_rate, fit.gamma)
+
+
+def observed_curves(responses: Responses, tagging: Tagging) -> dict[int, Curve]:
+    """`learning_curves` without AFM, so that each curve rests on its own KC's answers alone."""
+    return _curves(responses, tagging, None, np.full(tagging.n_kcs, np.nan))
+
+
+def _curves(
+    responses: Responses, tagging: Tagging, error_rate: NDArray[np.float64] | None, slopes: NDArray
+) -> dict[int, Curve]:
+    from kcdash.evaluation import curve_tallies
+
+    return {
+        int(tagging.kc_ids[column]): Curve(
+            opportunity=np.arange(1, len(tally.students) + 1), slope=float(slopes[column]), **tally._asdict()
         )
-    return curves
+        for column, tally in curve_tallies.by_kc(responses, tagging, error_rate, least_share=LEAST_SHARE)
+    }

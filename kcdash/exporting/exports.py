@@ -6,18 +6,21 @@ from pathlib import Path
 
 import pandas as pd
 
+from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
-from kcdash.exporting import response_files
+from kcdash.evaluation import shaping
+from kcdash.exporting import canvas_outcomes, response_files
 from kcdash.exporting.datashop import upload, writing
 from kcdash.exporting.formats import FORMATS
 from kcdash.exporting.reports import ExportReport, Unavailable, check, coverage, naming_notes
+from kcdash.exporting.student_files import STUDENT_FILES
 from kcdash.importing.formats.datashop import rules, safe_names
 from kcdash.importing.formats.datashop.step_ids import uploaded_step_id
 from kcdash.output import replacing
 from kcdash.progress import Progress, silent
 from kcdash.spreadsheet import csv_bytes
-from kcdash.store import items, kc_models, pseudonyms
+from kcdash.store import items, kc_models, pseudonyms, responses, settings, terms
 from kcdash.store.database import Store
 from kcdash.words import count, unused
 
@@ -43,31 +46,44 @@ class Exports:
         """Write the whole file or nothing. Items without a KC take those of the model `inherit_from`."""
         if format not in FORMATS:
             raise KcdashError(f'"{format}" is not a format. Choose from {", ".join(FORMATS)}.')
+        if format == "parameters" and inherit_from is not None:
+            raise Unavailable(
+                "Parameters are those of one saved model, so they can take no KCs from another."
+            )
         with replacing(Path(path)) as draft:
             if format == "raw-kcs":
                 return self._raw_kcs(draft)
             if format == "student-ids":
                 return self._student_ids(draft)
-            if format == "mastery":
-                return self._mastery(model_name, draft)
+            if format == "parameters":
+                return self._parameters(model_name, draft, progress)
+            if format in STUDENT_FILES:
+                return STUDENT_FILES[format](self.store, self._whole_model(model_name, inherit_from), draft)
+            shaping.note_export(self.store, model_name, inherit_from)
             model = self._model(model_name, inherit_from)
             if format in response_files.WRITERS:
                 report = response_files.write(self.store, model, format, draft, progress)
                 if format == "transactions":
                     upload.pack(draft, Path(path).name)
                 return report
-            return {"kc-model": self._kc_model, "table": self._table, "topics": self._topics}[format](
-                model, draft
-            )
+            writers = {
+                "kc-model": self._kc_model,
+                "table": self._table,
+                "topics": self._topics,
+                "canvas-outcomes": self._canvas_outcomes,
+            }
+            return writers[format](model, draft)
 
     def untagged(self, model_name: str) -> int:
         return len(items.steps(self.store).keys() - kc_models.load(self.store, model_name).tags.keys())
 
+    def _whole_model(self, name: str, inherit_from: str | None) -> KCModel:
+        model = kc_models.load(self.store, name)
+        return model if inherit_from is None else _inheriting(model, kc_models.load(self.store, inherit_from))
+
     def _model(self, name: str, inherit_from: str | None) -> KCModel:
         """The model on the course's current items."""
-        model, current = kc_models.load(self.store, name), items.steps(self.store)
-        if inherit_from is not None:
-            model = _inheriting(model, kc_models.load(self.store, inherit_from))
+        model, current = self._whole_model(name, inherit_from), items.steps(self.store)
         tags = {item: kcs for item, kcs in model.tags.items() if item in current}
         if not tags:
             raise Unavailable(f"{name} tags no item of this course, so there is nothing to export.")
@@ -118,24 +134,19 @@ class Exports:
             raise Unavailable(f"{model.name} has no topics. Only a generated model and its edits have them.")
         return self._table(topics, path)
 
-    def _mastery(self, model_name: str, path: Path) -> ExportReport:
-        from kcdash.insights import estimates, students
+    def _canvas_outcomes(self, model: KCModel, path: Path) -> ExportReport:
+        # Each term is a course of its own in Canvas. The random key tells this course from any other.
+        key = digest(settings.load(self.store, "pseudonym_key"), len(terms.load(self.store)))
+        return canvas_outcomes.write(model, key, path)
 
-        try:
-            rows = students.mastery_rows(self.store, model_name)
-        except estimates.NoAnswers as reason:
-            raise Unavailable(str(reason)) from None
-        table = rows[["student", "kc", "mastery", "low", "high", "answers"]].round(3)
-        table = table.set_axis(["Student", "KC", "Mastery", "Low", "High", "Answers"], axis=1)
-        if (names := students.roll(self.store)["name"]).any():
-            table["Name"] = pd.Categorical(names).take(rows.student.cat.codes)
-        path.write_bytes(csv_bytes(table))
-        sizes = f"{count(rows.student.nunique(), 'student')} on {count(rows.kc.nunique(), 'KC')}"
-        notes = [
-            "This file holds your students' own ids, and no pseudonyms.",
-            "A student has no row for a KC that they never answered: their mastery of it is unknown.",
-        ]
-        return ExportReport(f"The mastery of {sizes}.", notes)
+    def _parameters(self, model_name: str, path: Path, progress: Progress) -> ExportReport:
+        from kcdash.evaluation.scores import Scores
+
+        if not responses.tagging(self.store, kc_models.load(self.store, model_name)).covered.any():
+            raise Unavailable(f"Parameters come from responses, and no question of {model_name} has any.")
+        table = Scores(self.store).parameters(model_name, progress=progress)
+        path.write_bytes(csv_bytes(table.round(4)))
+        return ExportReport(f"The AFM and BKT parameters of {count(len(table), 'KC')}.", [])
 
     def _student_ids(self, path: Path) -> ExportReport:
         exported = pseudonyms.for_export(self.store)

@@ -1,131 +1,162 @@
-"""The things most worth doing, from all that the responses show."""
+"""The things worth doing, each with its evidence. No title or evidence names a student."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
-from kcdash.domain.kc_model import KCModel
-from kcdash.domain.responses import Responses
-from kcdash.insights.kc_advice import KCOutcome
-from kcdash.insights.mastery.estimates import Mastery
-from kcdash.insights.struggling import KCS_NAMED, Struggling
+from kcdash.insights.kc_advice import HARD_ERRORS, MOST_SHOWN, is_clearly_above
+from kcdash.insights.standing import BEHIND, MISSING_WORK, Standing
 from kcdash.insights.suspects import TELLS_NOTHING
-from kcdash.insights.weak_groups import Group
-from kcdash.words import count, listed, shorten
+from kcdash.insights.terms import TermChanges
+from kcdash.insights.week import Week
+from kcdash.words import count, shorten
 
-Kind = Literal["suspect question", "reteach", "students", "term change", "add questions", "trim"]
-
-# A wrong key costs every student marks and is mended in a minute. Spare practice only costs time.
-WORTH: dict[Kind, float] = {
-    "suspect question": 1.0,
-    "reteach": 0.9,
-    "students": 0.8,
-    "term change": 0.7,
-    "add questions": 0.6,
-    "trim": 0.5,
-}
-REPEAT = 0.65  # each further finding of a kind is worth this share of the one before
-SENTENCE_WORDS = 5  # a problem's name of this many words is taken for its text
-MILD = 0.4  # the share of its kind's worth that a question has which only tells nothing
+Kind = Literal[
+    "suspect question",
+    "reteach",
+    "go over",
+    "missing work",
+    "students",
+    "term change",
+    "add questions",
+    "trim",
+]
+When = Literal["this week", "when you can", "next year"]
 ACTIONS = {"reteach": "Reteach", "add questions": "Add questions on", "trim": "Trim the practice on"}
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`title` and `evidence` name no student."""
-
     kind: Kind
+    when: When
     title: str
     evidence: str
-    items: tuple[int, ...]  # the questions behind it
+    items: tuple[int, ...] = ()  # the questions behind it; to reteach or go over, the most missed
     kcs: tuple[int, ...] = ()
-    students: tuple[int, ...] = ()  # by their number in the responses
-    mild: bool = False
+    students: tuple[int, ...] = ()  # by their number in `Insights.students`
+
+    @property
+    def is_lesson(self) -> bool:
+        """Whether its items are questions to go through with the class."""
+        return self.kind in ("reteach", "go over")
 
 
-def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """The most worth doing first. Those of one kind must come in their own order of importance."""
-    worth, scored = dict(WORTH), []
-    for finding in findings:
-        scored.append((worth[finding.kind] * (MILD if finding.mild else 1), finding))
-        worth[finding.kind] *= REPEAT
-    return [finding for _, finding in sorted(scored, key=lambda entry: -entry[0])]
+def find(
+    standing: Standing, week: Week, missed: pd.DataFrame, suspects: pd.DataFrame, terms: TermChanges | None
+) -> list[Finding]:
+    """This week's first and next year's last, and within each the kinds take turns.
+
+    `missed` is `questions.missed`, and `suspects` has each suspect's `label`, `flags` and `evidence`.
+    """
+    keys, reteach = list(_about_questions(week, suspects)), list(_to_reteach(standing, week, missed))
+    kinds = [keys, reteach, list(_to_go_over(week, reteach)), *([one] for one in _about_students(week))]
+    kinds += [
+        list(_about_terms(standing, terms)),
+        *(list(_for_next_year(standing, one)) for one in ("add questions", "trim")),
+    ]
+    found = []
+    for when in ("this week", "when you can", "next year"):
+        turns = zip_longest(
+            *([one for one in kind if one.when == when] for kind in map(_only_a_few_now, kinds))
+        )
+        found += filter(None, chain.from_iterable(turns))
+    return found
 
 
-def about_questions(suspects: pd.DataFrame) -> Iterator[Finding]:
-    """`suspects` has the columns `unit`, `problem`, `title`, `flags` and `evidence`, by item id."""
-    units_named = set()
+def _only_a_few_now(findings: list[Finding]) -> list[Finding]:
+    surplus = [one for one in findings if one.when == "this week"][MOST_SHOWN:]
+    return [replace(one, when="when you can") if one in surplus else one for one in findings]
+
+
+def _about_questions(week: Week, suspects: pd.DataFrame) -> Iterator[Finding]:
     for item, row in suspects.iterrows():
-        mild = row["flags"] == [TELLS_NOTHING]
-        # Without a question, the title is the problem's name and the step's.
-        has_text = not row.title.startswith(row.problem)
-        name = shorten(row.problem if has_text else row.title, 70)
-        # A quiz's problem is named by its opening words, so the quiz says better where to find it.
-        if row.unit and len(row.problem.split()) >= SENTENCE_WORDS:
-            which = "another" if row.unit in units_named else "a"
-            name, has_text = f"{which} question in “{shorten(row.unit, 70)}”", True
-            units_named.add(row.unit)
-        title = f"{'Rework' if mild else 'Check the key and wording of'} {name}"
-        evidence = [f"“{shorten(row.title, 160)}”"] if has_text else []
-        yield Finding("suspect question", title, " ".join(evidence + row.evidence), (item,), mild=mild)
+        text = [] if row.title.startswith(row.label) else [f"“{shorten(row.title, 160)}”"]
+        name, evidence = shorten(row.label, 70), " ".join(text + row.evidence)
+        if row["flags"] == [TELLS_NOTHING]:
+            yield Finding("suspect question", "next year", f"Rework {name}", evidence, (item,))
+        else:
+            when: When = "this week" if item in week.unit.items else "when you can"
+            yield Finding("suspect question", when, f"Check the key and wording of {name}", evidence, (item,))
 
 
-def about_kcs(model: KCModel, outcomes: Mapping[int, KCOutcome]) -> Iterator[Finding]:
-    for kc, outcome in sorted(outcomes.items(), key=lambda entry: (entry[1].doubtful, -entry[1].stake)):
-        if outcome.advice != "none":
-            title = f"{ACTIONS[outcome.advice]} {_quoted(model, kc)}"
+def _to_reteach(standing: Standing, week: Week, missed: pd.DataFrame) -> Iterator[Finding]:
+    """The week's KCs by their answers in it, and then the others by rank."""
+    advised = standing.kcs[standing.kcs.advice == "reteach"].sort_values("rank")
+    now = week.kcs[
+        (week.kcs.advice == "reteach") & (week.kcs.error_rate >= max(HARD_ERRORS, week.error_rate_so_far))
+    ]
+    missed, shown = missed[missed.wrong > 0], set[int]()
+    for kc in [*now.index, *advised.index.difference(now.index, sort=False)]:
+        own, evidence = missed[missed.index.isin(standing.items[kc])], advised.evidence[kc]
+        if kc in now.index:
+            own = own.sort_index(key=lambda items: ~items.isin(week.unit.items), kind="stable")
+            rate, so_far = f"{now.error_rate[kc]:.0%}", f"{week.error_rate_so_far:.0%}"
+            evidence = (
+                f"On its {count(now.questions[kc], 'question')} in {week.name}, {rate} of "
+                f"{count(now.answers[kc], 'answer')} were wrong"
+            ) + ("." if rate == so_far else f", against {so_far} of all answers so far.")
+        own = own[:MOST_SHOWN]
+        if own.suspect.any():
+            evidence += " A wrong key may be part of it, so check that first."
+        # KCs that share their questions would otherwise fill the week with one lesson.
+        when: When = "this week" if kc in now.index and not shown.issuperset(own.index) else "when you can"
+        shown.update(own.index)
+        yield Finding(
+            "reteach", when, _title(standing, "reteach", kc), evidence, tuple(own.index.tolist()), (kc,)
+        )
+
+
+def _to_go_over(week: Week, reteach: list[Finding]) -> Iterator[Finding]:
+    """The week's hard questions, unless there are enough KCs to reteach."""
+    lessons = [one for one in reteach if one.when == "this week"]
+    questions = week.questions.drop([item for one in lessons for item in one.items], errors="ignore")
+    usual = min(week.error_rate_so_far, HARD_ERRORS)
+    hard = [
+        row.Index
+        for row in questions.itertuples()
+        if row.wrong >= HARD_ERRORS * row.students
+        and is_clearly_above(row.wrong / row.students, row.students, usual)
+    ][:MOST_SHOWN]
+    if hard and len(lessons) < MOST_SHOWN:
+        title = f"Go over {count(len(hard), 'more question' if lessons else 'question')} of {week.name}"
+        evidence = f"At least a third of the students got {'it' if len(hard) == 1 else 'each of them'} wrong."
+        yield Finding("go over", "this week", title, evidence, tuple(hard))
+
+
+def _about_students(week: Week) -> Iterator[Finding]:
+    missing, behind = (
+        tuple(week.students.index[week.students.status == one]) for one in (MISSING_WORK, BEHIND)
+    )
+    if missing:
+        evidence = f"Each missed {week.name}{', or left several of its questions blank' * week.unit.is_quiz}."
+        title = f"Ask {count(len(missing), 'student')} about missing work"
+        yield Finding("missing work", "this week", title, evidence, students=missing)
+    if behind:
+        evidence = f"Each is clearly behind the class on a KC that {week.name} tests."
+        yield Finding(
+            "students", "this week", f"Help {count(len(behind), 'student')}", evidence, students=behind
+        )
+
+
+def _for_next_year(standing: Standing, advice: Kind) -> Iterator[Finding]:
+    for kc, evidence in standing.kcs[standing.kcs.advice == advice].sort_values("rank").evidence.items():
+        yield Finding(
+            advice, "next year", _title(standing, advice, kc), evidence, tuple(standing.items[kc]), (kc,)
+        )
+
+
+def _about_terms(standing: Standing, terms: TermChanges | None) -> Iterator[Finding]:
+    if terms is not None and len(terms.kcs):
+        for kc, row in terms.most_notable_first().query("stands_out").iterrows():
+            way = "worse" if row.change > 0 else "better"
+            title = f"Find out why “{shorten(row['name'], 70)}” went {way} than the term before"
             yield Finding(
-                outcome.advice, title, outcome.evidence, model.items_of[kc], (kc,), mild=outcome.doubtful
+                "term change", "next year", title, terms.sentence_for(kc), standing.model.items_of[kc], (kc,)
             )
 
 
-def about_students(
-    model: KCModel, responses: Responses, mastery: Mastery, struggling: Struggling
-) -> list[Finding]:
-    """The finding with most students first."""
-    found = [_about_group(model, mastery, group) for group in struggling.groups]
-    if struggling.behind_throughout.any():
-        found.append(_about_weakest(model, responses, mastery, struggling))
-    return sorted(found, key=lambda finding: -len(finding.students))
-
-
-def about_term(model: KCModel, kc: int, *, worse: bool, evidence: str) -> Finding:
-    title = f"Find out why {_quoted(model, kc)} went {'worse' if worse else 'better'} than the term before"
-    return Finding("term change", title, evidence, model.items_of[kc], (kc,))
-
-
-def _about_group(model: KCModel, mastery: Mastery, group: Group) -> Finding:
-    kcs = tuple(mastery.kc_ids[list(group.columns)].tolist())
-    title = f"Help {count(len(group.students), 'student')} with {listed([_quoted(model, kc) for kc in kcs])}"
-    evidence = (
-        f"They got {mastery.error_rate(group.pairs):.0%} of these questions wrong, far more than their other "
-        f"answers lead one to expect. The rest got {mastery.error_rate(group.other_pairs):.0%} wrong."
-    )
-    return Finding("students", title, evidence, _items(model, kcs), kcs, tuple(group.students.tolist()))
-
-
-def _about_weakest(model: KCModel, responses: Responses, mastery: Mastery, struggling: Struggling) -> Finding:
-    weak = struggling.behind_throughout
-    students, pairs, rows = np.flatnonzero(weak), weak[mastery.student], weak[responses.student]
-    gaps = np.bincount(mastery.column[pairs], struggling.gap[pairs])
-    widest = np.argsort(-gaps, kind="stable")[: min(KCS_NAMED, np.count_nonzero(gaps > 0))]
-    kcs = tuple(mastery.kc_ids[widest].tolist())
-    who = "1 student who is" if len(students) == 1 else f"{len(students):,} students who are"
-    evidence = (
-        f"They got {1 - responses.correct[rows].mean():.0%} of their answers wrong, and the rest of the "
-        f"class {1 - responses.correct[~rows].mean():.0%}. They are furthest behind on "
-        f"{listed([_quoted(model, kc) for kc in kcs])}."
-    )
-    title = f"Reach out to {who} behind on most KCs"
-    return Finding("students", title, evidence, _items(model, kcs), kcs, tuple(students.tolist()))
-
-
-def _quoted(model: KCModel, kc: int) -> str:
-    return f"“{shorten(model.kcs[kc].name, 70)}”"
-
-
-def _items(model: KCModel, kcs: Iterable[int]) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(item for kc in kcs for item in model.items_of[kc]))
+def _title(standing: Standing, advice: str, kc: int) -> str:
+    return f"{ACTIONS[advice]} “{shorten(standing.model.kcs[kc].name, 70)}”"

@@ -1,139 +1,135 @@
-"""Where students end up on each KC, and what to do about it."""
+"""Each KC's figures and diagnosis, which later answers to other KCs never change, and its advice."""
 
-from collections.abc import Mapping, Set
-from math import ceil, sqrt
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
 
-from kcdash.evaluation.curves import Curve
-from kcdash.evaluation.trend import FEWEST_STUDENTS
-from kcdash.insights.mastery.estimates import MASTERED, Mastery
+from kcdash.evaluation.curves import LOW_ERROR, Curve
+from kcdash.evaluation.trend import VISIBLE_CHANGE
+from kcdash.insights.mastery import MASTERED, Mastery
 from kcdash.words import count
 
-Advice = Literal["reteach", "add questions", "trim", "none"]
+HARD, CUT_SHORT, SPARE = "hard", "too little practice", "spare practice"
+ADVICE = {HARD: "reteach", CUT_SHORT: "add questions", SPARE: "trim"}  # the most pressing first
 
-MOST = 0.75  # "three in four": the share of a class that must master a KC for the class to have done so
-# Levels of the class's mean mastery. An advice needs the mean to lie clearly below its level.
-POOR, MIDDLING, NEARLY_MASTERED = 0.6, 0.7, 0.78
-Z_ONE_SIDED = 1.64
-AMPLE_PRACTICE = 5  # questions, after which a class that has not improved is unlikely to
-LONG_PRACTICE = 10  # questions, after which more are advised only with a forecast
-FARTHEST_FORECAST = 8  # questions beyond the practice that students had, or as many again
-FEWEST_KEPT, FEWEST_TRIMMED = 2, 3  # questions
-TELLING_SHARE = 0.2  # of a KC's questions: so many suspects can account for its advice
-SPARE_SHARE = 0.6  # of the practice, at least, must come after mastery
-SPARE_ERRORS = 0.13  # the highest error rate at which practice counts as spare
-
-
-class KCOutcome(NamedTuple):
-    students: int
-    error_rate: float
-    mastery: float  # the students' mean
-    mastered: float  # the share of them
-    practice: int  # the answers that the median student gave
-    practice_needed: int | None  # until three in four have mastered it, if the answers can tell
-    advice: Advice
-    evidence: str
-    stake: float  # for ordering KCs with the same advice
-    doubtful: bool = False  # suspect questions may be the reason for its advice
+MOST_ADVISED = 0.25  # of the KCs that have answers
+MOST_SHOWN = (
+    3  # things of one kind that a week has room for. So many hard KCs rank before one of each other kind
+)
+HARD_ERRORS = 1 / 3  # with fewer wrong answers, a KC is not worth a class's time, however easy the rest is
+LEVEL = 0.05  # of the one-sided test that errors are above a given rate
+FEWEST_STUDENTS = 3
+MOST = 0.75
+FEWEST_KEPT, FEWEST_TRIMMED = 2, 3  # tries
 
 
-def advise(
-    mastery: Mastery, curves: Mapping[int, Curve], items: Mapping[int, Set[int]], suspects: Set[int]
-) -> dict[int, KCOutcome]:
-    """By KC id, for the KCs that anyone answered.
+def kc_table(
+    mastery: Mastery, curves: Mapping[int, Curve], items: Mapping[int, Sequence[int]]
+) -> pd.DataFrame:
+    """The figures and diagnosis of each KC that has answers, by id. `items` are each KC's that count."""
+    total = mastery.sum_by_kc
+    students, latest = total(), total(mastery.latest)
+    with np.errstate(invalid="ignore"):
+        # What the same students get wrong on all KCs says nothing if this one is most of their work so far.
+        usual = 1 - total(mastery.latest * mastery.so_far_right / mastery.so_far) / latest
+        figures = {
+            "questions": [len(items[kc]) for kc in mastery.kc_ids.tolist()],
+            "students": students.astype(int),
+            "error_rate": 1 - total(mastery.right) / total(mastery.answers),
+            "latest_answers": latest.astype(int),
+            "latest_error_rate": 1 - total(mastery.latest_right) / latest,
+            "usual_error_rate": np.where(
+                total(mastery.answers) <= MOST * total(mastery.so_far), usual, np.nan
+            ),
+            "mastery": total(mastery.chance) / students,
+            "class_median": mastery.class_median,
+            "mastered": total(mastery.chance >= MASTERED) / students,
+            "practice": np.ceil(mastery.median_by_kc(mastery.answers)),
+        }
+    table = pd.DataFrame(figures, mastery.kc_ids)[students > 0].astype({"practice": int})
+    table["practice_needed"] = pd.array([_practice_needed(curves[kc]) for kc in table.index], "Int64")
+    found = [_diagnose(row, curves[row.Index]) for row in table.itertuples()]
+    return table.join(pd.DataFrame(found, table.index, ["diagnosis", "evidence"], dtype=str))
 
-    `items` are each KC's that count, and `suspects` those whose key may be wrong.
+
+def with_advice(
+    table: pd.DataFrame, items: Mapping[int, Sequence[int]], current: Collection[int]
+) -> pd.DataFrame:
+    """Add each diagnosis's `rank` in the course, and the `advice` that only the first few get.
+
+    Hard KCs among `current`, those of the newest unit, come before other hard ones.
     """
-    outcomes = {
-        kc: _outcome(mastery, column, curves[kc])
-        for column, kc in enumerate(mastery.kc_ids.tolist())
-        if len(mastery.pairs_of_column[column])
-    }
-    still_needed = {item for kc, one in outcomes.items() if one.mastered < MOST for item in items[kc]}
-    for kc, outcome in outcomes.items():
-        if outcome.advice == "trim" and 2 * len(items[kc] & still_needed) > len(items[kc]):
-            shared = "But most of its questions also test KCs that students have not mastered."
-            outcomes[kc] = outcome._replace(advice="none", evidence=f"{outcome.evidence} {shared}")
-        elif outcome.advice in ("reteach", "add questions"):
-            outcomes[kc] = _with_suspects(outcome, len(items[kc] & suspects), len(items[kc]))
-    return outcomes
-
-
-def _with_suspects(outcome: KCOutcome, suspects: int, questions: int) -> KCOutcome:
-    """A wrong key makes a small KC look unlearned."""
-    if not suspects or suspects < TELLING_SHARE * questions:
-        return outcome
-    are = "is a suspect" if suspects == 1 else "are suspects"
-    which = f"{suspects:,} of its {questions:,} questions" if questions > 1 else "Its only question"
-    return outcome._replace(evidence=f"{outcome.evidence} {which} {are}: check that first.", doubtful=True)
-
-
-def _outcome(mastery: Mastery, column: int, curve: Curve) -> KCOutcome:
-    pairs = mastery.pairs_of_column[column]
-    chance, answers = mastery.chance[pairs], mastery.answers[pairs]
-    students, masters = len(pairs), int(np.count_nonzero(chance >= MASTERED))
-    mean, mastered = float(chance.mean()), masters / students
-    error_rate, practice = mastery.error_rate(pairs), ceil(np.median(answers))
-    ending = (
-        f"Students' chance of a right answer ends at {mean:.0%}, and the KC is mastered by "
-        f"{f'{masters:,}' if masters else 'none'} of the {students:,}."
+    needed = {item for kc in table.index[table.diagnosis.isin([HARD, CUT_SHORT])] for item in items[kc]}
+    # Practice is not spare if most of it also serves a KC that needs it.
+    is_shared = np.array(
+        [2 * len(needed.intersection(items[kc])) > len(items[kc]) for kc in table.index], bool
     )
-    if students < FEWEST_STUDENTS:
-        too_few = f"Only {count(students, 'student')} answered it, which is too few to tell."
-        return KCOutcome(students, error_rate, mean, mastered, practice, None, "none", too_few, 0)
-
-    needed = _practice_needed(mastery.answers_to_master(column, MOST), practice, mastered, curve)
-    # The end of a KC is known from about half of its answers.
-    at_best = mean + Z_ONE_SIDED * sqrt(2 * mean * (1 - mean) / answers.sum())
-    advice, reason = _advice(at_best, practice, needed, curve)
-    stake = students * max(MASTERED - mean, 0) ** 2 * np.log1p(practice)
-    if advice == "trim":
-        stake = students * (practice - max(needed or 0, FEWEST_KEPT))
-    evidence = f"{ending} {reason}".strip()
-    return KCOutcome(students, error_rate, mean, mastered, practice, needed, advice, evidence, float(stake))
-
-
-def _practice_needed(estimate: float, practice: int, mastered: float, curve: Curve) -> int | None:
-    """An estimate past the practice that students had is a forecast, which needs a falling curve."""
-    if mastered >= MOST:
-        return ceil(min(estimate, practice))
-    if curve.trend == "falls" and estimate <= practice + max(FARTHEST_FORECAST, practice):
-        return max(ceil(estimate), practice + 1)
-    return None
+    found = table[(table.diagnosis != "none") & ~((table.diagnosis == SPARE) & is_shared)]
+    is_hard, spare_tries = found.diagnosis == HARD, found.practice - found.practice_needed.astype(float)
+    stake = found.latest_error_rate + (is_hard & found.index.isin(current))
+    place = (
+        stake.mask(found.diagnosis == SPARE, spare_tries)
+        .groupby(found.diagnosis)
+        .rank("first", ascending=False)
+    )
+    turns = pd.DataFrame(
+        {"turn": place.mask(is_hard, place / MOST_SHOWN), "kind": found.diagnosis.map(list(ADVICE).index)}
+    )
+    ranked = turns.sort_values(["turn", "kind"]).index
+    advised = ranked[: max(int(MOST_ADVISED * len(table)), 1)]
+    return table.assign(
+        rank=pd.Series(np.arange(1, len(ranked) + 1), ranked, "Int64"),
+        advice=table.diagnosis[advised].map(ADVICE).reindex(table.index).fillna("none").astype(str),
+    )
 
 
-def _advice(at_best: float, practice: int, needed: int | None, curve: Curve) -> tuple[Advice, str]:
-    """`at_best` is the upper bound of the class's mean mastery."""
-    questions, improving = count(practice, "question"), curve.trend == "falls"
-    if needed is not None and needed <= practice:
-        return _once_mastered(needed, practice, curve)
-    if at_best >= NEARLY_MASTERED:
-        return "none", ""
-    too_low = at_best < (MIDDLING if practice >= AMPLE_PRACTICE else POOR)
-    if improving and (needed is not None or (not too_low and practice < LONG_PRACTICE)):
-        reason = f"Errors fall with practice, but it usually ends after {questions}."
-        if needed is not None:
-            reason += f" At this rate, three in four would master it after about {needed:,}."
-        return "add questions", f"{reason} {curve.caveat}"
-    if improving and too_low:
-        return "reteach", f"Errors fall over its {questions}, but too slowly for practice alone to do it."
-    if practice == 1 and at_best < MIDDLING:
-        return "add questions", "They usually answer only one, so the question may be hard and not the skill."
-    if too_low:
-        return "reteach", curve.sentence
-    if practice < AMPLE_PRACTICE and at_best < MIDDLING:
-        return "add questions", f"They usually answer only {questions} on it."
-    return "none", ""
+def is_clearly_above(error_rate: float, answers: int, usual: float) -> bool:
+    """Whether so many wrong answers would be rare at the usual rate."""
+    return bool(bdtrc(round(error_rate * answers) - 1, answers, usual) < LEVEL)
 
 
-def _once_mastered(needed: int, practice: int, curve: Curve) -> tuple[Advice, str]:
-    when = f"after {count(needed, 'question')}" if needed else "from the start"
-    reason, kept = f"Three in four have mastered it {when}", max(needed, FEWEST_KEPT)
-    if practice - kept >= max(FEWEST_TRIMMED, SPARE_SHARE * practice):
-        errors = np.average(curve.observed[kept:], weights=curve.students[kept:])
-        if errors <= SPARE_ERRORS:
-            spare = f"yet they usually answer {practice:,}. After the first {kept:,}, {errors:.0%} are wrong"
-            return "trim", f"{reason}, {spare}."
-    return "none", f"{reason}."
+def _practice_needed(curve: Curve) -> int | None:
+    """The tries after which no point of the curve is above LOW_ERROR. None if its last point is."""
+    high = np.flatnonzero(curve.observed[: curve.main_points] > LOW_ERROR)
+    needed = int(high[-1]) + 1 if len(high) else 0
+    return needed if needed < curve.main_points else None
+
+
+def _diagnose(kc: Any, curve: Curve) -> tuple[str, str]:
+    """From a row of the table. Every figure that the sentence quotes is in that row or on the curve."""
+    errors, answers = kc.latest_error_rate, kc.latest_answers
+    usual = LOW_ERROR if np.isnan(kc.usual_error_rate) else kc.usual_error_rate
+    seen = (
+        f"Of the latest {count(answers, 'answer')} on it, from {count(kc.students, 'student')}, {errors:.0%} "
+    )
+    seen += (
+        "were wrong."
+        if np.isnan(kc.usual_error_rate)
+        else f"were wrong, against {usual:.0%} of all their answers up to then."
+    )
+    if kc.students < FEWEST_STUDENTS:
+        return "none", f"Only {count(kc.students, 'student')} answered it, which is too few to tell."
+    if errors >= max(HARD_ERRORS, usual + VISIBLE_CHANGE) and is_clearly_above(errors, answers, usual):
+        return HARD, seen + (" Only one question tests it." if kc.questions == 1 else "")
+    if pd.isna(kc.practice_needed):
+        if not is_clearly_above(errors, answers, LOW_ERROR):
+            return "none", seen
+        if kc.questions == 1:
+            return (
+                CUT_SHORT,
+                f"{seen} Only one question tests it, so the skill cannot be told from the question.",
+            )
+        # In one order, errors also fall if the later questions are easier.
+        if curve.trend == "falls" and not curve.one_order:
+            return CUT_SHORT, f"{curve.sentence} Practice helps, but ends while errors are still common."
+        return "none", seen
+    kept, last = max(kc.practice_needed, FEWEST_KEPT), curve.main_points
+    # Its last questions may only be easy ones, so most students must also have mastered it.
+    if min(kc.practice, last) - kept >= FEWEST_TRIMMED and kc.mastered >= MOST:
+        worst = curve.observed[kept:last].max()
+        spare = f"From try {kept + 1} to try {last}, errors are {worst:.0%} at most"
+        return SPARE, f"{spare}, yet the median student has {kc.practice:,} tries."
+    return "none", seen

@@ -1,6 +1,8 @@
 """Which questions are suspects, and leaving some out of scores and mastery."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +12,11 @@ from kcdash.domain.question import Question, plain_text
 from kcdash.domain.quiz import text_key
 from kcdash.errors import KcdashError
 from kcdash.insights.discrimination import ItemStatistics, item_statistics
-from kcdash.insights.suspects import Choices, Flag, find_suspects
-from kcdash.store import items, left_out, questions, responses
+from kcdash.insights.suspects import TELLS_NOTHING, Choices, Flag, find_suspects
+from kcdash.store import doubted_keys, items, left_out, questions, quizzes, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.words import count
+from kcdash.words import count, shorten
 
 THIRDS = ("Weakest third", "Middle third", "Strongest third")
 RIGHT, WRONG = "Right", "Wrong"
@@ -88,6 +90,18 @@ class QuestionChecks:
         ranked = counts.assign(total=counts.sum(axis=1)).sort_values(["is_right", "total"], ascending=False)
         return ranked.drop(columns="total").reset_index()
 
+    def question(self, item: int) -> Question | None:
+        """An item's question, with the key by which the terms in use were marked. None if it has no text."""
+        asked = questions.load(self._store).get(questions.links(self._store).get(item, ""))
+        chosen = _chosen(self._store)
+        chosen = chosen[chosen.item == item]
+        if asked is None or chosen.empty:
+            return asked
+        keys, answer = chosen.option[chosen.correct].tolist(), text_key(asked.answer)
+        if answer in map(text_key, keys) or (answer and answer not in map(text_key, chosen.option)):
+            return asked
+        return replace(asked, answer=" or ".join(keys))
+
     def left_out(self) -> list[int]:
         """The ids of the course's items that are left out."""
         return [item for item in left_out.load(self._store) if item in items.steps(self._store)]
@@ -127,13 +141,67 @@ class QuestionChecks:
         return set(map(int, chosen))
 
 
+def how_it_went(row: Any) -> str:
+    """A row of `missed`, in words."""
+    wrong = f"{row.wrong:,} of {row.students:,} got it wrong"
+    return (
+        f"{wrong}, and {row.chosen_by:,} chose “{shorten(row.wrong_answer, 100)}”."
+        if row.chosen_by
+        else f"{wrong}."
+    )
+
+
 def options_to_pick_from(question: Question | None) -> int:
     """Among how many options a student picks one. 0 for a typed answer, or if several must be picked."""
     if question is None:
         return 0
     options = {text_key(plain_text(option)) for option in question.options}
     is_list = ";" in question.answer or "\n" in question.answer
-    return 0 if is_list and text_key(question.answer) not in options else len(question.options)
+    return 0 if is_list and text_key(question.answer) not in options else question.n_options or 0
+
+
+@cached
+def missed(store: Store) -> pd.DataFrame:
+    """A row for each item that has answers and is not left out, by id, the most missed first.
+
+    `label` says where it is. `students` and `wrong` count first answers, and `chosen_by` those that were
+    `wrong_answer`, the commonest wrong option, which is empty if unknown. `suspect` means a doubtful key.
+    """
+    table, chosen = _table(store), _chosen(store)
+    table = table[(table.students > 0) & ~table.left_out]
+    commonest = chosen[~chosen.correct].drop_duplicates("item").set_index("item").reindex(table.index)
+    wrong = (table.students * table.error_rate).round().astype(int)
+    rows = table[["title", "students", "error_rate"]].assign(
+        label=labels(store),
+        wrong=wrong,
+        wrong_answer=commonest.option.fillna(""),
+        chosen_by=commonest.students.fillna(0).astype(int),
+        suspect=table["flags"].map(lambda flags: bool(set(flags) - {TELLS_NOTHING})).astype(bool),
+    )
+    # Two more students in the divisor keep a question that one student met, and missed, from coming first.
+    return rows.iloc[np.argsort(-(wrong / (table.students + 2)).to_numpy(), kind="stable")]
+
+
+@cached
+def labels(store: Store) -> pd.Series:
+    """By item id: its quiz and its number there, or else its problem, with the step if that has several."""
+    table = items.load(store)
+    names = table.problem.where(~table.problem.duplicated(keep=False), table.problem + " " + table.step)
+    numbered = {
+        item: f"{quiz.id}, question {number}"
+        for quiz in quizzes.load(store)
+        for number, item in enumerate(quiz.items, 1)
+    }
+    return pd.Series([numbered.get(item, name) for item, name in names.items()], table.index, str)
+
+
+@cached
+def _chosen(store: Store) -> pd.DataFrame:
+    """`item`, `option`, `correct` and its number of `students` at first attempts, the most chosen first."""
+    answers = quizzes.answers(store)
+    first = answers[answers.attempt == 1].groupby(["item", "option", "correct"], observed=True)
+    counts = first.size().sort_values(ascending=False, kind="stable").reset_index(name="students")
+    return counts.astype({"option": str, "correct": bool})
 
 
 @cached
@@ -157,7 +225,8 @@ def _flags(store: Store) -> dict[int, list[Flag]]:
     asked, n_options = questions.load(store), np.zeros(responses.n_items(store), int)
     for item, question in questions.links(store).items():
         n_options[item] = options_to_pick_from(asked.get(question))
-    return find_suspects(_statistics(store), n_options, _choices(store))
+    doubts = {item: why for item, why in doubted_keys.by_item(store).items() if item in items.steps(store)}
+    return find_suspects(_statistics(store), n_options, _choices(store), doubts)
 
 
 @cached

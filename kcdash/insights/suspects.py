@@ -1,10 +1,10 @@
 """Questions whose answers suggest a fault, each with its evidence in a sentence.
 
-Every flag rests on a one-sided test, so a small class gets few flags rather than false ones.
+Every flag from the answers rests on a one-sided test, so a small class gets few flags rather than false ones.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +18,19 @@ WRONG_OPTION = "strong students prefer a wrong option"
 REVERSED = "stronger students miss it more"
 BELOW_CHANCE = "below chance"
 HARDLY_EVER_RIGHT = "almost nobody is right"
+DOUBTED = "a language model doubts the key"
 TELLS_NOTHING = "tells nothing"
-FLAGS = (WRONG_OPTION, REVERSED, BELOW_CHANCE, HARDLY_EVER_RIGHT, TELLS_NOTHING)  # the most serious first
+FLAGS = (
+    WRONG_OPTION,
+    REVERSED,
+    BELOW_CHANCE,
+    HARDLY_EVER_RIGHT,
+    DOUBTED,
+    TELLS_NOTHING,
+)  # most serious first
 
 FEWEST_STUDENTS = 15  # for any flag that compares stronger with weaker students
-FEWEST_OF_AN_OUTCOME = (
-    5  # with fewer right answers or fewer wrong ones, a correlation rests on single students
-)
+FEWEST_OF_AN_OUTCOME = 5  # with fewer right or fewer wrong answers, a correlation rests on single students
 LEVEL = 0.01  # of each one-sided test
 Z_LEVEL, Z_95 = float(ndtri(1 - LEVEL)), float(ndtri(0.975))
 HARDLY_EVER = 0.1  # a share right, for questions without options
@@ -48,11 +54,15 @@ class Choices(NamedTuple):
 
 
 def find_suspects(
-    statistics: ItemStatistics, n_options: NDArray[np.intp], choices: Choices | None = None
+    statistics: ItemStatistics,
+    n_options: NDArray[np.intp],
+    choices: Choices | None = None,
+    doubts: Mapping[int, str] | None = None,
 ) -> dict[int, list[Flag]]:
     """The flags of each item that has any, with the most serious items and flags first.
 
     `n_options` has the shape (n_items,): among how many options a student picks one, or 0 if unknown.
+    `doubts` are a language model's reasons to doubt some items' keys.
     """
     found = defaultdict(list)
     for item, flag in (
@@ -61,6 +71,9 @@ def find_suspects(
         *_seldom_right(statistics, n_options),
     ):
         found[item].append(flag)
+    for item, reason in (doubts or {}).items():
+        opinion = f"This is a language model's opinion, from reading the question: “{shorten(reason, 300)}”"
+        found[item].append(Flag(DOUBTED, opinion))
     for flags in found.values():
         flags.sort(key=lambda flag: FLAGS.index(flag.name))
 
@@ -127,7 +140,7 @@ def _undiscriminating(statistics: ItemStatistics) -> Iterator[tuple[int, Flag]]:
         if negative[item] and round(strong, 2) < round(weak, 2):
             yield item, Flag(REVERSED, f"{seen}.")
         elif flat[item]:
-            yield item, Flag(TELLS_NOTHING, f"{seen}, where {usual[item]:.2f} is usual at this error rate.")
+            yield item, Flag(TELLS_NOTHING, f"{seen}, far below that of other questions as hard as this.")
 
 
 def _preferred_options(statistics: ItemStatistics, choices: Choices) -> Iterator[tuple[int, Flag]]:

@@ -12,7 +12,6 @@ from kcdash.cli import kcdash
 from kcdash.curation import edits
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
-from kcdash.insights.findings import WORTH
 from tests.support.browser import press, settle
 from tests.support.pages import opened
 from tests.support.simulate import simulate, write_student_step
@@ -28,8 +27,19 @@ def small(course, tmp_path):
 
 def test_the_sample_shows_each_kind(sample):
     findings = sample.insights("Topics").findings(None)
-    assert {finding.kind for finding in findings} == set(WORTH)
-    assert all(finding.items and finding.evidence for finding in findings)
+    kinds = {
+        "suspect question",
+        "reteach",
+        "missing work",
+        "students",
+        "term change",
+        "add questions",
+        "trim",
+    }
+    assert {finding.kind for finding in findings} >= kinds
+    assert all((finding.items or finding.students) and finding.evidence for finding in findings)
+    times = ["this week", "when you can", "next year"]
+    assert [one.when for one in findings] == sorted((one.when for one in findings), key=times.index)
     assert sample.insights("Topics").findings() == findings[:5]
 
 
@@ -61,7 +71,13 @@ def test_it_follows_edits_and_questions_left_out(small, tmp_path):
     before = insights.mastery()
     small.question_checks.leave_out(items)
     assert "=1+1" not in set(insights.mastery().kc)
-    assert insights.kcs().loc[0, ["questions", "students", "advice"]].tolist() == [0, 0, "none"]
+    assert insights.kcs().loc[0, ["students", "advice", "evidence"]].tolist() == [
+        0,
+        "none",
+        "You left out its questions.",
+    ]
+    page = opened("insights", small, studio.model.name, **{"insights-tab": "KCs"})
+    assert not page.error
     small.question_checks.bring_back(items)
     pd.testing.assert_frame_equal(insights.mastery(), before)
 
@@ -96,35 +112,78 @@ def test_the_report_opens_with_the_findings(sample):
 )
 def test_trivial_models_have_every_tab(small, labels):
     small.add_model(KCModel.from_labels("Trivial", {item: labels(item) for item in small.items().index}))
-    for tab in ("What to do", "KCs", "Students", "Terms"):
+    for tab in ("This week", "Students", "KCs", "Next year"):
         assert not opened("insights", small, "Trivial", **{"insights-tab": tab}).error
-    for view in ("Who needs help", "One student"):
-        assert not opened(
-            "insights", small, "Trivial", **{"insights-tab": "Students", "students-view": view}
-        ).error
+    assert not opened("insights", small, "Trivial", **{"insights-tab": "Students", "heat-map": True}).error
 
 
-def test_a_model_without_answers_says_so(small):
+def test_a_model_without_answers_gives_no_advice_on_kcs(small, tmp_path):
     small.add_model(KCModel.from_labels("Narrow", {0: ["Only"]}))
     small.question_checks.leave_out([0])
+    assert not any(finding.kcs for finding in small.insights("Narrow").findings(None))
     with pytest.raises(KcdashError, match="no question of Narrow has any"):
-        small.insights("Narrow").findings()
-    assert "What to do" not in small.report("Narrow")
+        small.exports.write("Narrow", "mastery", tmp_path / "mastery.csv")
+
+
+def test_the_mastery_export_takes_kcs_from_another_model(small, tmp_path):
+    small.add_model(
+        KCModel.from_labels("Narrow", {item: ["Own"] for item in small.model("Planted").items_of[0]})
+    )
+    small.exports.write("Narrow", "mastery", tmp_path / "both.csv", inherit_from="Planted")
+    small.exports.write("Planted", "mastery", tmp_path / "planted.csv")
+    both, planted = (pd.read_csv(tmp_path / name) for name in ("both.csv", "planted.csv"))
+    assert both.KC.nunique() == 8 and "Own" in set(both.KC)
+    assert both.Mastery.tolist() == planted.Mastery.tolist()
+
+
+def test_canvas_outcomes(sample, tmp_path):
+    def outcomes(name):
+        sample.exports.write(name, "canvas-outcomes", tmp_path / "outcomes.csv")
+        return list(csv.reader((tmp_path / "outcomes.csv").read_text("utf-8").splitlines()))
+
+    model, (header, *rows) = sample.model("Generated"), outcomes("Generated")
+    assert header[:3] == ["vendor_guid", "object_type", "title"]
+    ratings = header.index("ratings")
+    assert not any(header[ratings + 1 :]) and {len(row) for row in rows} == {len(header)}
+    groups, found = {}, {}
+    for row in rows:
+        cells = dict(zip(header, row, strict=True))
+        if cells["object_type"] == "group":
+            groups[cells["vendor_guid"]] = cells["title"]
+            assert not any(row[header.index("calculation_method") :])
+        else:
+            found[cells["title"]] = groups[cells["parent_guids"]]
+            points = list(map(int, row[ratings::2]))
+            assert points == sorted(set(points), reverse=True) and int(cells["mastery_points"]) in points
+    assert found == {kc.name: model.topics[kc.topic].name for kc in model.kcs.values()}
+    assert len({row[0] for row in rows if " " not in row[0]}) == len(rows)
+
+    studio, kc = sample.studio("Generated"), next(iter(model.kcs))
+    studio.apply(edits.Rename(kc, "=1+1"), edits.Describe(kc, "a<b"))
+    [changed] = [row for row in outcomes(studio.model.name)[1:] if row not in rows]
+    assert changed[2:4] == [" =1+1", "a&lt;b"] and changed[0] not in {row[0] for row in rows}
+
+
+def test_with_the_older_term_chosen_no_finding_is_about_terms(sample):
+    sample.choose_terms([1])
+    assert "term change" not in {finding.kind for finding in sample.insights("Topics").findings(None)}
 
 
 @pytest.mark.browser
 def test_from_a_finding_to_its_questions_and_the_csv(app, page, tmp_path):
     sample = app.add_sample()
     insights = sample.insights("Topics")
-    reteach = next(finding for finding in insights.findings() if finding.kind == "reteach")
+    trim = next(finding for finding in insights.findings(None) if finding.kind == "trim")
     app.open(page, "insights", sample, model="Topics")
-    page.get_by_text("Its questions and curve").first.click()
+    page.get_by_role("tab", name="Next year").click()
+    card = page.get_by_test_id("stVerticalBlock").filter(has_text=trim.title).last
+    card.get_by_text("Its questions and curve").click()
     settle(page)
-    main = page.get_by_test_id("stMain")
-    assert reteach.title in main.inner_text()
-    assert sample.items().problem[reteach.items[0]] in main.inner_text()
-    assert main.locator(".js-plotly-plot").count() == 1
+    assert sample.items().problem[trim.items[0]] in card.inner_text()
+    assert card.locator(".js-plotly-plot").count() == 1
 
+    main = page.get_by_test_id("stMain")
+    page.get_by_role("tab", name="This week").click()
     page.get_by_text("The question and its answers").first.click()
     settle(page)
     suspect = insights.findings()[0]
@@ -134,6 +193,6 @@ def test_from_a_finding_to_its_questions_and_the_csv(app, page, tmp_path):
 
     page.get_by_role("tab", name="Students").click()
     with page.expect_download() as download:
-        press(page, "Download CSV")
+        press(page, "Download mastery")
     sample.exports.write("Topics", "mastery", tmp_path / "expected.csv")
     assert download.value.path().read_bytes() == (tmp_path / "expected.csv").read_bytes()

@@ -10,18 +10,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from kcdash.evaluation.learners.opportunities import opportunities
-from kcdash.insights.mastery.model import estimate_mastery
+from kcdash.insights.mastery import estimate_mastery
 
 SMOOTHING = (2, 4, 8, 16, 32)  # answers' worth of the class's share
 
 
-def first_half_of_each_kc(responses, tagging):
-    """Which rows are earlier. Every other student keeps all theirs, so late questions have answers too."""
+def first_half_of_each_kc(responses, tagging, *, everyone=False):
+    """Which rows are earlier. By default every other student keeps all, so late questions have answers too."""
     entries = opportunities(responses, tagging)
     pair = responses.student[entries.row].astype(np.int64) * tagging.n_kcs + entries.column
     earlier = np.ones(len(responses), bool)
     earlier[entries.row[entries.earlier >= (np.bincount(pair)[pair] + 1) // 2]] = False
-    return earlier | (responses.student % 2 == 0)
+    return earlier if everyone else earlier | (responses.student % 2 == 0)
 
 
 def up_to_a_random_moment(responses, tagging):
@@ -32,7 +32,7 @@ def up_to_a_random_moment(responses, tagging):
     return place < kept[responses.student]
 
 
-def predict_later(responses, tagging, problems, earlier):
+def predict_later(responses, tagging, earlier):
     """A row for each later answer and each of its KCs that the student had met, with the predictions."""
     past = replace(
         responses,
@@ -41,7 +41,7 @@ def predict_later(responses, tagging, problems, earlier):
         correct=responses.correct[earlier],
         attempt_order=None,
     )
-    mastery = estimate_mastery(past, tagging.only(earlier), problems)
+    mastery = estimate_mastery(past, tagging.only(earlier))
     known = pd.DataFrame(
         {name: getattr(mastery, name) for name in ("student", "column", "chance", "answers", "right")}
     )

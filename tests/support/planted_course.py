@@ -8,10 +8,9 @@ from scipy.special import expit
 from kcdash.domain.kc_model import KC, KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation.curves import learning_curves
-from kcdash.insights.kc_advice import advise
-from kcdash.insights.mastery.model import estimate_mastery
-from kcdash.insights.struggling import find_struggling
+from kcdash.evaluation.curves import observed_curves
+from kcdash.insights.kc_advice import kc_table, with_advice
+from kcdash.insights.mastery import estimate_mastery
 
 UNLEARNED, OVER_PRACTISED, CUT_SHORT, HARD_FOR_SOME = 0, 1, 2, (3, 4)
 WEAK_SHARE = 0.1
@@ -27,24 +26,13 @@ class Planted:
 
     def __post_init__(self):
         self.tagging = Tagging.of(self.model, self.responses)
-        self.items = {kc: set(own) for kc, own in self.model.items_of.items()}
 
     def mastery(self):
-        return estimate_mastery(
-            self.responses, self.tagging, np.arange(self.responses.n_items, dtype=np.int32)
-        )
+        return estimate_mastery(self.responses, self.tagging)
 
-    def covered(self):
-        """The share of the 95% intervals that hold the true mastery."""
-        mastery = self.mastery()
-        truth = self.true_mastery[mastery.student, mastery.column]
-        return np.mean((mastery.low <= truth) & (truth <= mastery.high))
-
-    def outcomes(self):
-        return advise(self.mastery(), learning_curves(self.responses, self.tagging), self.items, set())
-
-    def struggling(self):
-        return find_struggling(self.mastery(), list(self.items.values()), self.responses.n_students)
+    def kcs(self):
+        curves, items = observed_curves(self.responses, self.tagging), self.model.items_of
+        return with_advice(kc_table(self.mastery(), curves, items), items, ())
 
 
 def plant(*, students=200, kcs=12, one_order=False, faults=True, skill_spread=0.4, seed=0):

@@ -25,7 +25,7 @@ MOST_RESPONSES = 2_000_000
 class Choice(NamedTuple):
     title: str
     purpose: str
-    steps: str = ""  # how to import it in DataShop
+    steps: str = ""  # how to import it
     holds_responses: bool = False
 
 
@@ -44,6 +44,16 @@ CHOICES = {
     "table": Choice("Table of items and KCs", "For Excel: one row for each item and KC, with descriptions."),
     "topics": Choice("Table of items and topics", "The same table, with each item's topic as its KC."),
     "mastery": Choice("Students' mastery", "For Excel: one row for each student and KC.", "", True),
+    "students": Choice(
+        "Students to write to",
+        "For a mail merge: each student's status and missing work, with a draft message.",
+    ),
+    "canvas-outcomes": Choice(
+        "Outcomes for Canvas",
+        "Each KC as an outcome, in a group for its topic.",
+        """1. Open your course in Canvas and go to **Outcomes → Import**.
+2. Give it this file, without saving it from Excel first.""",
+    ),
     "transactions": Choice(
         "Transactions for DataShop",
         "Makes a new dataset there, with this model in it.",
@@ -54,6 +64,9 @@ CHOICES = {
    DataShop verifies it and puts it in the import queue.""",
         True,
     ),
+    "parameters": Choice(
+        "Parameters of AFM and BKT", "One row for each KC, for a tutor or your own analysis."
+    ),
     "student-ids": Choice("Key to the pseudonyms", "Each student's own id beside the one in these files."),
     "raw-kcs": Choice("Raw KCs", "What was extracted from each question, to keep or share."),
     "kt-benchmark": Choice(
@@ -62,16 +75,16 @@ CHOICES = {
 }
 
 
+# A course of quizzes has no dataset in DataShop, so these come first.
+FOR_QUIZZES = ["table", "students", "mastery", "canvas-outcomes", "topics"]
+FOR_DATASHOP = ("kc-model", "transactions")
+
+
 def choose_file(course: Course) -> str:
-    # A course of quizzes has no dataset in DataShop to add a model to.
-    first = "table" if any(term.quizzes for term in course.terms()) else "kc-model"
-    return st.radio(
-        "File",
-        list(CHOICES),
-        list(CHOICES).index(first),
-        format_func=lambda key: CHOICES[key].title,
-        captions=[choice.purpose for choice in CHOICES.values()],
-    )
+    first = FOR_QUIZZES if any(term.quizzes for term in course.terms()) else []
+    formats = list(dict.fromkeys([*first, *CHOICES]))
+    captions = [CHOICES[key].purpose for key in formats]
+    return st.radio("File", formats, format_func=lambda key: CHOICES[key].title, captions=captions)
 
 
 def choose_donor(course: Course, model: str) -> str | None:
@@ -101,13 +114,13 @@ def show_download(course: Course, model: str, file_format: str, donor: str | Non
         words = ["kcdash", "export", str(course.path), model, "--format", file_format, "-o", name]
         st.code(shlex.join(words + (["--inherit-from", donor] if donor else [])), None, wrap_lines=True)
     elif isinstance(made := _make(course, model, file_format, donor), tuple):
-        _offer(*made, name, checked=bool(choice.steps))
+        _offer(*made, name, checked=file_format in FOR_DATASHOP)
     else:
         if made:
             st.info(literal(made), icon=":material/info:")
         return
     if choice.steps:
-        st.markdown(f"**To import it in DataShop**\n\n{choice.steps}")
+        st.markdown(f"**To import it**\n\n{choice.steps}")
 
 
 def _offer(report: ExportReport, data: bytes, name: str, *, checked: bool) -> None:

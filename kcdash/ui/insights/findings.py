@@ -1,66 +1,64 @@
-"""The things most worth doing, each with what lies behind it."""
+"""The things worth doing, each with what lies behind it."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
 from kcdash.course import Course
 from kcdash.digest import digest
-from kcdash.insights.findings import Finding, Kind
-from kcdash.insights.insights import FIRST_FINDINGS
+from kcdash.insights.findings import Finding
+from kcdash.insights.insights import Insights
+from kcdash.insights.questions import how_it_went
 from kcdash.ui.insights.kcs import show_kc_evidence
+from kcdash.ui.insights.lesson import lesson_button
 from kcdash.ui.insights.questions import show_suspect
-from kcdash.ui.insights.students import student_table
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.question_list import question_list
+from kcdash.ui.widgets.question_list import paged
+from kcdash.words import shorten
 
-ICONS: dict[Kind, str] = {
+PAGE_SIZE = 7
+ICONS = {
     "suspect question": ":red[:material/report:]",
     "reteach": ":orange[:material/school:]",
-    "students": ":violet[:material/group:]",
+    "go over": ":orange[:material/quiz:]",
     "term change": ":blue[:material/date_range:]",
     "add questions": ":blue[:material/add_circle:]",
     "trim": ":green[:material/content_cut:]",
 }
 
 
-def show_findings(course: Course, model: str, findings: Sequence[Finding]) -> None:
-    if not findings:
-        st.success(
-            "The answers give no clear reason to change anything. A small class shows only large faults.",
-            icon=":material/check_circle:",
-        )
-        return
-    cards, starts = st.container(gap="xsmall"), range(0, len(findings), FIRST_FINDINGS)
-    page = st.pagination(len(starts), key=f"findings-{model}-{len(starts)}") if len(starts) > 1 else 1
-    start = starts[page - 1]
-    for number, finding in enumerate(findings[start : start + FIRST_FINDINGS], start + 1):
+def show_findings(course: Course, insights: Insights, findings: list[Finding]) -> None:
+    """Findings about questions and KCs, all for the same time."""
+    cards = st.container(gap="xsmall")
+    for finding in paged(findings, PAGE_SIZE, f"findings-{findings[0].when}-{insights.name}"):
         with cards.container(border=True, gap="xsmall"):
-            _card(course, model, finding, number)
+            _card(course, insights, finding)
 
 
-def _card(course: Course, model: str, finding: Finding, number: int) -> None:
-    key = f"finding-{digest(model, finding.kind, finding.kcs, finding.items, finding.students)}"
-    title = f"{ICONS[finding.kind]} **{number}\\. {literal(finding.title)}**"
-    st.markdown(f"{title}  \n{literal(finding.evidence)}")
-    labels = {
-        "suspect question": "The question and its answers",
-        "students": "The students and the questions",
-    }
-    details = st.expander(
-        labels.get(finding.kind, "Its questions and curve"), key=key, on_change="rerun", type="compact"
-    )
-    if not details.open:
+def _card(course: Course, insights: Insights, finding: Finding) -> None:
+    key = f"finding-{digest(insights.name, finding.kind, finding.kcs, finding.items)}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"{ICONS[finding.kind]} **{literal(finding.title)}**", width="stretch")
+        if finding.is_lesson:
+            lesson_button(course, insights, finding, key=key)
+    st.markdown(literal(finding.evidence))
+    if finding.is_lesson:
+        rows = insights.questions().loc[list(finding.items)]
+        st.markdown("\n".join(map(_question_line, rows.itertuples())))
         return
-    with details:
-        if finding.kind == "suspect question":
-            show_suspect(course, finding.items[0], key=key)
-        elif finding.kind == "students":
-            students, questions = st.columns(2)
-            with students:
-                everyone = course.insights(model).students()
-                student_table(everyone[everyone.index.isin(finding.students)], brief=True)
-            with questions:
-                question_list(course, finding.items, key=key)
-        else:
-            show_kc_evidence(course, model, finding.kcs[0], key=key)
+    is_suspect = finding.kind == "suspect question"
+    label = "The question and its answers" if is_suspect else "Its questions and curve"
+    if (details := st.expander(label, key=key, on_change="rerun", type="compact")).open:
+        with details:
+            if is_suspect:
+                show_suspect(course, finding.items[0], key=key)
+            else:
+                show_kc_evidence(course, insights, finding.kcs[0], key=key)
+
+
+def _question_line(row: Any) -> str:
+    label = f"**{literal(shorten(row.label, 60))}**" + " :red-badge[suspect]" * row.suspect
+    text = (
+        "" if row.title.startswith(row.label) else f"  \n  :small[:gray[{literal(shorten(row.title, 170))}]]"
+    )
+    return f"- {label}: {literal(how_it_went(row))}{text}"

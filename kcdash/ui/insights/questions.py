@@ -9,6 +9,7 @@ from kcdash.ui.actions import guarded
 from kcdash.ui.insights.answers_figure import answers_figure
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question import show_question
+from kcdash.ui.widgets.question_list import paged
 from kcdash.words import count, shorten
 
 PAGE_SIZE = 10  # suspects
@@ -39,7 +40,7 @@ def show_suspect(course: Course, item: int, *, key: str) -> None:
     question_place, evidence_place = st.columns(2, gap="medium")
     with question_place:
         st.caption(literal(" › ".join(filter(None, facts[["unit", "problem", "step"]]))))
-        if question := course.content.questions().get(facts["question"]):
+        if question := checks.question(item):
             show_question(course, question, compact=True)
         else:
             st.caption("The course has no text for this question. You can add it on the Data page.")
@@ -79,10 +80,8 @@ def _show_choice(course: Course, item: int, *, is_left_out: bool, key: str) -> N
 
 
 def _show_list(course: Course, rows: pd.DataFrame) -> None:
-    starts = range(0, len(rows), PAGE_SIZE)
     cards = st.container(gap="xsmall")
-    page = st.pagination(len(starts), key=f"suspects-page-{len(starts)}") if len(starts) > 1 else 1
-    for item, row in rows.iloc[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].iterrows():
+    for item, row in paged(rows, PAGE_SIZE, "suspects").iterrows():
         badges = [f":{'orange' if flag == TELLS_NOTHING else 'red'}-badge[{flag}]" for flag in row["flags"]]
         if row.left_out:
             badges = [":gray-badge[left out]"]

@@ -1,134 +1,148 @@
-"""Who needs help with what: a list, a heat map and one student's profile."""
+"""Who needs help with what: a list, a heat map, and each student's plan with a draft message."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
+from kcdash.colors import VERMILION
 from kcdash.course import Course
+from kcdash.digest import digest
+from kcdash.insights.insights import Insights
+from kcdash.insights.mastery import MASTERED
+from kcdash.insights.standing import MISSING_WORK, OK
 from kcdash.output import plain_file_name
-from kcdash.ui.insights.kcs import MASTERY_COLUMN, MASTERY_EXPLAINED
-from kcdash.ui.insights.mastery_figures import heat_map, profile_figure
-from kcdash.ui.text import literal
-from kcdash.words import count, listed
+from kcdash.ui.actions import plain_errors
+from kcdash.ui.insights.browser_buttons import copy_button
+from kcdash.ui.insights.kcs import MASTERY_EXPLAINED, share_column
+from kcdash.ui.text import chart_text, literal
+from kcdash.ui.widgets.question_list import paged, question_list
+from kcdash.words import count
 
-STUDENTS_A_PAGE, KCS_A_PAGE = 25, 40
-NO_TOOLBAR = {"displayModeBar": False}
-
-
-def show_students(course: Course, model: str) -> None:
-    everyone = course.insights(model).students()
-    behind = int((everyone.kcs_behind > 0).sum())
-    words, download = st.columns([4, 1])
-    words.markdown(
-        f"**{behind:,} of {count(len(everyone), 'student')}** {'is' if behind == 1 else 'are'} clearly "
-        "behind their classmates on at least one KC. Those who most need help come first."
-    )
-    words.caption(f"{MASTERY_EXPLAINED} With few answers on a KC, it leans on the student's other answers.")
-    download.download_button(
-        "Download CSV",
-        lambda: _csv(course, model),
-        plain_file_name(f"{course.name} {model} mastery.csv").replace(" ", "_"),
-        "text/csv",
-        help="Every student's mastery of each KC, under their own ids.",
-        icon=":material/download:",
-        on_click="ignore",
-        width="stretch",
-    )
-    views = {"Heat map": _show_heat_map, "Who needs help": _show_list, "One student": _show_one}
-    view = st.segmented_control(
-        "View",
-        list(views),
-        default="Heat map",
-        required=True,
-        key="students-view",
-        label_visibility="collapsed",
-    )
-    views[view](course, model, everyone)
+STUDENTS_A_PAGE = 25  # of the heat map
+SCALE = [(0, "#7F2A00"), (0.3, VERMILION), (0.6, "#F3DFA2"), (MASTERED, "#8FC3E8"), (1, "#1B5E94")]
+DOWNLOADS = {"students": "Download for a mail merge", "mastery": "Download mastery"}
 
 
-def student_table(students: pd.DataFrame, *, brief: bool = False, **selection: Any) -> Any:
-    """Rows of `Insights.students`. `selection` goes to `st.dataframe`."""
-    columns: dict[str, Any] = {
-        "student": "Student",
-        "mastery": MASTERY_COLUMN,
-        "answers": st.column_config.NumberColumn("Answers", format="localized"),
-        "kcs_behind": st.column_config.NumberColumn("KCs behind on"),
-    }
-    if not brief:
-        columns["needs_help_with"] = st.column_config.ListColumn("Most needs help with", width="large")
-    shown = students.assign(student=_labels(students), mastery=100 * students.mastery)
-    return st.dataframe(
-        shown[list(columns)], hide_index=True, column_config=columns, placeholder="", **selection
-    )
-
-
-def _show_heat_map(course: Course, model: str, everyone: pd.DataFrame) -> None:
-    insights = course.insights(model)
-    kcs = insights.kcs().query("students > 0")
-    chart = st.container()
-    st.caption("A dot means unknown: the student has answered no question of that KC.")
-    students = _page(everyone, STUDENTS_A_PAGE, "Students", model)
-    kcs = _page(kcs, KCS_A_PAGE, "KCs", model)
-    labels = dict(zip(students.student, _labels(students), strict=True))
-    chart.plotly_chart(heat_map(insights.mastery(list(labels)), labels, kcs), config=NO_TOOLBAR)
-
-
-def _show_list(course: Course, model: str, everyone: pd.DataFrame) -> None:
-    behind = everyone[everyone.kcs_behind > 0]
-    if behind.empty:
-        st.success("Nobody is clearly behind their classmates.", icon=":material/check_circle:")
-        return
-    key = f"behind-{model}-{hash(tuple(behind.index))}"
-    chosen = student_table(behind, key=key, on_select="rerun", selection_mode="single-row-required")
-    _show_profile(course, model, behind.iloc[[next(iter(chosen.selection.rows), 0)]])
-
-
-def _show_one(course: Course, model: str, everyone: pd.DataFrame) -> None:
-    labels = dict(zip(everyone.student, _labels(everyone), strict=True))
-    student = st.selectbox("Student", list(labels), format_func=labels.__getitem__, key="profile", width=420)
-    _show_profile(course, model, everyone[everyone.student == student])
-
-
-def _show_profile(course: Course, model: str, student: pd.DataFrame) -> None:
-    """`student` is one row of `Insights.students`."""
-    insights, facts = course.insights(model), student.iloc[0]
-    st.subheader(literal(_labels(student)[0]), anchor=False)
-    sentence = f"{count(facts.answers, 'answer')}, on {facts.kcs:,} of {count(len(insights.kcs()), 'KC')}."
-    if facts.needs_help_with:
-        most = ", most of all on" if facts.kcs_behind > len(facts.needs_help_with) else ":"
-        names = listed([f"“{name}”" for name in facts.needs_help_with])
-        sentence += f" Behind their classmates on {count(facts.kcs_behind, 'KC')}{most} {names}."
-    elif facts.kcs:
-        sentence += " Not clearly behind their classmates on any."
-    st.markdown(literal(sentence))
-    if facts.kcs:
-        own = insights.mastery([facts.student]).sort_values("mastery", kind="stable")
-        chart = st.container()
-        chart.plotly_chart(profile_figure(_page(own, KCS_A_PAGE, "KCs", facts.student)), config=NO_TOOLBAR)
-
-
-def _page(table: pd.DataFrame, size: int, what: str, key: str) -> pd.DataFrame:
-    starts = range(0, len(table), size)
-    if len(starts) < 2:
-        return table
+def show_students(course: Course, insights: Insights) -> None:
+    everyone = insights.students()
+    missing, behind = int((everyone.status == MISSING_WORK).sum()), int((everyone.kcs_behind > 0).sum())
     with st.container(horizontal=True, vertical_alignment="center"):
-        label = st.container(width=240)
-        start = starts[st.pagination(len(starts), key=f"{what}-page-{key}-{len(starts)}") - 1]
-    label.markdown(f"{what} {start + 1:,} to {min(start + size, len(table)):,} of {len(table):,}")
-    return table.iloc[start : start + size]
+        st.markdown(
+            f"So far, **{missing:,}** of {count(len(everyone), 'student')} missed some work, and "
+            f"**{behind:,}** fell clearly behind the class on a KC.",
+            width="stretch",
+        )
+        for file_format, label in DOWNLOADS.items() if insights.name else ():
+            name = plain_file_name(f"{course.name} {insights.name} {file_format}.csv").replace(" ", "_")
+            data = partial(_csv, course, insights.name or "", file_format)
+            st.download_button(label, data, name, "text/csv", icon=":material/download:", on_click="ignore")
+    as_map = everyone.kcs.any() and st.toggle("Show as a heat map", key="heat-map")
+    (_show_heat_map if as_map else _show_list)(course, insights, everyone)
 
 
-def _labels(students: pd.DataFrame) -> list[str]:
+def open_plan(course: Course, insights: Insights, student: str, label: str) -> None:
+    @st.dialog(literal(label), width="large")
+    def dialog() -> None:
+        with plain_errors():
+            _show_plan(course, insights, student)
+
+    dialog()
+
+
+def student_labels(students: pd.DataFrame) -> list[str]:
     return [
         f"{name} ({student})" if name not in ("", student) else student
         for student, name in zip(students.student, students["name"], strict=True)
     ]
 
 
-def _csv(course: Course, model: str) -> bytes:
+def _show_plan(course: Course, insights: Insights, student: str) -> None:
+    plan = insights.help_for(student)
+    if not plan.message:
+        st.success(
+            "No work is missing, and they are not clearly behind on any KC.", icon=":material/check_circle:"
+        )
+        return
+    message, questions = st.columns([3, 2], gap="medium") if plan.needs else (st.container(), st.container())
+    with message.container(key="draft-message"):
+        key = f"message-{digest(course.name, student, plan.message)}"
+        height = 380 if plan.needs else 180
+        st.text_area("Draft message", plan.message, height=height, key=key, persist_state="session")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            copy_button()
+            st.caption("Edit it as you like. kcdash sends nothing.")
+    lists = {f"Missed on {need.kc}": need.missed for need in plan.needs} | {"For practice": plan.practice}
+    for place, (title, items) in enumerate(lists.items()):
+        if items:
+            with questions.expander(f"{literal(title)} ({len(items)})"):
+                question_list(course, items, key=f"plan-{place}")
+
+
+def _show_list(course: Course, insights: Insights, everyone: pd.DataFrame) -> None:
+    columns: dict[str, Any] = {
+        "student": "Student",
+        "status": "Status",
+        "missed_quizzes": "Missed quizzes",
+        "blanks": st.column_config.NumberColumn("Blanks", help="Where a quiz has several."),
+        "mastery": share_column("Mean mastery", "blue", MASTERY_EXPLAINED),
+        "needs_help_with": st.column_config.ListColumn("Needs help with", width="large"),
+    }
+    shown = everyone.assign(
+        student=student_labels(everyone), status=everyone.status.replace(OK, "").str.capitalize()
+    )
+    chosen = st.dataframe(
+        shown[list(columns)],
+        hide_index=True,
+        height=282 if len(shown) > 7 else "content",
+        column_config=columns,
+        key=f"students-{insights.name}-{hash(tuple(everyone.index))}",
+        on_select="rerun",
+        selection_mode="single-row-required",
+        placeholder="",
+    )
+    place = next(iter(chosen.selection.rows), 0)
+    student = everyone.student.iloc[place]
+    st.subheader(literal(shown.student.iloc[place]), anchor=False)
+    _show_plan(course, insights, student)
+    if len(own := insights.mastery([student]).sort_values("mastery", kind="stable")):
+        columns = {
+            "kc": "KC",
+            "right": "Right",
+            "answers": "Answers",
+            "mastery": share_column("Mastery", "blue", MASTERY_EXPLAINED),
+            "class_median": share_column("Class median", "gray"),
+            "behind": "Behind",
+        }
+        st.dataframe(own[list(columns)].astype({"kc": str}), hide_index=True, column_config=columns)
+
+
+def _show_heat_map(course: Course, insights: Insights, everyone: pd.DataFrame) -> None:
+    chart, students = st.container(), paged(everyone, STUDENTS_A_PAGE, "heat-map")
+    st.caption(f"{MASTERY_EXPLAINED} An empty cell means that they answered no question of that KC.")
+    kcs = insights.kcs().query("students > 0").kc
+    mastery = insights.mastery(students.student.tolist()).pivot(
+        index="student", columns="kc", values="mastery"
+    )
+    # The numbers keep two labels that are cut to the same text apart.
+    cells = go.Heatmap(
+        z=mastery.reindex(index=students.student, columns=kcs),
+        x=[f"{number}. {chart_text(name, longest=40)}" for number, name in enumerate(kcs, 1)],
+        y=[chart_text(label) for label in student_labels(students)],
+        hovertemplate="%{y}<br>%{x}<br>Mastery: %{z:.0%}<extra></extra>",
+        hoverongaps=False,
+    ).update(zmin=0, zmax=1, colorscale=SCALE, colorbar_tickformat=".0%", xgap=2, ygap=2)
+    axis = {"type": "category", "showgrid": False, "fixedrange": True}
+    figure = go.Figure(cells, {"height": 22 * len(students) + 200, "margin": {"t": 0, "b": 0}})
+    figure.update_xaxes(axis, side="top", tickangle=-45).update_yaxes(axis, autorange="reversed")
+    chart.plotly_chart(figure, config={"displayModeBar": False})
+
+
+def _csv(course: Course, model: str, file_format: str) -> bytes:
     with tempfile.TemporaryDirectory(prefix="kcdash-") as folder:
-        course.exports.write(model, "mastery", path := Path(folder, "mastery.csv"))
+        course.exports.write(model, file_format, path := Path(folder, "students.csv"))
         return path.read_bytes()

@@ -1,7 +1,5 @@
 """What changed for each KC between two terms."""
 
-from typing import Any
-
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -10,10 +8,11 @@ from kcdash.colors import BLUE, GREY, VERMILION
 from kcdash.course import Course
 from kcdash.insights.terms import TermChanges
 from kcdash.ui.actions import fragment
+from kcdash.ui.insights.kcs import share_column
 from kcdash.ui.text import chart_text, literal
-from kcdash.words import count, listed, shorten
+from kcdash.words import shorten
 
-MOST_DRAWN, MOST_NAMED = 20, 4
+MOST_DRAWN = 20
 ROW_HEIGHT = 26
 
 
@@ -21,10 +20,7 @@ ROW_HEIGHT = 26
 def show_terms(course: Course, model_name: str) -> None:
     names = {term.number: term.name for term in course.terms()}
     if len(names) < 2:
-        st.info(
-            "Add another term's results on the Data page, and this shows what changed for each KC.",
-            icon=":material/info:",
-        )
+        st.caption("Add another term's results on the Data page, and this shows what changed for each KC.")
         return
     changes = course.insights(model_name).terms(*_choose_terms(names))
     assert changes is not None
@@ -35,7 +31,6 @@ def show_terms(course: Course, model_name: str) -> None:
         st.caption(f"{literal(model_name)} tags none of those questions.")
         return
     kcs = changes.most_notable_first()
-    st.markdown(_standing_out(kcs))
     st.plotly_chart(_figure(kcs[:MOST_DRAWN], changes.course.change), config={"displayModeBar": False})
     drawn = f"These are the {MOST_DRAWN} most notable of {len(kcs):,} KCs. " if len(kcs) > MOST_DRAWN else ""
     st.caption(
@@ -44,8 +39,6 @@ def show_terms(course: Course, model_name: str) -> None:
         "explains its change."
     )
     _show_one(course, model_name, changes, kcs)
-    with st.expander("All figures"):
-        _show_table(changes, kcs)
 
 
 def _choose_terms(names: dict[int, str]) -> tuple[int, int]:
@@ -57,23 +50,6 @@ def _choose_terms(names: dict[int, str]) -> tuple[int, int]:
     later = after.selectbox("Later term", numbers[:0:-1], format_func=names.__getitem__)
     options = [number for number in reversed(numbers) if number < later]
     return before.selectbox("Earlier term", options, format_func=names.__getitem__), later
-
-
-def _standing_out(kcs: pd.DataFrame) -> str:
-    notable = kcs[kcs.stands_out]
-    if notable.empty:
-        return "**No KC's change stands out from the rest of the course.**"
-    lines = []
-    for way, names in (
-        ("More", notable.name[notable.change > 0]),
-        ("Fewer", notable.name[notable.change < 0]),
-    ):
-        named = [f"**{literal(name)}**" for name in names[:MOST_NAMED]]
-        if len(names) > MOST_NAMED:
-            named.append(count(len(names) - MOST_NAMED, "other"))
-        if named:
-            lines.append(f"{way} errors, beyond the change in the rest of the course: {listed(named)}.")
-    return "  \n".join(lines)
 
 
 def _figure(kcs: pd.DataFrame, course_change: float) -> go.Figure:
@@ -139,40 +115,14 @@ def _show_one(course: Course, model_name: str, changes: TermChanges, kcs: pd.Dat
         return
     st.markdown(literal(changes.sentence_for(kc)))
     items = changes.items[changes.items.index.isin(course.model(model_name).items_of[kc])]
-    table = items.assign(title=course.item_titles().title).sort_values("change", key=abs, ascending=False)
-    st.dataframe(
-        table[["title"]].join(100 * table[["error_earlier", "error_later", "change"]]),
-        hide_index=True,
-        column_config={
-            "title": st.column_config.TextColumn("Question", width="large"),
-            **_rate_columns(changes),
-        },
+    titles = course.item_titles().title
+    table = items.assign(title=titles, change=100 * items.change).sort_values(
+        "change", key=abs, ascending=False
     )
-
-
-def _show_table(changes: TermChanges, kcs: pd.DataFrame) -> None:
-    rates = 100 * kcs[["error_earlier", "error_later", "change", "low", "high"]]
-    st.dataframe(
-        pd.concat(
-            [kcs.name, rates, kcs[["stands_out", "questions", "students_earlier", "students_later"]]], axis=1
-        ),
-        hide_index=True,
-        column_config={
-            "name": "KC",
-            **_rate_columns(changes),
-            "low": st.column_config.NumberColumn("Low", format="%+.1f"),
-            "high": st.column_config.NumberColumn("High", format="%+.1f"),
-            "stands_out": "Stands out",
-            "questions": "Shared questions",
-            "students_earlier": f"Students, {changes.earlier.name}",
-            "students_later": f"Students, {changes.later.name}",
-        },
-    )
-
-
-def _rate_columns(changes: TermChanges) -> dict[str, Any]:
-    return {
-        "error_earlier": st.column_config.NumberColumn(f"Wrong, {changes.earlier.name}", format="%.0f%%"),
-        "error_later": st.column_config.NumberColumn(f"Wrong, {changes.later.name}", format="%.0f%%"),
+    columns = {
+        "title": st.column_config.TextColumn("Question", width="large"),
+        "error_earlier": share_column(f"Wrong, {changes.earlier.name}", "gray"),
+        "error_later": share_column(f"Wrong, {changes.later.name}"),
         "change": st.column_config.NumberColumn("Change", format="%+.1f"),
     }
+    st.dataframe(table[list(columns)], hide_index=True, column_config=columns)

@@ -20,7 +20,7 @@ def curve_figure(curve: Curve, notes: Mapping[int, str] | None = None, *, small:
             curve.observed[:drawn], curve.students, notes or {}, name="Few students left", skip=main
         )
         traces.append(few.update(mode="markers", marker={"color": GREY, "symbol": "circle-open", "size": 5}))
-    if not small:
+    if not small and curve.predicted is not None:
         traces.append(
             go.Scatter(
                 x=curve.opportunity[:drawn],
@@ -86,6 +86,6 @@ def _styled(figure: go.Figure, points: int, *, small: bool) -> go.Figure:
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
         legend={"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0},
         hoverlabel={"align": "left"},
-        xaxis_title="Try (a student's first, second, third question on this KC)",
+        xaxis_title="Try (a student's first, second, third answer on this KC)",
         yaxis_title="Error rate",
     )

@@ -21,11 +21,14 @@ HOVERED_ITEMS = 3
 
 def show_curve(course: Course, model: str | KCModel, kc_id: int, *, key: str) -> None:
     """`model` is a saved model's name, or a model that may be unsaved."""
-    detail = course.review(model).curve_detail(kc_id)
+    show_curve_detail(course, course.review(model).curve_detail(kc_id), key=f"{key}-{kc_id}")
+
+
+def show_curve_detail(course: Course, detail: CurveDetail | None, *, key: str) -> None:
     if detail is None:
-        st.caption("Nobody has answered this KC's items, so it has no curve.")
+        st.caption("No answer to this KC's questions counts, so it has no curve.")
     else:
-        _explore(course, detail, f"{key}-{kc_id}")
+        _explore(course, detail, key)
 
 
 def show_category(curve: Curve) -> None:
@@ -62,7 +65,8 @@ def _explore(course: Course, detail: CurveDetail, key: str) -> None:
         config={"displayModeBar": False},
     )
     st.markdown(f"{sentence} :gray[{caveat.strip()}]" if caveat else sentence)
-    show_category(curve)
+    if curve.predicted is not None:
+        show_category(curve)
     _show_point(behind, key=choice)
 
 

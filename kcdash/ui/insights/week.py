@@ -1,0 +1,131 @@
+"""The first screen: how the newest quiz went, what to teach, and whom to write to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.insights.findings import Finding
+from kcdash.insights.insights import Insights
+from kcdash.insights.standing import MISSING_WORK
+from kcdash.insights.week import Week
+from kcdash.ui import shell
+from kcdash.ui.insights.findings import show_findings
+from kcdash.ui.insights.kcs import share_column
+from kcdash.ui.insights.students import open_plan, student_labels
+from kcdash.ui.text import literal
+from kcdash.ui.widgets.question_list import paged
+
+STUDENTS_A_PAGE = 8
+TAGGING_PAGE = "extract"
+
+
+def show_week(course: Course, insights: Insights) -> None:
+    heading, picker = st.columns([3, 2], gap="large", vertical_alignment="bottom")
+    if len(names := [unit.name for unit in reversed(insights.units())]) > 1:
+        # The key changes with a new quiz, so that the page opens on it.
+        key = f"unit-{course.name}-{names[0]}-{len(names)}"
+        insights = insights.after(
+            picker.selectbox(
+                "Quiz or unit", names, key=key, persist_state="page", label_visibility="collapsed"
+            )
+        )
+    week, findings = insights.week(), insights.findings(None)
+    date = f" :gray[· {week.unit.date.day} {week.unit.date:%B}]" if week.unit.date else ""
+    heading.subheader(literal(week.unit.name) + date, anchor=False)
+    teaching, writing = st.columns([3, 2], gap="large")
+    with teaching:
+        st.markdown(literal(week.summary))
+        if week.untagged:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.info(week.without_kcs, icon=":material/label_off:")
+                shell.next_step(TAGGING_PAGE, "Tag them")
+        _show_to_do(course, insights, findings)
+    with writing:
+        _show_change(week)
+        _show_students(course, insights, week)
+    _show_tables(week)
+
+
+def _show_to_do(course: Course, insights: Insights, findings: Sequence[Finding]) -> None:
+    if now := [one for one in findings if one.when == "this week" and not one.students]:
+        show_findings(course, insights, now)
+    else:
+        st.success(
+            "No KC or question went badly enough to need the class's time.", icon=":material/check_circle:"
+        )
+    if later := [one for one in findings if one.when == "when you can"]:
+        more = st.expander(
+            f"When you can: {len(later):,} more", key="when-you-can", on_change="rerun", type="compact"
+        )
+        if more.open:
+            with more:
+                show_findings(course, insights, later)
+
+
+def _show_change(week: Week) -> None:
+    rates = week.history.error_rate.dropna()
+    if len(rates) > 1 and week.unit.name in rates:
+        with st.container(border=True, gap="xsmall"):
+            st.metric(
+                f"Wrong answers, from {literal(rates.index[0])} to now",
+                f"{rates.iloc[-1]:.0%}",
+                chart_data=(100 * rates).round().tolist(),
+                chart_type="bar",
+            )
+            if week.changes:
+                st.caption(literal(" ".join(week.changes)))
+
+
+def _show_students(course: Course, insights: Insights, week: Week) -> None:
+    students = week.students
+    if students.empty:
+        st.success("Nobody has missing work here, or is clearly behind on its KCs.", icon=":material/group:")
+        return
+    rows = st.container(border=True, gap="xsmall")
+    for status, some in paged(students, STUDENTS_A_PAGE, f"write-to-{week.name}").groupby(
+        "status", sort=False
+    ):
+        title = (
+            ":material/assignment_late: **Missing work"
+            if status == MISSING_WORK
+            else ":material/group: **Behind"
+        )
+        rows.markdown(f"{title} ({(students.status == status).sum():,})**")
+        for row, label in zip(some.itertuples(), student_labels(some), strict=True):
+            words, action = rows.columns([5, 2], vertical_alignment="center")
+            words.markdown(f"{literal(label)}  \n:small[:gray[{literal(row.reason)}]]")
+            if action.button("Write", key=f"write-{row.Index}", icon=":material/mail:", width="stretch"):
+                open_plan(course, insights, row.student, label)
+
+
+def _show_tables(week: Week) -> None:
+    text = st.column_config.TextColumn
+    of_kcs: dict[str, Any] = {
+        "kc": text("KC", width=300),
+        "error_rate": share_column("Wrong"),
+        "earlier_error_rate": share_column(
+            "Wrong before", "gray", "On the KC's questions in earlier quizzes."
+        ),
+        "questions": "Questions",
+        "answers": "Answers",
+    }
+    of_questions: dict[str, Any] = {
+        "label": "Question",
+        "error_rate": share_column("Wrong", help="Of first answers."),
+        "students": "Students",
+        "wrong_answer": text("Commonest wrong answer", width=180),
+        "chosen_by": "Chosen by",
+        "title": text("Text", width="large"),
+    }
+    if not week.questions.chosen_by.any():
+        del of_questions["wrong_answer"], of_questions["chosen_by"]
+    views = {"By KC": (week.kcs, of_kcs), "By question": (week.questions, of_questions)}
+    if names := [name for name, (table, _) in views.items() if len(table)]:
+        view = st.segmented_control("How it went, the worst first", names, default=names[0], required=True)
+        table, columns = views[view]
+        if week.kcs.earlier_error_rate.isna().all():
+            columns.pop("earlier_error_rate", None)
+        st.dataframe(table[list(columns)], hide_index=True, column_config=columns, placeholder="")
+        st.caption(f"In the course so far, {week.error_rate_so_far:.0%} of answers were wrong.")
