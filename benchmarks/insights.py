@@ -80,12 +80,12 @@ def predictions() -> Table:
 def real_classes() -> Table:
     table = Table(
         "Advice in real classes of 40",
-        f"{CLASSES} classes of {CLASS_SIZE} are drawn from each course, and each is imported as a course of its "
-        "own. The first KC to reteach is set against the error rates of the students not drawn: is it among "
-        "the worst quarter of all KCs, and of those that at least three of the class met? A class with nothing "
-        "to reteach counts as a miss. Then each student's later half of every KC is hidden, and students are "
-        "named as behind from the rest. The last columns give the errors in the hidden answers on that KC: of "
-        "those named, of their classmates, and of as many students named by the lowest overall score. "
+        f"{CLASSES} classes of {CLASS_SIZE} are drawn from each course, and each is imported by itself. The "
+        "first KC to reteach is set against the error rates of the students not drawn: is it among the worst "
+        "quarter of all KCs, and of those that three of the class or more met? A class with nothing to "
+        "reteach counts as a miss. Then each student's later half of every KC is hidden, and students are "
+        "named as behind from the rest. The last columns give the errors in the hidden answers on that KC: "
+        "of those named, of their classmates, and of as many students named by the lowest overall score. "
         "These are development figures: the rules were chosen on other draws from these courses.",
         [
             "Course",

@@ -57,7 +57,7 @@ def find(
         list(_about_terms(standing, terms)),
         *(list(_for_next_year(standing, one)) for one in ("add questions", "trim")),
     ]
-    found = []
+    found: list[Finding] = []
     for when in ("this week", "when you can", "next year"):
         turns = zip_longest(
             *([one for one in kind if one.when == when] for kind in map(_only_a_few_now, kinds))
@@ -112,7 +112,8 @@ def _to_reteach(standing: Standing, week: Week, missed: pd.DataFrame) -> Iterato
 def _to_go_over(week: Week, reteach: list[Finding]) -> Iterator[Finding]:
     """The week's hard questions, unless there are enough KCs to reteach."""
     lessons = [one for one in reteach if one.when == "this week"]
-    questions = week.questions.drop([item for one in lessons for item in one.items], errors="ignore")
+    covered = week.questions.index.isin([item for one in lessons for item in one.items])
+    questions = week.questions[~covered & ~week.questions.suspect]
     usual = min(week.error_rate_so_far, HARD_ERRORS)
     hard = [
         row.Index

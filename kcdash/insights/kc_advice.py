@@ -87,8 +87,9 @@ def with_advice(
 
 
 def is_clearly_above(error_rate: float, answers: int, usual: float) -> bool:
-    """Whether so many wrong answers would be rare at the usual rate."""
-    return bool(bdtrc(round(error_rate * answers) - 1, answers, usual) < LEVEL)
+    """Whether so many wrong answers would be rare at the usual rate, and the gap is one that matters."""
+    is_rare = bdtrc(round(error_rate * answers) - 1, answers, usual) < LEVEL
+    return bool(is_rare and error_rate >= usual + VISIBLE_CHANGE)
 
 
 def _practice_needed(curve: Curve) -> int | None:
@@ -100,36 +101,30 @@ def _practice_needed(curve: Curve) -> int | None:
 
 def _diagnose(kc: Any, curve: Curve) -> tuple[str, str]:
     """From a row of the table. Every figure that the sentence quotes is in that row or on the curve."""
-    errors, answers = kc.latest_error_rate, kc.latest_answers
-    usual = LOW_ERROR if np.isnan(kc.usual_error_rate) else kc.usual_error_rate
-    seen = (
-        f"Of the latest {count(answers, 'answer')} on it, from {count(kc.students, 'student')}, {errors:.0%} "
-    )
-    seen += (
-        "were wrong."
-        if np.isnan(kc.usual_error_rate)
-        else f"were wrong, against {usual:.0%} of all their answers up to then."
-    )
     if kc.students < FEWEST_STUDENTS:
         return "none", f"Only {count(kc.students, 'student')} answered it, which is too few to tell."
-    if errors >= max(HARD_ERRORS, usual + VISIBLE_CHANGE) and is_clearly_above(errors, answers, usual):
-        return HARD, seen + (" Only one question tests it." if kc.questions == 1 else "")
-    if pd.isna(kc.practice_needed):
-        if not is_clearly_above(errors, answers, LOW_ERROR):
-            return "none", seen
-        if kc.questions == 1:
-            return (
-                CUT_SHORT,
-                f"{seen} Only one question tests it, so the skill cannot be told from the question.",
-            )
-        # In one order, errors also fall if the later questions are easier.
-        if curve.trend == "falls" and not curve.one_order:
-            return CUT_SHORT, f"{curve.sentence} Practice helps, but ends while errors are still common."
-        return "none", seen
-    kept, last = max(kc.practice_needed, FEWEST_KEPT), curve.main_points
-    # Its last questions may only be easy ones, so most students must also have mastered it.
+    errors, answers, usual = kc.latest_error_rate, kc.latest_answers, kc.usual_error_rate
+    seen = f"Of the latest {count(answers, 'answer')} on it, from {count(kc.students, 'student')}, "
+    seen += f"{errors:.0%} were wrong"
+    seen += "." if np.isnan(usual) else f", against {usual:.0%} of all their answers up to then."
+    only_one = " Only one question tests it, so the question may be hard and not the skill." * (
+        kc.questions == 1
+    )
+    is_unfinished = pd.isna(kc.practice_needed) and is_clearly_above(errors, answers, LOW_ERROR)
+    is_hard = errors >= HARD_ERRORS and is_clearly_above(errors, answers, np.nan_to_num(usual, nan=LOW_ERROR))
+    last = curve.main_points
+    kept = last if pd.isna(kc.practice_needed) else max(kc.practice_needed, FEWEST_KEPT)
+    # In one order, errors also fall if the later questions are easier.
+    is_learned = curve.trend == "falls" and not curve.one_order
+
+    if is_hard and not (is_unfinished and is_learned and curve.observed[last - 1] < HARD_ERRORS):
+        return HARD, seen + only_one
+    if is_unfinished and is_learned:
+        return CUT_SHORT, f"{curve.sentence} Practice helps, but ends while errors are still common."
+    if is_unfinished and only_one:
+        return CUT_SHORT, seen + only_one
+    # The last questions may only be easy ones, so most students must also have mastered it.
     if min(kc.practice, last) - kept >= FEWEST_TRIMMED and kc.mastered >= MOST:
-        worst = curve.observed[kept:last].max()
-        spare = f"From try {kept + 1} to try {last}, errors are {worst:.0%} at most"
+        spare = f"From try {kept + 1} to try {last}, errors are {curve.observed[kept:last].max():.0%} at most"
         return SPARE, f"{spare}, yet the median student has {kc.practice:,} tries."
     return "none", seen

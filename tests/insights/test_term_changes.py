@@ -12,7 +12,6 @@ from kcdash.domain.kc_model import KC
 from kcdash.domain.responses import Responses
 from kcdash.insights.term_changes import compare_terms, holm
 from kcdash.insights.terms import term_changes
-from kcdash.ui.text import literal
 from tests.support.two_terms import import_term, two_terms
 
 
@@ -138,11 +137,12 @@ def test_the_page_names_what_stands_out_and_lists_its_questions(course, tmp_path
     model = replace(model, kcs={**model.kcs, 0: KC("<b>$x$")})
     app = AppTest.from_function(terms_page, args=(course.path,), default_timeout=60)
     import_term(course, tmp_path / "a.txt", first, model)
-    assert "Add another term" in app.run().info[0].value
+    assert "Add another term" in app.run().caption[0].value
 
     import_term(course, tmp_path / "b.txt", second, model)
-    assert app.run().markdown[1].value.startswith("More errors")
-    assert app.markdown[1].value.endswith(f": **{literal('<b>$x$')}**.")
+    [finding] = (one for one in course.insights("Planted").findings(None) if one.kind == "term change")
+    assert finding.title == "Find out why “<b>$x$” went worse than the term before"
+    app.run()
     figure = json.loads(app.get("plotly_chart")[0].proto.spec)
     assert figure["layout"]["yaxis"]["ticktext"][-1] == "&lt;b&gt;&#36;x&#36;"
     questions = app.selectbox[0].select_index(0).run().dataframe[0].value

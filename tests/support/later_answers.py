@@ -16,7 +16,7 @@ SMOOTHING = (2, 4, 8, 16, 32)  # answers' worth of the class's share
 
 
 def first_half_of_each_kc(responses, tagging, *, everyone=False):
-    """Which rows are earlier. By default every other student keeps all, so late questions have answers too."""
+    """Which rows are earlier. By default every other student keeps all, so late questions have answers."""
     entries = opportunities(responses, tagging)
     pair = responses.student[entries.row].astype(np.int64) * tagging.n_kcs + entries.column
     earlier = np.ones(len(responses), bool)

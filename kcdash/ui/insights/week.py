@@ -56,9 +56,9 @@ def _show_to_do(course: Course, insights: Insights, findings: Sequence[Finding])
             "No KC or question went badly enough to need the class's time.", icon=":material/check_circle:"
         )
     if later := [one for one in findings if one.when == "when you can"]:
-        more = st.expander(
-            f"When you can: {len(later):,} more", key="when-you-can", on_change="rerun", type="compact"
-        )
+        others = f", and {len(later) - 1:,} more" if later[1:] else ""
+        label = f"When you can: {literal(later[0].title)}{others}"
+        more = st.expander(label, key="when-you-can", on_change="rerun", type="compact")
         if more.open:
             with more:
                 show_findings(course, insights, later)
