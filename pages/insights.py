@@ -17,6 +17,7 @@ from kcdash.ui.insights.week import show_week
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.report import report_download
+from kcdash.words import count
 
 
 def body(course: Course) -> None:
@@ -61,6 +62,8 @@ def show_next_year(course: Course, insights: Insights, findings: list[Finding]) 
         st.success(
             "The answers give no clear reason to add or trim questions.", icon=":material/check_circle:"
         )
+    if lesser := len(insights.kcs().query("diagnosis != 'none' and advice == 'none'")):
+        st.caption(f"The KCs tab has {count(lesser, 'less pressing case')}.")
     st.subheader("From term to term", anchor=False)
     show_terms(course, insights.name or "")
 

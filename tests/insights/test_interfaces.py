@@ -34,7 +34,6 @@ def test_the_sample_shows_each_kind(sample):
         "students",
         "term change",
         "add questions",
-        "trim",
     }
     assert {finding.kind for finding in findings} >= kinds
     assert all((finding.items or finding.students) and finding.evidence for finding in findings)
@@ -89,7 +88,8 @@ def test_the_command(sample):
         )
 
     facts = json.loads(printed := run("Topics", "--json"), parse_constant=pytest.fail)
-    assert {kc["advice"] for kc in facts["kcs"]} == {"reteach", "add questions", "trim", "none"}
+    assert {kc["advice"] for kc in facts["kcs"]} == {"reteach", "add questions", "none"}
+    assert "spare practice" in {kc["diagnosis"] for kc in facts["kcs"]}
     assert all(
         0 <= kc["mastered"] <= 1 and 0 < kc["error_rate"] < 1 and kc["questions"] for kc in facts["kcs"]
     )
@@ -173,13 +173,13 @@ def test_with_the_older_term_chosen_no_finding_is_about_terms(sample):
 def test_from_a_finding_to_its_questions_and_the_csv(app, page, tmp_path):
     sample = app.add_sample()
     insights = sample.insights("Topics")
-    trim = next(finding for finding in insights.findings(None) if finding.kind == "trim")
+    add = next(finding for finding in insights.findings(None) if finding.kind == "add questions")
     app.open(page, "insights", sample, model="Topics")
     page.get_by_role("tab", name="Next year").click()
-    card = page.get_by_test_id("stVerticalBlock").filter(has_text=trim.title).last
+    card = page.get_by_test_id("stVerticalBlock").filter(has_text=add.title).last
     card.get_by_text("Its questions and curve").click()
     settle(page)
-    assert sample.items().problem[trim.items[0]] in card.inner_text()
+    assert sample.items().problem[add.items[0]] in card.inner_text()
     assert card.locator(".js-plotly-plot").count() == 1
 
     main = page.get_by_test_id("stMain")

@@ -247,9 +247,9 @@ def test_from_a_new_quiz_file_to_a_copied_message_in_six_clicks(app, page, cours
 
     go_to(page, "Data")
     with page.expect_file_chooser() as chooser:
-        page.get_by_test_id("stFileUploaderDropzone").first.get_by_role("button").click()
+        page.get_by_test_id("stFileUploaderDropzone").first.locator("button").click()
     chooser.value.set_files(newest)
-    page.get_by_role("button", name="Import", exact=False).and_(page.locator(":enabled")).first.click()
+    page.locator("button[kind=primary]", has_text="Import").click()
     settle(page)
     go_to(page, "Insights")
     page.get_by_role("button", name="Write").first.click()
