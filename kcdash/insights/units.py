@@ -40,10 +40,14 @@ class Work:
 
     def up_to(self, unit: int) -> "Work":
         """Without the units after that place."""
-        arrays = (array[:, : unit + 1] for array in (self.took, self.missed, self.blanks))
+        took, missed, blanks = (
+            self.took[:, : unit + 1],
+            self.missed[:, : unit + 1],
+            self.blanks[:, : unit + 1],
+        )
         unit_of_item = np.where(self.unit_of_item <= unit, self.unit_of_item, -1).astype(np.int16)
-        blanks = self.marked_blanks[unit_of_item[self.marked_blanks.item] >= 0]
-        return Work(self.units[: unit + 1], self.roll, *arrays, unit_of_item, blanks)  # type: ignore[call-arg]
+        marked = self.marked_blanks[unit_of_item[self.marked_blanks.item] >= 0]
+        return Work(self.units[: unit + 1], self.roll, took, missed, blanks, unit_of_item, marked)
 
 
 @cached
