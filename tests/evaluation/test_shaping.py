@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from kcdash.curation import edits
@@ -20,7 +21,11 @@ SIMULATED = simulate_skills(students=40, questions=64)
 def shaped(course, tmp_path):
     """A model named Mine, which is unlike the course's human one and has topics."""
     human = replace(corrupt(SIMULATED, 0.9, seed=0), name="Human")
-    course.import_files([write_student_step(tmp_path / "steps.txt", SIMULATED.responses, [human])])
+    path = write_student_step(tmp_path / "steps.txt", SIMULATED.responses, [human])
+    steps = pd.read_csv(path, sep="\t")
+    steps["First Transaction Time"] = pd.date_range("2025-01-06", periods=len(steps), freq="min")
+    steps.to_csv(path, sep="\t", index=False)
+    course.import_files([path])
     model = SIMULATED.model
     kcs = {kc: replace(details, topic=kc % 3) for kc, details in model.kcs.items()}
     topics = {topic: Topic(f"Topic {topic}") for topic in range(3)}

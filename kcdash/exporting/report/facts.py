@@ -14,8 +14,6 @@ from kcdash.errors import Cancelled, KcdashError
 from kcdash.evaluation.scores import Scores
 from kcdash.exporting.report.making import making
 from kcdash.exporting.report.rendering import MAP_SIZE, Chapter, Map, Section, render
-from kcdash.insights.estimates import NoAnswers
-from kcdash.insights.findings import Finding
 from kcdash.insights.insights import Insights
 from kcdash.progress import Progress, portion, silent
 from kcdash.store import history, raw_kcs, summary, terms
@@ -42,7 +40,7 @@ def report(store: Store, name: str, progress: Progress = silent, *, rival: str |
         simulated=summary.simulated(store),
         info=summary.info(store),
         model=model,
-        findings=_findings(store, name),
+        findings=Insights(store, name).findings() if summary.info(store)["responses"] else None,
         verdict=verdict,
         no_verdict=f"{no_verdict} {terms.basis(store)}",
         changes=review.changes(portion(progress, 0.3, 0.4)),
@@ -52,14 +50,6 @@ def report(store: Store, name: str, progress: Progress = silent, *, rival: str |
         making=list(making(model)),
         edits=[*model.recipe.get("edits", ()), *edits],
     )
-
-
-def _findings(store: Store, name: str) -> list[Finding] | None:
-    """None if no response has a KC of the model."""
-    try:
-        return Insights(store, name).findings()
-    except NoAnswers:
-        return None
 
 
 def _chapters(model: KCModel, sections: list[Section]) -> list[Chapter]:
