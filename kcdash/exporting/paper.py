@@ -118,9 +118,11 @@ def _result(name: str, title: str, table: pd.DataFrame, line: pd.Series | None =
     across, *columns = table.columns
     if not columns:
         return None
-    figure = Figure(figsize=(10, 3.2 if across == K else 2.2), layout="constrained")
+    figure = Figure(figsize=(10, 3.2 if across == K else 2.4), layout="constrained")
     figure.suptitle(title)
-    panels = figure.subplots(1, len(columns), sharey=across == MODEL, squeeze=False)[0]
+    # Scores of one kind share a scale, or a gap in the fourth digit would look as wide as any other.
+    one_scale = across == MODEL and columns[0] not in SIZES.values()
+    panels = figure.subplots(1, len(columns), sharex=one_scale, sharey=across == MODEL, squeeze=False)[0]
     table = table.copy()
     for panel, column in zip(panels, columns, strict=True):
         panel.set_title(column, size=10)
@@ -131,7 +133,8 @@ def _result(name: str, title: str, table: pd.DataFrame, line: pd.Series | None =
             panel.set_ylim(len(table) - 0.5, -0.5)
             panel.margins(x=0.25)
             panel.xaxis.set_major_locator(MaxNLocator(3))
-            panel.ticklabel_format(axis="x", useOffset=False)
+            for row, value in table[column].dropna().items():
+                panel.annotate(f"{value:.3g}", (value, row), (0, 5), textcoords="offset points", ha="center")
             panel.grid(axis="y", linewidth=0.3)
             continue
         panel.plot(table[K], table[column], color=colors.BLUE, marker="." if line is not None else "")
