@@ -1,83 +1,68 @@
-"""The first verdict on a course, against the last release."""
+"""`kcdash compare` with nothing stored, from the start of the process to its end."""
 
-import json
-import os
+import resource
+import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.table import Table, main, reference_data
+import numpy as np
 
-RELEASE = "872f209"
+from benchmarks import large_course
+from benchmarks.table import Table, main, reference_data, seconds
+from kcdash import Course
+
 REPEATS = 3
-ROOT = Path(__file__).parents[1]
-IMPORT = "import sys, kcdash; kcdash.Course(sys.argv[1], create=True).import_files(sys.argv[2:])"
-VERDICT = """
-import json, shutil, sys, time
-import numpy, pandas, kcdash
-for copy in ("cold", "loaded"):
-    course = kcdash.Course(shutil.copy(sys.argv[1], f"{sys.argv[1]}.{copy}"))
-    start = time.perf_counter()
-    course.scores.verdict(sys.argv[2], **json.loads(sys.argv[3]))
-    print(time.perf_counter() - start)
-"""
+MOST_SECONDS = 4
+COMMANDS = {"The verdict and its table": [], "With `--json`, which cross-validates two AFMs": ["--json"]}
 
 
 def run() -> Table:
     table = Table(
         "The first verdict",
-        "One model against its rival and the three baselines, with nothing stored. The page shows the "
-        "verdict first, and adds the second opinion when it arrives. "
-        "A new process must first load the compiled code. A second copy of the course in that process finds "
-        f"it loaded. The best of {REPEATS}, beside release 0.1.0 taken from this repository's history.",
-        ["Course, model", "Process", "0.1.0", "Verdict", "Ratio", "With the second opinion"],
+        "`kcdash compare` on the human model, a copy with every third item retagged, and the three baselines. "
+        "Each run is a new process on a course with nothing stored. The large course is simulated, and ten "
+        f"times the size of databases. The verdict's time is the best of {REPEATS}.",
+        ["Course", "Output", "Time", "CPU time"],
     )
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "kcdash"], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        for course, model in (("statics", "GPT-4o"), ("statics", "F2011"), ("databases", "Instructors")):
-            times = [
-                _seconds(Path(folder), course, model),
-                _seconds(ROOT, course, model, second_opinion=False),
-                _seconds(ROOT, course, model),
-            ]
-            for process, then, now, whole in zip(("New", "Code loaded"), *times, strict=True):
-                if course == "statics":
-                    table.expect(
-                        now <= then / 2,
-                        what=f"the ratio for {model} ({process.lower()})",
-                        found=f"{now / then:.2f}",
-                        target="at most 0.5",
-                    )
-                table.rows.append(
-                    [
-                        f"{course}, {model}",
-                        process,
-                        f"{then:.2f} s",
-                        f"{now:.2f} s",
-                        f"{now / then:.2f}",
-                        f"{whole:.2f} s",
-                    ]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        files = {
+            "databases": reference_data() / "databases/student_step.zip",
+            "large": large_course.write(folder)[0],
+        }
+        for course, file in files.items():
+            path = _with_two_models(folder / f"{course}.duckdb", file)
+            for output, options in COMMANDS.items():
+                took, cpu = min(_compare(path, options) for _ in range(1 if options else REPEATS))
+                table.rows.append([course, output, f"{took:.1f} s", f"{cpu:.1f} s"])
+                what = f'"{output}" on {course}'
+                table.expect(
+                    took <= MOST_SECONDS, what=what, found=f"{took:.1f} s", target=f"{MOST_SECONDS} s"
                 )
     return table
 
 
-def _seconds(code: Path, course: str, model: str, **options: bool) -> list[float]:
-    """In a new process, and with the compiled code loaded."""
+def _with_two_models(path: Path, file: Path) -> Path:
+    course = Course(path, create=True)
+    course.import_files([file])
+    human = course.model(course.models()[0].name)
+    items = list(human.tags)[::3]
+    donors = np.random.default_rng(0).permutation(items).tolist()
+    retagged = {item: human.tags[donor] for item, donor in zip(items, donors, strict=True)}
+    course.add_model(replace(human, name="Retagged", origin="generated", tags={**human.tags, **retagged}))
+    course.close()
+    return path
 
-    def python(*arguments: object) -> str:
-        command = [sys.executable, "-c", *map(str, arguments)]
-        return subprocess.check_output(
-            command, cwd=code, env={**os.environ, "PYTHONPATH": str(code)}, text=True
-        )
 
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "course.duckdb")
-        python(IMPORT, path, reference_data() / course / "student_step.zip")
-        python(VERDICT, path, model, json.dumps(options))  # compiles, if nothing has yet
-        runs = [map(float, python(VERDICT, path, model, json.dumps(options)).split()) for _ in range(REPEATS)]
-        return [min(times) for times in zip(*runs, strict=True)]
+def _compare(path: Path, options: list[str]) -> tuple[float, float]:
+    """Seconds on the clock and on the CPU."""
+    command = [sys.executable, "-m", "kcdash", "compare", shutil.copy(path, path.with_stem("copy")), *options]
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    took = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+    return took, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 if __name__ == "__main__":

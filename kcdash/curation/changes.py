@@ -62,7 +62,7 @@ def changes_of(store: Store, model: KCModel, progress: Progress) -> Changes | No
     }
     cohort, tagging = cohorts.cohort(store, "test"), cohorts.tagging(store, model, "test")
     rows = tagging.covered | cohorts.tagging(store, before, "test").covered
-    with_all, changes = TaggedResponses(cohort, tagging, rows).transfer(), []
+    with_all, changes = TaggedResponses(cohort, tagging, rows).transfer(), list[Change]()
     for (lost, gained), items in groups.items():
         progress(len(changes) / len(groups), "Testing each change")
         undone = {item: tuple({*model.tags.get(item, ())} - gained | lost) for item in items}

@@ -2,15 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
 
 from kcdash import language
 from kcdash.curation.apply import LONGEST_NAME
 from kcdash.domain.kc_model import KCModel
 from kcdash.words import listed, shorten, unused
-
-T = TypeVar("T", int, str)
 
 KEY_WORDS = 2
 BROADER = 4  # times as many items
@@ -27,21 +24,22 @@ def distinction(
     """
     staying = sorted({*model.items_of[kc]} - {*leaving})
 
-    def marks(of_item: Callable[[int], Iterable[T]], tie_break: Callable[[T], object]) -> list[T]:
-        gone, kept = (
-            Counter(mark for item in part for mark in {*of_item(item)}) for part in (leaving, staying)
-        )
+    def marks(of_item: Mapping[int, set[str]], tie_break: Callable[[str], float]) -> list[str]:
+        gone, kept = (Counter(mark for item in part for mark in of_item[item]) for part in (leaving, staying))
         lead = {mark: gone[mark] / len(leaving) - kept[mark] / len(staying) for mark in gone}
         clear = (mark for mark in lead if lead[mark] >= LEAST_CONTRAST)
         return sorted(clear, key=lambda mark: (-lead[mark], tie_break(mark), mark))
 
-    def terms(item: int) -> list[str]:
-        found = filter(language.is_word, language.tokens(texts.get(item, "").lower(), spoken))
-        return [word for word in found if language.frequency(word, spoken) < language.FUNCTION_WORD]
+    def terms(text: str) -> set[str]:
+        found = filter(language.is_word, language.tokens(text.lower(), spoken))
+        return {word for word in found if language.frequency(word, spoken) < language.FUNCTION_WORD}
 
-    if other_kcs := marks(model.tags.__getitem__, lambda other: -len(model.items_of[other])):
-        return model.kcs[other_kcs[0]].name
-    return ", ".join(marks(terms, lambda word: language.frequency(word, spoken))[:KEY_WORDS])
+    items, sizes = model.items_of[kc], {model.kcs[one].name: len(own) for one, own in model.items_of.items()}
+    names = {item: {model.kcs[one].name for one in model.tags[item]} for item in items}
+    if other_kcs := marks(names, lambda name: -sizes[name]):
+        return other_kcs[0]
+    words = {item: terms(texts.get(item, "")) for item in items}
+    return ", ".join(marks(words, lambda word: language.frequency(word, spoken))[:KEY_WORDS])
 
 
 def split_name(model: KCModel, kc: int, label: str) -> str:

@@ -3,8 +3,11 @@
 The learners are imported only when a score is missing, so a page of stored scores opens at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
@@ -37,9 +40,9 @@ def verdict_figures(
         return lambda done, _: progress(start + done / 2, "Measuring transfer")
 
     # The first transfer prepares what the others share, so DataShop's fits run beside it.
-    tasks = [(TaggedResponses.transfer, scored[0]), *((in_sample, one) for one in everyone)]
+    tasks: list[Callable[[], Any]] = [scored[0].transfer, *(partial(in_sample, one) for one in everyone)]
     rows = len(everyone[0].rows)
-    first, *fits = parallel_map(lambda task: task[0](task[1]), tasks, rows=rows, progress=report(0))
+    first, *fits = parallel_map(call, tasks, rows=rows, progress=report(0))
     return [first, *parallel_map(TaggedResponses.transfer, scored[1:], rows=rows, progress=report(0.5))], fits
 
 

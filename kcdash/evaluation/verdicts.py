@@ -54,7 +54,9 @@ def judge(
         tuned=first.model.tuned,
         students_needed=int(float(f"{growth * responses.load(store).n_students:.2g}")),
         terms_needed=ceil(growth * max(sum(term.in_use for term in terms.load(store)), 1)),
-        error=_second_opinion(store, *scored[:2], portion(progress, share, 1)) if second_opinion else None,
+        error=_second_opinion(store, scored[0], scored[1], portion(progress, share, 1))
+        if second_opinion
+        else None,
     )
 
 

@@ -128,13 +128,6 @@ def binned(values, bins):
     return KCModel.from_labels(f"{bins} bins", labels)
 
 
-def stretches(responses, count):
-    """A KC model of equal stretches of the course, by the items' mean place in students' practice."""
-    place = np.arange(len(responses)) - np.searchsorted(responses.student, responses.student)
-    answers = np.maximum(np.bincount(responses.item, minlength=responses.n_items), 1)
-    return binned(np.bincount(responses.item, place, responses.n_items) / answers, count)
-
-
 def corrupt(course, share, *, seed):
     """The planted model, with that share of the questions given the KCs of another drawn at random."""
     random = np.random.default_rng(seed)

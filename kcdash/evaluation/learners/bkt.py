@@ -107,7 +107,7 @@ def _step(
     free = ~(((x <= low) & (gradient <= 0)) | ((x >= high) & (gradient >= 0)))
     ridge = damping[:, None] * information.diagonal(axis1=1, axis2=2) + EDGE
     system = information * free[:, None] * free[:, :, None] + ridge[:, None] * np.eye(len(PARAMETERS))
-    return np.linalg.solve(system, (gradient * free)[:, :, None])[:, :, 0]
+    return np.linalg.solve(system, (gradient * free)[:, :, None])[:, :, 0].astype(float)
 
 
 @kernel

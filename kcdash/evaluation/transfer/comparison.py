@@ -97,4 +97,5 @@ def _chance_gap(a: Transfer, b: Transfer) -> float:
     if not (a.skill_scores.any() and b.skill_scores.any()):
         return 1.0
     ours, theirs = a.skill_scores, b.skill_scores
-    return float(np.sqrt(max(1 - (ours @ theirs) ** 2 / ((ours @ ours) * (theirs @ theirs)), 0)))
+    shared = float((ours @ theirs) ** 2 / ((ours @ ours) * (theirs @ theirs)))
+    return max(1 - shared, 0) ** 0.5

@@ -22,7 +22,8 @@ from kcdash.progress import Progress
 SHARED_PENALTY = 0.1
 INTERCEPT_PENALTY = 0.25
 SLOPE_PENALTY = 10.0
-TOLERANCE = 1e-2  # in log likelihood
+# In log likelihood. The last step is still taken, and squares what error is left.
+TOLERANCE, TOLERANCE_A_ROW = 1e-2, 1e-4
 # Only keeps a least-squares fit defined where features repeat each other.
 JITTER = 1e-6
 BLOCK_ROWS = 2048
@@ -97,7 +98,8 @@ def fit_logistic(
     own_penalty = np.tile([INTERCEPT_PENALTY, SLOPE_PENALTY], n_items)
     penalty = np.append(np.full(N_FEATURES, SHARED_PENALTY), own_penalty)
     unbounded = np.zeros(len(start), bool)
-    parameters, _ = minimise(expand, start, penalty=penalty, bounded=unbounded, tolerance=TOLERANCE)
+    tolerance = max(TOLERANCE, TOLERANCE_A_ROW * len(item))
+    parameters, _ = minimise(expand, start, penalty=penalty, bounded=unbounded, tolerance=tolerance)
     return parameters, kernels.multiply(features, item, *_split(parameters))
 
 
