@@ -14,8 +14,8 @@ MOST_EDITS = 60
 def run() -> Table:
     table = Table(
         "Suggestions taken in turn",
-        "The first suggestion is accepted until none is left. Suggestions see only the drafting students, and "
-        "transfer is on the test students. The rules on content were worked out on databases.",
+        "The first suggestion is accepted until none is left. Suggestions see only the drafting students, "
+        "and transfer is on the test students. The rules on content were worked out on these two courses.",
         ["Course", "Model", "Edits", "Transfer before", "After ten", "After all", "Verdict"],
     )
     with tempfile.TemporaryDirectory() as folder:

@@ -22,7 +22,7 @@ COMMANDS = {"The verdict and its table": [], "With `--json`, which cross-validat
 def run() -> Table:
     table = Table(
         "The first verdict",
-        "`kcdash compare` on the human model, a copy with every third item retagged, and the three baselines. "
+        "`kcdash compare` on the human model, a copy with every third item retagged, and the baselines. "
         "Each run is a new process on a course with nothing stored. The large course is simulated, and ten "
         f"times the size of databases. The verdict's time is the best of {REPEATS}.",
         ["Course", "Output", "Time", "CPU time"],
