@@ -2,6 +2,7 @@
 
 import csv
 import html
+from collections.abc import Sequence
 from pathlib import Path
 
 from kcdash.digest import digest
@@ -45,15 +46,18 @@ def write(model: KCModel, course_key: str, path: Path) -> ExportReport:
         ]
 
     kcs = [model.kcs[kc] for kc, items in model.items_of.items() if items]
-    topics = {kc.topic: model.topics[kc.topic] for kc in kcs if kc.topic in model.topics}
-    groups = {topic.name: cells("group", topic) for topic in topics.values()}
+    parents = {number: guid("group", topic) for number, topic in model.topics.items()}
+    groups = [
+        cells("group", topic)
+        for number, topic in model.topics.items()
+        if any(kc.topic == number for kc in kcs)
+    ]
     outcomes = [
-        [*cells("outcome", kc), guid("group", topics[kc.topic]) if kc.topic in topics else "", *SCORING]
-        for kc in kcs
+        [*cells("outcome", kc), "" if kc.topic is None else parents[kc.topic], *SCORING] for kc in kcs
     ]
     # Without a byte order mark, which older versions of Canvas take for part of the first heading.
     with path.open("w", encoding="utf-8", newline="") as file:
-        rows = [HEADER, *groups.values(), *outcomes]
+        rows: list[Sequence[object]] = [HEADER, *groups, *outcomes]
         csv.writer(file).writerows([*row, *[""] * (len(rows[-1]) - len(row))] for row in rows)
     within = f" in {count(len(groups), 'group')}" if groups else ""
     unlinked = "Canvas's file cannot link outcomes to questions: align each with a question bank there."

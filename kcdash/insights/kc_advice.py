@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from kcdash.evaluation.curves import LOW_ERROR, Curve
-from kcdash.evaluation.trend import VISIBLE_CHANGE
+from kcdash.evaluation.trend import LARGE_CHANGE, VISIBLE_CHANGE
 from kcdash.insights.mastery import MASTERED, Mastery
 from kcdash.words import count
 
@@ -111,7 +111,11 @@ def _diagnose(kc: Any, curve: Curve) -> tuple[str, str]:
         kc.questions == 1
     )
     is_unfinished = pd.isna(kc.practice_needed) and is_clearly_above(errors, answers, LOW_ERROR)
-    is_hard = errors >= HARD_ERRORS and is_clearly_above(errors, answers, np.nan_to_num(usual, nan=LOW_ERROR))
+    # A large gap counts without a test: it is this class that got them wrong, however few met the KC.
+    usual = LOW_ERROR if np.isnan(usual) else usual
+    is_hard = errors >= HARD_ERRORS and (
+        errors >= usual + LARGE_CHANGE or is_clearly_above(errors, answers, usual)
+    )
     last = curve.main_points
     kept = last if pd.isna(kc.practice_needed) else max(kc.practice_needed, FEWEST_KEPT)
     # In one order, errors also fall if the later questions are easier.

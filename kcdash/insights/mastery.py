@@ -85,13 +85,13 @@ def estimate_mastery(responses: Responses, tagging: Tagging, quiz: NDArray | Non
     correct, expected = responses.correct, _classmates_share(responses)
     # An entry is a response with one of its KCs. Entries run by KC, then by student, then in order.
     entries = rows_by_kc(tagging)
-    row, entry_column = entries.indices, np.repeat(np.arange(tagging.n_kcs), np.diff(entries.indptr))
-    first = np.flatnonzero(np.diff(responses.student[row], prepend=-1) | np.diff(entry_column, prepend=-1))
-    student, column, answers = (
-        responses.student[row[first]],
-        entry_column[first],
-        np.diff(first, append=len(row)),
-    )
+    row, entry_student = entries.indices, responses.student[entries.indices]
+    starts_pair = np.ones(len(row) + 1, bool)
+    starts_pair[1:-1] = entry_student[1:] != entry_student[:-1]
+    starts_pair[entries.indptr] = True
+    bounds = np.flatnonzero(starts_pair)
+    first, answers = bounds[:-1], np.diff(bounds)
+    student, column = entry_student[first], np.searchsorted(entries.indptr, first, "right") - 1
     is_right, entry_expected = correct[row] > 0, expected[row]
     is_latest = _is_latest(quiz[row], first, answers)
 
@@ -99,7 +99,7 @@ def estimate_mastery(responses: Responses, tagging: Tagging, quiz: NDArray | Non
         return np.add.reduceat(values, first, dtype=np.result_type(values, np.intp))
 
     start = np.searchsorted(responses.student, np.arange(responses.n_students))[student]
-    end = _sitting_ends(responses.student, quiz)[row[first + answers - 1]]
+    end = _sitting_ends(responses.student, quiz)[row[bounds[1:] - 1]]
 
     def so_far(values: NDArray) -> NDArray:
         sums = np.append(0, np.cumsum(values))
@@ -126,9 +126,10 @@ def estimate_mastery(responses: Responses, tagging: Tagging, quiz: NDArray | Non
 
 def _classmates_share(responses: Responses) -> Vector:
     """For each response, the share right among the other responses to its item."""
-    item, correct = responses.item, responses.correct
-    right, answers = np.bincount(item, correct)[item] - correct, np.bincount(item)[item] - 1
-    return (right + USUAL_ANSWERS * USUAL_SHARE) / (answers + USUAL_ANSWERS)
+    outcome = 2 * responses.item + responses.correct
+    counts = np.bincount(outcome, minlength=2 * responses.n_items).reshape(-1, 2)
+    right, answers = counts[:, [1]] - [0, 1], counts.sum(axis=1, keepdims=True) - 1
+    return ((right + USUAL_ANSWERS * USUAL_SHARE) / (answers + USUAL_ANSWERS)).ravel()[outcome]
 
 
 def _is_latest(quiz: NDArray, first: Counts, answers: Counts) -> NDArray[np.bool_]:

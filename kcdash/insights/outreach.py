@@ -41,15 +41,14 @@ def help_plan(standing: Standing, student: int, questions: pd.DataFrame) -> Help
         work.units[unit].name: int(work.blanks[student, unit])
         for unit in np.flatnonzero(work.blanks[student])
     }
-    rows = slice(*np.searchsorted(log.student, [student, student + 1]))
+    rows = slice(*log.student.searchsorted(np.array([student, student + 1], log.student.dtype)))
     was_right = dict(zip(log.item[rows].tolist(), log.correct[rows].tolist(), strict=True))
-    behind = standing.behind.iloc[slice(*standing.behind.student.searchsorted([student, student + 1]))]
     # Nobody is sent to a question whose key may be wrong, or shown a quiz that they may yet make up.
     in_missed_quiz = np.isin(work.unit_of_item[questions.index], np.flatnonzero(work.missed[student]))
     easiest_first = questions.index.to_numpy()[~questions.suspect.to_numpy() & ~in_missed_quiz][::-1]
 
     needs, named, on_these_kcs = [], set(), []
-    for kc, right, answers in behind[["kc", "right", "answers"]].to_numpy()[:MOST_SHOWN].tolist():
+    for kc, right, answers in standing.needs.get(student, ()):
         own = easiest_first[np.isin(easiest_first, standing.items[kc])].tolist()
         missed = [item for item in own if was_right.get(item) == 0]
         first = [item for item in missed if item not in named][:MISSED_NAMED]
@@ -74,8 +73,10 @@ def _about_missing_work(missed_quizzes: list[str], blanks: dict[str, int]) -> li
 
 
 def _about_needs(needs: list[Need], practice: list[int], questions: pd.DataFrame) -> list[str]:
+    labels, titles = questions.label, questions.title
+
     def lines(items: list[int]) -> str:
-        names = ((questions.label[item], shorten(questions.title[item], 100)) for item in items)
+        names = ((labels.at[item], shorten(titles.at[item], 100)) for item in items)
         return "".join(
             f"\n- {label}" + ("" if title.startswith(label) else f": {title}") for label, title in names
         )

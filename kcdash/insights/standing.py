@@ -1,5 +1,6 @@
 """Where a class stands after some unit: on each KC, and student by student. It holds their ids and names."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -90,12 +91,17 @@ class Standing:
         ]
 
     @cached_property
+    def needs(self) -> dict[int, list[list[int]]]:
+        """By student: the `kc`, `right` and `answers` of their first few rows of `behind`."""
+        found, rows = defaultdict(list), self.behind.groupby("student").head(MOST_SHOWN)
+        for student, *need in rows[["student", "kc", "right", "answers"]].to_numpy().tolist():
+            found[student].append(need)
+        return dict(found)
+
+    @cached_property
     def students(self) -> pd.DataFrame:
         """As `Insights.students` gives it."""
         mastery, work, behind, size = self.mastery, self.work, self.behind, len(self.work.roll)
-        needs: list[list[str]] = [[] for _ in range(size)]
-        for student, kc in behind.groupby("student").head(MOST_SHOWN)[["student", "kc"]].to_numpy():
-            needs[student].append(self.model.kcs[kc].name)
         kcs, kcs_behind = (
             np.bincount(numbers, minlength=size) for numbers in (mastery.student, behind.student)
         )
@@ -108,7 +114,9 @@ class Standing:
             kcs=kcs,
             mastery=np.bincount(mastery.student, mastery.chance, size) / np.where(kcs, kcs, np.nan),
             kcs_behind=kcs_behind,
-            needs_help_with=needs,
+            needs_help_with=[
+                [self.model.kcs[kc].name for kc, _, _ in self.needs.get(one, ())] for one in range(size)
+            ],
         )
         shortfall = np.bincount(behind.student, behind.gap, size)
         return table.iloc[np.lexsort((table.mastery, -blanks, -shortfall, -missed))]
