@@ -15,6 +15,7 @@ FEWEST_STUDENTS = 10
 STRONG_CONFIDENCE = 0.997  # three standard errors
 # A real difference is this share of the higher transfer, and no less than the weakest experts' models earn.
 REAL_SHARE, LEAST_REAL_DIFFERENCE = 0.5, 0.1
+LIKELY_WIN = 2.8  # a true lead of this many standard errors shows 8 times in 10
 TYPICAL_SKILL_WEIGHT = 0.6  # that of a sound model on a real course
 
 
@@ -75,7 +76,7 @@ def growth_needed(a: Transfer, b: Transfer) -> float:
     if not (a.low or b.low) and (information := np.square(a.skill_scores - b.skill_scores).sum()):
         # The figures are mostly noise, so suppose that one model is sound. It would lead by half its weight
         # times the root of the information, in standard errors.
-        growth = min(growth, (2 * critical_value(found.students) / TYPICAL_SKILL_WEIGHT) ** 2 / information)
+        growth = (2 * LIKELY_WIN / TYPICAL_SKILL_WEIGHT) ** 2 / information
     return float(max(growth, 2, FEWEST_STUDENTS / max(found.students, 1)))
 
 
