@@ -1,7 +1,5 @@
 """Home: the courses, a new upload, and the sample."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from kcdash import library
@@ -19,14 +17,14 @@ def uploader() -> None:
         accept_multiple_files=True,
         key=f"files-{turn}",
     )
-    name = st.text_input("Course name", placeholder="Taken from the first file if left empty")
+    name = st.text_input("Course name", placeholder=library.DEFAULT_NAME)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Create course", type="primary" if files else "secondary"):
             if not files:
-                shell.open_course(library.create(name or "New course").path, "data")
+                shell.open_course(library.create(name or library.DEFAULT_NAME).path, "data")
             from kcdash.ui.data import new_course, upload
 
-            new_course.start(name or Path(files[0].name).stem, upload.Request(files))
+            new_course.start(name or library.DEFAULT_NAME, upload.Request(files))
             st.session_state["uploads"] += 1
             st.rerun()
         st.caption("Student data stays on this machine.")

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kcdash.progress import Progress, silent
+from kcdash.progress import Progress, portion, silent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from kcdash.embeddings.embeddings import Embeddings
     from kcdash.evaluation.scores import Scores
     from kcdash.exporting.exports import Exports
+    from kcdash.exporting.paper import PaperResults
     from kcdash.importing.importing import ImportReport
     from kcdash.importing.sources import SourceSummary
     from kcdash.insights.insights import Insights
@@ -73,25 +74,33 @@ class Course:
         columns: Mapping[str, str | None] | None = None,
         encoding: str | Mapping[str, str] | None = None,
         as_questions: bool = False,
+        add: bool = False,
         replace: bool = False,
+        same_quiz: bool | None = None,
+        term: int | str | None = None,
+        dry_run: bool = False,
         progress: Progress = silent,
     ) -> ImportReport:
-        """Add any mix of supported files, all or nothing.
+        """Add any mix of supported files, all or nothing. With `dry_run`, only report what that would do.
 
         `columns` names a plain response table's columns by role, and `as_questions` says that a table which
-        could be either holds questions. `encoding` is that of all files, or of each by name. A file
-        from another course raises `ForeignFile`, unless `replace` is set.
-        """
-        from kcdash.importing.importing import import_files
+        could be either holds questions. `encoding` is that of all files, or of each by name. `term` puts the
+        responses in that term, by number or name or "new", and not where the calendar would.
 
-        return import_files(
-            self.store,
-            [Path(file) for file in files],
-            columns=columns,
-            encoding=encoding,
-            as_questions=as_questions,
-            replace=replace,
-            progress=progress,
+        A file that may be from another course raises `ForeignFile`: `add` or `term` adds it all the same, and
+        `replace` sets the course's responses aside for it. `same_quiz` answers `UnclearQuiz`.
+        """
+        from kcdash.importing.formats.reading import read_files
+        from kcdash.importing.importing import save
+        from kcdash.importing.staging import Decisions
+
+        paths, reading = [Path(file) for file in files], portion(progress, 0, 0.85)
+        read = read_files(
+            paths, columns=columns, encoding=encoding, as_questions=as_questions, progress=reading
+        )
+        decisions = Decisions(add or term is not None, replace, same_quiz)
+        return save(
+            self.store, read, decisions, term=term, dry_run=dry_run, progress=portion(progress, 0.85, 1)
         )
 
     def sources(self) -> list[SourceSummary]:
@@ -101,10 +110,22 @@ class Course:
         return sources.summaries(self.store)
 
     def remove_source(self, name: str) -> list[str]:
-        """Take a file out and restore what it replaced, keeping all edits. Returns what changed, in words."""
+        """Make the course what it would be without a file, keeping all edits. Returns what changed."""
         from kcdash.importing import sources
 
         return sources.remove(self.store, name)
+
+    def set_source_aside(self, name: str, aside: bool = True) -> list[str]:
+        """Keep a file's responses out of every term, or bring them back. Returns what changed."""
+        from kcdash.importing import sources
+
+        return sources.set_aside(self.store, name, aside)
+
+    def move_source(self, name: str, term: int | str) -> list[str]:
+        """Put a file's responses in a term, by number or name or "new". Returns what changed."""
+        from kcdash.importing import sources
+
+        return sources.move(self.store, name, term)
 
     def terms(self) -> list[Term]:
         """The cohorts whose responses the course holds, oldest first."""
@@ -283,8 +304,8 @@ class Course:
 
         return Review(self.store, model)
 
-    def insights(self, model: str) -> Insights:
-        """What to change in the course, and who needs help, by a KC model."""
+    def insights(self, model: str | None = None) -> Insights:
+        """What to do this week and next year, and who needs help. Without a KC model, all that needs none."""
         from kcdash.insights.insights import Insights
 
         return Insights(self.store, model)
@@ -307,11 +328,19 @@ class Course:
 
         layout(self.store, progress)
 
-    def report(self, model: str, progress: Progress = silent) -> str:
-        """A self-contained HTML page about a model, without student ids."""
+    def report(self, model: str, progress: Progress = silent, *, rival: str | None = None) -> str:
+        """A self-contained HTML page about a model and how it stands against a rival, without student ids."""
         from kcdash.exporting.report.facts import report
 
-        return report(self.store, model, progress)
+        return report(self.store, model, progress, rival=rival)
+
+    def paper_results(
+        self, model: str, rival: str | None = None, progress: Progress = silent
+    ) -> PaperResults:
+        """The tables and figures of Moon et al. (EDM 2025) for this course."""
+        from kcdash.exporting.paper import paper_results
+
+        return paper_results(self.store, model, rival, progress)
 
     def close(self) -> None:
         """Release the file at once. It is released anyway a moment after each use."""
@@ -322,6 +351,11 @@ class Course:
         from kcdash.store.cache import Watch
 
         return Watch(self.store)
+
+    def move(self, path: str | Path) -> Course:
+        """Rename the course's file. Returns the course under its new path."""
+        self.store.move(Path(path))
+        return Course(path)
 
     def delete(self) -> None:
         """Remove the course's file for good."""

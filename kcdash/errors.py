@@ -2,21 +2,30 @@
 
 import errno
 
+from kcdash.words import listed
+
 
 class KcdashError(Exception):
     """The message names the cause in a sentence and, where there is one, the fix."""
 
 
 class ForeignFile(KcdashError):
-    """A file seems to be of another course. `losses` are phrases for what importing it would set aside."""
+    """Nothing shows that a file is of this course. `losses` say what `replace` would set aside."""
 
     def __init__(self, file: str, losses: list[str]) -> None:
         self.file, self.losses = file, losses
-        listed = " and ".join(filter(None, [", ".join(losses[:-1]), losses[-1]]))
+        replacing = f" Putting it in the course's place would set aside {listed(losses)}." if losses else ""
         super().__init__(
-            f"{file} seems to be from another course, with other students and other items. "
-            f"Importing it would set aside {listed}."
+            f"{file} may be from another course: few of its students or questions are in this one.{replacing}"
         )
+
+
+class UnclearQuiz(KcdashError):
+    """A file may hold a quiz that the course has, or a new one. `same` and `new` say what each would mean."""
+
+    def __init__(self, file: str, doubt: str, same: str, new: str) -> None:
+        self.file, self.same, self.new = file, same, new
+        super().__init__(f"{file} {doubt}")
 
 
 class Cancelled(KcdashError):

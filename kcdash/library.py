@@ -13,6 +13,7 @@ from kcdash.progress import Progress, silent
 from kcdash.words import unused
 
 SAMPLE_NAME = "Sample course (simulated students)"
+DEFAULT_NAME = "My course"
 LONGEST_NAME = 80
 STOP_SECONDS = 10
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -40,6 +41,19 @@ def create(name: str) -> Course:
     course = Course(courses_folder() / f"{stem}{number}.duckdb", create=True)
     jobs.forget_all(course.path)  # those of an earlier course of this name, whose first import failed
     return course
+
+
+def rename(path: Path, name: str) -> Path:
+    """Give a course another name, which no other course may have. Returns its new path."""
+    wanted = path_for(name)
+    if any(other != path and other.stem.casefold() == wanted.stem.casefold() for other in course_paths()):
+        raise KcdashError(f"Another course is called {wanted.stem}.")
+    if jobs.running(path):
+        raise KcdashError(f"{path.stem} is still at work. Rename it when that has finished.")
+    Course(path).move(wanted)
+    jobs.forget_all(path)
+    jobs.forget_all(wanted)
+    return wanted
 
 
 @contextmanager

@@ -14,23 +14,16 @@ def body(course: Course) -> None:
     if show_import(course):
         return
     info = course.info()
-    if not info["items"]:
-        st.subheader("Start with your course's files", anchor=False)
-        show_uploader(course)
-        show_sources(course)
-        return
-
-    show_contents(info)
-    show_matching(course)
-    if course.has_raw_kcs:
-        shell.next_step("clusters", "See the clusters")
-    elif info["matched_items"] or course.content.uses_names:
-        shell.next_step("extract", "Extract raw KCs")
-
-    show_counted(course)
-    show_sources(course)
-    st.subheader("Add files", anchor=False)
+    # At the top, so that an import's outcome, which stands above, is in view from its button.
+    st.subheader("Add files" if info["items"] else "Start with your course's files", anchor=False)
     show_uploader(course)
+    if info["items"]:
+        show_contents(info)
+        show_matching(course)
+        if info["matched_items"] or course.content.uses_names:
+            shell.next_step("clusters", "See the KCs")
+        show_counted(course)
+    show_sources(course)
 
 
 shell.run("data", body)

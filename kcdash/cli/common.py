@@ -23,7 +23,7 @@ def _course_path(context: click.Context, parameter: click.Parameter, given: Path
         for path in courses_folder().glob("*.duckdb"):
             if path.stem.casefold() == given.name.casefold():
                 return path
-    return FILE.convert(given, parameter, context)  # type: ignore[return-value]
+    return FILE.convert(given, parameter, context)
 
 
 course_argument = click.argument(

@@ -29,9 +29,16 @@ def unmatched(course_path: Path) -> None:
 @course_argument
 @click.argument("item", type=int)
 @click.argument("question", required=False)
-def link(course_path: Path, item: int, question: str | None) -> None:
+@click.option(
+    "--in-order", is_flag=True, help="Link the rest of ITEM's quiz to the questions after QUESTION."
+)
+def link(course_path: Path, item: int, question: str | None, in_order: bool) -> None:
     """Link an item to a question by hand. Without QUESTION, go back to automatic matching."""
-    Course(course_path).content.link([item], question)
+    content = Course(course_path).content
+    if in_order:
+        content.link_in_order(item, question or next(iter(content.bank()), ""))
+    else:
+        content.link([item], question)
 
 
 @click.command("question-table")

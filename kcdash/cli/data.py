@@ -11,7 +11,7 @@ import click
 from kcdash import library
 from kcdash.cli.common import course_argument, json_option, terminal_progress
 from kcdash.course import Course
-from kcdash.errors import ForeignFile, KcdashError
+from kcdash.errors import ForeignFile, KcdashError, UnclearQuiz
 from kcdash.words import count
 
 if TYPE_CHECKING:
@@ -37,7 +37,10 @@ _IMPORT_OPTIONS = [
     click.option("--yes", "-y", is_flag=True, help="Take the suggested column wherever none is named."),
     click.option("--as-questions", is_flag=True, help="A table that could be either holds questions."),
     click.option("--encoding", metavar="NAME", help="Of text files that are not Unicode, such as gbk."),
-    click.option("--replace", is_flag=True, help="Let a file from another course replace this one's data."),
+    click.option("--add", is_flag=True, help="Add a file that shares too little with the course to be sure."),
+    click.option("--replace", is_flag=True, help="Set the course's responses aside for such a file."),
+    click.option("--same-quiz/--new-quiz", default=None, help="Which a file is, if the import asks."),
+    click.option("--term", metavar="NAME", help="Put the responses in this term, or in a new one with new."),
 ]
 
 
@@ -51,12 +54,13 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
 @course_argument
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @import_options
-def import_(course_path: Path, files: tuple[Path, ...], **options: Any) -> None:
+@click.option("--dry-run", is_flag=True, help="Say what the import would do, and change nothing.")
+def import_(course_path: Path, files: tuple[Path, ...], dry_run: bool = False, **options: Any) -> None:
     """Add files to COURSE, creating it if need be. Each file is recognised by its content."""
     is_new = not course_path.expanduser().exists()
     course = Course(course_path, create=True)
     with library.removed_on_failure(course, is_new=is_new):
-        report = _import(course, files, **options)
+        report = _import(course, files, dry_run=dry_run, **options)
     for name, kinds in report.files.items():
         click.echo(f"{name}: {', '.join(kinds)}")
     for name, columns in report.columns.items():
@@ -64,7 +68,14 @@ def import_(course_path: Path, files: tuple[Path, ...], **options: Any) -> None:
         click.echo(f"Columns used in {name}: {_as_options(columns)}{untimed}")
     for note in report.notes:
         click.echo(f"Note: {note}")
-    _print(course)
+    for change in report.changes:
+        click.echo(change)
+    if not dry_run:
+        _print(course)
+        return
+    click.echo("That is what the import would do. Nothing was changed.")
+    if is_new:
+        course.delete()
 
 
 @click.command()
@@ -79,40 +90,31 @@ def info(course_path: Path, as_json: bool) -> None:
         _print(course)
 
 
-def _import(
-    course: Course,
-    files: tuple[Path, ...],
-    *,
-    yes: bool,
-    as_questions: bool,
-    encoding: str | None,
-    replace: bool,
-    **roles: str | None,
-) -> "ImportReport":
+def _import(course: Course, files: tuple[Path, ...], *, yes: bool, **options: Any) -> "ImportReport":
     """Import, and turn each question that comes back into the options that answer it."""
     from kcdash.importing.files.text import EncodingNeeded
     from kcdash.importing.formats.column_roles import REQUIRED
     from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
-    from kcdash.importing.formats.quizzes.roles import WIDE_REQUIRED
+    from kcdash.importing.formats.quizzes.roles import ALL_ROLES, WIDE_REQUIRED
 
-    named = {role: name for role, name in roles.items() if name is not None}
+    named = {role: name for role in ALL_ROLES if (name := options.pop(role, None)) is not None}
     confirmed = yes or all(role in named for role in (WIDE_REQUIRED if "marks" in named else REQUIRED))
     try:
         with terminal_progress() as progress:
             return course.import_files(
-                files,
-                columns=named if confirmed else None,
-                encoding=encoding,
-                as_questions=as_questions,
-                replace=replace,
-                progress=progress,
+                files, columns=named if confirmed else None, progress=progress, **options
             )
     except ColumnsNeeded as needed:
         raise KcdashError(_columns_advice(needed, named, confirmed)) from None
     except EncodingNeeded as needed:
         raise KcdashError(_encoding_advice(needed)) from None
     except ForeignFile as foreign:
-        raise KcdashError(f"{foreign} Give it a course of its own, or add --replace.") from None
+        replacing = ", or --replace to put it in the course's place" if foreign.losses else ""
+        raise KcdashError(
+            f"{foreign} Give it a course of its own, or use --add to add it{replacing}."
+        ) from None
+    except UnclearQuiz as unclear:
+        raise KcdashError(f"{unclear}\n  --same-quiz  {unclear.same}\n  --new-quiz   {unclear.new}") from None
 
 
 def _columns_advice(needed: "ColumnsNeeded", named: dict[str, str], confirmed: bool) -> str:

@@ -13,13 +13,28 @@ from kcdash.course import Course
 @click.command()
 @course_argument
 @json_option
-@click.option("--remove", metavar="NAME", help="Take this source out, and restore what it replaced.")
-def sources(course_path: Path, as_json: bool, remove: str | None) -> None:
+@click.option("--remove", metavar="NAME", help="Take this source out of the course.")
+@click.option("--set-aside", metavar="NAME", help="Keep this source, but leave its responses out.")
+@click.option("--bring-back", metavar="NAME", help="Use the responses of a source that was set aside.")
+@click.option("--move", metavar="NAME TERM", nargs=2, help="Put its responses in that term, or in a new one.")
+def sources(
+    course_path: Path,
+    as_json: bool,
+    remove: str | None,
+    set_aside: str | None,
+    bring_back: str | None,
+    move: tuple[str, str] | None,
+) -> None:
     """List the files that were imported into COURSE, oldest first, with what each brought."""
-    course = Course(course_path)
+    course, lines = Course(course_path), []
     if remove is not None:
-        for line in [f"Removed {remove}.", *course.remove_source(remove)]:
-            click.echo(line, err=as_json)
+        lines += [f"Removed {remove}.", *course.remove_source(remove)]
+    for name, aside in ((set_aside, True), (bring_back, False)):
+        lines += [] if name is None else course.set_source_aside(name, aside)
+    if move:
+        lines += course.move_source(*move)
+    for line in lines:
+        click.echo(line, err=as_json)
     listed = course.sources()
     if as_json:
         records = [asdict(source) for source in listed]

@@ -1,6 +1,7 @@
 """A course's questions: adding them, linking them to items, and transcribing their recordings."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -12,6 +13,18 @@ from kcdash.progress import Progress, silent
 from kcdash.store import items, questions, settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
+
+TABLE_COLUMNS = (
+    "Problem Name",
+    "Step Name",
+    "Question",
+    "Options",
+    "Answer",
+    "Hint",
+    "Feedback",
+    "Image",
+    "Audio",
+)
 
 
 class Content:
@@ -56,12 +69,35 @@ class Content:
 
     def link(self, item_ids: Sequence[int], question: str | None) -> None:
         """Link items to a question by hand. None gives them back to automatic matching."""
-        if question is not None and question not in self.questions():
-            raise KcdashError(f'This course has no question "{question}".')
-        if unknown := set(item_ids) - items.steps(self.store).keys():
+        self._link(dict.fromkeys(item_ids, question))
+
+    def bank(self) -> list[str]:
+        """The ids of the questions from banks and tables, in their files' order."""
+        real = linking.real_questions(self.questions())
+        return [key for key, question in real.items() if not question.from_results]
+
+    def in_order(self, item: int, question: str) -> dict[int, str]:
+        """Pair a quiz's items from this one on with the bank's questions from that one on."""
+        steps, bank = items.steps(self.store), self.bank()
+        if item not in steps or question not in bank:
+            raise KcdashError(f'This course has no item {item}, or no uploaded question "{question}".')
+        quiz = [one for one, step in steps.items() if step.hierarchy == steps[item].hierarchy]
+        # A table's items stand in the order of the first student's answers, so their numbers say more.
+        if len({re.sub(r"\d+", "", steps[one].problem) for one in quiz}) == 1:
+            quiz.sort(key=lambda one: list(map(int, re.findall(r"\d+", steps[one].problem))))
+        return dict(zip(quiz[quiz.index(item) :], bank[bank.index(question) :], strict=False))
+
+    def link_in_order(self, item: int, question: str) -> None:
+        """Link by hand all the pairs that `in_order` gives."""
+        self._link(self.in_order(item, question))
+
+    def _link(self, links: Mapping[int, str | None]) -> None:
+        if missing := set(filter(None, links.values())) - self.questions().keys():
+            raise KcdashError(f'This course has no question "{min(missing)}".')
+        if unknown := links.keys() - items.steps(self.store).keys():
             raise KcdashError(f"This course has no item {min(unknown)}.")
         with self.store.write():
-            for item in item_ids:
+            for item, question in links.items():
                 questions.save_hand_link(self.store, int(item), question)
             linking.relink(self.store)
 
@@ -77,12 +113,11 @@ class Content:
 
     def blank_table(self) -> bytes:
         """A question table as CSV, with a row to fill in for each item that has no question."""
-        from kcdash.importing.formats.question_table import COLUMNS
         from kcdash.spreadsheet import csv_bytes
 
         names = self.matching().unmatched.sort_index()[["problem", "step"]].drop_duplicates()
         table = names.rename(columns={"problem": "Problem Name", "step": "Step Name"})
-        return csv_bytes(table.reindex(columns=list(COLUMNS), fill_value=""))
+        return csv_bytes(table.reindex(columns=list(TABLE_COLUMNS), fill_value=""))
 
     def missing_media(self) -> pd.DataFrame:
         """Each file or address that questions show but no upload held: file, kind, questions, example."""

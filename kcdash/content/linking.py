@@ -138,6 +138,8 @@ def _link(
 
 
 def _prompt(question: Question) -> str:
+    if question.inferred_options:
+        return question.digest
     passages = (question.shared, question.stem, *question.options)
     shown = [[(part.text, part.media or part.source) for part in passage] for passage in passages]
     return question.prompt or digest(shown)

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from kcdash.content.formulas import delimited, formula_in_link, mathml_to_latex
-from kcdash.content.media import Kind
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Part, Passage
 from kcdash.errors import KcdashError
+from kcdash.importing.files.media import Kind
 
 FindMedia = Callable[[Kind, str, str], Passage]  # takes the kind, the link and the alt text
 

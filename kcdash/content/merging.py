@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from kcdash.domain.question import Part, Passage, Question
+from kcdash.domain.question import Part, Passage, Question, plain_text
 
 _VERSION = re.compile(r" \(version \d+\)$")
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})-(?=[A-Za-z]{2})")
@@ -25,7 +25,9 @@ def merged(stored: Iterable[Question], uploaded: Sequence[Question]) -> list[Que
         name = _VERSION.sub("", question.id)
         earlier = by_name.get(name, [])
         newer.setdefault(name, []).append(
-            with_earlier_labels(_with_earlier_media(question, earlier), earlier)
+            with_earlier_labels(
+                _with_earlier_media(_with_earlier_options(question, earlier), earlier), earlier
+            )
         )
     return [question for versions in (by_name | newer).values() for question in versions]
 
@@ -35,6 +37,16 @@ def with_earlier_labels(question: Question, earlier: Sequence[Question]) -> Ques
     if not earlier or earlier[0].labels.keys() <= question.labels.keys():
         return question
     return replace(question, labels={**earlier[0].labels, **question.labels})
+
+
+def _with_earlier_options(question: Question, earlier: list[Question]) -> Question:
+    """What one class chose adds to what is known of a question's options, and never takes any away."""
+    if not (question.inferred_options and earlier and earlier[0].stem == question.stem):
+        return question
+    if not earlier[0].inferred_options:
+        return earlier[0]
+    options = sorted({*earlier[0].options, *question.options}, key=plain_text)
+    return replace(question, options=tuple(options), answer=question.answer or earlier[0].answer)
 
 
 def _with_earlier_media(question: Question, earlier: list[Question]) -> Question:

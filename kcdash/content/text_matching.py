@@ -10,7 +10,7 @@ from kcdash.domain.quiz import text_key
 
 # What one export adds to a text and another leaves out: list marks, formulas, and [alt text] for a picture.
 _EXTRAS = re.compile(r"^[ \t]*(?:\d+\.|[*•]) |\$\$[^$]*\$\$|\[[^\[\]]*\]|&\w+;", re.MULTILINE)
-_NOT_WORD_OR_OPERATOR = re.compile(r"[^\w+\-*/=<>]|_")
+_NOT_WORD_OR_OPERATOR = re.compile(r"[^\w+\-*/=]|_")  # Canvas's results have lost every <, > and &
 
 
 def places(title: str, texts: Sequence[str]) -> list[str]:

@@ -112,6 +112,7 @@ class RawKC:
     question: str  # Question.id
     name: str
     description: str
+    topic: str | None = None  # None unless it is a skill from a list for the whole course
 
     @cached_property
     def id(self) -> int:

@@ -1,7 +1,7 @@
 """One quiz's results from a learning platform, before any rule turns its marks into outcomes."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -44,7 +44,8 @@ class QuizQuestion:
     text: str = ""
     options: tuple[str, ...] = ()  # all that it offers, if the file lists them
     answer: str = ""
-    chosen: tuple[str, ...] = ()  # the options that students chose. Never a written answer
+    chosen: tuple[str, ...] = ()  # the options that students chose; "" for one that was withdrawn as private
+    is_choice: bool | None = None  # whether students pick their answer, if the file says
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # KC names, by model
     place: str = ""  # as in `Question`
 
@@ -52,7 +53,8 @@ class QuizQuestion:
         """Its text as the question of that item, until a question bank gives the whole question."""
         if not (self.text or self.place):
             return None
-        options = self.options or (self.chosen if len(self.chosen) > 1 else ())
+        chosen = tuple(filter(None, self.chosen))
+        options = self.options or (chosen if len(chosen) > 1 else ())
         return Question(
             f"{problem}/{step}" if step else problem,
             (Part("text", self.text),) if self.text else (),
@@ -76,6 +78,8 @@ class Quiz:
     marks: pa.Table  # with the schema MARKS
     # False if the file has no marks, so that `share` only tells whether an answer is the right one.
     has_points: bool = True
+    numbers_attempts: bool = False  # whether `attempt` is the platform's own count
+    roster: Sequence[Person] = ()  # everyone whom the file lists, with or without marks
 
 
 def text_key(text: str) -> str:

@@ -1,6 +1,5 @@
 """One imported file, with what it brought."""
 
-from collections.abc import Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -50,14 +49,10 @@ class SourceLog:
     id: int
     steps: dict[int, Step]  # its items, as it names them
     quiz: QuizRecord | None = None
-    repeats: list[int] = field(default_factory=list)  # logs whose responses it has under other item names
     students: frozenset[str] = frozenset()
     times: Times = field(default_factory=Times)
-
-
-def same_cohort(ours: Set[str], theirs: Set[str]) -> bool:
-    """Whether half of the fewer students are among the others. A few who retake a course are not enough."""
-    return 2 * len(ours & theirs) >= max(min(len(ours), len(theirs)), 1)
+    set_aside_by: int | None = None  # this and the next are as in the table `logs`
+    pinned_term: int | None = None
 
 
 @dataclass
@@ -71,6 +66,9 @@ class Source:
     kinds: list[str] = field(default_factory=list)
     fingerprint: str = ""  # equal for files with the same contents
     replaces: bool = False  # it shared nothing with the course, and the user confirmed it
+    # For tables whose columns the user confirmed: a hash of the file's bytes, and the columns.
+    file_digest: str = ""
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
 
     logs: list[SourceLog] = field(default_factory=list)  # several for a zip of quizzes
     listed: dict[int, Step] = field(default_factory=dict)  # the items of its KC export

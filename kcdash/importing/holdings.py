@@ -1,24 +1,24 @@
 """What a course holds after its sources, taken oldest first. Nothing here reads the store."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from kcdash.domain.kc_model import KCModel
-from kcdash.domain.source import ImportedModel, Names, Source, SourceLog, same_cohort
+from kcdash.domain.source import ImportedModel, Names, Source, SourceLog
 from kcdash.domain.step import Step
 
 
 @dataclass
 class Holdings:
-    logs: dict[int, SourceLog] = field(default_factory=dict)  # those that no later one has replaced
+    logs: dict[int, SourceLog] = field(
+        default_factory=dict, compare=False
+    )  # those not set aside, in the order of import
     logged: dict[int, Step] = field(default_factory=dict)
     listed: dict[int, Step] = field(default_factory=dict)
     step_ids: dict[int, list[str]] = field(default_factory=dict)
     imported: dict[str, ImportedModel] = field(default_factory=dict)
     # By log and model, the KC names of each value of the responses' `tags`, if students differ on an item.
     logged_tags: dict[int, dict[str, list[Names]]] = field(default_factory=dict)
-    # For each log, how many came before it. A fresh download of a quiz keeps the place of the first.
-    arrivals: dict[int, int] = field(default_factory=dict, compare=False)
     # For each model, the items that the course had when a file last brought it.
     _items_then: dict[str, set[int]] = field(default_factory=dict, compare=False)
 
@@ -58,38 +58,16 @@ class Holdings:
         return models
 
     def add_items(self, source: Source) -> None:
-        """KC exports add up, unless they share no step."""
-        if source.replaces and source.logs:
-            self.set_aside(list(self.logs))
-        for log in source.logs:
-            self.add_log(log)
-        if source.listed:
-            self._add_listed(source)
-        self.step_ids = source.spare_step_ids | self.step_ids | source.step_ids
-
-    def add_log(self, log: SourceLog) -> None:
-        """Responses replace the same students' responses to the same questions, and add to all others."""
-        replaced = [old for old in self.logs.values() if _is_version_of(log, old)]
-        if any(_is_fresher(old, log) for old in replaced):
-            return
-        if not log.quiz and not any(_is_related(log, old) for old in self.logs.values()):
-            replaced = list(self.logs.values())
-        arrival = max(self.arrivals.values(), default=-1) + 1
-        if log.quiz:
-            arrival = min((self.arrivals[old.id] for old in replaced), default=arrival)
-        named = _updated(self.logged, log.steps)
-        self.set_aside([old.id for old in replaced])
-        self.logs[log.id], self.arrivals[log.id] = log, arrival
-        self.logged |= named
-        if self.listed.keys().isdisjoint(self.logged):
+        """Responses and KC exports add up."""
+        if source.replaces:
             self.listed = {}
-
-    def set_aside(self, logs: Sequence[int]) -> None:
-        for log in logs:
-            del self.logs[log]
-            self.logged_tags.pop(log, None)
-        if logs:
-            self.logged = {item: self.logged[item] for log in self.logs.values() for item in log.steps}
+        for log in source.logs:
+            if log.set_aside_by is None:
+                self.logs.pop(log.id, None)
+                self.logs[log.id] = log
+                self.logged |= _updated(self.logged, log.steps)
+        self.listed |= _updated(self.listed, source.listed)
+        self.step_ids = source.spare_step_ids | self.step_ids | source.step_ids
 
     def add_models(self, source: Source) -> None:
         """A column updates the model of its name on the file's items."""
@@ -112,38 +90,6 @@ class Holdings:
                 column.name, earlier.labels | changed, earlier.descriptions | column.descriptions
             )
             self._items_then[column.name] = self.items or set(self.imported[column.name].labels)
-
-    def _add_listed(self, source: Source) -> None:
-        if self.logged and self.logged.keys().isdisjoint(source.listed):
-            if not source.replaces:
-                return
-            self.set_aside(list(self.logs))
-        if self.listed.keys().isdisjoint(source.listed):
-            self.listed = {}
-        self.listed = self.listed | _updated(self.listed, source.listed)
-
-
-def _is_version_of(log: SourceLog, old: SourceLog) -> bool:
-    if log.quiz and old.quiz:
-        alike = log.quiz.unit == old.quiz.unit
-    else:
-        alike = old.id in log.repeats or not _problems(log).isdisjoint(_problems(old))
-    return alike and same_cohort(log.students, old.students)
-
-
-def _problems(log: SourceLog) -> set[str]:
-    return {step.key[1].casefold() for step in log.steps.values()}
-
-
-def _is_fresher(old: SourceLog, log: SourceLog) -> bool:
-    """Whether `old` is the later download of a quiz, although it was imported first."""
-    if not (old.quiz and log.quiz and old.times.latest and log.times.latest):
-        return False
-    return (old.times.latest, old.quiz.has_points) > (log.times.latest, log.quiz.has_points)
-
-
-def _is_related(log: SourceLog, old: SourceLog) -> bool:
-    return not log.steps.keys().isdisjoint(old.steps) or same_cohort(log.students, old.students)
 
 
 def _changes(earlier: Mapping[int, Names], later: Mapping[int, Names]) -> dict[int, Names]:

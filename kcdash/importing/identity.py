@@ -9,7 +9,7 @@ from kcdash.domain.step import Step
 from kcdash.store.logs import Agreement
 
 # Names such as Stu_12 or q7 recur in unrelated courses, so they count only when most of them do.
-_RUNNING_NUMBER = re.compile(r"\D{0,12}\d{1,5}")
+RUNNING_NUMBER = re.compile(r"\D{0,12}\d{1,5}")
 MOST = 0.8
 ENOUGH_RESPONSES = 10  # for two items' responses not to be equal by chance
 
@@ -24,24 +24,6 @@ class KnownItems:
     current: Collection[int]
 
 
-def same_students(ours: Collection[str], theirs: Collection[str]) -> bool:
-    """Whether two lists of student ids have more in common than chance would give."""
-    shared = set(ours) & set(theirs)
-    if any(not _RUNNING_NUMBER.fullmatch(name) for name in shared):
-        return True
-    return bool(shared) and len(shared) >= MOST * max(len(ours), len(theirs))
-
-
-def same_items(ours: Collection[Step], theirs: Collection[Step]) -> bool:
-    """Whether two lists of steps have more in common than chance would give, perhaps in other units."""
-    our_keys, their_keys = {step.key for step in ours}, {step.key for step in theirs}
-    our_names, their_names = {key[1:] for key in our_keys}, {key[1:] for key in their_keys}
-    shared = our_names & their_names
-    if our_keys & their_keys or any(not _RUNNING_NUMBER.fullmatch(problem) for problem, _ in shared):
-        return True
-    return bool(shared) and len(shared) >= MOST * min(len(our_names), len(their_names))
-
-
 def identify(
     steps: Sequence[Step],
     known: KnownItems,
@@ -53,13 +35,14 @@ def identify(
     `movable` are the current items that may have changed their unit. Those that left the course always may.
     """
     pairing = _Pairing(steps, known, movable)
-    pairs, contested = [], []
+    pairs, doubtful = [], []
     for places, items in pairing.groups():
         fitting = pairing.fitting(places, items)
         pairs += fitting
-        if len(fitting) > 1 and not all(map(pairing.same_unit, fitting)):
-            contested += fitting
-    agreements = compare(contested) if compare and contested else {}
+        doubtful += [] if all(map(pairing.same_unit, fitting)) else fitting
+    agreements = compare(doubtful) if compare and doubtful else {}
+    # If the same students answered otherwise, the problem is asked again in another unit, and has not moved.
+    pairs = [pair for pair in pairs if pairing.same_unit(pair) or not disagree(agreements.get(pair))]
     found: list[int | None] = [None] * len(steps)
     taken = set()
     for place, item in sorted(pairs, key=lambda pair: pairing.evidence(pair, agreements), reverse=True):
@@ -67,6 +50,11 @@ def identify(
             found[place] = item
             taken.add(item)
     return found
+
+
+def disagree(agreement: Agreement | None) -> bool:
+    """Whether the responses that two items share differ by more than a few corrected marks."""
+    return agreement is not None and agreement.equal < MOST * agreement.responses
 
 
 class _Pairing:
@@ -113,13 +101,13 @@ class _Pairing:
     def evidence(self, pair: Pair, agreements: Mapping[Pair, Agreement]) -> tuple[float, ...]:
         """What speaks for a pair, the strongest first."""
         place, item = pair
-        responses, share = agreements.get(pair, Agreement(0, 0))
+        responses, equal = agreements.get(pair, Agreement(0, 0))
         return (
-            share == 1 and responses >= ENOUGH_RESPONSES,
+            equal == responses >= ENOUGH_RESPONSES,
             self.same_unit(pair),
             self._steps[place][:3] == self._known.steps[item][:3],  # also in letter case
             self._unit[place] in self._units[item],
-            share == 1,
+            equal == responses > 0,
             self._overlap(pair),
             len(set(self._unit[place].split()) & set(self._units[item][0].split())),
             item in self._known.current,
@@ -131,7 +119,7 @@ class _Pairing:
         place, item = pair
         if item in self._known.current:
             return item in self._movable
-        return not _RUNNING_NUMBER.fullmatch(self._steps[place].problem) or self._overlap(pair) >= MOST
+        return not RUNNING_NUMBER.fullmatch(self._steps[place].problem) or self._overlap(pair) >= MOST
 
     def _overlap(self, pair: Pair) -> float:
         """The share of the step's unit that is in the item's unit."""

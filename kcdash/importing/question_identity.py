@@ -13,9 +13,12 @@ text_key = lru_cache(maxsize=20_000)(quiz.text_key)
 
 
 def clues(question: QuizQuestion) -> list[tuple[str, str]]:
-    """What may tell the question outside its quiz. Empty if the file gives only its slot."""
-    every = [("id", question.id), ("text", text_key(question.text)), ("name", question.name)]
-    return [clue for clue in every if clue[1]]
+    """What may tell the question outside its quiz. Empty if the file gives only its slot.
+
+    A stem that its quiz repeats is a stock one, so it counts only with its place in a quiz of that title.
+    """
+    text = ("place", question.place) if question.place else ("text", text_key(question.text))
+    return [clue for clue in (("id", question.id), text, ("name", question.name)) if clue[1]]
 
 
 def pair(new: Sequence[QuizQuestion], known: Mapping[int, QuizQuestion]) -> list[int | None]:
@@ -40,6 +43,7 @@ def pair(new: Sequence[QuizQuestion], known: Mapping[int, QuizQuestion]) -> list
                     del left[item]
 
     pair_by(lambda question: question.id and (question.id, text_key(question.text)))
+    pair_by(lambda question: question.place, _may_be_same)
     pair_by(lambda question: text_key(question.text), _same_answer)
     pair_by(lambda question: text_key(question.text), _may_be_same)
     pair_by(lambda question: question.id)
@@ -92,12 +96,11 @@ def _same_answer(ours: QuizQuestion, theirs: QuizQuestion) -> bool:
 
 
 def _may_be_same(ours: QuizQuestion, theirs: QuizQuestion) -> bool:
-    """Many questions read "Which of these is true?", so their keys and options must not differ either."""
+    """Many questions read "Which of these is true?", so their keys and listed options must not differ."""
     if ours.text and theirs.text and text_key(ours.text) != text_key(theirs.text):
         return False
     if ours.id and ours.id == theirs.id:
         return True
-    if ours.answer and theirs.answer:
-        return _same_answer(ours, theirs)
-    options = [set(map(text_key, question.options or question.chosen)) for question in (ours, theirs)]
-    return not all(options) or not options[0].isdisjoint(options[1])
+    if ours.options and theirs.options and set(ours.options).isdisjoint(theirs.options):
+        return False
+    return not (ours.answer and theirs.answer) or _same_answer(ours, theirs)

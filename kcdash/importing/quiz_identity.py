@@ -1,27 +1,32 @@
-"""Which of a course's quizzes a file holds: a fresh download of one, its next term, or none."""
+"""Which of a course's quizzes a file holds, and which of that quiz's items each of its questions is."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-import pyarrow.compute as pc
+import numpy as np
 
 from kcdash.domain.quiz import Quiz, QuizQuestion
-from kcdash.domain.source import SourceLog, same_cohort
+from kcdash.domain.source import SourceLog, Times
 from kcdash.domain.step import Step
-from kcdash.importing.question_identity import clues, pair, text_key
+from kcdash.errors import UnclearQuiz
+from kcdash.importing.question_identity import Problems, clues, numbered, pair, text_key
+from kcdash.importing.terms import far_apart, is_part, same_class
 from kcdash.store import marks
 from kcdash.store.database import Store
+from kcdash.words import shorten
 
+LEVEL = "Quiz"
+LONGEST_TITLE = 90  # DataShop takes 100 characters
 SAME_MARKS = 0.95  # a few may have been marked again
 
 
 @dataclass
 class Unit:
-    """A quiz of the course, over all its terms."""
+    """A quiz of the course, over all its files and terms."""
 
     name: str
-    logs: list[SourceLog] = field(default_factory=list)
+    logs: list[SourceLog] = field(default_factory=list)  # a removed one has no students
     titles: set[str] = field(default_factory=set)
     questions: dict[int, QuizQuestion] = field(default_factory=dict)  # by item id
     steps: dict[int, Step] = field(default_factory=dict)
@@ -29,9 +34,10 @@ class Unit:
 
 
 class KnownQuizzes:
+    """Every quiz that the course has had. It reads the course once, since an import may bring hundreds."""
+
     def __init__(self, store: Store, logs: Iterable[SourceLog]) -> None:
-        self._store = store
-        self._attempts: dict[int, set[int]] = {}
+        self._store, self._problems = store, Problems()
         self.units: dict[str, Unit] = {}
         for log in logs:
             self.add(log)
@@ -44,72 +50,123 @@ class KnownQuizzes:
             unit.questions |= log.quiz.questions
             unit.steps |= log.steps
             unit.clues.update(*map(clues, log.quiz.questions.values()))
+            for item, question in log.quiz.questions.items():
+                self._problems.add(log.steps[item].problem, question)
 
-    def find(self, quiz: Quiz, students: Sequence[str]) -> Unit | None:
-        """`students` are the course's ids for those of the quiz."""
-        roster, title, attempts = set(students), text_key(quiz.title), _attempts(quiz, students)
-        own_clues = {clue for question in quiz.questions for clue in clues(question)}
-        ranked: dict[tuple[bool, bool, int], list[Unit]] = defaultdict(list)
-        for unit in self.units.values():
-            shares_questions = not own_clues.isdisjoint(unit.clues)
-            if own_clues and unit.clues and not shares_questions:
-                continue
-            taken = [log for log in unit.logs if same_cohort(log.students, roster)]
-            if taken:
-                fits = any(self._is_download_of(quiz, students, attempts, log, unit) for log in taken)
+    def find(self, file: str, quiz: Quiz, students: Sequence[str], same_quiz: bool | None) -> Unit | None:
+        """The quiz's unit, if it has one. `same_quiz` answers the `UnclearQuiz` that this may raise."""
+        incoming = _Incoming(self._store, quiz, students)
+        units = [unit for unit in self.units.values() if incoming.may_be(unit)]
+        units.sort(key=incoming.likeness, reverse=True)
+        if download := next(filter(incoming.is_download_of, units), None):
+            return download
+        for unit in filter(incoming.asks_the_same_as, units):
+            sat = incoming.sat_before(unit)
+            if not sat or (quiz.numbers_attempts and quiz.marks["attempt"].to_numpy().min() > 1):
+                return unit  # another section or term, a make-up, or later attempts
+            if incoming.title in unit.titles and not (quiz.taken and all(log.times.mean for log in sat)):
+                if same_quiz is None:
+                    raise UnclearQuiz(
+                        file,
+                        f"has the questions and students of {unit.name}, but other marks and no times.",
+                        f"It is {unit.name} marked again: use these marks",
+                        "It is another sitting: keep both",
+                    )
+                if same_quiz:
+                    return unit
+        return None  # a new quiz, a resit or a posttest
+
+    def new_unit(self, quiz: Quiz) -> Unit:
+        taken = {
+            name.casefold() for name, unit in self.units.items() if any(log.students for log in unit.logs)
+        }
+        return Unit(numbered(shorten(quiz.title, LONGEST_TITLE) or LEVEL, taken))
+
+    def steps(self, quiz: Quiz, unit: Unit) -> list[Step]:
+        """The step of each question, in order. A known item keeps its names."""
+        in_quiz, found = {step.problem for step in unit.steps.values()}, []
+        for question, item in zip(quiz.questions, pair(quiz.questions, unit.questions), strict=True):
+            name = self._problems.name(question, unit.name, in_quiz) if item is None else ""
+            found.append(
+                Step.from_levels([(LEVEL, unit.name)], name, "") if item is None else unit.steps[item]
+            )
+            in_quiz.add(found[-1].problem)
+            self._problems.add(found[-1].problem, question)
+        return found
+
+
+class _Incoming:
+    """A quiz that is being imported, and how it compares with a unit."""
+
+    def __init__(self, store: Store, quiz: Quiz, students: Sequence[str]) -> None:
+        self._store, self._quiz, self._students = store, quiz, students
+        self.title = text_key(quiz.title)
+        self._clues = {clue for question in quiz.questions for clue in clues(question)}
+        times = quiz.marks["time"].drop_null().to_numpy()
+        span = Times(times.min().item(), quiz.taken, times.max().item()) if len(times) else Times()
+        self._log = SourceLog(0, {}, students=frozenset(students), times=span)
+
+    def may_be(self, unit: Unit) -> bool:
+        return self._by_slot(unit) or self.title in unit.titles or not self._clues.isdisjoint(unit.clues)
+
+    def likeness(self, unit: Unit) -> tuple[bool, int]:
+        return self.title in unit.titles, len(self._clues & unit.clues)
+
+    def asks_the_same_as(self, unit: Unit) -> bool:
+        """Under another title, only questions with telling content count."""
+        asked = self._quiz.questions
+        if self._by_slot(unit):
+            slots = {one.slot for one in unit.questions.values()}
+            return self.title in unit.titles and {one.slot for one in asked} == slots
+        if self.title in unit.titles:
+            return any(item is not None for item in pair(asked, unit.questions))
+        known = sum(not unit.clues.isdisjoint(clues(one)) for one in asked)
+        return 2 * known > max(len(asked), len(unit.questions))
+
+    def sat_before(self, unit: Unit) -> list[SourceLog]:
+        """The unit's logs that hold this file's class, and not only a few who retake the course."""
+        ours = self._log.students
+        logs = [log for log in unit.logs if ours & log.students and not far_apart(log, self._log)]
+        theirs = frozenset[str]().union(*(log.students for log in unit.logs))
+        whole = is_part(ours, theirs) or is_part(theirs, ours)
+        return [log for log in logs if whole or same_class(ours, log.students)]
+
+    def is_download_of(self, unit: Unit) -> bool:
+        """Whether the file holds attempts that the unit has. Two of titles, times and marks must agree."""
+        same_title, ours = self.title in unit.titles, self._log.times
+        same_ids = any(kind == "id" for kind, _ in self._clues & unit.clues)
+        for log in unit.logs:
+            theirs, shared = log.times, len(self._log.students & log.students)
+            if not log.students:
+                found = ours.earliest is not None and ours.earliest == theirs.earliest
+            elif not shared:
+                found = False
+            elif ours.earliest and ours.latest and theirs.earliest and theirs.latest:
+                # A download of latest attempts has other times for those who have tried again since.
+                found = (
+                    (max(ours.earliest, theirs.earliest) - min(ours.latest, theirs.latest)).days < 1
+                    and 4 * len(self._sittings & marks.sittings(self._store, log.id)) >= shared
+                    and (same_title or same_ids or self._unchanged(unit, log) >= 0.5)
+                )
             else:
-                fits = _is_next_term_of(quiz, unit)
-            if fits:
-                ranked[bool(taken), title in unit.titles, len(own_clues & unit.clues)].append(unit)
-        return ranked[max(ranked)][0] if ranked else None
+                found = self._unchanged(unit, log) >= (0.5 if same_title else 1)
+            if found:
+                return True
+        return False
 
-    def _is_download_of(
-        self, quiz: Quiz, students: Sequence[str], attempts: Set[int], log: SourceLog, unit: Unit
-    ) -> bool:
-        """The same students may meet the same questions in a pretest and a posttest, and any quiz has a Q. 1.
+    def _by_slot(self, unit: Unit) -> bool:
+        return not (self._clues and unit.clues)
 
-        So one of title, times and marks must agree too, and two of them where only slots name the questions.
-        """
-        same_title = log.quiz is not None and text_key(log.quiz.title) == text_key(quiz.title)
-        timed = bool(attempts) and log.times.mean is not None
-        same_times = timed and self._share_attempts(attempts, log)
-        by_slot = not (unit.clues and any(map(clues, quiz.questions)))
-        missing = (2 if by_slot and (timed or not same_title) else 1) - same_title - same_times
-        if missing <= 0:
-            return by_slot or same_times or _mostly_paired(quiz, unit)
-        if missing > 1 or not _mostly_paired(quiz, unit):
-            return False
-        items = [-1 if item is None else item for item in pair(quiz.questions, unit.questions)]
-        rows = marks.as_rows(quiz, students, items)
-        return marks.share_equal(self._store, log.id, rows, students) >= SAME_MARKS
+    def _unchanged(self, unit: Unit, log: SourceLog) -> float:
+        """The share of the file's questions on which the log has the same marks."""
+        items = [-1 if item is None else item for item in pair(self._quiz.questions, unit.questions)]
+        rows = marks.as_rows(self._quiz, self._students, items)
+        shares = marks.equal_by_item(self._store, log.id, rows, self._students)
+        return sum(share >= SAME_MARKS for share in shares) / len(items)
 
-    def _share_attempts(self, attempts: Set[int], log: SourceLog) -> bool:
-        if log.id not in self._attempts:
-            self._attempts[log.id] = set(map(hash, marks.attempts(self._store, log.id)))
-        theirs = self._attempts[log.id]
-        return 2 * len(attempts & theirs) >= min(len(attempts), len(theirs))
-
-
-def _is_next_term_of(quiz: Quiz, unit: Unit) -> bool:
-    """With slots alone, only the title and the number of questions can tell."""
-    same_title = text_key(quiz.title) in unit.titles
-    if unit.clues and any(map(clues, quiz.questions)):
-        return same_title or _mostly_paired(quiz, unit)
-    return same_title and {one.slot for one in quiz.questions} == {
-        one.slot for one in unit.questions.values()
-    }
-
-
-def _mostly_paired(quiz: Quiz, unit: Unit) -> bool:
-    paired = sum(item is not None for item in pair(quiz.questions, unit.questions))
-    return 2 * paired > min(len(quiz.questions), len(unit.questions))
-
-
-def _attempts(quiz: Quiz, students: Sequence[str]) -> set[int]:
-    """Hashes of what `marks.attempts` gives for a stored log."""
-    timed = quiz.marks.group_by(["student", "time"], use_threads=False).aggregate([]).drop_null()
-    times = pc.cast(timed["time"], "int64").to_pylist()
-    return {
-        hash((students[number], time))
-        for number, time in zip(timed["student"].to_pylist(), times, strict=True)
-    }
+    @cached_property
+    def _sittings(self) -> set[tuple[str, int]]:
+        """As `marks.sittings` gives them for a stored log."""
+        timed = self._quiz.marks.group_by(["student", "time"], use_threads=False).aggregate([]).drop_null()
+        minutes = timed["time"].to_numpy().astype("datetime64[m]").astype(np.int64).tolist()
+        return set(zip((self._students[one] for one in timed["student"].to_pylist()), minutes, strict=True))

@@ -12,14 +12,15 @@ from kcdash.store import items, kc_models, raw_kcs, sources
 from kcdash.store.database import Store
 
 
-def rebuild(store: Store, before: Snapshot, earlier: Sequence[Source], now: Sequence[Source]) -> None:
-    """Call it inside the `store.write` that changed the sources from `earlier` to `now`.
+def rebuild(store: Store, before: Snapshot, earlier: Sequence[Source]) -> int:
+    """Call it inside the `store.write` that changed the sources. Returns how many marks have changed.
 
     The user's own models, their history and the links made by hand go by item id, and ids keep their
     meaning. So these are touched only where `succession` finds an item in another's place.
     """
+    now = sources.load(store)
     holdings = Holdings.of(now)
-    terms.settle(store, holdings)
+    changed = terms.settle(store, holdings)
     items.set_from_exports(store, holdings.steps(), holdings.logged, holdings.listed, holdings.step_ids)
     for name in Holdings.of(earlier).imported.keys() - holdings.imported.keys():
         kc_models.delete(store, name)
@@ -27,19 +28,22 @@ def rebuild(store: Store, before: Snapshot, earlier: Sequence[Source], now: Sequ
     linking.relink(store)
     raw_kcs.tie_to_questions(store)
     _follow_questions(store, before, earlier, now, holdings)
+    return changed
 
 
 def _follow_questions(
     store: Store, before: Snapshot, earlier: Sequence[Source], now: Sequence[Source], holdings: Holdings
 ) -> None:
-    after = Snapshot.of(store)
+    after, staying = Snapshot.of(store), {source.id for source in now}
     retired = succession.stand_ins(store, after, [*earlier, *now])
     # An item that only other terms have is as good as gone for a file that renames its problem.
     if len(now) > len(earlier):
         elsewhere = _only_in_other_terms(holdings, now[len(earlier) :])
         found = succession.handovers(store, before, after.without(elsewhere), retired, [*earlier, *now])
     else:
-        elsewhere = _only_in_other_terms(Holdings.of(earlier), [one for one in earlier if one not in now])
+        elsewhere = _only_in_other_terms(
+            Holdings.of(earlier), [one for one in earlier if one.id not in staying]
+        )
         found = [
             handover if elsewhere.isdisjoint(handover.heirs) else handover._replace(certain=False)
             for handover in succession.handovers(store, before.without(elsewhere), after, retired, earlier)
@@ -47,7 +51,6 @@ def _follow_questions(
     if not found:
         return
     # Work is erased only from stand-ins, and from items that had it only through the source being removed.
-    staying = {source.id for source in now}
     erasable = set(retired.values()).union(*(one.new_heirs for one in earlier if one.id not in staying))
     erasable -= {item for source in now for item in source.items}
     for summary in kc_models.summaries(store):
@@ -65,7 +68,11 @@ def _follow_questions(
 def _only_in_other_terms(holdings: Holdings, changed: Sequence[Source]) -> set[int]:
     """The items that have responses, but none in a term of these sources."""
     own = {log.id for source in changed for log in source.logs}
-    theirs = [term for term in terms.cohorts(holdings) if any(log.id in own for log in term.logs)]
+    theirs = [
+        term
+        for term in terms.sort_into_terms(holdings.logs.values())
+        if any(log.id in own for log in term.logs)
+    ]
     if not theirs:
         return set()
     return set(holdings.logged).difference(*(log.steps for term in theirs for log in term.logs))

@@ -1,19 +1,21 @@
-"""A course's sources: what each brought, and removing one."""
+"""A course's sources: what each brought, and removing one, setting it aside or moving it to another term."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from kcdash.content import linking
 from kcdash.domain.source import Source
 from kcdash.errors import KcdashError
+from kcdash.importing.notes import Tally
 from kcdash.importing.rebuilding import rebuild
 from kcdash.importing.succession import Snapshot
-from kcdash.store import kc_models, logs, media, raw_kcs, sources, summary, terms
+from kcdash.importing.terms import pin
+from kcdash.store import logs, media, raw_kcs, sources, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.words import count, listed
+from kcdash.words import count
 
 MOST_NAMED = 4
 
@@ -32,8 +34,9 @@ class SourceSummary:
     raw_kcs: int  # the number of questions that it has raw KCs for
     models: list[str]
     quizzes: list[str]  # the names of their units
-    responses_in_use: bool  # False once a later source has replaced them, or if scores use another term
-    replaced: bool  # whether another source has replaced all of its responses
+    responses_in_use: bool  # False if they are replaced or set aside, or if scores use another term
+    replaced: bool  # whether none of its responses counts: other files have them all, or it is set aside
+    set_aside: bool
     terms: list[str]  # the names of those that its responses are in, if the course has several
 
     @property
@@ -42,7 +45,8 @@ class SourceSummary:
         parts = []
         if self.responses:
             answers = f"{count(self.responses, 'response')} of {count(self.students, 'student')}"
-            where = "replaced by a later file" if self.replaced else "; ".join(self.terms)
+            unused = "set aside" if self.set_aside else "other files have them all"
+            where = unused if self.replaced else "; ".join(self.terms)
             parts.append(f"{answers} ({where})" if where else answers)
         if len(self.quizzes) > 1:
             parts.append(f"{len(self.quizzes):,} quizzes")
@@ -82,6 +86,7 @@ def summaries(store: Store) -> list[SourceSummary]:
                 quizzes=[log.quiz.unit for log in source.logs if log.quiz],
                 responses_in_use=any(row.in_use for row in own),
                 replaced=bool(source.logs) and not own,
+                set_aside=any(log.set_aside_by is not None for log in source.logs),
                 terms=list(dict.fromkeys(row.term_name for row in own)) if several_terms else [],
             )
         )
@@ -90,22 +95,50 @@ def summaries(store: Store) -> list[SourceSummary]:
 
 def remove(store: Store, name: str) -> list[str]:
     """Make the course what it would be without that source, keeping the user's work. Returns what changed."""
-    with store.write():
-        earlier, before, counts = sources.load(store), Snapshot.of(store), summary.info(store)
-        in_use = terms.logs_of(store)
-        removed = next((source for source in earlier if source.name == name), None)
-        if removed is None:
-            names = ", ".join(source.name for source in earlier) or "none"
-            raise KcdashError(f'This course has no source named "{name}". Its sources: {names}.')
-        now = [source for source in earlier if source is not removed]
+    with _changing(store, name) as (removed, notes):
         sources.delete(store, removed)
+        now = sources.load(store)
         _restore_raw_kcs(store, removed, now)
-        rebuild(store, before, earlier, now)
-        linking.drop_table_models(store)
         logs.keep_only(store, {log.id for source in now for log in source.logs})
         parts = (part for source in now for question in source.questions for part in question.parts())
         media.keep_only(store, {part.media for part in parts if part.media})
-        return _changes(store, counts, in_use, now)
+    return notes
+
+
+def set_aside(store: Store, name: str, aside: bool) -> list[str]:
+    """Keep a source's responses out of every term, or bring them back. Returns what changed."""
+    with _changing(store, name) as (source, notes):
+        logs.set_aside(store, _log_ids(source), 0 if aside else None)
+    return notes
+
+
+def move(store: Store, name: str, term: int | str) -> list[str]:
+    """Put a source's responses in a term, by number or name or "new". Returns what changed."""
+    with _changing(store, name) as (source, notes):
+        pin(store, _log_ids(source), term)
+    return notes
+
+
+@contextmanager
+def _changing(store: Store, name: str) -> Iterator[tuple[Source, list[str]]]:
+    """The source of that name, and a list that tells afterwards what the block has changed."""
+    with store.write():
+        earlier, before, was = sources.load(store), Snapshot.of(store), Tally.of(store)
+        source = next((source for source in earlier if source.name == name), None)
+        if source is None:
+            names = ", ".join(source.name for source in earlier) or "none"
+            raise KcdashError(f'This course has no source named "{name}". Its sources: {names}.')
+        notes: list[str] = []
+        yield source, notes
+        changed = rebuild(store, before, earlier)
+        linking.drop_table_models(store)
+        notes += was.changes(Tally.of(store), changed)
+
+
+def _log_ids(source: Source) -> list[int]:
+    if not source.logs:
+        raise KcdashError(f"{source.name} has no responses.")
+    return [log.id for log in source.logs]
 
 
 def _restore_raw_kcs(store: Store, removed: Source, others: Sequence[Source]) -> None:
@@ -123,20 +156,3 @@ def _restore_raw_kcs(store: Store, removed: Source, others: Sequence[Source]) ->
         if shared:
             sources.save(store, later)
     raw_kcs.withdraw(store, lines, displaced)
-
-
-def _changes(
-    store: Store, before: dict[str, Any], logs_before: list[int], now: Sequence[Source]
-) -> list[str]:
-    after, notes = summary.info(store), []
-    back = set(terms.logs_of(store)).difference(logs_before)
-    bringers = {log.id: source.name for source in now for log in source.logs if log.id in back}
-    if names := list(dict.fromkeys(bringers.values())):
-        whose = listed(names) if len(names) <= MOST_NAMED else count(len(names), "file")
-        notes.append(f"The responses of {whose} are in use again.")
-    for noun in ("responses", "items", "questions"):
-        if before[noun] != after[noun]:
-            notes.append(f"{noun.capitalize()}: {after[noun]:,} in place of {before[noun]:,}.")
-    left = {model.name for model in kc_models.summaries(store)}
-    notes += [f"The KC model {name} went with it." for name in before["models"] if name not in left]
-    return notes

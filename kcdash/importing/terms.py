@@ -1,36 +1,67 @@
 """Sorting a course's logs into terms, and choosing which terms count."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from heapq import nsmallest
 
-from kcdash.digest import digest
-from kcdash.domain.source import SourceLog, same_cohort
+from kcdash.domain.source import SourceLog
 from kcdash.errors import KcdashError
 from kcdash.importing.holdings import Holdings
-from kcdash.store import responses, settings, sources, terms
+from kcdash.store import logs, responses, settings, sources, terms, union
 from kcdash.store.database import Store
 from kcdash.words import unused
 
-# A term's number and name change as files come and go, so a choice is kept as a sample of its students.
-_CHOSEN = "chosen_terms"
-SAMPLE_SIZE = 40
+NEW = "new"
+SAME_WEEKS = timedelta(days=14)  # sections and make-ups lie this close, and terms seldom do
+LONGEST_BREAK = timedelta(
+    days=250
+)  # a resit may wait for the summer, but the same ids a year on are a new class
+NEARLY_ALL = 0.9
+SMALLEST_CLASS = 10
+_CHOSEN = "chosen_logs"  # a term's number and name change as files come and go, so each is kept as its logs
 
 
-@dataclass
-class Cohort:
-    """The logs of one term."""
+@dataclass(eq=False)
+class TermLogs:
+    """The logs of one term, or of one class that has no term yet."""
 
     logs: list[SourceLog] = field(default_factory=list)
-    students: set[str] = field(default_factory=set)  # but for those of anonymous quizzes
+    students: set[str] = field(default_factory=set)
+
+    def add(self, *added: SourceLog) -> "TermLogs":
+        self.logs += added
+        self.students.update(*(log.students for log in added))
+        return self
 
     @property
-    def time(self) -> datetime | None:
-        """The mean time of its middle log."""
-        means = sorted(log.times.mean for log in self.logs if log.times.mean)
-        return means[len(means) // 2] if means else None
+    def titles(self) -> set[str]:
+        return {log.quiz.title for log in self.logs if log.quiz}
+
+    def span(self, titles: Collection[str] = ()) -> list[datetime]:
+        """The start, middle and end of its logs, or of its quizzes with these titles. Empty without times.
+
+        Small logs and stragglers are left out, so that one late sitting does not reach into the next term.
+        """
+        own = [log for log in self.logs if not titles or (log.quiz and log.quiz.title in titles)]
+        times, largest = [], max(len(log.students) for log in own)
+        for log in own:
+            earliest, mean, latest = log.times
+            if earliest and mean and latest and 2 * len(log.students) >= largest:
+                reach = min(mean - earliest, latest - mean)
+                times += [mean - reach, mean, mean + reach]
+        times.sort()
+        return times and [times[0], times[len(times) // 2], times[-1]]
+
+    def gap(self, other: "TermLogs") -> timedelta | None:
+        """How far apart the two lie in the calendar, or None if that is unknown.
+
+        Unless one falls within the other, a quiz that both have decides: terms may follow closely on each
+        other, but their first quizzes are months apart.
+        """
+        gap = _gap(self.span(), other.span())
+        shared = self.titles & other.titles
+        return _gap(self.span(shared), other.span(shared)) if gap and shared else gap
 
     @property
     def months(self) -> str:
@@ -44,27 +75,94 @@ class Cohort:
         return f"{last:%b %Y}" if first.month == last.month else f"{first:%b} to {last:%b %Y}"
 
 
-def cohorts(holdings: Holdings) -> list[Cohort]:
+def same_class(ours: Set[str], theirs: Set[str]) -> bool:
+    """Whether most students of each list are in the other."""
+    return 2 * len(ours & theirs) > max(len(ours), len(theirs))
+
+
+def is_part(ours: Set[str], theirs: Set[str]) -> bool:
+    """Whether nearly all of our students are among theirs, as in a resit or one group's download."""
+    return len(ours & theirs) >= NEARLY_ALL * len(ours)
+
+
+def far_apart(ours: SourceLog, theirs: SourceLog) -> bool:
+    """Whether two logs cannot be of one class, whatever their students' ids."""
+    return (_gap(TermLogs([ours]).span(), TermLogs([theirs]).span()) or timedelta()) > LONGEST_BREAK
+
+
+def sort_into_terms(every: Iterable[SourceLog]) -> list[TermLogs]:
     """The terms, oldest first, with their logs in order. The order of import counts only without times."""
-    every = sorted(holdings.logs.values(), key=lambda log: (-len(log.students), min(log.students)))
-    anonymous = [log for log in every if log.quiz and log.quiz.anonymous]
-    found = _by_students([log for log in every if not (log.quiz and log.quiz.anonymous)])
-    if anonymous and not found:
-        found = [Cohort()]
-    found.sort(key=lambda cohort: min((holdings.arrivals[log.id] for log in cohort.logs), default=0))
-    if all(cohort.time for cohort in found):
-        found.sort(key=lambda cohort: cohort.time or datetime.min)
-    for log, nearest in [(log, _nearest(found, log.times.mean)) for log in anonymous]:
-        nearest.logs.append(log)
-    for cohort in found:
-        cohort.logs.sort(
-            key=lambda log: (
-                log.times.mean or datetime.max,
-                natural_order(log.quiz.unit if log.quiz else ""),
-                holdings.arrivals[log.id],
-            )
-        )
+    pinned: dict[int, TermLogs] = {}
+    classes: list[TermLogs] = []
+    parts: list[TermLogs] = []
+    by_size = sorted(every, key=lambda log: (-len(log.students), log.times.mean or datetime.max))
+    for log in sorted(by_size, key=lambda log: log.pinned_term is None):
+        if log.pinned_term is not None:
+            pinned.setdefault(log.pinned_term, TermLogs()).add(log)
+            continue
+        alone = TermLogs().add(log)
+        holding = [
+            one
+            for one in (*pinned.values(), *classes)
+            if 2 * len(log.students & one.students) > len(log.students)
+            and not all(far_apart(log, other) for other in one.logs)
+        ]
+        if same := [one for one in holding if same_class(log.students, one.logs[0].students)]:
+            (same[0] if len(same) == 1 else _nearest(alone, same)).add(log)
+        else:
+            (parts if holding or (log.quiz and log.quiz.anonymous) else classes).append(alone)
+    found = list(pinned.values())
+    for group in classes + parts:
+        if home := _term_of(group, found):
+            home.add(*group.logs)
+        else:
+            found.append(group)
+    found.sort(key=lambda term: min(log.id for log in term.logs))
+    if all(term.span() for term in found):
+        found.sort(key=lambda term: term.span()[1])
     return found
+
+
+def _term_of(group: TermLogs, found: Sequence[TermLogs]) -> TermLogs | None:
+    """The term that a class or a small log belongs to: as a resit, by the calendar, or by most students."""
+    gaps = {term: group.gap(term) for term in found}
+    near = [term for term, gap in gaps.items() if gap is None or gap <= LONGEST_BREAK]
+    anonymous = group.logs[0].quiz is not None and group.logs[0].quiz.anonymous
+    fitting = (
+        [term for term in near if anonymous or is_part(*sorted((group.students, term.students), key=len))]
+        or [term for term, gap in gaps.items() if gap is not None and gap <= SAME_WEEKS]
+        # A quiz that the term has had, now with newcomers, is the next term's.
+        or [
+            term
+            for term in near
+            if 2 * len(group.students & term.students) > len(group.students)
+            and group.titles.isdisjoint(term.titles)
+        ]
+    )
+    return _nearest(group, fitting) if fitting else None
+
+
+def _nearest(group: TermLogs, found: Sequence[TermLogs]) -> TermLogs:
+    """Without times it is the one imported last."""
+    return min(found, key=lambda term: (group.gap(term) or timedelta(), -min(log.id for log in term.logs)))
+
+
+def _gap(ours: list[datetime], theirs: list[datetime]) -> timedelta | None:
+    """From the middle of either span to the other span, whichever is less."""
+    if not ours or not theirs:
+        return None
+    return min(max(b[0] - a[1], a[1] - b[2], timedelta()) for a, b in ((ours, theirs), (theirs, ours)))
+
+
+def _current(found: Sequence[TermLogs]) -> list[TermLogs]:
+    """The newest term that is more than a small file: half the size of the last, or a class of some weeks."""
+    current = list(found[:1])
+    for term in found[1:]:
+        span, size = term.span(), len(term.students)
+        lasts = bool(span) and span[2] - span[0] > SAME_WEEKS
+        if 2 * size >= len(current[0].students) or (lasts and size >= SMALLEST_CLASS):
+            current = [term]
+    return current
 
 
 def natural_order(name: str) -> list[str]:
@@ -72,38 +170,58 @@ def natural_order(name: str) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
 
 
-def settle(store: Store, holdings: Holdings) -> None:
-    """Store the terms. Those that the user chose are in use or, with none of these left, the newest."""
-    found, samples = cohorts(holdings), settings.load(store, _CHOSEN, [])
-    chosen = [
-        cohort for cohort in found if any(same_cohort(set(sample), cohort.students) for sample in samples)
-    ] or found[-1:]
+def settle(store: Store, holdings: Holdings) -> int:
+    """Store the terms, and the union of each one's logs. Returns how many marks that has changed."""
+    found = sort_into_terms(holdings.logs.values())
+    chosen = []
+    for ids in map(set, settings.load(store, _CHOSEN, [])):
+        sizes = {term: sum(len(log.students) for log in term.logs if log.id in ids) for term in found}
+        chosen += [max(sizes, key=sizes.__getitem__)] if any(sizes.values()) else []
+    _save_choice(store, [[log.id for log in term.logs] for term in chosen])
+    chosen = chosen or _current(found)
+    # A file without points can only guess at the marks, so it never overrules one that has them.
+    precedence = sorted(holdings.logs.values(), key=lambda log: not log.quiz or log.quiz.has_points)
+    changed = union.merge(store, [term.logs for term in found], [log.id for log in precedence])
+    standing, names = union.standing(store), set[str]()
     rows: list[terms.TermLog] = []
-    names: set[str] = set()
-    for number, cohort in enumerate(found, 1):
-        months = cohort.months
+    for number, term in enumerate(found, 1):
+        months = term.months
         name = f"{months} (term {number})" if months in names else unused(months or f"Term {number}", names)
         names.add(name)
-        in_use = any(cohort is one for one in chosen)
-        for log in cohort.logs:
-            rows.append(terms.TermLog(log.id, len(rows), number, name, in_use))
+        for log in sorted(term.logs, key=_turn):
+            if standing[log.id]:
+                rows.append(terms.TermLog(log.id, len(rows), number, name, term in chosen))
     terms.save(store, rows)
     # Each log numbers its combinations of KCs in its own way, so together they go by their items' tags.
-    logs = terms.logs_of(store)
-    responses.save_logged_tags(store, holdings.logged_tags.get(logs[0], {}) if len(logs) == 1 else {})
+    in_use = terms.logs_of(store)
+    responses.save_logged_tags(store, holdings.logged_tags.get(in_use[0], {}) if len(in_use) == 1 else {})
+    return changed
+
+
+def _turn(log: SourceLog) -> tuple[datetime, list[str], int]:
+    return log.times.mean or datetime.max, natural_order(log.quiz.unit if log.quiz else ""), log.id
+
+
+def _save_choice(store: Store, chosen: list[list[int]]) -> None:
+    if chosen != settings.load(store, _CHOSEN, []):
+        settings.save(store, _CHOSEN, chosen)
 
 
 def choose(store: Store, wanted: Iterable[int | str] | None) -> None:
-    """Use these terms, by number or name. None, or the newest alone, means whichever is newest."""
+    """Use these terms, by number or name. None, or the current one alone, means whichever is current."""
     with store.write():
         holdings = Holdings.of(sources.load(store))
-        found = cohorts(holdings)
-        chosen = (len(found),) if wanted is None else numbers(store, wanted)
-        samples = [
-            nsmallest(SAMPLE_SIZE, found[number - 1].students, key=digest) for number in chosen if found
-        ]
-        settings.save(store, _CHOSEN, [] if chosen == (len(found),) else samples)
+        found = sort_into_terms(holdings.logs.values())
+        chosen = [] if wanted is None else [found[number - 1] for number in numbers(store, wanted)]
+        _save_choice(store, [[log.id for log in term.logs] for term in chosen if chosen != _current(found)])
         settle(store, holdings)
+
+
+def pin(store: Store, moved: Collection[int], term: int | str) -> None:
+    """Put these logs in a term, by number or name or `NEW`, and keep all others where they are."""
+    pins = {row.log: row.term for row in terms.term_logs(store)}
+    number = max(pins.values(), default=0) + 1 if term == NEW else numbers(store, [term])[0]
+    logs.pin(store, pins | dict.fromkeys(moved, number))
 
 
 def numbers(store: Store, wanted: Iterable[int | str]) -> tuple[int, ...]:
@@ -117,25 +235,3 @@ def numbers(store: Store, wanted: Iterable[int | str]) -> tuple[int, ...]:
         choices = ", ".join(f"{number} ({name})" for number, name in names.items()) or "none"
         raise KcdashError(f'This course has no term "{unknown[0]}". Its terms: {choices}.')
     return tuple(sorted({known[key.casefold()] for key in keys}))
-
-
-def _by_students(logs: list[SourceLog]) -> list[Cohort]:
-    """Each term starts from the first log that is left, and takes in every log of mostly its students."""
-    found = []
-    while logs:
-        cohort, joining = Cohort(), logs[:1]
-        while joining:
-            cohort.logs += joining
-            cohort.students.update(*(log.students for log in joining))
-            taken = {log.id for log in joining}
-            logs = [log for log in logs if log.id not in taken]
-            joining = [log for log in logs if same_cohort(log.students, cohort.students)]
-        found.append(cohort)
-    return found
-
-
-def _nearest(found: Sequence[Cohort], time: datetime | None) -> Cohort:
-    """The term of a quiz that names no students. Without times it is the newest."""
-    return min(
-        reversed(found), key=lambda cohort: abs(cohort.time - time) if cohort.time and time else timedelta.max
-    )

@@ -169,12 +169,24 @@ class Store:
             self._close_if_idle()
 
     def delete(self) -> None:
+        with self._released():
+            self.path.unlink(missing_ok=True)
+            Path(f"{self.path}.wal").unlink(missing_ok=True)
+
+    def move(self, path: Path) -> None:
+        """Rename the file. Whoever goes on with the course must open it under the new path."""
+        with self._released():
+            self.path.rename(path)
+            with suppress(FileNotFoundError):
+                Path(f"{self.path}.wal").rename(f"{path}.wal")
+
+    @contextmanager
+    def _released(self) -> Iterator[None]:
         with self._writer, self._state:
             self._close_if_idle()
             if self._database is not None:
                 raise KcdashError(f"{self.path.name} is in use. Try again when its work has finished.")
-            self.path.unlink(missing_ok=True)
-            Path(f"{self.path}.wal").unlink(missing_ok=True)
+            yield
             self.memos.clear()
 
     def _acquire(self, *, create: bool = False) -> Database:

@@ -1,7 +1,7 @@
 """Each imported file's responses, called a log. A course keeps them all, and `terms` says which count."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from kcdash.digest import digest
 from kcdash.domain.outcome import Outcome
-from kcdash.domain.source import Times
+from kcdash.domain.source import SourceLog, Times
 from kcdash.store import terms
 from kcdash.store.database import Store
 
@@ -17,8 +17,8 @@ from kcdash.store.database import Store
 class Agreement(NamedTuple):
     """How alike two items' responses are."""
 
-    responses: int  # those that both have, with the same student, view, time and outcome
-    share: float  # of the responses of the item that has fewer, from 0 to 1
+    responses: int  # those that both have, with the same student and view
+    equal: int  # those of them with the same time and outcome
 
 
 def students(store: Store, logs: Collection[int]) -> list[str]:
@@ -27,18 +27,39 @@ def students(store: Store, logs: Collection[int]) -> list[str]:
     return [name for (name,) in rows]
 
 
-def rosters(store: Store) -> dict[int, frozenset[str]]:
-    """The ids of each log's students."""
-    rows = store.rows("SELECT log, list(name) FROM students GROUP BY log")
-    return {log: frozenset(map(sys.intern, names)) for log, names in rows}
-
-
 def times(store: Store, log: int) -> Times:
     return Times(*store.rows("SELECT earliest, mean_time, latest FROM logs WHERE id = ?", log)[0])
 
 
-def every_times(store: Store) -> dict[int, Times]:
-    return {log: Times(*row) for log, *row in store.rows("SELECT id, earliest, mean_time, latest FROM logs")}
+def describe(store: Store, described: Collection[SourceLog]) -> None:
+    """Give each log what the tables `logs` and `students` hold about it."""
+    rosters = dict(store.rows("SELECT log, list(name) FROM students GROUP BY log"))
+    rows = store.rows("SELECT id, set_aside_by, pinned_term, earliest, mean_time, latest FROM logs")
+    fields = {log: rest for log, *rest in rows}
+    for log in described:
+        log.set_aside_by, log.pinned_term, *span = fields[log.id]
+        log.students, log.times = frozenset(map(sys.intern, rosters[log.id])), Times(*span)
+
+
+def aside(store: Store) -> set[int]:
+    """The logs that are set aside."""
+    return {log for (log,) in store.rows("SELECT id FROM logs WHERE set_aside_by IS NOT NULL")}
+
+
+def set_aside(store: Store, logs: Collection[int], by: int | None) -> None:
+    """`by` is as the column `set_aside_by`, so None brings the logs back."""
+    if logs:
+        with store.write() as db:
+            db.execute("UPDATE logs SET set_aside_by = ? WHERE id IN (SELECT unnest(?))", [by, list(logs)])
+
+
+def pin(store: Store, terms_by_log: Mapping[int, int]) -> None:
+    """Fix the terms of exactly these logs."""
+    with store.write() as db:
+        db.execute(
+            "UPDATE logs SET pinned_term = map(?::INTEGER[], ?::INTEGER[])[id]",
+            [list(terms_by_log), list(terms_by_log.values())],
+        )
 
 
 def sizes(store: Store) -> dict[int, tuple[int, int]]:
@@ -79,7 +100,7 @@ def add(
         if log is None:
             log = (last or 0) + 1
             db.execute(
-                "INSERT INTO logs VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
                 [log, fingerprint, from_datashop, bool(persons), *span],
             )
             db.execute(f"INSERT INTO {table} BY NAME SELECT *, ? AS log FROM incoming", [log])
@@ -110,7 +131,7 @@ def repeats(store: Store, log: int, earlier: int, *, at_least: int) -> bool:
         WHERE responses.log = """
     [(found,)] = store.rows(
         f"""SELECT (SELECT count(*) FROM ({answers} $2)) >= $3
-            AND NOT EXISTS ({answers} $2 EXCEPT {answers} $1)""",
+            AND NOT EXISTS ({answers} $2 EXCEPT ALL {answers} $1)""",
         *(log, earlier, at_least),
     )
     return found
@@ -121,29 +142,26 @@ def agreements(
 ) -> dict[tuple[int, int], Agreement]:
     """Compare responses that are not stored yet with the stored ones.
 
-    Each pair is a value of `item` in `rows` and an item id. Pairs that share no response are left out.
+    Each pair is a value of `item` in `rows` and an item id. Pairs that share no student are left out.
     """
     with store.read() as db:
         db.register("incoming", rows)
         db.register("names", _numbered(students))
         db.register("pairs", pa.table(list(zip(*pairs, strict=True)), ["step", "item"]))
         found = db.execute(
-            """WITH
-                theirs AS (
-                    SELECT DISTINCT item AS step, hash(name, view, first_time, outcome) AS response
-                    FROM incoming JOIN names ON id = student WHERE item IN (SELECT step FROM pairs)),
-                ours AS (
-                    SELECT DISTINCT item, hash(name, view, first_time, outcome) AS response
-                    FROM responses JOIN students ON id = student AND students.log = responses.log
-                    WHERE item IN (SELECT item FROM pairs))
-            SELECT step, item, count(*), count(*) / least(any_value(of_step), any_value(of_item))
-            FROM pairs JOIN theirs USING (step) JOIN ours USING (item, response)
-            JOIN (SELECT step, count(*) AS of_step FROM theirs GROUP BY step) USING (step)
-            JOIN (SELECT item, count(*) AS of_item FROM ours GROUP BY item) USING (item)
+            """SELECT step, item, count(*), count_if(equal) FROM (
+                SELECT step, pairs.item, bool_or(theirs.outcome = ours.outcome AND coalesce(
+                    date_trunc('minute', theirs.first_time) = date_trunc('minute', ours.first_time), true)
+                ) AS equal
+                FROM pairs JOIN incoming theirs ON theirs.item = step JOIN names ON names.id = theirs.student
+                JOIN students ON students.name = names.name
+                JOIN responses ours ON ours.log = students.log AND ours.student = students.id
+                    AND ours.item = pairs.item AND ours.view = theirs.view
+                GROUP BY step, pairs.item, theirs.student, theirs.view)
             GROUP BY step, item"""
         ).fetchall()
         db.unregister("incoming")
-    return {(step, item): Agreement(shared, share) for step, item, shared, share in found}
+    return {(step, item): Agreement(shared, equal) for step, item, shared, equal in found}
 
 
 def renamed(rows: pa.Table, students: Sequence[str]) -> tuple[pa.Table, list[str]]:

@@ -23,6 +23,7 @@ def as_rows(quiz: Quiz, students: Sequence[str], items: Sequence[int]) -> pa.Tab
             "item": np.array(items, np.int32)[quiz.marks["question"].to_numpy()],
             "attempt": attempt - earliest[student] + 1,
             **{name: quiz.marks[name] for name in ("share", "blank", "option", "time")},
+            "stated_attempt": pa.array(attempt, mask=np.full(len(attempt), not quiz.numbers_attempts)),
         }
     ).take(np.argsort(student, kind="stable"))
     return rows.append_column("position", pa.array(np.arange(len(rows), dtype=np.int32)))
@@ -43,28 +44,28 @@ def persons(store: Store) -> list[tuple[int, str, Person]]:
     return [(log, name, Person(*json.loads(person))) for log, name, person in rows]
 
 
-def attempts(store: Store, log: int) -> set[tuple[str, int]]:
-    """Each timed attempt's student id and time, in microseconds."""
+def sittings(store: Store, log: int) -> set[tuple[str, int]]:
+    """Each timed attempt's student id and time, in minutes since 1970."""
     return set(
         store.rows(
-            """SELECT name, time FROM students JOIN (
-                SELECT DISTINCT student AS id, epoch_us(time) AS time FROM marks WHERE log = $1) USING (id)
-            WHERE log = $1 AND time IS NOT NULL""",
+            """SELECT name, minute FROM students JOIN (
+                SELECT DISTINCT student AS id, epoch_ms(time) // 60000 AS minute FROM marks WHERE log = $1
+            ) USING (id) WHERE log = $1 AND minute IS NOT NULL""",
             log,
         )
     )
 
 
-def share_equal(store: Store, log: int, rows: pa.Table, students: Sequence[str]) -> float:
-    """Of the answers that both a stored log and `rows` have, the share with the same mark."""
+def equal_by_item(store: Store, log: int, rows: pa.Table, students: Sequence[str]) -> list[float]:
+    """For each item that a stored log and `rows` both have, the share of its answers with the same mark."""
     with store.read() as db:
         db.register("incoming", rows)
-        [(share,)] = db.execute(
+        shares = db.execute(
             """SELECT avg((marks.share = theirs.share)::INTEGER)
             FROM marks JOIN students ON students.log = marks.log AND id = marks.student
             JOIN (SELECT *, ?[student + 1] AS name FROM incoming) theirs USING (name, item, attempt)
-            WHERE marks.log = ?""",
+            WHERE marks.log = ? GROUP BY item""",
             [sorted(students), log],
         ).fetchall()
         db.unregister("incoming")
-    return share or 0.0
+    return [share for (share,) in shares]

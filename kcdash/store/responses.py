@@ -155,12 +155,11 @@ def option_texts(store: Store, rows: pd.DataFrame) -> tuple[NDArray[np.int32], l
     shape = [int(column.to_numpy().max(initial=0)) + 1 for column in columns]
     codes, keys = pd.factorize(np.ravel_multi_index(columns, shape))
     numbers: dict[tuple[int, str], int] = {}
-    options = [
-        numbers.setdefault((item, quizzes[log].questions[item].chosen[place - 1]), len(numbers))
-        if place
-        else -1
+    texts = (
+        (item, quizzes[log].questions[item].chosen[place - 1] if place else "")
         for log, item, place in np.transpose(np.unravel_index(keys, shape)).tolist()
-    ]
+    )
+    options = [numbers.setdefault(key, len(numbers)) if key[1] else -1 for key in texts]
     return np.array(options, np.int32)[codes], [text for _, text in numbers]
 
 

@@ -1,13 +1,14 @@
 """The files that were imported into a course."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
 from kcdash.domain.question import Question
 from kcdash.domain.quiz import QuizQuestion
-from kcdash.domain.source import ImportedModel, QuizRecord, Source, SourceLog
+from kcdash.domain.source import ImportedModel, QuizRecord, Source, SourceLog, Times
 from kcdash.domain.step import Step
 from kcdash.store import logs, questions
 from kcdash.store.cache import cached
@@ -25,9 +26,7 @@ def load(store: Store) -> list[Source]:
         Source(number, name, upload, time, **_fields(json.loads(document)), questions=_questions(written))
         for number, name, upload, time, document, written in rows
     ]
-    rosters, times = logs.rosters(store), logs.every_times(store)
-    for log in (log for source in found for log in source.logs):
-        log.students, log.times = rosters[log.id], times[log.id]
+    logs.describe(store, [log for source in found for log in source.logs])
     return found
 
 
@@ -65,8 +64,26 @@ def save(store: Store, source: Source) -> None:
         )
 
 
+def former_quizzes(store: Store) -> list[SourceLog]:
+    """The quizzes of removed sources, with their steps, questions and times but no students."""
+    found = []
+    for (document,) in store.rows("SELECT DISTINCT document FROM former_quizzes ORDER BY document"):
+        fields = json.loads(document)
+        found.append(_log_from_json(fields))
+        found[-1].times = Times(*(time and datetime.fromisoformat(time) for time in fields["times"]))
+    return found
+
+
 def delete(store: Store, source: Source) -> None:
+    """Its quizzes become `former_quizzes`, without anything that a student chose."""
     with store.write() as db:
+        for log in source.logs:
+            if log.quiz:
+                asked = {item: replace(one, chosen=()) for item, one in log.quiz.questions.items()}
+                fields = _log_to_json(replace(log, quiz=replace(log.quiz, questions=asked)))
+                document = json.dumps(fields | {"id": 0, "times": log.times}, default=datetime.isoformat)
+                db.execute("INSERT INTO former_quizzes VALUES (?)", [document])
+        db.execute("UPDATE logs SET set_aside_by = NULL WHERE set_aside_by = ?", [source.id])
         db.execute("DELETE FROM sources WHERE id = ?", [source.id])
 
 
@@ -86,7 +103,7 @@ def _fields(document: dict[str, Any]) -> dict[str, Any]:
 
 def _log_to_json(log: SourceLog) -> dict[str, Any]:
     """Its students and times have tables of their own."""
-    fields: dict[str, Any] = {"id": log.id, "steps": log.steps, "repeats": log.repeats}
+    fields: dict[str, Any] = {"id": log.id, "steps": log.steps}
     if log.quiz:
         asked = {item: vars(question) for item, question in log.quiz.questions.items()}
         fields["quiz"] = vars(log.quiz) | {"questions": asked}
@@ -95,7 +112,7 @@ def _log_to_json(log: SourceLog) -> dict[str, Any]:
 
 def _log_from_json(fields: dict[str, Any]) -> SourceLog:
     steps = {int(item): Step(*names) for item, names in fields["steps"].items()}
-    log = SourceLog(fields["id"], steps, repeats=fields.get("repeats", []))
+    log = SourceLog(fields["id"], steps)
     if quiz := fields.get("quiz"):
         asked = {int(item): _quiz_question(question) for item, question in quiz["questions"].items()}
         log.quiz = QuizRecord(**quiz | {"questions": asked})

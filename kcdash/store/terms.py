@@ -54,6 +54,12 @@ def quiz_logs(store: Store) -> set[int]:
     return {log for (log,) in store.rows("SELECT id FROM logs WHERE is_quiz")}
 
 
+@cached
+def merged_logs(store: Store) -> set[int]:
+    """Those with rows in `merged_rows`."""
+    return {log for (log,) in store.rows("SELECT DISTINCT log FROM merged_rows")}
+
+
 def rules(store: Store) -> ScoringRules:
     return ScoringRules(**settings.load(store, _RULES, {}))
 
@@ -68,24 +74,38 @@ def among(logs: Collection[int]) -> str:
     return f"log IN ({', '.join(map(str, logs))})" if logs else "false"
 
 
+def _standing(store: Store, table: str, number: str, logs: Collection[int]) -> str:
+    """A query for these logs' rows without those that another log's stand for, and with `is_first`.
+
+    The column `number`, which counts a student's attempts, then runs over all the logs of a term.
+    """
+    if merged_logs(store).isdisjoint(logs):
+        return f"SELECT *, {number} = 1 AS is_first FROM {table} WHERE {among(logs)}"
+    return f"""SELECT own.* REPLACE (coalesce(merged.attempt, own.{number}) AS {number}),
+            coalesce(merged.is_first, own.{number} = 1) AS is_first
+        FROM (FROM {table} WHERE {among(logs)}) own LEFT JOIN merged_rows merged USING (log, position)
+        WHERE merged.outdated IS NULL OR merged.attempt IS NOT NULL"""
+
+
 def scored_marks(store: Store, logs: Collection[int]) -> str:
     """A query for these logs' `marks`, with what the rules make of each: `is_right` and `counts`."""
     rule = rules(store)
-    lone_blank = f"""(log, student, attempt) IN (
-        SELECT (log, student, attempt) FROM marks WHERE {among(logs)}
+    lone_blank = f"""(log, position) IN (
+        SELECT (log, max(position) FILTER (blank)) FROM marks
+        WHERE log IN (SELECT log FROM marks WHERE blank AND {among(logs)})
         GROUP BY log, student, attempt HAVING count_if(blank) = 1 AND count(*) > 1)"""
     blank_counts = {"missing": lone_blank, "wrong": "true", "skip": "false"}[rule.blanks]
     return f"""
         SELECT *, share >= {float(rule.right_from) - ROUNDING} AND share > 0 AS is_right,
-            (NOT blank OR {blank_counts}) {"AND attempt = 1" if rule.attempts == "first" else ""} AS counts
-        FROM marks WHERE {among(logs)}"""
+            (NOT blank OR {blank_counts}) {"AND is_first" if rule.attempts == "first" else ""} AS counts
+        FROM ({_standing(store, "marks", "attempt", logs)})"""
 
 
 def counted(store: Store, logs: Collection[int]) -> str:
     """A query for these logs' rows in no order, with the columns of `responses`, `share` and `option`."""
     quizzes = quiz_logs(store).intersection(logs)
     return f"""
-        SELECT * FROM responses WHERE {among(set(logs) - quizzes)}
+        SELECT * EXCLUDE (is_first) FROM ({_standing(store, "responses", "view", set(logs) - quizzes)})
         UNION ALL BY NAME
         SELECT log, position, position AS attempt_position, student, item, attempt AS view, share, option,
             if(is_right, {Outcome.CORRECT}, {Outcome.INCORRECT})::TINYINT AS outcome,
@@ -93,6 +113,16 @@ def counted(store: Store, logs: Collection[int]) -> str:
             (NOT is_right)::INTEGER AS incorrects, 0 AS hints, is_right::INTEGER AS corrects,
             0 AS condition, 0 AS tags
         FROM ({scored_marks(store, quizzes)}) WHERE counts"""
+
+
+def uncounted(store: Store, logs: Collection[int]) -> dict[str, int]:
+    """How many of these logs' marks the rules leave out, by what they are."""
+    return dict(
+        store.rows(
+            f"""SELECT if(is_first OR {rules(store).attempts == "all"}, 'blank', 'later answer'), count(*)
+            FROM ({scored_marks(store, logs)}) WHERE NOT counts GROUP BY ALL ORDER BY ALL"""
+        )
+    )
 
 
 def sizes(store: Store, logs: Collection[int]) -> tuple[int, int]:

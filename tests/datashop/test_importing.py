@@ -66,7 +66,7 @@ def test_importing_again_changes_nothing(course, tmp_path, questions):
     assert revisions(course) == before
 
 
-def test_a_newer_export_replaces_responses_and_keeps_the_work(course, tmp_path, steps, questions):
+def test_a_newer_export_adds_responses_and_keeps_the_work(course, tmp_path, steps, questions):
     raw = tmp_path / "raw.jsonl"
     raw.write_text('{"id": "q", "knowledge_components": [{"name": "Adding", "description": "Add."}]}')
     course.import_files([steps, questions, raw])
@@ -74,10 +74,15 @@ def test_a_newer_export_replaces_responses_and_keeps_the_work(course, tmp_path, 
     course.import_files(
         [student_steps(tmp_path / "new.txt", [("ann", "r", "correct", "c"), ("ann", "q", "hint", "c")])]
     )
-    assert [key[:3:2] for key in stored_responses(course)] == [("ann", "r"), ("ann", "q")]
-    assert course.items()["problem"].to_dict() == {1: "q", 2: "r"}
+    assert {key[:3:2] for key in stored_responses(course)} == {
+        ("ann", "p"),
+        ("ann", "q"),
+        ("ann", "r"),
+        ("bob", "q"),
+    }
+    assert course.items()["problem"].to_dict() == {0: "p", 1: "q", 2: "r"}
     assert course.model("Mine") == mine
-    assert course.model("Skills").labels() == {1: ("c",), 2: ("c",)}
+    assert course.model("Skills").labels() == {0: ("a", "b"), 1: ("c",), 2: ("c",)}
     assert course.has_raw_kcs
 
 
@@ -157,8 +162,8 @@ def test_of_several_samples_only_all_data_is_taken(course, tmp_path):
 
     course.import_files([sample("Fast", "a"), sample("All Data", "abc")])
     assert course.info()["responses"] == 3
-    with pytest.raises(KcdashError, match="may overlap"):
-        course.import_files([sample("Fast", "a"), sample("Slow", "bc")])
+    course.import_files([sample("Fast", "ab"), sample("Slow", "bcd")], add=True)
+    assert course.info()["responses"] == 4
 
 
 def test_a_plain_table_loads_once_its_columns_are_confirmed(course, tmp_path):
@@ -232,7 +237,7 @@ def picture():
         (",".join(STEP_HEADER).encode() + b'\ns,u,p,1,x,"hint\ns,u,q,1,x,hint\n', "Line 2 .* quotation mark"),
         (
             "\t".join(KC_EXPORT_HEADER).encode() + b"\nid\t(Unit) 9\tz\tx\t1",
-            "seems to be from another course",
+            "may be from another course",
         ),
         (b"PK\x03\x04 cut short", "damaged or was cut short"),
     ],

@@ -28,6 +28,8 @@ def create(app, page):
         name = f"course{next(NUMBERS)}"
         page.goto(app.url)
         settle(page)
+        page.get_by_role("textbox", name="Course name").fill(name)
+        page.keyboard.press("Enter")
         send(page, f"{name}.csv", data, "Create course")
         return page, app.home / f"{name}.duckdb"
 
@@ -44,7 +46,7 @@ def test_a_wrong_file_leaves_no_course_behind(create):
     shows(page, "is not a DataShop export")
     assert not path.exists()
     send(page, "next.csv", b"Problem Name,Question\np,Why is that so?\n", "Create course")
-    shows(page, "Imported:")
+    page.wait_for_url("**/clusters*")
 
 
 def test_a_table_that_could_be_either_is_asked_about_and_cancelling_leaves_no_course(create):
@@ -57,7 +59,7 @@ def test_a_table_that_could_be_either_is_asked_about_and_cancelling_leaves_no_co
 
     page, path = create(either)
     press(page, "It holds questions")
-    shows(page, "question content")
+    page.wait_for_url(re.compile("course="))
     assert Course(path).info()["responses"] == 0
 
 
@@ -78,7 +80,7 @@ def test_a_foreign_file_replaces_nothing_until_its_losses_are_confirmed(create, 
     page, path = create(student_steps(tmp_path / "a", [("ann", "p", "correct", "a")]).read_bytes())
     shows(page, "Imported:")
     foreign = student_steps(tmp_path / "b", [("bo", "x", "hint", "c"), ("cy", "x", "hint", "c")], "Other")
-    for answer, students in (("Cancel", 1), ("Replace them", 2)):
+    for answer, students in (("Cancel", 1), ("Start over with it", 2)):
         send(page, "foreign.txt", foreign.read_bytes(), "Import")
         shows(page, "1 response of 1 student")
         press(page, answer)

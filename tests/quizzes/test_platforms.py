@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from kcdash import KcdashError
-from kcdash.importing.formats.quizzes.moodle_summaries import summarised_question
+from kcdash.importing.formats.quizzes.moodle_summaries import slot_questions
 from kcdash.importing.formats.quizzes.results import title_of
 from kcdash.importing.formats.reading import read_files
 from tests.support import platforms
@@ -53,6 +53,7 @@ def test_canvas_gives_shares_attempts_blanks_and_options(read):
         canvas_row("Ann", 2, "4", 2, "", "", ESSAY, 0, "", 0),
         canvas_row("Ann", 1, "5", 0.5, "", 0, ESSAY, 0, "", 0),
         canvas_row("Bob", 1, "4", 2, "mine", 1, ESSAY, 0, "", 0),
+        canvas_row("Cy", 1, "4", 2, "", "", ESSAY, 0, "", 0),
     )
     assert cells(quiz, "attempt", "share", "blank", "option") == [
         ("Ann", "Sum of 2 & 2?", 1, 0.25, False, None),
@@ -60,6 +61,7 @@ def test_canvas_gives_shares_attempts_blanks_and_options(read):
         ("Ann", "Sum of 2 & 2?", 2, 1, False, "4"),
         ("Bob", "Sum of 2 & 2?", 1, 1, False, "4"),
         ("Bob", "Drawn?", 1, 0.5, False, None),
+        ("Cy", "Sum of 2 & 2?", 1, 1, False, "4"),
     ]
     assert "left out 2 questions" in notes
     assert quiz.taken == datetime(2026, 1, 1, 10)
@@ -103,7 +105,7 @@ def test_moodle_grades_count_attempts_by_time_and_say_what_is_left_out(read):
     assert "left out 1 question that nobody has marked" in notes
 
 
-def test_moodle_in_another_language_loads_without_its_times(read):
+def test_moodle_in_another_language_loads_with_its_times(read):
     header = [
         "Nachname",
         "Vorname",
@@ -122,7 +124,7 @@ def test_moodle_in_another_language_loads_without_its_times(read):
         ["Gesamtdurchschnitt", *[""] * 6, "1,50", "1,50"],
     )
     assert cells(quiz, "share") == [("Eva Roth", "Q. 1", 0.75)]
-    assert "times were left out" in notes
+    assert (quiz.taken, "time" in notes) == (datetime(2026, 3, 3, 13, 3), False)
 
 
 def test_a_random_slot_gives_each_question_that_it_held(read):
@@ -139,6 +141,7 @@ def test_a_random_slot_gives_each_question_that_it_held(read):
     ]
     assert len(quiz.questions) == 2
     assert "has no marks" in notes
+    assert "students saw different questions in Q. 1" in notes
 
 
 def test_a_slot_whose_numbers_differ_for_every_student_is_one_question(read):
@@ -159,7 +162,7 @@ def test_a_slot_whose_numbers_differ_for_every_student_is_one_question(read):
     ],
 )
 def test_a_summary_is_cut_into_text_and_options(summary, right, text, options):
-    question = summarised_question("Q. 1", (summary, right))
+    [question] = slot_questions("Q. 1", [(summary, right)]).values()
     assert (question.text, question.options) == (text, options)
 
 

@@ -61,7 +61,7 @@ def test_replacing_deletes_no_model_and_can_be_undone(worked, tmp_path):
     assert set(names(worked)) == {("for", "a"), ("while", "a")}
     assert {name: worked.model(name) for name in before["models"]} == before["models"]
     assert worked.default_model() == "Experts"
-    assert "The responses of first.txt are in use again." in worked.remove_source("java.txt")
+    assert "The KC model Experts went with it." in worked.remove_source("java.txt")
     assert visible(worked) == before
 
 
@@ -93,7 +93,7 @@ def test_running_numbers_that_two_courses_share_by_chance_do_not_make_them_one(c
 
 def test_the_same_students_with_other_items_add_up(worked, tmp_path):
     report = worked.import_files([export(tmp_path / "later.txt", OTHER)])
-    assert "so it was added to them" in report.notes[0]
+    assert report.changes == ["Added 4 answers."]
     assert (worked.info()["responses"], worked.info()["items"]) == (12, 6)
 
 
@@ -140,14 +140,15 @@ def test_an_unanswered_step_of_a_kc_export_is_not_taken_for_a_moved_one(course, 
 
 
 def test_a_renamed_problem_takes_each_steps_own_work_there_and_back(course, tmp_path):
-    steps = [("Tides", "ebb", "setup"), ("Tides", "ebb", "solve")]
+    steps, students = [("Tides", "ebb", "setup"), ("Tides", "ebb", "solve")], "abcdefghij"
     course.import_files(
-        [export(tmp_path / "a.txt", steps), question_table(tmp_path / "q.csv", ["ebb", "", "?"])]
+        [export(tmp_path / "a.txt", steps, students), question_table(tmp_path / "q.csv", ["ebb", "", "?"])]
     )
     add_own_model(course)
-    course.import_files(
-        [export(tmp_path / "b.txt", [(unit, "EBB", step) for unit, _, step in steps], model=None)]
+    renamed = export(
+        tmp_path / "b.txt", [(unit, "EBB", step) for unit, _, step in steps], students, model=None
     )
+    course.import_files([renamed], same_quiz=True)
     assert names(course) == {("EBB", "setup"): 2, ("EBB", "solve"): 3}
     assert [course.model("Mine").labels()[item] for item in (2, 3)] == [("kc 0",), ("kc 1",)]
     assert [course.model("Skills").labels()[item] for item in (2, 3)] == [("ebb setup",), ("ebb solve",)]
@@ -249,19 +250,21 @@ def test_raw_kcs_wait_for_the_right_questions_once_the_wrong_ones_are_removed(co
     assert list(course.extraction.raw_kcs()) == ["ebb"]
 
 
-def test_the_same_files_again_change_nothing_but_an_older_one_returns(worked, tmp_path):
+def test_the_same_files_again_change_nothing_but_marks_that_were_changed_since(worked, tmp_path):
     listed = [[*KC_EXPORT_HEADER, "KC (Skills)"], ["id", "(Unit) Tides", "flow", "a", 1, "other"]]
     files = [tmp_path / "first.txt", tmp_path / "q.csv", write_rows(tmp_path / "kcs.txt", listed)]
     files.append(raw_kc_file(tmp_path / "raw.jsonl", ebb="Tides"))
     worked.import_files(files)
     revisions = dict(worked.store.revisions())
-    assert "q.csv is in the course already, so it changed nothing." in worked.import_files(files).notes
+    assert "q.csv is in the course already." in worked.import_files(files).notes
     assert worked.store.revisions() == revisions
 
-    worked.import_files([export(tmp_path / "second.txt", STEPS, ["cy"])])
-    worked.import_files(files[:1])
+    right = worked.responses().correct.sum()
+    worked.import_files([export(tmp_path / "second.txt", STEPS, ["ann"], outcome=lambda *_: 1)])
+    assert worked.responses().correct.sum() > right
+    assert worked.import_files(files[:1]).changes[0].startswith("Changed the marks of")
     assert [source.name for source in worked.sources()[-2:]] == ["second.txt", "first (2).txt"]
-    assert worked.info()["students"] == 2
+    assert (len(worked.responses()), worked.responses().correct.sum()) == (8, right)
     assert worked.store.rows("SELECT count(*) FROM responses") == [(12,)]
 
 

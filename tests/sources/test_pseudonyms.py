@@ -71,7 +71,7 @@ def test_addresses_never_go_out_nor_does_their_order(tmp_path, header):
 def test_a_pseudonym_lasts_in_its_course_and_means_nothing_in_another(tmp_path):
     course = imported(tmp_path / "a.duckdb", ADDRESSES)
     key = key_of(course)
-    assert key_of(imported(course.path, ADDRESSES[3:])).items() < key.items()
+    assert key_of(imported(course.path, [*ADDRESSES[3:], "new@school.edu"])).items() > key.items()
     assert set(key_of(imported(tmp_path / "b.duckdb", ADDRESSES)).values()).isdisjoint(key.values())
 
 

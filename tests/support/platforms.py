@@ -139,7 +139,7 @@ def moodle_files(folder, paper):
         grades.append(row + ["-" if mark is None else f"{mark:.2f}" for mark in marks])
         for one in paper.questions:
             options = random.Random(sitting.student % 5).sample(one.options, len(one.options))
-            summary = one.text + ("\n: " + "\n; ".join(options) if options else "")
+            summary = one.text + ("   : " + "   ; ".join(options) if options else "")
             drawn = one.id in sitting.right
             row += [summary, _answer(one, sitting) or "-", (*one.options, "right")[0]] if drawn else ["-"] * 3
         responses.append(row)

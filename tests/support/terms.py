@@ -22,6 +22,21 @@ def next_term(paper, *, first_student=500, days=180, id_offset=50_000):
     return replace(paper, questions=questions, sittings=sittings)
 
 
+def sitting_of(paper, students, *, days=0, id_offset=0, flip=False, title=None):
+    """The quiz as these students sat it `days` later. `flip` turns every answer round."""
+    sittings = [
+        replace(
+            sitting,
+            time=sitting.time + timedelta(days=days),
+            right={key + id_offset: right != flip for key, right in sitting.right.items()},
+        )
+        for sitting in paper.sittings
+        if sitting.student in students
+    ]
+    questions = [replace(question, id=question.id + id_offset) for question in paper.questions]
+    return replace(paper, title=title or paper.title, questions=questions, sittings=sittings)
+
+
 def expected(papers):
     """(student number, quiz, question text, right) of each first attempt, by student and then in order."""
     rows = [

@@ -3,9 +3,9 @@ from datetime import timedelta
 
 import pytest
 
-from kcdash import Course, KcdashError
+from kcdash import Course
 from kcdash.domain.quiz import Person, Quiz
-from kcdash.errors import ForeignFile
+from kcdash.errors import ForeignFile, UnclearQuiz
 from kcdash.importing.roll import Roll
 from tests.support.content import table, zipped
 from tests.support.platforms import Sitting, blackboard_file, canvas_file, moodle_files, simulated_papers
@@ -41,7 +41,7 @@ def test_each_student_meets_the_quizzes_in_their_own_order(course, tmp_path):
     assert held(course) == expected(papers)
 
 
-def test_a_fresh_download_replaces_only_its_quiz_and_an_older_one_does_not(course, tmp_path):
+def test_a_fresh_download_adds_to_its_quiz_and_an_older_one_takes_nothing_away(course, tmp_path):
     papers = simulated_papers(2, students=6)
     early = canvas_file(tmp_path / "early", replace(papers[0], sittings=papers[0].sittings[:3]))
     course.import_files([early, canvas_file(tmp_path, papers[1])])
@@ -50,16 +50,19 @@ def test_a_fresh_download_replaces_only_its_quiz_and_an_older_one_does_not(cours
 
     papers[0].questions[0].text = "Is this reworded?"
     fresh = canvas_file(tmp_path, papers[0]).rename(tmp_path / "download.csv")
-    assert "The new download of Week 1 replaces" in course.import_files([fresh]).notes[-1]
+    assert course.import_files([fresh]).changes == [
+        "Added 12 answers.",
+        "Counted 12 answers only once, since another file has the same.",
+    ]
     assert held(course) == expected(papers)
     assert set(course.items().index) == set(course.model("Mine").tags)
-    assert "changed nothing" in course.import_files([early, fresh]).notes[-1]
+    assert "in the course already" in course.import_files([early, fresh]).notes[-1]
     course.remove_source("download.csv")
     assert visible(course) == before
 
     backwards = Course(tmp_path / "backwards.duckdb", create=True)
     backwards.import_files([canvas_file(tmp_path, paper) for paper in papers])
-    assert "are not used" in backwards.import_files([early]).notes[-1]
+    assert backwards.import_files([early]).changes[0].startswith("Counted 12 answers only once")
     assert held(backwards) == expected(papers)
 
 
@@ -115,14 +118,14 @@ def test_a_typed_question_outlasts_a_fresh_download(course, tmp_path):
 def test_a_quiz_of_another_course_is_refused(course, tmp_path):
     ours = canvas_file(tmp_path, simulated_papers(1)[0])
     theirs = canvas_file(tmp_path / "b", replace(simulated_papers(2, first_student=90)[1], title="Week 1"))
-    with pytest.raises(KcdashError, match="shares no student and no question"):
+    with pytest.raises(ForeignFile):
         course.import_files([ours, theirs])
     course.import_files([ours])
     before = visible(course)
     with pytest.raises(ForeignFile, match="48 responses of 12 students"):
         course.import_files([theirs])
     course.import_files([theirs], replace=True)
-    assert set(course.items().unit) == {"Week 1"}
+    assert set(course.items().unit) == {"Week 1 (2)"}
     assert set(course.items().index).isdisjoint(before["steps"])
     course.remove_source(course.sources()[-1].name)
     assert visible(course) == before
@@ -149,17 +152,19 @@ def test_a_student_keeps_their_id_under_other_identifiers():
 
 
 def test_plain_tables_add_up_unless_one_only_renames_the_others_questions(course, tmp_path):
-    def add(name, day):
+    def add(name, day, **answer):
         rows = [
             (f"{student}@x.edu", f"{name}{n}", (student + n) % 2, f"2026-01-{day:02} 10:0{n}:00")
             for student in range(8)
             for n in range(3)
         ]
         (tmp_path / name).write_bytes(table([*ROLES.values(), "timestamp"], *rows))
-        course.import_files([tmp_path / name], columns=ROLES)
+        course.import_files([tmp_path / name], columns=ROLES, **answer)
         return list(course.items().problem[course.responses().item[:6]])
 
     add("moon", 9)
     assert add("tide", 2) == ["tide0", "tide1", "tide2", "moon0", "moon1", "moon2"]
-    assert add("luna", 9) == ["tide0", "tide1", "tide2", "luna0", "luna1", "luna2"]
+    with pytest.raises(UnclearQuiz, match="other names"):
+        add("luna", 9)
+    assert add("luna", 9, same_quiz=True) == ["tide0", "tide1", "tide2", "luna0", "luna1", "luna2"]
     assert course.info()["responses"] == 48

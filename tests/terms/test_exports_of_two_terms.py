@@ -1,6 +1,6 @@
 import pytest
 
-from kcdash.errors import KcdashError
+from kcdash.errors import ForeignFile
 from tests.support.datashop import STEP_HEADER, write_rows
 
 
@@ -12,13 +12,12 @@ def test_two_terms_come_in_one_upload_and_a_copy_of_either_is_not_needed(course,
     files = [export(tmp_path / f"{number}.txt", ids) for number, ids in enumerate(["abc", "cdef", "cdef"])]
     report = course.import_files(files)
     assert [(term.students, term.in_use) for term in course.terms()] == [(3, False), (4, True)]
-    assert "2.txt was not needed, since 1.txt gives the responses." in report.notes
+    assert "2.txt is in the course already." in report.notes
     assert course.info()["items"] == 1
 
 
-@pytest.mark.parametrize(("students", "problem"), [("bcd", "p"), ("def", "other")])
-def test_the_same_students_or_another_course_are_no_second_term(course, tmp_path, students, problem):
-    files = [export(tmp_path / "one.txt", "abc"), export(tmp_path / "two.txt", students, problem)]
-    with pytest.raises(KcdashError, match="may overlap"):
+def test_another_course_in_the_same_upload_is_asked_about(course, tmp_path):
+    files = [export(tmp_path / "one.txt", "abc"), export(tmp_path / "two.txt", "def", "other")]
+    with pytest.raises(ForeignFile, match=r"two\.txt"):
         course.import_files(files)
     assert course.terms() == []

@@ -29,7 +29,7 @@ def two_terms(course, tmp_path):
     """The newer term is imported first."""
     course.import_files([canvas_file(tmp_path / "summer", paper) for paper in SUMMER])
     report = course.import_files([canvas_file(tmp_path / "winter", paper) for paper in WINTER])
-    assert report.notes[-1].endswith("All are kept: Jan 2026 and Jul 2026. Scores use Jul 2026.")
+    assert report.changes[1:3] == ["The course has 2 terms: Jan 2026 and Jul 2026.", "Scores use Jul 2026."]
     return course
 
 
@@ -119,7 +119,9 @@ def test_work_reaches_a_problem_that_a_new_term_has_renamed(course, tmp_path):
     )
     add_own_model(course)
     before = visible(course)
-    course.import_files([export(tmp_path / "b.txt", [("Tides", "EBB", "a"), steps[1]], ["cy"], model=None)])
+    course.import_files(
+        [export(tmp_path / "b.txt", [("Tides", "EBB", "a"), steps[1]], ["cy"], model=None)], add=True
+    )
     labels = course.model("Mine").labels()
     assert labels[names(course)["EBB", "a"]] == labels[names(course)["ebb", "a"]] == ("kc 0",)
     course.remove_source("b.txt")

@@ -75,15 +75,16 @@ class Likeness(NamedTuple):
 
     has_known_header: bool
     even_rows: float  # the share that are as wide as the header
+    rows: int  # under a wrong delimiter, the real header is taken for a title
     width: int
 
 
 def table_likeness(rows: list[list[str]]) -> Likeness:
     header, *body = rows[header_row(rows) : SAMPLE_ROWS] or [[]]
     if len(header) < 2:
-        return Likeness(False, 0, 0)
+        return Likeness(False, 0, 0, 0)
     even_rows = sum(len(row) == len(header) for row in body) / max(len(body), 1)
-    return Likeness(_header_words(header) > 0, even_rows, len(header))
+    return Likeness(_header_words(header) > 0, even_rows, len(body), len(header))
 
 
 def find_delimiter(head: str) -> str:

@@ -4,16 +4,19 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
-from typing import NamedTuple
+from datetime import datetime, timedelta
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kcdash.errors import KcdashError
+
+if TYPE_CHECKING:
+    from dateparser.date import DateDataParser
 
 TIMESTAMP = pa.timestamp("us")
 _EXCEL_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
@@ -29,17 +32,13 @@ _DATE = re.compile(
 # What Excel leaves of a time that had fractions of a second: its minutes and seconds.
 _CUT_TIME = r"^\d\d?:\d\d[.,]\d+$"
 
-# Written with every separator as a space, as `_READ_DATES` makes them.
-_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "")
-_PLAIN_DATES = ("%Y %m %d", "%d %b %y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%A %B %d %Y")
-_ORDERS = {"month": ("%m %d %y", "%m %d %Y"), "day": ("%d %m %y", "%d %m %Y")}
-_READ_DATES = r"""
-    SELECT CASE WHEN year(time) BETWEEN 1900 AND 2200 THEN time END FROM (
-        SELECT CASE
-            WHEN regexp_matches(text, '^\d{4}-\d') THEN try_cast(text AS TIMESTAMPTZ)::TIMESTAMP
-            ELSE try_strptime(regexp_replace(
-                regexp_replace(text, '^(\d+)\.\s?(\d+)\.', '\1 \2 '), '[-/,\s\pZ]+', ' ', 'g'), $formats)
-        END AS time FROM texts)"""
+# A time of day: 14:05, 14h05 or a final 14.05, perhaps with seconds.
+_CLOCK = (
+    r"(?P<before>^|^.*?[^\d:+])(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r"|\.(?P<dotted>\d\d)$)(?P<after>.*)"
+)
+_TWO_READINGS = re.compile(r"(\d\d?)\W+\d\d?\W")
+MOST_UNREADABLE = 20  # each takes a search through every language
 _EXCEL_DAYS = (20_000, 80_000)  # 1954 to 2119
 _EXCEL_DAY_OF_1970 = 25_569
 
@@ -100,8 +99,13 @@ def as_timestamps_if_iso(texts: pa.Array) -> pa.Array:
     return _tidy(texts)
 
 
-def read_times(blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], file: str) -> Times:
-    """Each column of blocks as timestamps. Blocks that are still text are read alike in all columns."""
+def read_times(
+    blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], file: str, *, lenient: bool = False
+) -> Times:
+    """Each column of blocks as timestamps. Blocks that are still text are read alike in all columns.
+
+    An unreadable time is an error or, if `lenient`, null and a note.
+    """
     left = [block for column in blocks.values() for block in column if block.type != TIMESTAMP]
     texts = pa.chunked_array(left, pa.string()).unique().drop_null()
     if not len(texts):
@@ -116,27 +120,30 @@ def read_times(blocks: Mapping[str, list[pa.Array]], lines: NDArray[np.int32], f
             times, real = _from_numbers(numbers)
             return Times({name: _filled(column, texts, times) for name, column in blocks.items()}, real, [])
 
-    has_two_readings = pc.any(pc.match_substring_regex(texts, r"^\d\d?\W+\d")).as_py()
-    orders = _ORDERS if has_two_readings else {"month": ()}
-    readings = {first: _from_dates(texts, dates) for first, dates in orders.items()}
+    orders = (
+        ["month", "day"] if pc.any(pc.match_substring_regex(texts, r"^\d\d?\W+\d")).as_py() else ["month"]
+    )
     if "." in texts[0].as_py()[:3]:  # 01.02.2026 is day first, other things being equal
-        readings = dict(reversed(readings.items()))
-    complete = {
+        orders.reverse()
+    readings = {first: _from_dates(texts, first) for first in orders}
+    fewest = min(times.null_count for times in readings.values())
+    best = {
         first: {name: _filled(column, texts, times) for name, column in blocks.items()}
         for first, times in readings.items()
-        if not times.null_count
+        if times.null_count == fewest
     }
-    if not complete:
-        best = min(readings.values(), key=lambda times: times.null_count)
-        raise _unreadable(texts.filter(best.is_null())[0].as_py(), blocks, lines, file)
-    first = min(complete, key=lambda first: _jumps(complete[first]))
-    notes = []
-    if len(complete) > 1 and len(differing := texts.filter(pc.not_equal(*readings.values()))):
+    first, notes = min(best, key=lambda first: _jumps(best[first])), []
+    if fewest:
+        error = _unreadable(texts.filter(readings[first].is_null())[0].as_py(), blocks, lines, file)
+        if not lenient:
+            raise error
+        notes.append(f"{error} Until then, attempts with such a time count as the student's last.")
+    if len(best) > 1 and len(differing := texts.filter(pc.not_equal(*readings.values()))):
         notes.append(
             f'Dates such as "{differing[0]}" in {file} are ambiguous, and were read with the {first} first. '
-            "If that is wrong, write them as 2026-03-31 and import the file again."
+            "If that is wrong, write them as 2026-03-31, and remove and import the file again."
         )
-    return Times(complete[first], True, notes)
+    return Times(best[first], True, notes)
 
 
 def _without_missing(texts: pa.Array) -> pa.Array:
@@ -178,18 +185,52 @@ def _unix_unit(low: float, high: float) -> float | None:
     return next((unit for unit in (1, 1e3, 1e6, 1e9) if low / unit > 6e8 and high / unit < 5e9), None)
 
 
+def _from_dates(texts: pa.Array, first: str) -> pa.Array:
+    """Timestamps in UTC, null where unreadable. `first` is "month" or "day", for dates that could be either.
+
+    The date library is too slow for a million times, so it reads each day once, with a fixed time of day in
+    place of the real one. That keeps any AM, PM or zone in its hands.
+    """
+    clock = pc.extract_regex(texts, _CLOCK)
+
+    def number(name: str) -> NDArray[np.float64]:
+        digits = pc.binary_join_element_wise("0", pc.struct_field(clock, name), "")
+        return digits.cast(pa.float64()).fill_null(0).to_numpy()
+
+    hour, minute = number("hour"), number("minute") + number("dotted")
+    fixed = np.where(clock.is_null(), 0, np.where(hour == 12, 12, 1))
+    after = pc.replace_substring_regex(pc.struct_field(clock, "after"), r"^([+-]\d\d)$", r"\1:00")
+    stand_in = pc.if_else(pa.array(fixed == 12), "12:00:00", "01:00:00")
+    days = pc.coalesce(
+        pc.binary_join_element_wise(pc.struct_field(clock, "before"), after, stand_in), texts
+    ).dictionary_encode()
+    read: list[datetime | None] = []
+    for day in days.dictionary.to_pylist():
+        read.append(_read_day(day, first) if read.count(None) < MOST_UNREADABLE else None)
+    codes = days.indices.to_numpy()
+    is_pm = np.array([time is not None and time.hour == 13 for time in read])[codes]
+    seconds = (np.where(is_pm, hour % 12, hour) - fixed) * 3600 + minute * 60 + number("second")
+    in_utc = [time and time.replace(tzinfo=None) - (time.utcoffset() or timedelta()) for time in read]
+    times = np.array(in_utc, "datetime64[us]")[codes] + np.round(seconds * 1e6).astype("timedelta64[us]")
+    return pa.array(times, TIMESTAMP, mask=np.isnat(times) | (hour > 24) | (minute > 59))
+
+
+@lru_cache(maxsize=10_000)
+def _read_day(text: str, first: str) -> datetime | None:
+    leading = _TWO_READINGS.match(text)
+    order = "YMD" if text[:4].isdigit() else "MDY" if leading and first == "month" else "DMY"
+    time = _parser(order).get_date_data(text[:100]).date_obj
+    # The library tries the other order where the one given fails, which would mix the two in one file.
+    fits = time and 1900 <= time.year <= 2200 and (not leading or getattr(time, first) == int(leading[1]))
+    return time if fits else None
+
+
 @cache
-def _memory_database() -> duckdb.DuckDBPyConnection:
-    """Opening one takes longer than reading the dates of a small file."""
-    return duckdb.connect()
+def _parser(order: str) -> "DateDataParser":
+    from dateparser.date import DateDataParser
 
-
-def _from_dates(texts: pa.Array, dates: tuple[str, ...]) -> pa.Array:
-    formats = [f"{date} {clock}".strip() for date in (*dates, *_PLAIN_DATES) for clock in _CLOCKS]
-    with _memory_database().cursor() as db:
-        db.register("texts", pa.table({"text": texts}))
-        db.execute("SET TimeZone = 'UTC'")
-        return db.sql(_READ_DATES, params={"formats": formats}).to_arrow_table()[0].combine_chunks()
+    settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "DATE_ORDER": order}
+    return DateDataParser(try_previous_locales=True, settings=settings)
 
 
 def _jumps(columns: Mapping[str, pa.ChunkedArray]) -> float:

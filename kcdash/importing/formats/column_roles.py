@@ -12,7 +12,7 @@ from kcdash.importing.files.values import MISSING, is_clock_number, looks_like_d
 
 # Each role's usual column names, the likeliest first.
 _STUDENT = """Anon Student Id, Student Id, Student, user id, user, learner id, learner, student name,
-    username, subject id, participant, participant id, student number, uid, email, email address"""
+    username, subject id, participant, participant id, student number, uid, email, email address, player"""
 _QUESTION = """Problem Name, question id, problem id, item id, problem, question, item, exercise id, exercise,
     question name, task id, task, content id, qid"""
 _CORRECT = """First Attempt, Correct First Attempt, correct, is correct, answered correctly, outcome,
@@ -25,7 +25,7 @@ _SKILL = """skill name, skill, skills, skill names, kc, kcs, kc name, knowledge 
     topic, topics, tags, tag"""
 STUDENT_NAMES, CORRECT_NAMES = _STUDENT.split(","), _CORRECT.split(",")
 # These are also common in tables that hold no responses, so they never decide what kind a table is.
-_VAGUE_STUDENT = ("name", "full name", "pupil")
+_VAGUE_STUDENT = ("name", "full name", "pupil", "last name", "surname", "family name")
 _VAGUE_CORRECT = ("mark", "marks", "points", "grade", "passed", "right")
 
 ROLES = ("student", "question", "correct", "step", "time", "skill")

@@ -27,6 +27,7 @@ class Contents:
     notes: list[str] = field(default_factory=list)  # what was left out, merged or assumed
     # For each plain table of responses, by its name: the column that was used for each role.
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    digest: str = ""  # of the file's bytes, if it has `columns`
 
     @property
     def is_empty(self) -> bool:

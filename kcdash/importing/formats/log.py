@@ -61,6 +61,7 @@ class Layout:
     numbers: Mapping[str, int | None]
     roll_up: Callable[[pa.Table, Progress], pa.Table]
     sample: int | None = None
+    full_name: Sequence[int] = ()  # the columns that name a student together, if `student` is one of them
     conditions: Sequence[int | None] = ()
     as_condition: Callable[[Names], str] = "".join
     from_datashop: bool = False
@@ -70,7 +71,7 @@ class Layout:
 def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     """One response for each student, step and problem view, with notes on all that was left out."""
     text = {
-        "student": [layout.student],
+        "student": layout.full_name or [layout.student],
         "step": layout.step,
         "outcome": [layout.outcome],
         "tags": [column for columns in layout.models.values() for column in columns],
@@ -84,12 +85,13 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     steps = found.text["step"].map(layout.as_step)
     kept = _kept_rows(file.name, found, steps, notes)
 
-    students = sorted(name for (name,) in found.text["student"].values)
+    names = found.text["student"].map(lambda cells: " ".join(filter(None, cells)))
+    students = sorted(names.values)
     student_numbers = {name: number for number, name in enumerate(students)}
     conditions = found.text["condition"].map(layout.as_condition)
     log = pa.table(
         {
-            "student": found.text["student"].per_row(lambda cells: student_numbers[cells[0]]),
+            "student": names.per_row(student_numbers.__getitem__),
             "item": steps.codes,
             "problem": steps.map(lambda step: step and step[:2]).codes,
             "outcome": _outcomes(file.name, found, layout, kept),

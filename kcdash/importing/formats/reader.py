@@ -7,16 +7,17 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from kcdash.content.markup import FindMedia
-from kcdash.content.media import MediaFiles
 from kcdash.errors import KcdashError
 from kcdash.importing.files import workbook
 from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.media import MediaFiles
 from kcdash.importing.files.tables import TableFile
 from kcdash.importing.formats.contents import Contents
 from kcdash.progress import Progress
 
 T = TypeVar("T")
 QUESTION_CONTENT = "question content"
+PLAIN_TABLE = (-1,)  # the lowest `Reader.merit`
 TEXT_SUFFIXES = {".txt", ".csv", ".tsv", ".tab"}
 _MARKUP_OR_JSON = re.compile(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)')
 
@@ -60,8 +61,7 @@ class Reader:
     read: Callable[[InputFile, Upload, Progress], Contents]
     # Where formats give a question under one id, the highest rank wins. Copies made by a program rank lower.
     question_rank: int = 0
-    # For formats whose files repeat each other's responses: of all such files, only the best is read.
-    # A merit starts with whether the file is a whole dataset. Several of those may be terms.
+    # For formats whose files repeat each other's responses: of all such files, only the best are read.
     merit: Callable[[InputFile, Upload], tuple[int, ...]] | None = None
 
 

@@ -1,13 +1,11 @@
 """From the files that a user gave to what each of them holds."""
 
-import filecmp
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path, PurePosixPath
 
-from kcdash.domain.source import same_cohort
 from kcdash.errors import KcdashError
 from kcdash.importing.files import workbook
 from kcdash.importing.files.input_file import InputFile
@@ -18,7 +16,7 @@ from kcdash.importing.formats.column_roles import REQUIRED
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.question_versions import settle_versions
 from kcdash.importing.formats.quizzes.column_choice import ask_for_columns
-from kcdash.importing.formats.reader import QUESTION_CONTENT, Reader, Upload
+from kcdash.importing.formats.reader import PLAIN_TABLE, QUESTION_CONTENT, Reader, Upload
 from kcdash.importing.formats.readers import READERS
 from kcdash.progress import Progress, portion, silent
 from kcdash.words import count
@@ -63,12 +61,14 @@ def read_files(
         has_questions = any(contents.questions for contents in found.values())
         _check_leftovers([file for file in files if file not in used], upload, records, has_questions)
         found |= _read(large, upload, portion(progress, halfway, 1))
-    _check_terms({file: found[file] for file in large})
     settle_versions([(readers[file].question_rank, contents) for file, contents in found.items()])
     for file, contents in found.items():
         records[file.given].extend(contents)
-    for record in records:
+    for path, record in zip(paths, records, strict=True):
         _attach_media(record, upload.media.stored)
+        if record.columns:
+            with path.expanduser().open("rb") as stream:
+                record.digest = hashlib.file_digest(stream, "sha256").hexdigest()
     return records
 
 
@@ -88,42 +88,18 @@ def _recognise(upload: Upload) -> dict[InputFile, Reader]:
 def _without_overlaps(
     readers: Mapping[InputFile, Reader], upload: Upload, records: Sequence[Contents]
 ) -> dict[InputFile, Reader]:
-    """Samples overlap and the exports repeat each other, so only the best of them gives the responses.
-
-    Several whole datasets all stay, since they may be terms.
-    """
+    """DataShop's exports and samples repeat each other, so only those of the best kind are read."""
     merits = {file: reader.merit(file, upload) for file, reader in readers.items() if reader.merit}
-    if not merits:
-        return dict(readers)
-    best, *others = sorted(merits, key=merits.__getitem__, reverse=True)
-    kept, is_whole = [best], merits[best][0]
-    for rival in others:
-        twin = next((file for file in kept if filecmp.cmp(rival.path, file.path, shallow=False)), None)
-        if twin or merits[rival] != merits[best]:
-            records[rival.given].notes.append(
-                f"{rival.name} was not needed, since {(twin or best).name} gives the responses."
+    best = max(merits, key=merits.__getitem__, default=None)
+    needed = dict(readers)
+    for file, merit in merits.items():
+        # A plain table repeats no export, but one in a zip may be an exercise's data.
+        if best and merit < merits[best] and (merit > PLAIN_TABLE or file.archive):
+            del needed[file]
+            records[file.given].notes.append(
+                f"{file.name} was not needed, since {best.name} gives the responses."
             )
-        elif is_whole:
-            kept.append(rival)
-        else:
-            raise _overlap(best, rival)
-    return {file: reader for file, reader in readers.items() if file in kept or file not in merits}
-
-
-def _check_terms(found: Mapping[InputFile, Contents]) -> None:
-    """Files of responses come together only as terms: other students on some of the same problems."""
-    logs = [(file, log) for file, contents in found.items() for log in contents.logs]
-    for (first, ours), (second, theirs) in combinations(logs, 2):
-        unrelated = {step.problem for step in ours.steps}.isdisjoint(step.problem for step in theirs.steps)
-        if unrelated or same_cohort(set(ours.students), set(theirs.students)):
-            raise _overlap(first, second)
-
-
-def _overlap(first: InputFile, second: InputFile) -> KcdashError:
-    return KcdashError(
-        f"Both {first.name} and {second.name} hold responses, and they may overlap: "
-        "import the one with all of them."
-    )
+    return needed
 
 
 def _read(

@@ -28,7 +28,8 @@ from kcdash.importing.formats.quizzes.column_choice import (
     find_column,
     find_time,
 )
-from kcdash.importing.formats.reader import Upload, table_reader
+from kcdash.importing.formats.quizzes.people import name_columns
+from kcdash.importing.formats.reader import PLAIN_TABLE, Upload, table_reader
 from kcdash.importing.formats.skill_lists import split_lists
 from kcdash.progress import Progress
 from kcdash.words import count
@@ -45,6 +46,7 @@ def layout(table: TableFile, columns: Mapping[str, str]) -> Layout:
         models[table.header[at["skill"]]] = [at["skill"]]
     return Layout(
         student=at["student"],
+        full_name=name_columns(table) if at["student"] in name_columns(table) else (),
         step=[at["question"], at.get("step")],
         as_step=lambda cells: Step("", *cells) if cells[0] else None,
         outcome=at["correct"],
@@ -114,7 +116,4 @@ def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
     return Contents(logs=[log], notes=notes, columns={table.name: columns})
 
 
-# Any of DataShop's exports of all data comes before a plain table, and usual headers before others.
-READER = table_reader(
-    "response table", _recognises, _read, merit=lambda table: (0, 0) if _has_usual_headers(table) else (0, -1)
-)
+READER = table_reader("response table", _recognises, _read, merit=lambda table: PLAIN_TABLE)

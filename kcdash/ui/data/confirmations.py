@@ -1,16 +1,17 @@
-"""What an import may have to ask: which column is which, which encoding, and whether to replace a course."""
+"""What an import may have to ask: which column is which, which encoding, and where a file belongs."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
 
-from kcdash.errors import ForeignFile
+from kcdash.errors import ForeignFile, UnclearQuiz
 from kcdash.importing.files.text import ENCODINGS, EncodingNeeded
 from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.ui.data import column_form
 from kcdash.ui.data.upload import Request, Unconfirmed
 from kcdash.ui.text import literal
+from kcdash.words import listed
 
 
 def ask(waiting: Unconfirmed, start: Callable[[Request], None], cancel: Callable[[], None]) -> None:
@@ -21,8 +22,10 @@ def ask(waiting: Unconfirmed, start: Callable[[Request], None], cancel: Callable
             answered, cancelled = _columns(request, question)
         elif isinstance(question, EncodingNeeded):
             answered, cancelled = _encoding(request, question)
+        elif isinstance(question, UnclearQuiz):
+            answered, cancelled = _quiz(request, question)
         else:
-            answered, cancelled = _replacing(request, question)
+            answered, cancelled = _belonging(request, question)
     if cancelled:
         cancel()
         st.rerun()
@@ -39,8 +42,11 @@ def _columns(request: Request, table: ColumnsNeeded) -> tuple[Request | None, bo
     else:
         st.subheader("Which column is which?", anchor=False)
         st.markdown(f"If {name} holds students' answers or marks, check its columns below.")
-        if table.fault or table.missing:
+        # Until the user has chosen, a poor suggestion is no fault of the file's.
+        if table.fault and request.columns is not None:
             st.error(literal(table), icon=":material/error:")
+        elif table.fault:
+            st.info(literal(table), icon=":material/info:")
     column_form.show_preview(table)
     chosen = column_form.choose_columns(table)
     with st.container(horizontal=True):
@@ -72,17 +78,26 @@ def _encoding(request: Request, file: EncodingNeeded) -> tuple[Request | None, b
     return None, cancelled
 
 
-def _replacing(request: Request, foreign: ForeignFile) -> tuple[Request | None, bool]:
+def _quiz(request: Request, unclear: UnclearQuiz) -> tuple[Request | None, bool]:
+    st.subheader("The same quiz, or a new one?", anchor=False)
+    st.markdown(literal(unclear))
+    new = st.form_submit_button(literal(unclear.new), type="primary")
+    same = st.form_submit_button(literal(unclear.same))
+    cancelled = st.form_submit_button("Cancel", type="tertiary")
+    return replace(request, same_quiz=same) if same or new else None, cancelled
+
+
+def _belonging(request: Request, foreign: ForeignFile) -> tuple[Request | None, bool]:
     st.subheader("Is this file from another course?", anchor=False)
+    others = "in this course" if foreign.losses else "in the other files"
     st.markdown(
-        f"{literal(foreign.file)} has other students and other items. Importing it here would "
-        "set aside:\n\n" + "\n".join(f"- {literal(loss)}" for loss in foreign.losses)
-    )
-    st.caption(
-        "Removing the file later brings them back. To work on both, cancel and upload it on the Courses "
-        "page, as a course of its own."
+        f"Few of the students or questions of **{literal(foreign.file)}** are {others}. If it is from "
+        "another course, cancel, and upload it on the Courses page as a course of its own."
     )
     with st.container(horizontal=True):
         cancelled = st.form_submit_button("Cancel", type="primary")
-        confirmed = st.form_submit_button("Replace them")
-    return replace(request, replace=True) if confirmed else None, cancelled
+        added = st.form_submit_button("It belongs here: add it")
+        replaced = bool(foreign.losses) and st.form_submit_button("Start over with it")
+    if foreign.losses:
+        st.caption(literal(f"Starting over sets aside {listed(foreign.losses)}. You can bring them back."))
+    return replace(request, add=added, replace=replaced) if added or replaced else None, cancelled

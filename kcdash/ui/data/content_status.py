@@ -11,13 +11,21 @@ from kcdash.ui.widgets.question import show_question
 from kcdash.ui.widgets.transcripts import show_transcription
 from kcdash.words import count
 
-HOW_TO_GET_CONTENT = """
+# By a word in the kind of file that gave the responses.
+HOW_TO_GET_CONTENT = {
+    "DataShop": """
 - **From DataShop:** open your dataset, go to **Dataset Info → Problem List** and choose **Download Problem
   Content**. Upload that zip as it is. If the button is greyed out, use one of the other ways.
-- **From OLI:** upload a zip of the course's authoring XML.
+- **From OLI:** upload a zip of the course's authoring XML.""",
+    "Moodle": """
+- **From Moodle:** download each quiz's **Responses** report with **question text** and **right answer**
+  ticked. Or export the **Question bank** in **Moodle XML format**, and link it to each quiz in order.""",
+    "Canvas": """
+- **From Canvas:** choose **Settings**, **Export Course Content**, **Quiz**, and upload that zip as it is.""",
+    "": """
 - **Type or paste them:** fill in the table below and upload it, zipped with any pictures or recordings.
-  Leave **Step Name** empty when one question serves all the steps of its problem.
-"""
+  Leave **Step Name** empty when one question serves all the steps of its problem.""",
+}
 
 
 def show_matching(course: Course) -> None:
@@ -28,7 +36,9 @@ def show_matching(course: Course) -> None:
     _show_verdict(matching)
     if len(matching.unmatched):
         with st.expander("How to get the questions", expanded=not matching.questions):
-            st.markdown(HOW_TO_GET_CONTENT)
+            kinds = " ".join(kind for source in course.sources() for kind in source.kinds)
+            kinds += " DataShop" * any(word in kinds for word in ("student-step", "transaction", "KC model"))
+            st.markdown("".join(steps for word, steps in HOW_TO_GET_CONTENT.items() if word in kinds))
             st.download_button(
                 "Download a table to fill in",
                 course.content.blank_table,
@@ -36,6 +46,9 @@ def show_matching(course: Course) -> None:
                 "text/csv",
                 icon=":material/download:",
             )
+        if course.content.bank():
+            with st.expander("Link a quiz to your questions in order", expanded=not matching.matched_items):
+                _link_in_order(course, matching)
         if matching.questions:
             with st.expander(f"{count(len(matching.unmatched), 'item')} without a question: link by hand"):
                 _link_by_hand(course, matching)
@@ -49,8 +62,7 @@ def show_matching(course: Course) -> None:
 def _show_verdict(matching: Matching) -> None:
     if not matching.questions:
         st.warning(
-            "kcdash needs the questions, and a DataShop export holds no question text.",
-            icon=":material/quiz:",
+            "kcdash needs the questions, and these files hold no question text.", icon=":material/quiz:"
         )
         return
     if matching.matched_items == matching.items:
@@ -67,6 +79,24 @@ def _show_verdict(matching: Matching) -> None:
         st.warning(f"{text} KCs can be drafted only for these.", icon=":material/link_off:")
     if matching.unused_questions:
         st.caption(f"{count(matching.unused_questions, 'uploaded question')} matched no item.")
+
+
+def _link_in_order(course: Course, matching: Matching) -> None:
+    items, titles, bank = course.items(), course.content.titles(), course.content.bank()
+    lacking = items[items.index.isin(matching.unmatched.index)].drop_duplicates("hierarchy")
+    unused = next((place for place, key in enumerate(bank) if key not in set(items["question"])), 0)
+    left, right = st.columns([1, 2])
+    item = left.selectbox(
+        "Quiz", list(lacking.index), format_func=lambda one: lacking["unit"][one] or "All items"
+    )
+    first = right.selectbox("Its first question", bank, unused, format_func=titles.__getitem__)
+    pairs = course.content.in_order(item, first)
+    shown = {"Item": list(items["problem"][list(pairs)]), "Question": [titles[key] for key in pairs.values()]}
+    st.dataframe(shown, hide_index=True)
+    label = f"Link these {len(pairs):,}"
+    st.button(
+        label, icon=":material/link:", on_click=guarded(course.content.link_in_order), args=(item, first)
+    )
 
 
 def _link_by_hand(course: Course, matching: Matching) -> None:

@@ -35,7 +35,10 @@ def show_counted(course: Course) -> None:
 
 
 def _choose_terms(course: Course, terms: Sequence[Term]) -> None:
-    st.markdown("**Terms**", help="Files with other students make another term. At first the newest counts.")
+    st.markdown(
+        "**Terms**",
+        help="Terms follow the calendar. At first the newest counts. You can move a file to another.",
+    )
     for term in reversed(terms):
 
         def toggle(wanted: bool, name: str = term.name) -> None:

@@ -12,9 +12,9 @@ from kcdash.ui.data import column_form, confirmations, upload
 from kcdash.ui.data.platform_help import show_platforms
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
-from kcdash.words import count, shorten
+from kcdash.words import count, listed, shorten
 
-MODELS_NAMED = 6
+MODELS_NAMED, FILES_NAMED = 6, 3
 
 
 def show_import(course: Course) -> bool:
@@ -34,15 +34,18 @@ def show_import(course: Course) -> bool:
 
 
 def show_uploader(course: Course) -> None:
-    st.markdown("Results and questions: drop them together or one by one, in any order. Zips are fine.")
-    show_platforms()
     # A new key empties the widget, which frees the uploads' memory.
     turn = st.session_state.setdefault("uploads", 0)
-    files = st.file_uploader("Course files", accept_multiple_files=True, key=f"files-{course.name}-{turn}")
+    files = st.file_uploader(
+        "Results and questions, together or one by one, in any order. Zips are fine.",
+        accept_multiple_files=True,
+        key=f"files-{course.name}-{turn}",
+    )
     if st.button("Import", type="primary" if files else "secondary", disabled=not files, key="import"):
         upload.start_import(course, upload.Request(files))
         st.session_state["uploads"] += 1
         st.rerun()
+    show_platforms()
     if upload.is_local():
         with st.expander("A very large export: read it from this computer"), st.form("local", border=False):
             typed = st.text_input(
@@ -68,16 +71,17 @@ def show_contents(info: dict[str, Any]) -> None:
     if not info["responses"]:
         st.info(
             "This course has no responses, so you can draft, edit and export a KC model, but not score it. "
-            "Add your quizzes' results or a DataShop export for that.",
+            "Add your students' results for that.",
             icon=":material/info:",
         )
 
 
 def _show_report(report: ImportReport) -> None:
-    files = [f"- **{literal(name)}**: {', '.join(kinds)}" for name, kinds in report.files.items()]
-    if len(files) > 8:
-        files[8:] = [f"- and {len(files) - 8:,} more"]
-    st.success("\n".join(["Imported:", *files]), icon=":material/check_circle:")
+    files = [f"**{literal(name)}** ({', '.join(kinds)})" for name, kinds in report.files.items()]
+    if len(files) > FILES_NAMED:
+        files[FILES_NAMED - 1 :] = [count(len(files) - FILES_NAMED + 1, "more file")]
+    lines = [f"Imported: {listed(files)}." if files else "", literal(" ".join(report.changes))]
+    st.success("\n\n".join(filter(None, lines)), icon=":material/check_circle:")
     for name, columns in report.columns.items():
         used = [
             f"{column_form.ROLES[role].lower()}: **{literal(shorten(column, 80))}**"

@@ -7,6 +7,7 @@ import streamlit as st
 from kcdash import jobs, library
 from kcdash.ui import shell
 from kcdash.ui.data import confirmations, upload
+from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 
 
@@ -20,17 +21,24 @@ def show() -> bool:
     """This tab's upload: its progress, its question or its failure. True while it needs the whole page."""
     name, state = st.session_state["new-course"]
     if not isinstance(state, upload.Unconfirmed):
-        job = background.show(state, upload.JOB)
+        job = jobs.find(state.path, upload.JOB)
+        # A refusal stays in view however far down the uploader stands.
+        with st.bottom if job is not None and job.state == "failed" else st.container():
+            job = background.show(state, upload.JOB)
         if job is not None and job.running:
             return True
         if job is not None and job.state == "done" and not isinstance(job.result, upload.Unconfirmed):
             _drop()
-            shell.open_course(state.path, "data")
+            info = state.info()
+            is_ready = 0 < info["matched_items"] == info["items"] and not job.result.notes
+            if is_ready and job.result.changes:
+                st.toast(literal(" ".join(job.result.changes)), icon=":material/check_circle:")
+            shell.open_course(state.path, "clusters" if is_ready else "data")
         # The course is gone, and another tab may take its name, so nothing is left under its path.
         jobs.forget(state.path, upload.JOB)
         if job is None or job.state != "done":
             _drop()
-            st.caption("No course was created.")
+            st.bottom.caption("No course was created.")
             return False
         st.session_state["new-course"] = name, (state := job.result)
     confirmations.ask(state, partial(start, name), _drop)

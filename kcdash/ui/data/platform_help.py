@@ -4,10 +4,9 @@ import streamlit as st
 
 PLATFORMS = {
     "Canvas": """
-1. **Results:** open each quiz, then **Quiz Statistics**, then **Student Analysis**. That file is enough.
-2. **For pictures and all the options:** **Settings**, **Export Course Content**, **Quiz**.
-
-This is for Classic Quizzes.""",
+1. **Results:** open each quiz, then **Reports** (New Quizzes) or **Quiz Statistics** (Classic), then
+   **Student Analysis**. That file is enough.
+2. **For pictures and all the options:** **Settings**, **Export Course Content**, **Quiz**.""",
     "Moodle": """
 1. **Results:** open each quiz, then **Results**. Download the **Grades** report, and the **Responses** report
    with **question text** and **right answer** ticked. Upload the two together.

@@ -13,7 +13,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from kcdash import library
 from kcdash.course import Course
-from kcdash.errors import ForeignFile, KcdashError
+from kcdash.errors import ForeignFile, KcdashError, UnclearQuiz
 from kcdash.importing.files.text import EncodingNeeded
 from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.importing.importing import ImportReport
@@ -32,14 +32,16 @@ class Request:
     columns: Mapping[str, str | None] | None = None
     encoding: Mapping[str, str] = field(default_factory=dict)
     as_questions: bool = False
+    add: bool = False
     replace: bool = False
+    same_quiz: bool | None = None
 
 
 class Unconfirmed(NamedTuple):
     """An import that waits for an answer from the user. It keeps the uploads until then."""
 
     request: Request
-    question: ColumnsNeeded | EncodingNeeded | ForeignFile
+    question: ColumnsNeeded | EncodingNeeded | ForeignFile | UnclearQuiz
 
 
 def start_import(course: Course, request: Request, *, is_new: bool = False) -> None:
@@ -49,7 +51,7 @@ def start_import(course: Course, request: Request, *, is_new: bool = False) -> N
         try:
             with library.removed_on_failure(course, is_new=is_new):
                 return _import(course, request, progress)
-        except (ColumnsNeeded, EncodingNeeded, ForeignFile) as question:
+        except (ColumnsNeeded, EncodingNeeded, ForeignFile, UnclearQuiz) as question:
             question.__cause__ = question.__context__ = None  # their frames hold all that was read
             return Unconfirmed(request, question.with_traceback(None))
 
@@ -81,7 +83,9 @@ def _import(course: Course, request: Request, progress: Progress) -> ImportRepor
             columns=request.columns,
             encoding=request.encoding,
             as_questions=request.as_questions,
+            add=request.add,
             replace=request.replace,
+            same_quiz=request.same_quiz,
             progress=progress,
         )
 

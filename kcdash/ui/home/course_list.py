@@ -25,6 +25,7 @@ def show_courses() -> None:
                     st.caption(f"{_size(info)} {advice}")
             if page and st.button("Open", key=f"open-{path.name}", type="primary"):
                 shell.open_course(path, page)
+            _rename(path)
             _delete(path)
 
 
@@ -52,6 +53,18 @@ def _next_step(course: Course, info: dict[str, Any]) -> tuple[str, str]:
         if info["matched_items"]
         else ("data", "Next: add its questions.")
     )
+
+
+def _rename(path: Path) -> None:
+    with (
+        st.popover("Rename", type="tertiary", key=f"rename-{path.name}"),
+        st.form(f"name-{path.name}", border=False),
+        shell.plain_errors(),
+    ):
+        name = st.text_input("New name", path.stem)
+        if st.form_submit_button("Save name"):
+            library.rename(path, name)
+            st.rerun()
 
 
 def _delete(path: Path) -> None:

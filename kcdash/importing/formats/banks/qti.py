@@ -87,12 +87,15 @@ def _question(item: Element, find_media: FindMedia) -> Question | None:
 
 def _questions(part: Element, find_media: FindMedia) -> list[Question]:
     """Those of a quiz, a bank or a single item."""
-    found = [question for item in _all(part, "item") if (question := _question(item, find_media))]
-    # Results list the questions in the quiz's order, unless some are drawn at random.
-    if tag_of(part) != "assessment" or next(_all(part, "selection"), None) is not None:
-        return found
-    placed = places(part.get("title", ""), [bare_text(question.stem) for question in found])
-    return [replace(question, place=place) for question, place in zip(found, placed, strict=True)]
+    found = [(item, one) for item in _all(part, "item") if (one := _question(item, find_media))]
+    if tag_of(part) != "assessment":
+        return [question for _, question in found]
+    # Results list the fixed questions in the quiz's order, then those of its groups as students drew them.
+    groups = {selection.getparent().getparent() for selection in _all(part, "selection")}
+    fixed = [question for item, question in found if groups.isdisjoint(item.iterancestors())]
+    drawn = [question for item, question in found if not groups.isdisjoint(item.iterancestors())]
+    placed = places(part.get("title", ""), [bare_text(question.stem) for question in fixed + drawn])
+    return [replace(question, place=place) for question, place in zip(fixed, placed, strict=False)] + drawn
 
 
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:

@@ -1,5 +1,6 @@
 """Marks from any other platform or spreadsheet, in columns that the user confirms on a preview."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -65,7 +66,10 @@ def layout(table: TableFile, chosen: Mapping[str, str]) -> QuizLayout:
         raise KcdashError("One column was chosen twice: each can have only one role.")
     person = person_columns(table)
     if not any(at["student"] in columns for columns in person.values()):
-        person["address" if holds_addresses(table, at["student"]) else "id"] = [at["student"]]
+        # A header such as Student does not say what the column holds. Ids have digits, and names do not.
+        are_names = not mostly(table.first_cells[table.header[at["student"]]], re.compile(r"[\d@]").search)
+        field = "address" if holds_addresses(table, at["student"]) else "id"
+        person["name" if are_names and "name" not in person else field] = [at["student"]]
     in_full_name = len(person.get("name", ())) > 1 and at["student"] in person["name"]
     ended = table.column("Attempt End")
     return QuizLayout(

@@ -10,11 +10,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from kcdash.domain.quiz import Person
-from kcdash.errors import KcdashError
 from kcdash.importing.files.values import as_timestamps_if_iso, read_times
 from kcdash.importing.formats.quizzes.layout import Names, QuizLayout
 from kcdash.importing.formats.quizzes.marks import number
-from kcdash.importing.formats.quizzes.sheet import NOTHING, Sheet
+from kcdash.importing.formats.quizzes.sheet import NOTHING, Sheet, combinations, ranks
 
 SUMMARY_ROW, UNFINISHED = "summary row", "unfinished attempt"
 MAXIMUM_ROW = re.compile(
@@ -26,7 +25,6 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _ZONE_NAME = re.compile(r"(?<=[\dM])\s(?![AP]M$)[A-Z]{2,5}([+-][\d:]+)?$")
-_SPACE_BEFORE_OFFSET = re.compile(r" (?=[+-]\d\d:?\d\d$)")
 NO_TIME = np.datetime64("NaT", "us")
 
 
@@ -60,6 +58,8 @@ def read_attempts(sheet: Sheet, layout: QuizLayout) -> Attempts:
     kept = ~summary & ~reasons.per_row(bool, bool)
     numbers = sheet.column(layout.attempt).per_row(lambda cell: max(int(number(cell) or 0), 0))
     time, order, notes = _times(sheet, layout, kept)
+    if layout.row_is_attempt and not layout.platform and layout.attempt is None:
+        notes += _part_namesakes(sheet, layout, student, people, kept)
     return Attempts(kept, student, people, time, order, numbers, left_out, notes)
 
 
@@ -85,6 +85,31 @@ def _students(sheet: Sheet, layout: QuizLayout) -> tuple[NDArray[np.int32], list
     return codes.astype(np.int32), [people.values[code] for code in people.codes[first_rows]]
 
 
+def _part_namesakes(
+    sheet: Sheet,
+    layout: QuizLayout,
+    student: NDArray[np.int32],
+    people: list[Person],
+    kept: NDArray[np.bool_],
+) -> list[str]:
+    """Where only a name tells students apart, each further row of a name becomes another student."""
+    rows, quiz = np.flatnonzero(kept), sheet.column(layout.quiz).codes
+    turns = ranks(combinations([student[rows], quiz[rows]], len(rows))[0], [rows])
+    parted: dict[Person, int] = {}
+    for row, turn in zip(rows[turns > 1], turns[turns > 1], strict=True):
+        if (person := people[student[row]]) == Person(name=person.name):
+            student[row] = parted.setdefault(
+                Person(name=f"{person.name} ({turn})"), len(people) + len(parted)
+            )
+    people += parted
+    return [
+        f"{sheet.name} has no ids, so rows with one name were kept as separate students, such as "
+        f'"{person.name}". '
+        "If they are one student's attempts, add a column of ids or of attempt numbers."
+        for person in list(parted)[:1]
+    ]
+
+
 def _is_summary(person: Person) -> bool:
     """A row of totals may add up the ids too."""
     others = [value for value in person if not _SUMMARY.fullmatch(value)]
@@ -99,12 +124,9 @@ def _times(
     if not layout.time or not kept.any():
         return time, order, []
     cells = sheet.cells(layout.time)
-    texts = [_SPACE_BEFORE_OFFSET.sub("", _ZONE_NAME.sub("", " ".join(parts))) for parts in cells.values]
+    texts = [_ZONE_NAME.sub("", " ".join(parts)) for parts in cells.values]
     column = as_timestamps_if_iso(pa.array(texts, pa.string()).take(cells.codes[kept]))
-    try:
-        read = read_times({"time": [column]}, sheet.lines[kept], sheet.name)
-    except KcdashError as error:
-        return time, order, [f"{error} All its times were left out, so the order of the rows counts."]
+    read = read_times({"time": [column]}, sheet.lines[kept], sheet.name, lenient=True)
     time[kept] = read.columns["time"].to_numpy()
     order = np.where(np.isnat(time), np.iinfo(np.int64).max, time.astype(np.int64))
     return time if read.real else np.full(len(sheet), NO_TIME), order, read.notes

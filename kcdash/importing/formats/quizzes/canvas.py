@@ -1,47 +1,84 @@
-"""Canvas's Student Analysis of a Classic Quiz. Its headers are translated, so it is known by its shape."""
+"""Canvas's Student Analysis. That of a Classic Quiz has translated headers, so it is known by its shape."""
 
 import html
 import re
 from dataclasses import replace
+from functools import partial
 
 from kcdash.content.text_matching import places
 from kcdash.domain.quiz import QuizQuestion
+from kcdash.importing.files.dialect import header_key
 from kcdash.importing.files.tables import TableFile
 from kcdash.importing.files.values import looks_like_date
 from kcdash.importing.formats.column_roles import mostly
-from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
+from kcdash.importing.formats.contents import Contents
+from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
 from kcdash.importing.formats.quizzes.marks import number
 from kcdash.importing.formats.quizzes.results import read_results, title_of
-from kcdash.importing.formats.reader import table_reader
+from kcdash.importing.formats.quizzes.sheet import read_sheet
+from kcdash.importing.formats.reader import Upload, table_reader
+from kcdash.progress import Progress
 
+_IS_CHOICE = {"choice": True, "truefalse": True, "multianswer": True, "essay": False, "fileupload": False}
 _QUESTION = re.compile(r"(\d+):(?:\s+(.*))?", re.DOTALL)
 # Before the time: a section's name and id, and with `sis_id` one more. Named students add two to four.
 _MOST_BEFORE_TIME_IF_ANONYMOUS = 3
 
 
-def _groups(table: TableFile) -> list[Group]:
+def _classic_groups(table: TableFile) -> list[Group]:
     """A column headed `<id>: <text>` holds the answers, and the next, headed by the maximum, the points."""
-    groups: list[Group] = []
-    for column, (heading, points) in enumerate(zip(table.header, table.header[1:], strict=False)):
-        if found := _QUESTION.fullmatch(heading):
-            text = html.unescape(found[2] or "").replace("\xa0", " ").strip()
-            question = QuizQuestion(f"Q. {len(groups) + 1}", id=found[1], text=text)
-            groups.append(Group(question, marks=[column + 1], out_of=number(points) or 0, answer=column))
-    return groups
-
-
-def _with_places(groups: list[Group], title: str) -> list[Group]:
-    asked = [group.question for group in groups if isinstance(group.question, QuizQuestion)]
-    found = places(title, [question.text for question in asked])
+    found = [(at, asked) for at, name in enumerate(table.header[:-1]) if (asked := _QUESTION.fullmatch(name))]
+    questions = _questions(table, [asked[2] or "" for _, asked in found])
     return [
-        replace(group, question=replace(question, place=place))
-        for group, question, place in zip(groups, asked, found, strict=True)
+        Group(
+            replace(question, id=asked[1]),
+            marks=[at + 1],
+            out_of=number(table.header[at + 1]) or 0,
+            answer=at,
+        )
+        for (at, asked), question in zip(found, questions, strict=True)
     ]
 
 
-def _layout(table: TableFile) -> QuizLayout:
-    groups = _with_places(_groups(table), title_of(table.name))
-    leading = [column for column in range(groups[0].marks[0] - 1) if table.header[column]]
+def _new_columns(table: TableFile) -> list[int]:
+    """The first of each question's five: its id, its type, the answer under its text, points and status."""
+    keys = list(map(header_key, table.header))
+    return [at for at in range(len(keys) - 3) if (keys[at], keys[at + 3]) == ("itemid", "earnedpoints")]
+
+
+def _read_new(table: TableFile, upload: Upload, progress: Progress) -> Contents:
+    """The file gives only the whole quiz's points, so each question's highest mark stands for its own."""
+    sheet, columns, groups = read_sheet(table), _new_columns(table), []
+    for at, question in zip(
+        columns, _questions(table, [table.header[at + 2] for at in columns]), strict=True
+    ):
+        highest = max(number(cell) or 0 for cell in sheet.column(at + 3).values)
+        groups.append(
+            Group(partial(_new_question, question), [at, at + 1], [at + 3], highest or 1, answer=at + 2)
+        )
+    contents = read_results(table, _layout(table, groups, columns[0]), sheet)
+    total = max(number(cell) or 0 for cell in sheet.column(table.column("PointsPossible")).values)
+    if total > (taken := sum(group.out_of or 0 for group in groups)) + 0.01:
+        contents.notes.append(
+            f"{table.name} lacks each question's points, so its highest mark was taken as full marks. "
+            f"That makes {taken:g} of the quiz's {total:g} points, so a partial answer may count as right."
+        )
+    return contents
+
+
+def _new_question(question: QuizQuestion, cells: Names) -> QuizQuestion | None:
+    item, kind = cells
+    return replace(question, id=item, is_choice=_IS_CHOICE.get(header_key(kind))) if item else None
+
+
+def _questions(table: TableFile, headings: list[str]) -> list[QuizQuestion]:
+    texts = [html.unescape(heading).replace("\xa0", " ").strip() for heading in headings]
+    placed = zip(texts, places(title_of(table.name), texts), strict=True)
+    return [QuizQuestion(f"Q. {n}", text=text, place=place) for n, (text, place) in enumerate(placed, 1)]
+
+
+def _layout(table: TableFile, groups: list[Group], first_question: int) -> QuizLayout:
+    leading = [column for column in range(first_question) if table.header[column]]
     time, attempt = table.column("submitted"), table.column("attempt")
     person = {
         "name": table.column("name"),
@@ -68,8 +105,16 @@ def _layout(table: TableFile) -> QuizLayout:
     )
 
 
-READER = table_reader(
+def _read_classic(table: TableFile, upload: Upload, progress: Progress) -> Contents:
+    groups = _classic_groups(table)
+    return read_results(table, _layout(table, groups, groups[0].marks[0] - 1))
+
+
+CLASSIC_READER = table_reader(
     "Canvas quiz results",
-    lambda table, upload: any(group.out_of for group in _groups(table)),
-    lambda table, upload, progress: read_results(table, _layout(table)),
+    lambda table, upload: any(one.out_of for one in _classic_groups(table)),
+    _read_classic,
+)
+NEW_READER = table_reader(
+    "Canvas New Quizzes results", lambda table, upload: bool(_new_columns(table)), _read_new
 )

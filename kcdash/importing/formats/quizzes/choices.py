@@ -14,6 +14,7 @@ from kcdash.importing.formats.quizzes.marks import answer_parts
 LONGEST_OPTION = 300
 LONGEST_PHRASE = 150
 USUAL_WRONG_OPTIONS = 4
+SHARED = 0.75  # of the answers to a closed choice, at least this share were also given by someone else
 MOST_OPTIONS = 32  # five boxes can be ticked in as many ways
 
 
@@ -27,17 +28,22 @@ def with_choices(
     """The question with its `chosen`, and each response's place among those, or -1.
 
     The arrays have a value for each response to the question. `answers` indexes `texts`, where 0 is none.
-    An answer is an option if the file lists it as one. Without a list, it is one if several students gave it
-    word for word, and most answers to the question are like that.
+    An answer is an option if the file lists it as one, or calls the question a choice. Otherwise it takes a
+    question that is plainly closed, and several students who gave that answer word for word.
     """
     pairs = np.unique(answers.astype(np.int64) << 32 | students)
     givers = Counter((pairs >> 32).tolist())
     del givers[0]
     if question.options:
         options = {code: text for code in givers if (text := _as_listed(texts[code], question.options))}
+    elif question.is_choice is not None:
+        options = {code: texts[code] for code in givers if question.is_choice}
     else:
         options = {code: texts[code] for code in givers if givers[code] > 1 and _is_short(texts[code])}
-        if len(options) > MOST_OPTIONS or 2 * sum(givers[code] for code in options) <= givers.total():
+        shared = sum(givers[code] for code in options) >= SHARED * givers.total()
+        # Where any answer earns the points, as in a survey, students wrote what they liked.
+        few_right = len(options.keys() & set(answers[full_marks].tolist())) <= max(len(options) / 2, 1)
+        if len(options) > MOST_OPTIONS or not shared or not few_right:
             options = {}
     places = np.full(len(answers), -1, np.int32)
     chosen = tuple(sorted(set(options.values())))
@@ -52,7 +58,8 @@ def are_written(question: QuizQuestion, texts: Sequence[str], answers: NDArray[n
     """Whether the answers are plainly no options: a few short ones might be, though each was given once."""
     given = [texts[code] for code in np.unique(answers[answers > 0])]
     is_prose = any(len(text) > LONGEST_PHRASE or "\n" in text for text in given)
-    return not question.chosen and (is_prose or len(given) > USUAL_WRONG_OPTIONS)
+    is_varied = is_prose or len(given) > USUAL_WRONG_OPTIONS
+    return (is_varied and not question.chosen) if question.is_choice is None else not question.is_choice
 
 
 def _as_listed(answer: str, options: Sequence[str]) -> str:

@@ -27,11 +27,12 @@ BARE_SLOT = re.compile(r"(q|question|item|problem|task|x|v)?[\W_]*\d\d?(\.\d+)*[
 _PERCENT = re.compile(r"%|percent|\bpct\b", re.IGNORECASE)
 # Whole headers, as `header_key` writes them, of numbers that are no marks for one question.
 _NO_MARK = re.compile(
-    r"(total|overall|final|current|average|mean|sum|max|maximum|submission|view|attempt|time|duration|lateness"
-    r"|student|user|section|class|group|n|number|num|raw)?"
-    r"(score|grade|points|marks?|percent|percentage|count|id|number|no|taken|spent|seconds|minutes|correct"
-    r"|incorrect|s)?|row|index|year|age|rank|term|semester|unnamed\d*"
+    r"(total|overall|final|current|unposted|average|mean|sum|max|maximum|earned|possible|submission|view|attempt"
+    r"|time|duration|lateness|student|user|section|class|group|key|version|number|num|raw|score|grade|points"
+    r"|marks?|percentage|percent|count|id|no|taken|spent|seconds|minutes|correct|incorrect){1,4}s?|n(in)?correct"
+    r"|n|row|index|year|age|rank|term|semester|unnamed\d*|"
 )
+_POINTS_OF = re.compile(r"(?:points|score)[ _]?(\d+)", re.IGNORECASE)  # beside such as Stu1, Key1 and Mark1
 SENTENCE_WORDS = 4
 
 
@@ -59,10 +60,13 @@ def declared_marks(table: TableFile) -> list[int]:
 
 def likely_marks(table: TableFile, taken: set[int]) -> list[int]:
     """The declared ones, or else the columns of marks that are no totals and have no other role."""
+    maximums = _row_of_maximums(table)
+    numbered = [column for column, name in enumerate(table.header) if _POINTS_OF.fullmatch(name)]
     return declared_marks(table) or [
         column
         for column, name in enumerate(table.header)
         if column not in taken
+        and column in (maximums or numbered or [column])
         and not _NO_MARK.fullmatch(header_key(name))
         and holds_marks(filled(table.first_cells[name])[:50])
     ]
@@ -112,6 +116,11 @@ def wide_groups(table: TableFile, columns: Sequence[int], out_of: float | None) 
             heading = found[1] or found[2] or heading
             beside = column > 0 and table.header[column - 1] == heading
             answer = column - 1 if beside else places.get(heading)
+        elif found := _POINTS_OF.fullmatch(heading):
+            heading, answer = (
+                f"Q{found[1]}",
+                table.column(*(word + found[1] for word in ("Stu", "Answer", "Response"))),
+            )
         elif found := _MAXIMUM.fullmatch(heading):
             heading, maximum = found[1], number(found[2] or found[3] or found[4])
         slot, title = found.groups() if (found := _NUMBERED.fullmatch(heading)) else (heading, heading)

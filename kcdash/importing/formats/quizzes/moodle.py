@@ -18,17 +18,20 @@ from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.quizzes.attempts import SUMMARY_ROW, UNFINISHED
 from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
 from kcdash.importing.formats.quizzes.marks import number
-from kcdash.importing.formats.quizzes.moodle_summaries import summarised_question
+from kcdash.importing.formats.quizzes.moodle_summaries import slot_questions
 from kcdash.importing.formats.quizzes.people import person_columns
 from kcdash.importing.formats.quizzes.results import read_results, title_of
 from kcdash.importing.formats.quizzes.sheet import Sheet, read_sheet
 from kcdash.importing.formats.reader import Upload, table_reader
 from kcdash.progress import Progress
-from kcdash.words import count
+from kcdash.words import count, shorten
 
 _TOTAL = re.compile(r"[^\d/]+/\s*\d[\d.,]*")  # Grade/10.00
-_MARK = re.compile(r"[^\d\s/]{1,8}\s*(\d[\w.]{0,9})\s*/\s*(\d[\d.,]*)")  # Q. 1 /2.00
-_NUMBERED = re.compile(r"(\D{1,40}?)[\s._]*(\d\w{0,9})")  # Response 1
+_MARK = re.compile(
+    r"([^\d\s/]{1,8})\s*([^/]{1,20}?)\s*/\s*(\d[\d.,]*)"
+)  # Q. 2(a) /2.00: the number is free text
+_NUMBERED = re.compile(r"(?i:(question|response|right.answer)[\s._]*(.+))|(\D+)[\s._](\S+)|(\D+)(\d\S*)")
+_GUARD = re.compile(r"^'(?=[=+@-])")  # against spreadsheets' formulas
 _ENGLISH = ("question", "response", "right answer")
 _LEADING = 6  # two names, the state, and three columns of times
 
@@ -53,29 +56,55 @@ def _times(table: TableFile) -> tuple[int, int] | None:
 
 
 def _mark_groups(table: TableFile) -> dict[str, Group]:
-    headings = ((column, _MARK.fullmatch(name)) for column, name in enumerate(table.header))
+    """The questions come last, under one word. The total and any other grade items have other names."""
+    columns = range((_total(table) or 0) + 1, len(table.header))
+    headings = [(column, found) for column in columns if (found := _MARK.fullmatch(table.header[column]))]
     return {
-        found[1]: Group(QuizQuestion(f"Q. {found[1]}"), marks=[column], out_of=number(found[2]))
+        found[2]: Group(QuizQuestion(f"Q. {found[2]}"), marks=[column], out_of=number(found[3]))
         for column, found in headings
-        if found
+        if found[1] == headings[-1][1][1]
     }
 
 
-def _answer_groups(table: TableFile, first_column: int = 0) -> dict[str, Group]:
-    """With the table's columns numbered from `first_column`."""
+def _answer_columns(table: TableFile) -> dict[str, list[int | None]]:
+    """By slot, the columns of the question, the response and the right answer."""
     numbered: dict[str, dict[str, int]] = defaultdict(dict)
     for column, name in enumerate(table.header):
         if found := _NUMBERED.fullmatch(name):
-            numbered[found[2]][re.sub(r"[\W_]+", " ", found[1].casefold())] = first_column + column
-    groups = {}
+            word, slot = filter(None, found.groups())
+            numbered[slot][re.sub(r"[\W_]+", " ", word.casefold())] = column
+    slots: dict[str, list[int | None]] = {}
     for slot, columns in numbered.items():
-        if len(columns) == len(_ENGLISH):
-            columns = columns if "response" in columns else dict(zip(_ENGLISH, columns.values(), strict=True))
-        text, answer, right = map(columns.get, _ENGLISH)
-        if text is not None or answer is not None:
-            describe = partial(summarised_question, f"Q. {slot}")
-            groups[slot] = Group(describe, [text, right], answer=answer, right_answer=right)
-    return groups
+        if len(columns) == len(_ENGLISH) and "response" not in columns:
+            slots[slot] = list(columns.values())
+        elif "question" in columns or "response" in columns:
+            slots[slot] = list(map(columns.get, _ENGLISH))
+    return slots
+
+
+def _answer_groups(
+    table: TableFile, sheet: Sheet, first_column: int = 0
+) -> tuple[dict[str, Group], list[str]]:
+    """With the table's columns numbered from `first_column`, and a note on slots of several questions."""
+    groups, split = {}, []
+    for slot, columns in _answer_columns(table).items():
+        text, answer, right = (None if column is None else first_column + column for column in columns)
+        own = slot_questions(f"Q. {slot}", sheet.cells(columns[::2]).values)
+        groups[slot] = Group(own.get, [text, right], answer=answer, right_answer=right)
+        split += [f"Q. {slot}"] * (len({(one.text, one.options) for one in own.values() if one.text}) > 1)
+    note = (
+        f"{table.name}: students saw different questions in {shorten(', '.join(split), 80)}. Each is an "
+        "item, unless many differ only in their numbers. That is right if the quiz draws at random there."
+    )
+    return groups, [note] * bool(split)
+
+
+def _read_sheet(table: TableFile) -> Sheet:
+    sheet = read_sheet(table)
+    for at, column in enumerate(sheet.columns):
+        if any(cell[:1] == "'" for cell in column.values):
+            sheet.columns[at] = column.map(partial(_GUARD.sub, ""))
+    return sheet
 
 
 def _is_grades(table: TableFile, upload: Upload) -> bool:
@@ -83,7 +112,7 @@ def _is_grades(table: TableFile, upload: Upload) -> bool:
 
 
 def _is_responses(table: TableFile, upload: Upload) -> bool:
-    return _times(table) is not None and not _mark_groups(table) and bool(_answer_groups(table))
+    return _times(table) is not None and not _mark_groups(table) and bool(_answer_columns(table))
 
 
 def _left_out(cells: Names) -> str:
@@ -131,8 +160,8 @@ def _partners(upload: Upload) -> dict[InputFile, TableFile]:
     responses = [table for table in tables if _is_responses(table, upload)]
     if not grades or not responses:
         return {}
-    attempts = {one: set(map(hash, _finished_attempts(one, read_sheet(one)))) for one in grades + responses}
-    slots = {one: set(_mark_groups(one) or _answer_groups(one)) for one in attempts}
+    attempts = {one: set(map(hash, _finished_attempts(one, _read_sheet(one)))) for one in grades + responses}
+    slots = {one: set(_mark_groups(one) or _answer_columns(one)) for one in attempts}
     titles = {one: title_of(one.name) for one in attempts}
     partners: dict[InputFile, TableFile] = {}
     pairs = ((one, other) for one in grades for other in responses if slots[one] == slots[other])
@@ -145,7 +174,7 @@ def _partners(upload: Upload) -> dict[InputFile, TableFile]:
 
 
 def _read_grades(table: TableFile, upload: Upload, progress: Progress) -> Contents:
-    groups, sheet = _mark_groups(table), read_sheet(table)
+    groups, sheet = _mark_groups(table), _read_sheet(table)
     if (partner := upload.once(_partners).get(table.source)) is None:
         contents = read_results(table, _layout(table, groups), sheet)
         contents.notes.append(
@@ -153,7 +182,7 @@ def _read_grades(table: TableFile, upload: Upload, progress: Progress) -> Conten
             "report, downloaded with question text."
         )
         return contents
-    answers = read_sheet(partner)
+    answers = _read_sheet(partner)
     own_rows, rows = _finished_attempts(table, sheet), _finished_attempts(partner, answers)
     if lacking := len(own_rows.keys() ^ rows.keys()):
         raise KcdashError(
@@ -162,22 +191,27 @@ def _read_grades(table: TableFile, upload: Upload, progress: Progress) -> Conten
         )
     matching = np.full(len(sheet), -1)
     matching[list(own_rows.values())] = [rows[attempt] for attempt in own_rows]
-    for slot, group in _answer_groups(partner, len(sheet.columns)).items():
+    described, notes = _answer_groups(partner, answers, len(sheet.columns))
+    for slot, group in described.items():
         groups[slot] = replace(group, marks=groups[slot].marks, out_of=groups[slot].out_of)
     sheet.columns += answers.take(matching).columns
-    return read_results(table, _layout(table, groups), sheet)
+    contents = read_results(table, _layout(table, groups), sheet)
+    contents.notes += notes
+    return contents
 
 
 def _read_responses(table: TableFile, upload: Upload, progress: Progress) -> Contents:
     if partner := upload.once(_partners).get(table.source):
         return Contents(notes=[f"{table.name} gave the questions and answers for {partner.name}."])
-    groups = _answer_groups(table)
+    sheet = _read_sheet(table)
+    groups, notes = _answer_groups(table, sheet)
     if any(group.answer is None or group.right_answer is None for group in groups.values()):
         raise KcdashError(
             f"{table.name} is Moodle's Responses report, and does not say which answers are right. Import it "
             "together with the quiz's Grades report, or download it with the right answers shown."
         )
-    contents = read_results(table, _layout(table, groups))
+    contents = read_results(table, _layout(table, groups), sheet)
+    contents.notes += notes
     contents.notes.append(
         f"{table.name} has no marks, so only an answer that equals the right answer counts as right. For "
         "partial credit and other accepted answers, import it together with the quiz's Grades report."

@@ -134,6 +134,8 @@ def _quiz(
         questions,
         marks.cast(MARKS),
         has_points=all(group.marks for group in layout.groups),
+        numbers_attempts=bool(attempts.number[rows].all()),
+        roster=attempts.people,
     )
 
 

@@ -8,6 +8,7 @@ from kcdash.importing.formats.column_roles import ROLES, as_outcome, filled, mos
 from kcdash.importing.formats.quizzes import mark_columns
 from kcdash.importing.formats.quizzes.marks import number, read_mark
 from kcdash.importing.formats.quizzes.people import person_columns
+from kcdash.importing.formats.quizzes.sheet import MAX_RESULTS_MB
 
 Named = Mapping[str, str | None]
 LONG_ROLES = (*ROLES, "out_of", "attempt", "quiz", "text", "answer")
@@ -43,7 +44,15 @@ def suggest_long(table: TableFile, named: Named) -> dict[str, str]:
         chosen["out_of"] = "100"
     elif "out_of" not in named and has_points and maximum and not _is_verdict(chosen.get("correct", "")):
         chosen["out_of"] = maximum
-    if needs_scoring(table, chosen):
+    # Only a quiz's reader keeps a question's text and options, and tells one quiz's Q1 from another's.
+    asked = table.first_cells.get(chosen.get("question", ""), [])
+    telling = {
+        "text": True,
+        "quiz": mostly(asked, mark_columns.BARE_SLOT.fullmatch),
+        "answer": mostly(asked, mark_columns.is_sentence),
+    }
+    is_quiz = any(tells and role not in named and _usual(table, role) for role, tells in telling.items())
+    if needs_scoring(table, chosen) or (is_quiz and table.size <= MAX_RESULTS_MB * 10**6):
         for role in ("attempt", "quiz", "text", "answer"):
             if role not in named and (name := _usual(table, role)) and _is_free(name, role, chosen):
                 chosen[role] = name
