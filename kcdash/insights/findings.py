@@ -12,7 +12,7 @@ from kcdash.insights.standing import BEHIND, MISSING_WORK, Standing
 from kcdash.insights.suspects import TELLS_NOTHING
 from kcdash.insights.terms import TermChanges
 from kcdash.insights.week import Week
-from kcdash.words import count, shorten
+from kcdash.words import count, listed, shorten
 
 Kind = Literal[
     "suspect question",
@@ -25,7 +25,6 @@ Kind = Literal[
     "trim",
 ]
 When = Literal["this week", "when you can", "next year"]
-ACTIONS = {"reteach": "Reteach", "add questions": "Add questions on", "trim": "Trim the practice on"}
 
 
 @dataclass(frozen=True)
@@ -51,17 +50,19 @@ def find(
 
     `missed` is `questions.missed`, and `suspects` has each suspect's `label`, `flags` and `evidence`.
     """
-    keys, reteach = list(_about_questions(week, suspects)), list(_to_reteach(standing, week, missed))
-    kinds = [keys, reteach, list(_to_go_over(week, reteach)), *([one] for one in _about_students(week))]
-    kinds += [
+    reteach = list(_to_reteach(standing, week, missed))
+    kinds = [
+        _only_a_few_now(list(_about_questions(week, suspects))),
+        _only_a_few_now(reteach),
+        list(_to_go_over(standing, week, reteach)),
+        *([finding] for finding in _about_students(week)),
         list(_about_terms(standing, terms)),
-        *(list(_for_next_year(standing, one)) for one in ("add questions", "trim")),
+        list(_for_next_year(standing, "add questions", "Add questions on")),
+        list(_for_next_year(standing, "trim", "Trim the practice on")),
     ]
     found: list[Finding] = []
     for when in ("this week", "when you can", "next year"):
-        turns = zip_longest(
-            *([one for one in kind if one.when == when] for kind in map(_only_a_few_now, kinds))
-        )
+        turns = zip_longest(*([one for one in kind if one.when == when] for kind in kinds))
         found += filter(None, chain.from_iterable(turns))
     return found
 
@@ -105,11 +106,11 @@ def _to_reteach(standing: Standing, week: Week, missed: pd.DataFrame) -> Iterato
         when: When = "this week" if kc in now.index and not shown.issuperset(own.index) else "when you can"
         shown.update(own.index)
         yield Finding(
-            "reteach", when, _title(standing, "reteach", kc), evidence, tuple(own.index.tolist()), (kc,)
+            "reteach", when, f"Reteach {_quoted(standing, kc)}", evidence, tuple(own.index.tolist()), (kc,)
         )
 
 
-def _to_go_over(week: Week, reteach: list[Finding]) -> Iterator[Finding]:
+def _to_go_over(standing: Standing, week: Week, reteach: list[Finding]) -> Iterator[Finding]:
     """The week's hard questions, unless there are enough KCs to reteach."""
     lessons = [one for one in reteach if one.when == "this week"]
     covered = week.questions.index.isin([item for one in lessons for item in one.items])
@@ -123,7 +124,10 @@ def _to_go_over(week: Week, reteach: list[Finding]) -> Iterator[Finding]:
     ][:MOST_SHOWN]
     if hard and len(lessons) < MOST_SHOWN:
         title = f"Go over {count(len(hard), 'more question' if lessons else 'question')} of {week.name}"
-        evidence = f"At least a third of the students got {'it' if len(hard) == 1 else 'each of them'} wrong."
+        them, they_test = ("it", "It tests") if len(hard) == 1 else ("each", "They test")
+        evidence = f"At least a third of the students got {them} wrong at the first try."
+        if main_kcs := dict.fromkeys(kc for item in hard for kc in standing.model.tags.get(item, ())[:1]):
+            evidence += f" {they_test} {listed([_quoted(standing, kc) for kc in main_kcs])}."
         yield Finding("go over", "this week", title, evidence, tuple(hard))
 
 
@@ -142,10 +146,15 @@ def _about_students(week: Week) -> Iterator[Finding]:
         )
 
 
-def _for_next_year(standing: Standing, advice: Kind) -> Iterator[Finding]:
+def _for_next_year(standing: Standing, advice: Kind, action: str) -> Iterator[Finding]:
     for kc, evidence in standing.kcs[standing.kcs.advice == advice].sort_values("rank").evidence.items():
         yield Finding(
-            advice, "next year", _title(standing, advice, kc), evidence, tuple(standing.items[kc]), (kc,)
+            advice,
+            "next year",
+            f"{action} {_quoted(standing, kc)}",
+            evidence,
+            tuple(standing.items[kc]),
+            (kc,),
         )
 
 
@@ -153,11 +162,11 @@ def _about_terms(standing: Standing, terms: TermChanges | None) -> Iterator[Find
     if terms is not None and len(terms.kcs):
         for kc, row in terms.most_notable_first().query("stands_out").iterrows():
             way = "worse" if row.change > 0 else "better"
-            title = f"Find out why “{shorten(row['name'], 70)}” went {way} than the term before"
+            title = f"Find out why {_quoted(standing, kc)} went {way} than the term before"
             yield Finding(
                 "term change", "next year", title, terms.sentence_for(kc), standing.model.items_of[kc], (kc,)
             )
 
 
-def _title(standing: Standing, advice: str, kc: int) -> str:
-    return f"{ACTIONS[advice]} “{shorten(standing.model.kcs[kc].name, 70)}”"
+def _quoted(standing: Standing, kc: int) -> str:
+    return f"“{shorten(standing.model.kcs[kc].name, 70)}”"

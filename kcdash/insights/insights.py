@@ -16,7 +16,7 @@ from kcdash.insights.standing import Standing
 from kcdash.insights.terms import TermChanges, term_changes
 from kcdash.insights.week import Week, last_week
 from kcdash.progress import Progress, silent
-from kcdash.store import kc_models, left_out, responses, terms
+from kcdash.store import items, kc_models, left_out, responses, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 from kcdash.words import listed
@@ -55,7 +55,7 @@ class Insights:
     def findings(self, limit: int | None = FIRST_FINDINGS, progress: Progress = silent) -> list[Finding]:
         """The things most worth doing, in that order. With no limit, all of them."""
         progress(0, "Estimating mastery")
-        responses.load(self._store)  # once, for both threads
+        items.load(self._store)  # with the responses, once for both threads
         with ThreadPoolExecutor(1) as pool:
             pool.submit(questions.missed, self._store)  # if it fails, it does so again where it is needed
             _ = self._standing.kcs

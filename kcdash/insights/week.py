@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from kcdash.insights.kc_advice import LEVEL, MOST_SHOWN
 from kcdash.insights.standing import BEHIND, MISSING_WORK, Standing
-from kcdash.insights.units import Unit
+from kcdash.insights.units import SET_WORK, Unit
 from kcdash.words import count, listed, shorten
 
 
@@ -20,6 +20,7 @@ class Week:
     # By unit up to this one: `students` who took it, their `answers` that count, and the `error_rate`.
     history: pd.DataFrame
     class_size: int
+    is_optional: bool  # so few took it that nobody has missed it
     error_rate_so_far: float  # over all of `history`
     # By KC that it tests, the most missed first: `kc`, `advice`, `questions`, `answers` and `error_rate` in
     # this unit, and `earlier_answers` and `earlier_error_rate` in those before it.
@@ -76,7 +77,7 @@ class Week:
                 for kc in kcs.loc[size[size > margin].nlargest(MOST_SHOWN).index].itertuples()
             ]
             if moved:
-                sentences.append(f"Since their earlier questions, errors {way} on {listed(moved)}.")
+                sentences.append(f"Compared with before, errors {way} on {listed(moved)}.")
         return sentences
 
 
@@ -117,6 +118,7 @@ def last_week(standing: Standing, missed: pd.DataFrame) -> Week:
         unit,
         history,
         len(work.roll),
+        work.took[:, -1].mean() < SET_WORK and not work.missed[:, -1].any(),
         wrong.sum() / max(answers.sum(), 1),
         kcs.sort_values("error_rate", ascending=False, kind="stable"),
         questions,

@@ -45,6 +45,7 @@ def _card(course: Course, insights: Insights, finding: Finding) -> None:
     if finding.is_lesson:
         rows = insights.questions().loc[list(finding.items)]
         st.markdown("\n".join(map(_question_line, rows.itertuples())))
+    if finding.is_lesson or finding.kind == "term change":
         return
     is_suspect = finding.kind == "suspect question"
     label = "The question and its answers" if is_suspect else "Its questions and curve"

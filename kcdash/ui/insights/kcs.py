@@ -24,7 +24,7 @@ MASTERY_EXPLAINED = (
 def share_column(label: str, color: Any = "orange", help: str | None = None) -> Any:
     """A bar for a column of shares from 0 to 1."""
     return st.column_config.ProgressColumn(
-        label, help=help, format="percent", step=0.01, min_value=0, max_value=1, color=color
+        label, width=135, help=help, format="percent", step=0.01, min_value=0, max_value=1, color=color
     )
 
 

@@ -1,6 +1,5 @@
 """The first screen: how the newest quiz went, what to teach, and whom to write to."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -16,8 +15,9 @@ from kcdash.ui.insights.kcs import share_column
 from kcdash.ui.insights.students import open_plan, student_labels
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question_list import paged
+from kcdash.words import shorten
 
-STUDENTS_A_PAGE = 8
+STUDENTS_A_PAGE = 5
 TAGGING_PAGE = "extract"
 
 
@@ -42,13 +42,12 @@ def show_week(course: Course, insights: Insights) -> None:
                 st.info(week.without_kcs, icon=":material/label_off:")
                 shell.next_step(TAGGING_PAGE, "Tag them")
         _show_to_do(course, insights, findings)
+        _show_tables(week)
     with writing:
-        _show_change(week)
         _show_students(course, insights, week)
-    _show_tables(week)
 
 
-def _show_to_do(course: Course, insights: Insights, findings: Sequence[Finding]) -> None:
+def _show_to_do(course: Course, insights: Insights, findings: list[Finding]) -> None:
     if now := [one for one in findings if one.when == "this week" and not one.students]:
         show_findings(course, insights, now)
     else:
@@ -64,51 +63,31 @@ def _show_to_do(course: Course, insights: Insights, findings: Sequence[Finding])
                 show_findings(course, insights, later)
 
 
-def _show_change(week: Week) -> None:
-    rates = week.history.error_rate.dropna()
-    if len(rates) > 1 and week.unit.name in rates:
-        with st.container(border=True, gap="xsmall"):
-            st.metric(
-                f"Wrong answers, from {literal(rates.index[0])} to now",
-                f"{rates.iloc[-1]:.0%}",
-                chart_data=(100 * rates).round().tolist(),
-                chart_type="bar",
-            )
-            if week.changes:
-                st.caption(literal(" ".join(week.changes)))
-
-
 def _show_students(course: Course, insights: Insights, week: Week) -> None:
-    students = week.students
-    if students.empty:
-        st.success("Nobody has missing work here, or is clearly behind on its KCs.", icon=":material/group:")
-        return
-    rows = st.container(border=True, gap="xsmall")
-    for status, some in paged(students, STUDENTS_A_PAGE, f"write-to-{week.name}").groupby(
-        "status", sort=False
-    ):
-        title = (
-            ":material/assignment_late: **Missing work"
-            if status == MISSING_WORK
-            else ":material/group: **Behind"
-        )
-        rows.markdown(f"{title} ({(students.status == status).sum():,})**")
-        for row, label in zip(some.itertuples(), student_labels(some), strict=True):
-            words, action = rows.columns([5, 2], vertical_alignment="center")
-            words.markdown(f"{literal(label)}  \n:small[:gray[{literal(row.reason)}]]")
-            if action.button("Write", key=f"write-{row.Index}", icon=":material/mail:", width="stretch"):
-                open_plan(course, insights, row.student, label)
+    if week.is_optional:
+        st.caption("Too few have done it for it to count as missing work for the others.")
+    if week.students.empty:
+        st.success("There is nobody to write to about this one.", icon=":material/group:")
+    for status, students in week.students.groupby("status", sort=False):
+        with st.container(border=True, gap="xsmall"):
+            icon = "assignment_late" if status == MISSING_WORK else "group"
+            st.markdown(f":material/{icon}: **{status.capitalize()} ({len(students):,})**")
+            rows, some = st.container(gap="xsmall"), paged(students, STUDENTS_A_PAGE, f"{status}-{week.name}")
+            for row, label in zip(some.itertuples(), student_labels(some), strict=True):
+                words, action = rows.columns([5, 2], vertical_alignment="center")
+                words.markdown(f"{literal(shorten(label, 32))}  \n:small[:gray[{literal(row.reason)}]]")
+                if action.button("Write", key=f"write-{row.Index}", icon=":material/mail:", width="stretch"):
+                    open_plan(course, insights, row.student, label)
 
 
 def _show_tables(week: Week) -> None:
     text = st.column_config.TextColumn
     of_kcs: dict[str, Any] = {
-        "kc": text("KC", width=300),
+        "kc": text("KC", width=220),
         "error_rate": share_column("Wrong"),
         "earlier_error_rate": share_column(
             "Wrong before", "gray", "On the KC's questions in earlier quizzes."
         ),
-        "questions": "Questions",
         "answers": "Answers",
     }
     of_questions: dict[str, Any] = {
@@ -128,4 +107,5 @@ def _show_tables(week: Week) -> None:
         if week.kcs.earlier_error_rate.isna().all():
             columns.pop("earlier_error_rate", None)
         st.dataframe(table[list(columns)], hide_index=True, column_config=columns, placeholder="")
-        st.caption(f"In the course so far, {week.error_rate_so_far:.0%} of answers were wrong.")
+        so_far = f"Of all answers so far, {week.error_rate_so_far:.0%} were wrong."
+        st.caption(literal(" ".join([so_far, *week.changes])))
