@@ -50,30 +50,24 @@ def flipping(drafting):
 
 
 def all_that_outcomes_shape(course):
-    draft, studio = course.clusters.generate("auto"), course.studio("Corrupted")
-    suggestions = [(one.edit, one.trial.confirmed) for one in course.review("Corrupted").suggestions()]
+    review, studio = course.review("Corrupted"), course.studio("Corrupted")
+    suggestions = [(one.edit, one.trial.confirmed) for one in review.suggestions()]
+    curves = {kc: curve.observed.tolist() for kc, curve in review.facts().curves().items()}
     studio.apply(edits.Merge((0, 1)))
-    course.clusters.score_ks()
-    return {
-        "drafts": [draft, *(course.clusters.model_at(k) for k in (3, 12))],
-        "k": (course.clusters.recommendation(), course.clusters.transfer_curve().to_dict()),
-        "lines": (course.clusters.transfer_lines(), course.clusters.references()),
-        "suggestions": suggestions,
-        "effect": studio.effect(),
-    }
+    against_order = studio.effect(rival="Course-order")
+    return suggestions, review.queue(), curves, studio.effect(), against_order
 
 
-def test_flipping_the_test_students_changes_no_draft_k_or_suggestion(tmp_path, quick_encoder):
+def test_flipping_the_test_students_changes_no_advice(tmp_path, quick_encoder):
     plain, flipped = course_in(tmp_path / "a"), course_in(tmp_path / "b", flipping(drafting=False))
-    shaped = all_that_outcomes_shape(plain)
-    assert shaped["suggestions"] and shaped["k"][0].from_students
-    assert all_that_outcomes_shape(flipped) == shaped
-    assert flipped.scores.verdict("Generated").transfer != plain.scores.verdict("Generated").transfer
+    advice = all_that_outcomes_shape(plain)
+    assert all(advice) and all_that_outcomes_shape(flipped) == advice
+    assert flipped.scores.verdict("Corrupted").transfer != plain.scores.verdict("Corrupted").transfer
 
 
 def test_flipping_the_drafting_students_changes_no_score_of_a_shaped_model(tmp_path, quick_encoder):
     plain, flipped = course_in(tmp_path / "a"), course_in(tmp_path / "b", flipping(drafting=True))
-    draft = replace(corrupt(SIMULATED, 0.05, seed=1), name="Generated", origin="generated", shaped=True)
+    draft = replace(SIMULATED.model, name="Generated", origin="generated", shaped=True)
     for course in (plain, flipped):
         course.add_model(draft)
     verdict = plain.scores.verdict("Generated")

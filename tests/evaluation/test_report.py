@@ -6,6 +6,7 @@ import lxml.html
 from kcdash.curation import edits
 from tests.support.content import table
 from tests.support.simulate import simulate_skills, write_student_step
+from tests.support.wordy_course import SUBJECTS
 
 
 def test_the_report_reads_as_words(build):
@@ -52,3 +53,12 @@ def test_the_report_lists_each_change_with_its_evidence_on_the_test_students(cou
     assert (split[1:3], merge[1:3]) == (["Renamed", "Part"], [kcs[1].name, kcs[0].name])
     assert all(course.item_titles().title[item] in merge[0] for item in moved)
     assert course.review("Planted").changes() is None
+
+
+def test_a_course_without_responses_still_lists_its_changes(build):
+    course = build.add(SUBJECTS[:3] * 4)
+    studio = course.studio(course.clusters.generate(3, "Mine").name)
+    text = lxml.html.fromstring(
+        course.report(studio.apply(edits.Merge(tuple(studio.model.kcs)[:2])).name)
+    ).text_content()
+    assert "has not been scored" in text and "What changed since Mine" in text and "Too few answers" in text
