@@ -19,7 +19,7 @@ def report(course_path: Path, model: str, output: Path, rival: str | None) -> No
     from kcdash import Course
 
     with terminal_progress() as progress, replacing(output) as draft:
-        draft.write_text(Course(course_path).report(model, progress), encoding="utf-8")
+        draft.write_text(Course(course_path).report(model, progress, rival=rival), encoding="utf-8")
     click.echo(f"Wrote {output}.")
 
 

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from kcdash.domain.kc_model import KC
-from kcdash.exporting.report.facts import report as make_report
 from kcdash.ui.text import literal
 from tests.support.pages import opened, settled
-from tests.support.simulate import corrupt, simulate, simulate_skills, write_student_step
+from tests.support.simulate import as_imported, corrupt, simulate, simulate_skills, write_student_step
 
 
 @pytest.fixture
@@ -53,8 +52,12 @@ def test_each_model_has_one_figure_on_the_screen_and_in_the_report(course, tmp_p
     human = replace(corrupt(simulated, 0.4, seed=0), name="Human")
     partial = replace(human, name="Partial", tags={item: human.tags[item] for item in range(8, 48)})
     course.import_files([write_student_step(tmp_path / "steps.txt", simulated.responses, [human, partial])])
-    course.add_model(replace(corrupt(simulated, 0.2, seed=1), name="Draft", origin="generated"))
-    course.add_model(replace(simulated.model, name="Refined", origin="generated", shaped=True))
+    course.add_model(
+        replace(as_imported(corrupt(simulated, 0.2, seed=1), course), name="Draft", origin="generated")
+    )
+    course.add_model(
+        replace(as_imported(simulated.model, course), name="Refined", origin="generated", shaped=True)
+    )
     app = opened("compare", course)
     for model, rival in [
         *combinations(["Refined", "Human", "Draft", "Partial"], 2),
@@ -64,11 +67,12 @@ def test_each_model_has_one_figure_on_the_screen_and_in_the_report(course, tmp_p
         table = settled(app, course).dataframe[0].value.set_index("KC model")
         shown = {name: f"{value:.2f}" for name, value in table.Transfer.items()}
         assert list(shown)[:2] == [model, rival]
+        assert float(shown[model]) > 0 and shown[model] != shown[rival]
         figures = f"Transfer is {shown[model]} for {model} and {shown[rival]} for {rival}."
         assert any(literal(figures) in text.value for text in app.markdown)
         assert ("test student" in app.caption[0].value) == ("Refined" in shown) == (model == "Refined")
         assert ("Partial" in shown) == ("Partial" in (model, rival))
-        report = lxml.html.fromstring(make_report(course.store, model, rival=rival))
+        report = lxml.html.fromstring(course.report(model, rival=rival))
         rows = [[cell.text for cell in row] for row in report.xpath("//table[@class='scores']/tr[td]")]
         assert {row[0]: row[2] for row in rows} == shown
         assert [row[4] for row in rows] == [f"{aic:,.0f}" for aic in table.AIC]

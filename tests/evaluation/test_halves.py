@@ -13,7 +13,7 @@ from kcdash import Course
 from kcdash.curation import edits
 from kcdash.domain.responses import Responses
 from kcdash.store import responses
-from tests.support.simulate import corrupt, simulate_skills, write_student_step
+from tests.support.simulate import as_imported, corrupt, simulate_skills, write_student_step
 from tests.support.wordy_course import SUBJECTS, Builder
 
 SIMULATED = simulate_skills(students=160, questions=48, kcs=len(SUBJECTS), skill_spread=1.2)
@@ -69,7 +69,7 @@ def test_flipping_the_drafting_students_changes_no_score_of_a_shaped_model(tmp_p
     plain, flipped = course_in(tmp_path / "a"), course_in(tmp_path / "b", flipping(drafting=True))
     draft = replace(SIMULATED.model, name="Generated", origin="generated", shaped=True)
     for course in (plain, flipped):
-        course.add_model(draft)
+        course.add_model(as_imported(draft, course))
     verdict = plain.scores.verdict("Generated")
     assert (verdict.outcome, verdict.rival, verdict.on_test_students) == ("better", "Corrupted", True)
     assert verdict.students == sum(not is_drafting(f"Stu_{number}") for number in range(160))

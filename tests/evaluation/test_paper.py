@@ -1,13 +1,14 @@
-import io
 import zipfile
 from dataclasses import replace
 
 import lxml.etree
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
+from kcdash.cli import kcdash
 from kcdash.evaluation.learners.neural import training as neural
-from kcdash.exporting.paper import paper_results
+from tests.support.pages import opened, press
 from tests.support.simulate import simulate, write_student_step
 
 
@@ -20,7 +21,9 @@ def brief_training(monkeypatch):
 def test_each_result_comes_as_csv_and_as_a_figure_with_the_figures_of_compare(build):
     course = build.with_students()
     name = course.clusters.generate(8, "Costs $5 or $6").name
-    archive = zipfile.ZipFile(io.BytesIO(paper_results(course.store, name).archive()))
+    command = ["paper", str(course.path), name, "-o", str(build.folder / "paper.zip")]
+    CliRunner().invoke(kcdash, command, catch_exceptions=False)
+    archive = zipfile.ZipFile(build.folder / "paper.zip")
     tables = {
         file[:-4]: pd.read_csv(archive.open(file)) for file in archive.namelist() if file.endswith(".csv")
     }
@@ -43,6 +46,14 @@ def test_a_tiny_course_without_questions_says_what_is_missing(course, tmp_path):
     simulated = simulate(students=2, questions=12, kcs=3)
     model = replace(simulated.model, name="Only")
     course.import_files([write_student_step(tmp_path / "steps.txt", simulated.responses, [model])])
-    found = paper_results(course.store, "Only")
+    found = course.paper_results("Only")
     assert [result.name for result in found.results] == ["table_2_sizes", "table_3_afm_error"]
     assert "this course has none" in found.notes[-1]
+
+    app = opened("compare", course, **{"compare-tab": "The paper's results"})
+    assert not app.get("download_button")
+    app.session_state["compare-tab"] = "The paper's results"
+    labels = [
+        button.label for button in press(app, course, "Compute the paper's results").get("download_button")
+    ]
+    assert labels == ["Download all", "CSV", "Figure", "CSV", "Figure"]

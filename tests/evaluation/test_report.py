@@ -2,7 +2,9 @@ import re
 from html import unescape
 
 import lxml.html
+from click.testing import CliRunner
 
+from kcdash.cli import kcdash
 from kcdash.curation import edits
 from tests.support.content import table
 from tests.support.simulate import simulate_skills, write_student_step
@@ -53,6 +55,10 @@ def test_the_report_lists_each_change_with_its_evidence_on_the_test_students(cou
     assert (split[1:3], merge[1:3]) == (["Renamed", "Part"], [kcs[1].name, kcs[0].name])
     assert all(course.item_titles().title[item] in merge[0] for item in moved)
     assert course.review("Planted").changes() is None
+
+    command = ["report", str(course.path), name, "--rival", "Shuffled", "-o", str(tmp_path / "report.html")]
+    CliRunner().invoke(kcdash, command, catch_exceptions=False)
+    assert "better than Shuffled" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_course_without_responses_still_lists_its_changes(build):

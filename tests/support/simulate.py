@@ -151,3 +151,9 @@ def write_student_step(path, responses, models):
         lines.append(step + ["~~".join(names.get(item, ())) for names in labels])
     path.write_text("".join("\t".join(line) + "\n" for line in lines), encoding="utf-8")
     return path
+
+
+def as_imported(model, course):
+    """The model on the item ids that a course gave to a file from `write_student_step`."""
+    items = {int(problem[1:]): item for item, problem in course.items().problem.items()}
+    return replace(model, tags={items[item]: kcs for item, kcs in model.tags.items()})

@@ -27,4 +27,4 @@ def report_download(course: Course, model: str) -> None:
 
 
 def _report(course: Course, model: str, rival: str, progress: Progress) -> str:
-    return course.report(model, progress)
+    return course.report(model, progress, rival=rival)
