@@ -146,7 +146,8 @@ def basis(store: Store, models: ComparedModels) -> str:
     shaped = [one.name for one in models.entries if one.model.shaped and one.model.origin != "baseline"]
     who = count(students, "student")
     if shaped:
-        who = f"{count(students, 'test student')}, since the other half may have shaped {listed(shaped)}"
+        names = listed(sorted({*shaped}))
+        who = f"{count(students, 'test student')}, since the other half may have shaped {names}"
     which = "" if models.rows.all() else " that all these models cover"
     return (
         f"The scores use {count(int(rows.sum()), 'response')}{which}, by {who}. {terms.basis(store)}".strip()

@@ -103,7 +103,7 @@ class Judgement(Difference):
         if not self.students_needed:
             return ""
         terms = count(self.terms_needed, "term")
-        return f"It would take about {count(self.students_needed, 'student')}, or {terms} of this size."
+        return f"It would take about {count(self.students_needed, 'student')} or more: {terms} of this size."
 
     @property
     def figures(self) -> str:

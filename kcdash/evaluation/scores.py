@@ -182,8 +182,6 @@ def _scored_on(
 
 def _labelled(found: Figures, entry: TaggedModel, learner: Learner, tagged: TaggedResponses) -> Record:
     model, notes = entry.model, [found.get("note", "")]
-    if model.origin == "baseline" and model.parent:
-        notes.append(f"The KCs of {model.parent}, given to its items at random.")
     if model.tuned:
         notes.append("Tuned: edited or sized with every student's score in view.")
     labels = {"model": model.name, "learner": learner.name, "kcs": entry.tagging.n_kcs, "rows": tagged.n_rows}

@@ -70,7 +70,7 @@ def paper_results(
         clusters.prepare(portion(progress, 0, 0.1))
         for k in clusters.silhouette_ks()["bins"]:
             drafts[k] = compared_models.tagged_model(
-                store, replace(clusters.model_at(k), name=f"{k} clusters")
+                store, replace(clusters.model_at(k), name="the clusters")
             )
     compared = ComparedModels([*drafts.values(), *tabled])
 
