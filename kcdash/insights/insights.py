@@ -146,7 +146,8 @@ def _week(store: Store, name: str | None, unit: str | None) -> Week:
 
 @cached
 def _findings(store: Store, name: str | None, unit: str | None) -> list[Finding]:
-    suspects = questions.QuestionChecks(store).suspects().join(questions.labels(store).rename("label"))
+    checks = questions.QuestionChecks(store)
+    suspects = checks.suspects().join(checks.labels().rename("label"))
     # Only the change into the newest term in use is about this class.
     term = max(log.term for log in terms.term_logs(store) if log.in_use)
     changes = term_changes(store, name, later=term) if name and term > 1 else None

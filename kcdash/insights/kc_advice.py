@@ -14,15 +14,14 @@ from kcdash.words import count
 
 HARD, CUT_SHORT, SPARE = "hard", "too little practice", "spare practice"
 ADVICE = {HARD: "reteach", CUT_SHORT: "add questions", SPARE: "trim"}  # the most pressing first
+ONE_QUESTION = " Only one question tests it, so the question may be hard and not the skill."
 
 MOST_ADVISED = 0.25  # of the KCs that have answers
-MOST_SHOWN = (
-    3  # things of one kind that a week has room for. So many hard KCs rank before one of each other kind
-)
+MOST_SHOWN = 3  # things of one kind, in a week or a message
 HARD_ERRORS = 1 / 3  # with fewer wrong answers, a KC is not worth a class's time, however easy the rest is
 LEVEL = 0.05  # of the one-sided test that errors are above a given rate
 FEWEST_STUDENTS = 3
-MOST = 0.75
+MOST = 0.75  # of a class, or of its answers
 FEWEST_KEPT, FEWEST_TRIMMED = 2, 3  # tries
 
 
@@ -60,7 +59,8 @@ def with_advice(
 ) -> pd.DataFrame:
     """Add each diagnosis's `rank` in the course, and the `advice` that only the first few get.
 
-    Hard KCs among `current`, those of the newest unit, come before other hard ones.
+    Hard KCs among `current`, those of the newest unit, come before other hard ones. A week's worth of hard
+    KCs comes before one of each other diagnosis.
     """
     needed = {item for kc in table.index[table.diagnosis.isin([HARD, CUT_SHORT])] for item in items[kc]}
     # Practice is not spare if most of it also serves a KC that needs it.
@@ -107,9 +107,7 @@ def _diagnose(kc: Any, curve: Curve) -> tuple[str, str]:
     seen = f"Of the latest {count(answers, 'answer')} on it, from {count(kc.students, 'student')}, "
     seen += f"{errors:.0%} were wrong"
     seen += "." if np.isnan(usual) else f", against {usual:.0%} of all their answers up to then."
-    only_one = " Only one question tests it, so the question may be hard and not the skill." * (
-        kc.questions == 1
-    )
+    only_one = ONE_QUESTION if kc.questions == 1 else ""
     is_unfinished = pd.isna(kc.practice_needed) and is_clearly_above(errors, answers, LOW_ERROR)
     # A large gap counts without a test: it is this class that got them wrong, however few met the KC.
     usual = LOW_ERROR if np.isnan(usual) else usual

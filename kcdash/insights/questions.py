@@ -90,6 +90,10 @@ class QuestionChecks:
         ranked = counts.assign(total=counts.sum(axis=1)).sort_values(["is_right", "total"], ascending=False)
         return ranked.drop(columns="total").reset_index()
 
+    def labels(self) -> pd.Series:
+        """By item id: its quiz and its number there, or else its problem, and its step among several."""
+        return _labels(self._store)
+
     def question(self, item: int) -> Question | None:
         """An item's question, with the key by which the terms in use were marked. None if it has no text."""
         asked = questions.load(self._store).get(questions.links(self._store).get(item, ""))
@@ -172,7 +176,7 @@ def missed(store: Store) -> pd.DataFrame:
     commonest = chosen[~chosen.correct].drop_duplicates("item").set_index("item").reindex(table.index)
     wrong = (table.students * table.error_rate).round().astype(int)
     rows = table[["title", "students", "error_rate"]].assign(
-        label=labels(store),
+        label=_labels(store),
         wrong=wrong,
         wrong_answer=commonest.option.fillna(""),
         chosen_by=commonest.students.fillna(0).astype(int),
@@ -183,8 +187,7 @@ def missed(store: Store) -> pd.DataFrame:
 
 
 @cached
-def labels(store: Store) -> pd.Series:
-    """By item id: its quiz and its number there, or else its problem, with the step if that has several."""
+def _labels(store: Store) -> pd.Series:
     table = items.load(store)
     names = table.problem.where(~table.problem.duplicated(keep=False), table.problem + " " + table.step)
     numbered = {

@@ -77,6 +77,10 @@ def test_it_follows_edits_and_questions_left_out(small, tmp_path):
     ]
     page = opened("insights", small, studio.model.name, **{"insights-tab": "KCs"})
     assert not page.error
+    kcs = page.dataframe[0]
+    page.session_state[kcs.key] = {"selection": {"rows": [len(kcs.value) - 1], "columns": [], "cells": []}}
+    captions = [caption.value for caption in page.run().caption]
+    assert sum(caption.endswith("**left out**") for caption in captions) == len(items)
     small.question_checks.bring_back(items)
     pd.testing.assert_frame_equal(insights.mastery(), before)
 

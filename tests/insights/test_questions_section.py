@@ -34,8 +34,7 @@ def test_the_first_suspect_is_open_and_can_be_left_out_and_brought_back(miskeyed
     assert page.markdown[0].value.startswith("No question is a suspect.")
     assert page.markdown[0].value.endswith("You left 1 question out of scores and mastery.")
 
-    page.session_state[f"suspect-{item}"] = True
-    page.run()
+    assert page.dataframe[0].value.notes.iloc[0].startswith("left out, ")
     page.button(f"suspect-bring-back-{item}").click().run()
     assert checks.left_out() == [] and not page.exception
 

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -142,8 +141,7 @@ def test_the_page_names_what_stands_out_and_lists_its_questions(course, tmp_path
     import_term(course, tmp_path / "b.txt", second, model)
     [finding] = (one for one in course.insights("Planted").findings(None) if one.kind == "term change")
     assert finding.title == "Find out why “<b>$x$” went worse than the term before"
-    app.run()
-    figure = json.loads(app.get("plotly_chart")[0].proto.spec)
-    assert figure["layout"]["yaxis"]["ticktext"][-1] == "&lt;b&gt;&#36;x&#36;"
-    questions = app.selectbox[0].select_index(0).run().dataframe[0].value
-    assert (questions.change > 0).tolist() == [True] * 4
+    kcs, questions = (table.value for table in app.run().dataframe)
+    assert kcs[["name", "stands_out"]].to_numpy().tolist()[0] == ["<b>$x$", True]
+    assert app.markdown[1].value.startswith(f"**{literal('<b>$x$')}.** On 4 shared questions")
+    assert (questions.error_later > questions.error_earlier).tolist() == [True] * 4

@@ -8,24 +8,17 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.insights.insights import Insights
 from kcdash.insights.mastery import MASTERED
+from kcdash.ui.insights.tables import chosen_row, share_column
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.curves import show_curve_detail
 from kcdash.ui.widgets.question_list import question_list
 from kcdash.words import count
 
 ADVICE = {"reteach": "Reteach", "add questions": "Add questions", "trim": "Trim", "none": ""}
-MOST_ROWS_IN_VIEW = 10
 MASTERY_EXPLAINED = (
     "Mastery is a student's chance of a right answer to one more question of the KC. "
     f"From {MASTERED:.0%}, they have mastered it."
 )
-
-
-def share_column(label: str, color: Any = "orange", help: str | None = None) -> Any:
-    """A bar for a column of shares from 0 to 1."""
-    return st.column_config.ProgressColumn(
-        label, width=135, help=help, format="percent", step=0.01, min_value=0, max_value=1, color=color
-    )
 
 
 def show_kcs(course: Course, insights: Insights) -> None:
@@ -36,11 +29,11 @@ def show_kcs(course: Course, insights: Insights) -> None:
         "A diagnosis stays until the KC is answered again. Only the most pressing ones become advice. "
         "Choose a row to see its questions and curve."
     )
-    kc = table.index[_grid(table, key=f"kcs-{insights.name}-{hash(tuple(table.index))}")]
+    kc = _choose_from(table, key=f"kcs-{insights.name}")
     st.subheader(literal(table.kc[kc]), anchor=False)
     advice = ADVICE[table.advice[kc]]
     st.markdown(f"**{advice}.** {literal(table.evidence[kc])}" if advice else literal(table.evidence[kc]))
-    show_kc_evidence(course, insights, int(kc), key="insights-kc")
+    show_kc_evidence(course, insights, kc, key="insights-kc")
 
 
 def show_kc_evidence(course: Course, insights: Insights, kc: int, *, key: str) -> None:
@@ -51,8 +44,7 @@ def show_kc_evidence(course: Course, insights: Insights, kc: int, *, key: str) -
         show_curve_detail(course, insights.curve(kc), key=f"{key}-curve-{kc}")
 
 
-def _grid(table: pd.DataFrame, *, key: str) -> int:
-    """Returns the place of the chosen row, at first the top one."""
+def _choose_from(table: pd.DataFrame, *, key: str) -> int:
     diagnoses = table.diagnosis.replace("none", "").str.capitalize()
     number = st.column_config.NumberColumn
     columns: dict[str, Any] = {
@@ -73,14 +65,4 @@ def _grid(table: pd.DataFrame, *, key: str) -> int:
         "mastered": number("Mastered by", format="percent", step=0.01, help=MASTERY_EXPLAINED),
         "practice": number("Tries", help="How many answers the median student gave on it."),
     }
-    chosen = st.dataframe(
-        table.assign(advice=table.advice.map(ADVICE), diagnosis=diagnoses)[list(columns)],
-        hide_index=True,
-        height="auto" if len(table) > MOST_ROWS_IN_VIEW else "content",
-        column_config=columns,
-        key=key,
-        on_select="rerun",
-        selection_mode="single-row-required",
-        placeholder="",
-    )
-    return next(iter(chosen.selection.rows), 0)
+    return chosen_row(table.assign(advice=table.advice.map(ADVICE), diagnosis=diagnoses), columns, key=key)

@@ -1,18 +1,16 @@
-"""The Questions section of the Insights page: the suspects, then every question."""
+"""The Questions section of the Insights page: every question, the suspects first."""
 
 import pandas as pd
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.insights.suspects import TELLS_NOTHING
 from kcdash.ui.actions import guarded
 from kcdash.ui.insights.answers_figure import answers_figure
+from kcdash.ui.insights.tables import chosen_row, share_column
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question import show_question
-from kcdash.ui.widgets.question_list import paged
-from kcdash.words import count, shorten
+from kcdash.words import count
 
-PAGE_SIZE = 10  # suspects
 DISCRIMINATION = (
     "How closely a right answer goes with doing well on the other questions, from -1 to 1. Near 0, the "
     "question does not tell stronger students from weaker ones. Very easy and very hard questions are low "
@@ -23,23 +21,34 @@ FIRST_TRY = "The share of students whose first answer was wrong or asked for a h
 
 def show_questions(course: Course) -> None:
     checks = course.question_checks
-    table = checks.table()
+    table, suspects = checks.table(), checks.suspects(with_left_out=True)
     st.markdown(checks.summary())
-    _show_list(course, checks.suspects(with_left_out=True))
-    st.markdown("**All questions**")
-    st.caption("Click a heading to sort, or a question to see it.")
-    if (item := _choose_from(table[table.students > 0])) is not None:
-        with st.container(border=True):
-            show_suspect(course, item, key="any-question")
+    others = table[(table.students > 0) & ~table.index.isin(suspects.index)]
+    table = pd.concat([suspects, others.sort_values("error_rate", ascending=False)])
+    notes = [
+        ", ".join(["left out"] * aside + flags)
+        for flags, aside in zip(table["flags"], table.left_out, strict=True)
+    ]
+    columns = {
+        "title": st.column_config.TextColumn("Question", width=330),
+        "notes": st.column_config.TextColumn("Flags", width=190),
+        "error_rate": share_column("Wrong", help=FIRST_TRY),
+        "students": st.column_config.NumberColumn("Students", format="localized"),
+        "discrimination": st.column_config.NumberColumn("Discrimination", format="%.2f", help=DISCRIMINATION),
+        "label": "Where",
+    }
+    item = chosen_row(table.assign(notes=notes, label=checks.labels()), columns, key="questions")
+    with st.container(border=True):
+        show_suspect(course, item, key="suspect")
 
 
 def show_suspect(course: Course, item: int, *, key: str) -> None:
     """Any item's question beside its evidence, with the button that leaves it out or brings it back."""
     checks = course.question_checks
-    row, facts = checks.table().loc[item], course.items().loc[item]
+    row = checks.table().loc[item]
     question_place, evidence_place = st.columns(2, gap="medium")
     with question_place:
-        st.caption(literal(" › ".join(filter(None, facts[["unit", "problem", "step"]]))))
+        st.caption(literal(checks.labels()[item]))
         if question := checks.question(item):
             show_question(course, question, compact=True)
         else:
@@ -77,49 +86,3 @@ def _show_choice(course: Course, item: int, *, is_left_out: bool, key: str) -> N
             on_click=guarded(course.question_checks.leave_out),
             args=([item],),
         )
-
-
-def _show_list(course: Course, rows: pd.DataFrame) -> None:
-    cards = st.container(gap="xsmall")
-    for item, row in paged(rows, PAGE_SIZE, "suspects").iterrows():
-        badges = [f":{'orange' if flag == TELLS_NOTHING else 'red'}-badge[{flag}]" for flag in row["flags"]]
-        if row.left_out:
-            badges = [":gray-badge[left out]"]
-        card = cards.expander(
-            " ".join([literal(shorten(row.title, 90)), *badges]),
-            expanded=item == rows.index[0] and not row.left_out,
-            key=f"suspect-{item}",
-            on_change="rerun",
-        )
-        if card.open:
-            with card:
-                show_suspect(course, item, key="suspect")
-
-
-def _choose_from(table: pd.DataFrame) -> int | None:
-    notes = [
-        ", ".join(["left out", *flags] if is_left_out else flags)
-        for flags, is_left_out in zip(table["flags"], table.left_out, strict=True)
-    ]
-    columns = st.column_config
-    chosen = st.dataframe(
-        table[["title", "students", "discrimination", "problem", "step"]].assign(
-            wrong=100 * table.error_rate, notes=notes
-        ),
-        hide_index=True,
-        column_order=["title", "students", "wrong", "discrimination", "notes", "problem", "step"],
-        column_config={
-            "title": columns.TextColumn("Question", width=380),
-            "students": columns.NumberColumn("Students", format="localized"),
-            "wrong": columns.NumberColumn("Wrong", format="%.0f%%", help=FIRST_TRY),
-            "discrimination": columns.NumberColumn("Discrimination", format="%.2f", help=DISCRIMINATION),
-            "notes": columns.TextColumn("Flags", width=180),
-            "problem": "Problem",
-            "step": "Step" if table.step.nunique() > 1 else None,
-        },
-        key=f"all-questions-{hash(tuple(table.index))}",
-        on_select="rerun",
-        selection_mode="single-cell",
-        placeholder="",
-    ).selection.cells
-    return int(table.index[chosen[0][0]]) if chosen else None

@@ -18,7 +18,8 @@ from kcdash.insights.standing import MISSING_WORK, OK
 from kcdash.output import plain_file_name
 from kcdash.ui.actions import plain_errors
 from kcdash.ui.insights.browser_buttons import copy_button
-from kcdash.ui.insights.kcs import MASTERY_EXPLAINED, share_column
+from kcdash.ui.insights.kcs import MASTERY_EXPLAINED
+from kcdash.ui.insights.tables import chosen_row, share_column
 from kcdash.ui.text import chart_text, literal
 from kcdash.ui.widgets.question_list import paged, question_list
 from kcdash.words import count
@@ -95,19 +96,9 @@ def _show_list(course: Course, insights: Insights, everyone: pd.DataFrame) -> No
     shown = everyone.assign(
         student=student_labels(everyone), status=everyone.status.replace(OK, "").str.capitalize()
     )
-    chosen = st.dataframe(
-        shown[list(columns)],
-        hide_index=True,
-        height=282 if len(shown) > 7 else "content",
-        column_config=columns,
-        key=f"students-{insights.name}-{hash(tuple(everyone.index))}",
-        on_select="rerun",
-        selection_mode="single-row-required",
-        placeholder="",
-    )
-    place = next(iter(chosen.selection.rows), 0)
-    student = everyone.student.iloc[place]
-    st.subheader(literal(shown.student.iloc[place]), anchor=False)
+    number = chosen_row(shown, columns, key=f"students-{insights.name}")
+    student = everyone.student[number]
+    st.subheader(literal(shown.student[number]), anchor=False)
     _show_plan(course, insights, student)
     if len(own := insights.mastery([student]).sort_values("mastery", kind="stable")):
         columns = {

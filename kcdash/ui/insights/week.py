@@ -11,8 +11,8 @@ from kcdash.insights.standing import MISSING_WORK
 from kcdash.insights.week import Week
 from kcdash.ui import shell
 from kcdash.ui.insights.findings import show_findings
-from kcdash.ui.insights.kcs import share_column
 from kcdash.ui.insights.students import open_plan, student_labels
+from kcdash.ui.insights.tables import share_column
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question_list import paged
 from kcdash.words import shorten
@@ -83,12 +83,13 @@ def _show_students(course: Course, insights: Insights, week: Week) -> None:
 def _show_tables(week: Week) -> None:
     text = st.column_config.TextColumn
     of_kcs: dict[str, Any] = {
-        "kc": text("KC", width=220),
+        "kc": text("KC", width=200),
         "error_rate": share_column("Wrong"),
         "earlier_error_rate": share_column(
             "Wrong before", "gray", "On the KC's questions in earlier quizzes."
         ),
         "answers": "Answers",
+        "questions": "Questions",
     }
     of_questions: dict[str, Any] = {
         "label": "Question",
