@@ -11,6 +11,7 @@ from kcdash.domain.kc_model import KC
 from kcdash.domain.responses import Responses
 from kcdash.insights.term_changes import compare_terms, holm
 from kcdash.insights.terms import term_changes
+from kcdash.ui.text import literal
 from tests.support.two_terms import import_term, two_terms
 
 
