@@ -43,14 +43,22 @@ WITH
             PARTITION BY term, name, item, sitting, sitting_number, turn
             ORDER BY outdated, is_quiz DESC, has_outdated, size DESC, precedence DESC) = 1 AS stands
         FROM (SELECT *, bool_or(outdated) OVER (PARTITION BY log, student) AS has_outdated FROM judged)),
+    -- Logs that share an answer are downloads of one quiz. Any other may be a resit, whose answers count.
+    downloads AS (
+        SELECT log, list(DISTINCT other) AS of_its_quiz FROM (
+            SELECT log, unnest(logs) AS other FROM (
+                SELECT unnest(logs) AS log, logs FROM (
+                    SELECT DISTINCT list_sort(list(log)) AS logs FROM keyed
+                    GROUP BY term, name, item, sitting, sitting_number, turn)))
+        GROUP BY log),
     numbered AS (
         SELECT log, position, number, outdated,
-            if(stands, greatest(number, row_number() OVER (
-                PARTITION BY term, name, item, stands ORDER BY sitting, sitting_number, turn
-            )), NULL) AS attempt,
-            -- Two attempts that the platform both calls the first were at different quizzes.
-            attempt = 1 OR (by_stated AND stated = 1) AS is_first
-        FROM chosen)
+            if(stands, greatest(number, row_number() OVER in_turn), NULL) AS attempt,
+            attempt = 1 OR (coalesce(stated, number) = 1 AND NOT list_has_any(
+                list(log) OVER (in_turn ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), of_its_quiz)
+            ) AS is_first
+        FROM chosen JOIN downloads USING (log)
+        WINDOW in_turn AS (PARTITION BY term, name, item, stands ORDER BY sitting, sitting_number, turn))
 SELECT log, position, attempt::INTEGER AS attempt, is_first, outdated FROM numbered
 WHERE attempt IS DISTINCT FROM number"""
 
