@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kcdash.domain.kc_model import KCModel
+from kcdash.domain.kc_model import KC, KCModel
 from kcdash.domain.responses import Responses
 
 SINGLE_KC, SHUFFLED, COURSE_ORDER = NAMES = ("Single-KC", "Shuffled", "Course-order")
@@ -42,5 +42,5 @@ def practice_order(responses: Responses) -> list[int]:
 
 def cut(order: list[int], stretches: int) -> KCModel:
     """The items in that many equal stretches."""
-    labels = {item: [f"Part {rank * stretches // len(order) + 1}"] for rank, item in enumerate(order)}
-    return KCModel.from_labels(COURSE_ORDER, labels, "baseline")
+    tags = {item: (rank * stretches // len(order),) for rank, item in enumerate(order)}
+    return KCModel(COURSE_ORDER, "baseline", {kc: KC(f"Part {kc + 1}") for (kc,) in {*tags.values()}}, tags)

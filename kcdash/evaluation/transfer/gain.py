@@ -12,6 +12,7 @@ from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.learners.afm.kernels import logistic_terms, sigmoid
 from kcdash.evaluation.learners.newton import Expansion, Operator, minimise
 from kcdash.evaluation.transfer import history
+from kcdash.evaluation.transfer.kernels import weighted_products
 from kcdash.evaluation.transfer.regression import least_squares_residual
 from kcdash.evaluation.transfer.results import BaseModel, Transfer, Vector
 
@@ -58,7 +59,8 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
     """
     scored = scored_rows(base, rows)
     correct, before = scored.correct, scored.chance
-    counts = np.bincount(scored.student, minlength=base.n_students)
+    bounds = np.searchsorted(scored.student, np.arange(base.n_students + 1, dtype=np.int32))
+    counts = np.diff(bounds)
     nothing = np.zeros(base.n_students)
     # Skill and practice, less all that the base's own features express. Adding these to its logits is, to
     # first order, fitting all of its weights anew beside them.
@@ -68,7 +70,9 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
         return Transfer(nothing, counts, nothing, 0.0, 0.0)
 
     def by_student(values: Vector) -> Vector:
-        return np.bincount(scored.student, values, base.n_students).astype(float)
+        sums = np.zeros(base.n_students)
+        sums[counts > 0] = np.add.reduceat(values, bounds[:-1][counts > 0])
+        return sums
 
     skill_scores = by_student(pair[0] * (correct - before))
     weights = _fit_weights(pair, scored.logit, correct)
@@ -79,7 +83,7 @@ def transfer(base: BaseModel, tagging: Tagging, rows: NDArray[np.bool_] | None =
     # less each student gains under weights that were fitted without them (Takeuchi's correction).
     # A weight that stopped at 0 is charged too, or the figure would jump as an edit lifts it off that bound.
     slopes = np.array([by_student(values * (correct - after)) for values in pair])
-    curvature = (pair * (after * (1 - after))) @ pair.T + WEIGHT_PENALTY * np.eye(2)
+    curvature = weighted_products(pair, after * (1 - after)) + WEIGHT_PENALTY * np.eye(2)
     gains -= (slopes * np.linalg.solve(curvature, slopes)).sum(axis=0)
     if gains.sum() < TOLERANCE:
         return Transfer(nothing, counts, skill_scores, 0.0, 0.0)
@@ -93,7 +97,7 @@ def _fit_weights(pair: Vector, offset: Vector, correct: NDArray[np.int8]) -> Vec
         first = offset + weights @ pair
         second = np.empty_like(first)
         loss = logistic_terms(first, second, correct)
-        hessian = cache(lambda: (pair * second) @ pair.T)
+        hessian = cache(lambda: weighted_products(pair, second))
 
         def solver(ridge: Vector, free: NDArray[np.bool_]) -> Operator:
             return np.linalg.inv(hessian() * np.outer(free, free) + np.diag(ridge)).dot

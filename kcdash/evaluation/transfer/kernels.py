@@ -144,3 +144,14 @@ def item_moments(features: NDArray, item: NDArray, n_items: int, weight: NDArray
             moments[at, 0, column] += plain * features[row, column]
             moments[at, 1, column] += by_record * features[row, column]
     return moments
+
+
+@kernel
+def weighted_products(pair: NDArray, weight: NDArray) -> NDArray:
+    """(pair * weight) @ pair.T for shape (2, n_rows), in one pass."""
+    first = both = second = 0.0
+    for row in range(np.uint64(len(weight))):
+        first += weight[row] * pair[0, row] * pair[0, row]
+        both += weight[row] * pair[0, row] * pair[1, row]
+        second += weight[row] * pair[1, row] * pair[1, row]
+    return np.array([[first, both], [both, second]])
