@@ -52,7 +52,6 @@ def body(course: Course) -> None:
             shell.choose_model(course)
         with onward.container(horizontal=True, horizontal_alignment="right"):
             report_download(course, model)
-            shell.next_step("export", "Export")
 
 
 def show_next_year(course: Course, insights: Insights, findings: list[Finding]) -> None:

@@ -135,12 +135,15 @@ def _undiscriminating(statistics: ItemStatistics) -> Iterator[tuple[int, Flag]]:
         strong, weak = (thirds.share(thirds.correct, third) for third in (STRONGEST, WEAKEST))
         seen = (
             f"Of its {n[item]:,} students, {strong:.0%} of the strongest third got it right, and {weak:.0%} "
-            f"of the weakest third. Its discrimination is {found[item]:z.2f}"
+            f"of the weakest third."
         )
         if negative[item] and round(strong, 2) < round(weak, 2):
-            yield item, Flag(REVERSED, f"{seen}.")
+            yield item, Flag(REVERSED, seen)
         elif flat[item]:
-            yield item, Flag(TELLS_NOTHING, f"{seen}, far below that of other questions as hard as this.")
+            yield (
+                item,
+                Flag(TELLS_NOTHING, f"{seen} Other questions as hard as this tell them apart far better."),
+            )
 
 
 def _preferred_options(statistics: ItemStatistics, choices: Choices) -> Iterator[tuple[int, Flag]]:

@@ -59,7 +59,7 @@ class Week:
         if not self.untagged:
             return ""
         which = f"{self.untagged:,} of its {count(len(self.questions), 'question')}"
-        return f"No KC tags {which} yet, so they cannot show which skills to reteach or who is behind."
+        return f"No skill (KC) is tagged on {which} yet, so they cannot show who is behind on what."
 
     @property
     def changes(self) -> list[str]:

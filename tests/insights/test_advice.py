@@ -119,7 +119,7 @@ def test_every_figure_on_databases_is_in_the_table_or_on_the_curve_beside_it(cou
             row, thirds = course.question_checks.table().loc[item], course.question_checks.answers(item)
             counts = thirds.drop(columns=["answer", "is_right"])
             shown = {f"{share:.0%}" for share in counts[thirds.is_right].sum() / counts.sum()}
-            shown |= {f"{row.students:,}", f"{counts.sum().sum():,}", f"{row.discrimination:z.2f}"}
+            shown |= {f"{row.students:,}", f"{counts.sum().sum():,}"}
             shown |= {f"{round(row.students * (1 - row.error_rate)):,}", f"{1 - row.error_rate:.0%}"}
             if options := len(course.question_checks.question(item).options):
                 shown |= {f"{options}", f"{1 / options:.0%}"}

@@ -176,7 +176,7 @@ def test_a_quiz_without_kcs_still_shows_its_worst_questions(course, tmp_path, ha
     page = opened("insights", course)
     for words in (
         "29 of 30 students took it",
-        "No KC tags 6 of its 6",
+        "tagged on 6 of its 6",
         "Go over 3 questions",
         "Missed Week 2",
     ):
@@ -263,3 +263,11 @@ def test_from_a_new_quiz_file_to_a_copied_message_in_six_clicks(app, page, cours
     assert copied.startswith("Hello Given0 Family0,") and "Week 2 and Week 3" in copied
     assert copied.endswith(" See you soon.")
     assert page.evaluate("clicks") <= 6
+
+
+def test_the_export_page_leads_with_an_instructors_files(quizzes):
+    page = opened("export", quizzes)
+    assert "Students to write to" in page.radio[0].options and "DataShop" not in str(page.radio[0].options)
+    labelled(page.toggle, "Also show files for researchers").set_value(True)
+    settled(page, quizzes).radio[0].set_value("parameters")
+    assert "parameters of 4 KCs" in settled(page, quizzes).success[0].value

@@ -41,9 +41,13 @@ CHOICES = {
     "student-step": Choice(
         "Student-step file", "Every response, with its KCs, opportunities and predicted error rate.", "", True
     ),
-    "table": Choice("Table of items and KCs", "For Excel: one row for each item and KC, with descriptions."),
-    "topics": Choice("Table of items and topics", "The same table, with each item's topic as its KC."),
-    "mastery": Choice("Students' mastery", "For Excel: one row for each student and KC.", "", True),
+    "table": Choice(
+        "Table of items and KCs", "For Excel: each question, with the skills (KCs) that it tests."
+    ),
+    "topics": Choice("Table of items and topics", "For Excel: each question, with its broader topic."),
+    "mastery": Choice(
+        "Students' mastery", "For Excel: each student's chance of a right answer on each skill.", "", True
+    ),
     "students": Choice(
         "Students to write to",
         "For a mail merge: each student's status and missing work, with a draft message.",
@@ -81,10 +85,14 @@ FOR_DATASHOP = ("kc-model", "transactions")
 
 
 def choose_file(course: Course) -> str:
-    first = FOR_QUIZZES if any(term.quizzes for term in course.terms()) else []
-    formats = list(dict.fromkeys([*first, *CHOICES]))
+    picker, formats = st.container(), list(CHOICES)
+    if any(term.quizzes for term in course.terms()):
+        with_research = st.toggle(
+            "Also show files for researchers", key="research-files", persist_state="session"
+        )
+        formats = list(dict.fromkeys(FOR_QUIZZES + formats * with_research))
     captions = [CHOICES[key].purpose for key in formats]
-    return st.radio("File", formats, format_func=lambda key: CHOICES[key].title, captions=captions)
+    return picker.radio("File", formats, format_func=lambda key: CHOICES[key].title, captions=captions)
 
 
 def choose_donor(course: Course, model: str) -> str | None:

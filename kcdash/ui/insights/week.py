@@ -37,14 +37,16 @@ def show_week(course: Course, insights: Insights) -> None:
     teaching, writing = st.columns([3, 2], gap="large")
     with teaching:
         st.markdown(literal(week.summary))
+        if week.changes:
+            st.caption(literal(" ".join(week.changes)))
         if week.untagged:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(week.without_kcs, icon=":material/label_off:")
                 shell.next_step(TAGGING_PAGE, "Tag them")
         _show_to_do(course, insights, findings)
-        _show_tables(week)
     with writing:
         _show_students(course, insights, week)
+    _show_tables(week)
 
 
 def _show_to_do(course: Course, insights: Insights, findings: list[Finding]) -> None:
@@ -52,7 +54,7 @@ def _show_to_do(course: Course, insights: Insights, findings: list[Finding]) -> 
         show_findings(course, insights, now)
     else:
         st.success(
-            "No KC or question went badly enough to need the class's time.", icon=":material/check_circle:"
+            "No skill or question went badly enough to need the class's time.", icon=":material/check_circle:"
         )
     if later := [one for one in findings if one.when == "when you can"]:
         others = f", and {len(later) - 1:,} more" if later[1:] else ""
@@ -75,7 +77,7 @@ def _show_students(course: Course, insights: Insights, week: Week) -> None:
             rows, some = st.container(gap="xsmall"), paged(students, STUDENTS_A_PAGE, f"{status}-{week.name}")
             for row, label in zip(some.itertuples(), student_labels(some), strict=True):
                 words, action = rows.columns([5, 2], vertical_alignment="center")
-                words.markdown(f"{literal(shorten(label, 32))}  \n:small[:gray[{literal(row.reason)}]]")
+                words.markdown(f"{literal(shorten(label, 24))}  \n:small[:gray[{literal(row.reason)}]]")
                 if action.button("Write", key=f"write-{row.Index}", icon=":material/mail:", width="stretch"):
                     open_plan(course, insights, row.student, label)
 
@@ -83,7 +85,7 @@ def _show_students(course: Course, insights: Insights, week: Week) -> None:
 def _show_tables(week: Week) -> None:
     text = st.column_config.TextColumn
     of_kcs: dict[str, Any] = {
-        "kc": text("KC", width=200),
+        "kc": text("Skill (KC)", width=320),
         "error_rate": share_column("Wrong"),
         "earlier_error_rate": share_column(
             "Wrong before", "gray", "On the KC's questions in earlier quizzes."
@@ -97,16 +99,15 @@ def _show_tables(week: Week) -> None:
         "students": "Students",
         "wrong_answer": text("Commonest wrong answer", width=180),
         "chosen_by": "Chosen by",
-        "title": text("Text", width="large"),
+        "title": text("Text", width=300),
     }
     if not week.questions.chosen_by.any():
         del of_questions["wrong_answer"], of_questions["chosen_by"]
-    views = {"By KC": (week.kcs, of_kcs), "By question": (week.questions, of_questions)}
+    views = {"By skill": (week.kcs, of_kcs), "By question": (week.questions, of_questions)}
     if names := [name for name, (table, _) in views.items() if len(table)]:
         view = st.segmented_control("How it went, the worst first", names, default=names[0], required=True)
         table, columns = views[view]
         if week.kcs.earlier_error_rate.isna().all():
             columns.pop("earlier_error_rate", None)
         st.dataframe(table[list(columns)], hide_index=True, column_config=columns, placeholder="")
-        so_far = f"Of all answers so far, {week.error_rate_so_far:.0%} were wrong."
-        st.caption(literal(" ".join([so_far, *week.changes])))
+        st.caption(f"Of all answers so far, {week.error_rate_so_far:.0%} were wrong.")
