@@ -11,9 +11,9 @@ MOST_SECONDS, MOST_GB = 30, 1
 
 _WRITE = """
 import pathlib, sys
-from tests.support.platforms import canvas_file, simulated_papers
-for paper in simulated_papers(*map(int, sys.argv[2:])):
-    canvas_file(pathlib.Path(sys.argv[1]), paper)"""
+from tests.support import platforms
+for paper in platforms.simulated_papers(*map(int, sys.argv[3:])):
+    getattr(platforms, sys.argv[2])(pathlib.Path(sys.argv[1]), paper)"""
 _LOAD = """
 import sys, kcdash
 course = kcdash.Course(sys.argv[1])
@@ -25,16 +25,21 @@ def run() -> Table:
     with tempfile.TemporaryDirectory() as name:
         folder, course = Path(name) / "quizzes", Path(name) / "course.duckdb"
         # In a child, since a process starts with the peak memory of its parent.
-        cost("-c", _WRITE, folder, FILES, QUESTIONS, STUDENTS)
+        cost("-c", _WRITE, folder, "canvas_file", FILES, QUESTIONS, STUDENTS)
         *earlier, last = sorted(folder.iterdir())
         whole = cost("-m", "kcdash", "import", course, *earlier, last)
         loaded = cost("-c", _LOAD, course, answers)
         last.write_text("".join(last.read_text().splitlines(keepends=True)[:-1]))
         fresh = cost("-m", "kcdash", "import", course, last)
+        reports = Path(name) / "moodle"
+        cost("-c", _WRITE, reports, "moodle_files", FILES, QUESTIONS, STUDENTS)
+        moodle = cost("-m", "kcdash", "import", Path(name) / "moodle.duckdb", *reports.iterdir())
+        cost("-c", _LOAD, Path(name) / "moodle.duckdb", answers)
     steps = {
         "Importing all files": whole,
         "Loading the responses in order": loaded,
         "Importing a fresh download of one": fresh,
+        "Importing them all as Moodle's Grades and Responses reports": moodle,
     }
     table = Table(
         "Importing many quizzes",

@@ -16,12 +16,14 @@ def body(course: Course) -> None:
     info = course.info()
     # At the top, so that an import's outcome, which stands above, is in view from its button.
     st.subheader("Add files" if info["items"] else "Start with your course's files", anchor=False)
-    show_uploader(course)
+    has_files = show_uploader(course)
     if info["items"]:
         show_contents(info)
-        show_matching(course)
-        if info["matched_items"] or course.content.uses_names:
+        if not has_files and info["models"] and info["responses"]:
+            shell.next_step("insights", "See how the class did")
+        elif not has_files and (info["matched_items"] or course.content.uses_names):
             shell.next_step("clusters", "See the KCs")
+        show_matching(course)
         show_counted(course)
     show_sources(course)
 

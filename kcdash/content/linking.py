@@ -98,12 +98,9 @@ def matching(store: Store) -> Matching:
 
 def _uploaded(store: Store) -> tuple[dict[str, Question], dict[str, int]]:
     """The newest version of each question in the sources, and the number of the upload that brought it."""
-    known: list[Question] = []
-    upload: dict[str, int] = {}
-    for number, brought in sources.uploaded_questions(store):
-        if brought:
-            known = merged(known, brought)
-            upload |= {question.id: number for question in brought}
+    uploads = sources.uploaded_questions(store)
+    known = merged([], *(brought for _, brought in uploads))
+    upload = {question.id: number for number, brought in uploads for question in brought}
     return {question.id: question for question in known}, upload
 
 

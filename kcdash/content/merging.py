@@ -15,21 +15,20 @@ _NOISE = re.compile(
 )
 
 
-def merged(stored: Iterable[Question], uploaded: Sequence[Question]) -> list[Question]:
-    """Uploaded questions take the place of all stored versions of their ids."""
+def merged(stored: Iterable[Question], *uploads: Sequence[Question]) -> list[Question]:
+    """The questions of each upload in turn take the place of all earlier versions of their ids."""
     by_name: dict[str, list[Question]] = {}
     for question in stored:
         by_name.setdefault(_VERSION.sub("", question.id), []).append(question)
-    newer: dict[str, list[Question]] = {}
-    for question in uploaded:
-        name = _VERSION.sub("", question.id)
-        earlier = by_name.get(name, [])
-        newer.setdefault(name, []).append(
-            with_earlier_labels(
-                _with_earlier_media(_with_earlier_options(question, earlier), earlier), earlier
-            )
-        )
-    return [question for versions in (by_name | newer).values() for question in versions]
+    for uploaded in uploads:
+        newer: dict[str, list[Question]] = {}
+        for question in uploaded:
+            name = _VERSION.sub("", question.id)
+            earlier = by_name.get(name, [])
+            whole = _with_earlier_media(_with_earlier_options(question, earlier), earlier)
+            newer.setdefault(name, []).append(with_earlier_labels(whole, earlier))
+        by_name |= newer
+    return [question for versions in by_name.values() for question in versions]
 
 
 def with_earlier_labels(question: Question, earlier: Sequence[Question]) -> Question:

@@ -33,8 +33,6 @@ def cached(function: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate
 
     @wraps(function)
     def remembered(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        if store.writing:
-            return function(store, *args, **kwargs)
         memo = store.memos.setdefault(function, OrderedDict())
         key = args, tuple(kwargs.items())
         reads, value = memo.get(key, (None, None))

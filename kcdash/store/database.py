@@ -36,7 +36,9 @@ class Connection:
     def __init__(self, store: "Store", cursor: Database) -> None:
         self._store = store
         self.untracked = cursor
-        self.changed: set[str] = set()
+        # Within a transaction: the new revision of each changed table, and its own cached results.
+        self.changed: dict[str, str] = {}
+        self.memos: dict[object, OrderedDict[Hashable, Any]] = {}
         self.register, self.unregister = cursor.register, cursor.unregister
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> Database:
@@ -49,10 +51,10 @@ class Connection:
         return self.untracked.sql(sql, params=parameters).to_arrow_table()
 
     def _note(self, sql: str) -> None:
-        if changed := tracking.tables_changed(sql):
+        if changed := tracking.table_changed(sql, self.untracked):
             if not self._store.writing:
                 raise RuntimeError(f"This statement needs store.write(): {sql}")
-            self.changed |= changed
+            self.changed[changed] = uuid.uuid4().hex
         elif tracking.is_recording():
             # Before the query, so that a write in between makes its result outdated and never stale.
             revisions = self._store.revisions()
@@ -75,7 +77,7 @@ class Store:
         self._closer: threading.Thread | None = None
         self._era = 0  # counts the moments at which the stored revisions may have changed
         self._revisions: tuple[int, dict[str, str]] = (-1, {})
-        self.memos: dict[object, OrderedDict[Hashable, Any]] = {}
+        self._memos: dict[object, OrderedDict[Hashable, Any]] = {}
 
     @staticmethod
     def at(path: Path, *, create: bool = False) -> "Store":
@@ -123,10 +125,8 @@ class Store:
             try:
                 yield db
                 if outermost:
-                    for table in db.changed:
-                        db.untracked.execute(
-                            "INSERT OR REPLACE INTO revisions VALUES (?, ?)", [table, uuid.uuid4().hex]
-                        )
+                    for revision in db.changed.items():
+                        db.untracked.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", revision)
                     db.untracked.commit()
             except BaseException:
                 if outermost:
@@ -138,11 +138,17 @@ class Store:
                 if outermost:
                     self._thread.writing = False
                     db.changed.clear()
+                    db.memos.clear()
                     self._era += 1
 
     @property
     def writing(self) -> bool:
         return getattr(self._thread, "writing", False)
+
+    @property
+    def memos(self) -> dict[object, OrderedDict[Hashable, Any]]:
+        """The results of `cached` functions. A transaction has its own, which no other thread sees."""
+        return self._thread.cursor.memos if self.writing else self._memos
 
     def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         with self.read() as db:
@@ -161,7 +167,7 @@ class Store:
                 self._revisions = era, tokens
         finally:
             self._release()
-        return tokens
+        return tokens | self._thread.cursor.changed if self.writing else tokens
 
     def close(self) -> None:
         """Let go of the file now, unless a thread is using it."""
@@ -187,7 +193,7 @@ class Store:
             if self._database is not None:
                 raise KcdashError(f"{self.path.name} is in use. Try again when its work has finished.")
             yield
-            self.memos.clear()
+            self._memos.clear()
 
     def _acquire(self, *, create: bool = False) -> Database:
         with self._state:

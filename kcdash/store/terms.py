@@ -60,6 +60,11 @@ def merged_logs(store: Store) -> set[int]:
     return {log for (log,) in store.rows("SELECT DISTINCT log FROM merged_rows")}
 
 
+@cached
+def _logs_with_blanks(store: Store) -> set[int]:
+    return {log for (log,) in store.rows("SELECT DISTINCT log FROM marks WHERE blank")}
+
+
 def rules(store: Store) -> ScoringRules:
     return ScoringRules(**settings.load(store, _RULES, {}))
 
@@ -89,12 +94,13 @@ def _standing(store: Store, table: str, number: str, logs: Collection[int]) -> s
 
 def scored_marks(store: Store, logs: Collection[int]) -> str:
     """A query for these logs' `marks`, with what the rules make of each: `is_right` and `counts`."""
-    rule = rules(store)
+    rule, with_blanks = rules(store), _logs_with_blanks(store).intersection(logs)
     lone_blank = f"""(log, position) IN (
-        SELECT (log, max(position) FILTER (blank)) FROM marks
-        WHERE log IN (SELECT log FROM marks WHERE blank AND {among(logs)})
+        SELECT (log, max(position) FILTER (blank)) FROM marks WHERE {among(with_blanks)}
         GROUP BY log, student, attempt HAVING count_if(blank) = 1 AND count(*) > 1)"""
-    blank_counts = {"missing": lone_blank, "wrong": "true", "skip": "false"}[rule.blanks]
+    blank_counts = {"missing": lone_blank if with_blanks else "true", "wrong": "true", "skip": "false"}[
+        rule.blanks
+    ]
     return f"""
         SELECT *, share >= {float(rule.right_from) - ROUNDING} AND share > 0 AS is_right,
             (NOT blank OR {blank_counts}) {"AND is_first" if rule.attempts == "first" else ""} AS counts

@@ -6,13 +6,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 
+import duckdb
+
 # What was read, with what it gave: a table's name with its revision, or a watched call with its value.
 Reads = dict[Hashable, object]
 
 VIEWS = {"items": ("all_items",)}  # each with the tables under it
 
 _NAME = re.compile(r"\b[a-z][a-z_0-9]*\b")
-_CHANGED = re.compile(r"\b(?:INTO|UPDATE|DELETE FROM|TABLE)\s+([a-z][a-z_0-9]*)")
+_TARGET = re.compile(
+    r"\b(?:INTO|UPDATE(?!\s+SET\b)|DELETE\s+FROM|TRUNCATE)\s+(\w+)(?=[\s(]|$)", re.IGNORECASE
+)
 _current: ContextVar[Reads | None] = ContextVar("reads", default=None)
 
 
@@ -45,6 +49,15 @@ def tables_read(sql: str) -> frozenset[str]:
     return names.union(*(VIEWS.get(name, ()) for name in names))
 
 
-@lru_cache(maxsize=1000)
-def tables_changed(sql: str) -> frozenset[str]:
-    return frozenset(_CHANGED.findall(sql))
+def table_changed(sql: str, cursor: duckdb.DuckDBPyConnection) -> str | None:
+    """The table that a statement writes to, or None for a query. DuckDB says which of the two it is.
+
+    Any other statement is refused, since a write that went unnoticed would leave stale results in use.
+    """
+    kinds = [statement.type.name for statement in cursor.extract_statements(sql)]
+    if kinds == ["SELECT"]:
+        return None
+    targets = _TARGET.findall(sql)
+    if kinds not in (["INSERT"], ["UPDATE"], ["DELETE"]) or len(targets) != 1:
+        raise RuntimeError(f"The store cannot tell what this statement changes: {sql}")
+    return targets[0].lower()

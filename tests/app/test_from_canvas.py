@@ -25,6 +25,9 @@ def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
     page.locator("button[kind=primary]", has_text="Create course").wait_for()
     settle(page)
     page.get_by_role("button", name="Create course").click()
+    page.wait_for_url(lambda url: "course=Canvas" in url)
+    settle(page)
+    go_to(page, "Data")
     page.get_by_text("Is left out").click()
     page.get_by_test_id("stMetricValue").get_by_text("143").wait_for()
 
@@ -34,6 +37,8 @@ def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
     go_to(page, "Clusters")
     page.get_by_role("textbox", name="Save this preview as").fill("My model")
     press(page, "Save model")
+    go_to(page, "Export")
+    page.get_by_text("Also show files for researchers").click()
     path = export(page, "Transactions for DataShop", tmp_path / "transactions.txt")
 
     assert list(rules.transaction_faults(path)) == []

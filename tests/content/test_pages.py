@@ -123,7 +123,7 @@ def test_a_transcript_can_be_played_and_corrected(full):
 
 def test_matching_is_weighted_by_responses_and_lists_what_is_missing(full):
     page = matching_section(full)
-    assert "**3 of 4 items** found a question. They hold **70% of the responses**" in page.warning[0].value
+    assert "**3 of 4 questions** have their text. They hold **70% of the answers**" in page.warning[0].value
     unmatched, missing = page.dataframe
     assert (unmatched.value.Problem.tolist(), missing.value.File.tolist()) == (
         ["slack"],

@@ -43,7 +43,7 @@ def shows(page, text):
 
 def test_a_wrong_file_leaves_no_course_behind(create):
     page, path = create(b"Some notes of mine.\n")
-    shows(page, "is not a DataShop export")
+    shows(page, "holds no results")
     assert not path.exists()
     send(page, "next.csv", b"Problem Name,Question\np,Why is that so?\n", "Create course")
     page.wait_for_url("**/clusters*")

@@ -21,6 +21,7 @@ from kcdash.store import code_version, encoding, questions, settings, tracking
 from kcdash.store.cache import cached, stored
 from tests.support.content import table
 from tests.support.simulate import write_student_step
+from tests.support.sources import export
 from tests.support.wordy_course import SUBJECTS, bag_of_words
 
 RESULTS = {
@@ -214,3 +215,29 @@ def test_a_fingerprint_sees_every_field_and_refuses_hidden_inputs(course):
 def test_a_shared_course_can_name_only_our_own_records(named):
     with pytest.raises(KcdashError, match="did not write"):
         encoding.decode(f'{{"record": [{named}, {{}}]}}\n'.encode())
+
+
+def test_a_transaction_sees_its_own_writes_and_leaves_no_result_behind_when_it_fails(course):
+    settings.save(course.store, "tide", "out")
+    with pytest.raises(ZeroDivisionError), course.store.write() as db:
+        assert settings.load(course.store, "tide") == "out"
+        db.execute("""update\nSETTINGS set value = '"in"' where name = 'tide'""")
+        assert settings.load(course.store, "tide") == "in"
+        raise ZeroDivisionError
+    assert settings.load(course.store, "tide") == "out"
+
+
+@pytest.mark.parametrize(
+    "sql", ["DROP TABLE links", "DELETE FROM main.links", "FROM links; DELETE FROM links"]
+)
+def test_a_statement_that_the_store_cannot_follow_is_refused(course, sql):
+    with pytest.raises(RuntimeError, match="cannot tell"), course.store.write() as db:
+        db.execute(sql)
+
+
+def test_changing_the_table_of_items_harms_no_later_caller(course, tmp_path):
+    course.import_files([export(tmp_path / "steps.txt", [("Tides", "ebb", "a")])])
+    table = course.items()
+    table.loc[0, "problem"] = "changed"
+    del table["step"]
+    assert course.items().loc[0, ["problem", "step"]].tolist() == ["ebb", "a"]

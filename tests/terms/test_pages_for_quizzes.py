@@ -22,8 +22,9 @@ def test_a_suspect_is_found_by_its_quiz(quizzes):
     first, second, *_ = (
         one for one in quizzes.insights("Units").findings() if one.kind == "suspect question"
     )
-    assert first.title == "Check the key and wording of a question in “Week 2”"
-    assert second.title == "Check the key and wording of another question in “Week 2”"
+    assert {first.title, second.title} == {
+        f"Check the key and wording of Week 2, question {n}" for n in (1, 2)
+    }
     assert {first.evidence[:8], second.evidence[:8]} == {"“Is 2000", "“Is 2001"}
 
 

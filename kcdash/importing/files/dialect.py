@@ -10,7 +10,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import compress, count, islice
 from statistics import median_high
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,11 +53,8 @@ def header_row(rows: list[list[str]]) -> int:
 
     It is the first row with well-known column names, or else the first that is nearly as wide as most.
     """
-    widths = {
-        index: max(column for column, cell in enumerate(row, 1) if cell.strip())
-        for index, row in enumerate(rows[:SAMPLE_ROWS])
-        if sum(bool(cell.strip()) for cell in row) > 1
-    }
+    filled = (list(compress(count(1), map(str.strip, row))) for row in rows[:SAMPLE_ROWS])
+    widths = {index: columns[-1] for index, columns in enumerate(filled) if len(columns) > 1}
     if not widths:
         return next((index for index, row in enumerate(rows) if "".join(row).strip()), 0)
     widest = 0
@@ -89,7 +86,9 @@ def table_likeness(rows: list[list[str]]) -> Likeness:
 
 def find_delimiter(head: str) -> str:
     """The delimiter under which a file's beginning looks most like a table."""
-    return max(DELIMITERS, key=lambda mark: table_likeness(sample(head, mark, quoted=True)))
+    # A mark that the text lacks gives rows of one cell, which are slow to judge and never win.
+    marks = [mark for mark in DELIMITERS if mark in head] or DELIMITERS[0]
+    return max(marks, key=lambda mark: table_likeness(sample(head, mark, quoted=True)))
 
 
 def sample(head: str, delimiter: str, *, quoted: bool) -> list[list[str]]:

@@ -14,7 +14,7 @@ from kcdash.importing.files.values import MISSING, is_clock_number, looks_like_d
 _STUDENT = """Anon Student Id, Student Id, Student, user id, user, learner id, learner, student name,
     username, subject id, participant, participant id, student number, uid, email, email address, player"""
 _QUESTION = """Problem Name, question id, problem id, item id, problem, question, item, exercise id, exercise,
-    question name, task id, task, content id, qid"""
+    question name, task id, task, content id, qid, exercise no, exercise number, question no, item no"""
 _CORRECT = """First Attempt, Correct First Attempt, correct, is correct, answered correctly, outcome,
     correctness, success, result, score"""
 _TIME = """time, timestamp, First Transaction Time, date time, start time, submitted at, submitted,
@@ -97,6 +97,7 @@ class _Judge:
     def correct(self) -> str | None:
         names = [*CORRECT_NAMES, *_VAGUE_CORRECT]
         in_words = [name for name in self._free() if mostly(self.cells[name], _is_outcome_word)]
+        names += [name for name in self._free() if re.search(r"(?i)\b(right|correct)\W*$", name)]
         return self._best([*names, *in_words], lambda cells: mostly(cells, _is_outcome))
 
     def time(self) -> str | None:

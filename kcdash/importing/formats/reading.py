@@ -161,4 +161,4 @@ def _refusal(file: InputFile, upload: Upload) -> KcdashError:
         return KcdashError(f"{file.name} has other text before its first line of JSON. Remove that text.")
     if table is not None and len(table.header) >= len(REQUIRED) and table.preview:
         return ask_for_columns(table, upload)
-    return KcdashError(f"{file.name} is not a DataShop export, a table of responses, questions or raw KCs.")
+    return KcdashError(f"{file.name} holds no results, questions or KCs in a form that kcdash knows.")

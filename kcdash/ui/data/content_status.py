@@ -67,18 +67,18 @@ def _show_verdict(matching: Matching) -> None:
         return
     if matching.matched_items == matching.items:
         st.success(
-            f"Every item has its question ({matching.items:,} in all).", icon=":material/check_circle:"
+            f"Every question has its text ({matching.items:,} in all).", icon=":material/check_circle:"
         )
     else:
-        text = f"**{matching.matched_items:,} of {count(matching.items, 'item')}** found a question."
+        text = f"**{matching.matched_items:,} of {count(matching.items, 'question')}** have their text."
         share = matching.matched_items / matching.items
         if matching.responses:
             share = matching.matched_responses / matching.responses
             # Rounded down, so that 100% always means all.
-            text += f" They hold **{int(1000 * share) / 10:g}% of the responses**."
+            text += f" They hold **{int(1000 * share) / 10:g}% of the answers**."
         st.warning(f"{text} KCs can be drafted only for these.", icon=":material/link_off:")
     if matching.unused_questions:
-        st.caption(f"{count(matching.unused_questions, 'uploaded question')} matched no item.")
+        st.caption(f"{count(matching.unused_questions, 'uploaded question')} matched nothing in the results.")
 
 
 def _link_in_order(course: Course, matching: Matching) -> None:

@@ -11,7 +11,6 @@ from kcdash.importing.importing import ImportReport
 from kcdash.ui.data import column_form, confirmations, upload
 from kcdash.ui.data.platform_help import show_platforms
 from kcdash.ui.text import literal
-from kcdash.ui.widgets import background
 from kcdash.words import count, listed, shorten
 
 MODELS_NAMED, FILES_NAMED = 6, 3
@@ -19,21 +18,25 @@ MODELS_NAMED, FILES_NAMED = 6, 3
 
 def show_import(course: Course) -> bool:
     """The latest import's progress or outcome. True while it runs or waits for an answer."""
-    job = background.show(course, upload.JOB)
+    job = upload.show_job(course)
     if job is None:
         return False
     if job.state in ("failed", "cancelled"):
-        st.caption("Nothing was imported, and the course is as it was.")
+        st.bottom.caption("Nothing was imported, and the course is as it was.")
     elif isinstance(job.result, upload.Unconfirmed):
         cancel = partial(jobs.forget, course.path, upload.JOB)
+        st.session_state["import-asked"] = True
         confirmations.ask(job.result, partial(upload.start_import, course), cancel)
         return True
     elif job.result is not None:
         _show_report(job.result)
+        if st.session_state.pop("import-asked", False):  # the answer's button may have been far down the page
+            st.toast(literal(" ".join(["Imported.", *job.result.changes])), icon=":material/check_circle:")
     return job.running
 
 
-def show_uploader(course: Course) -> None:
+def show_uploader(course: Course) -> bool:
+    """True while files wait to be imported."""
     # A new key empties the widget, which frees the uploads' memory.
     turn = st.session_state.setdefault("uploads", 0)
     files = st.file_uploader(
@@ -54,12 +57,13 @@ def show_uploader(course: Course) -> None:
             if st.form_submit_button("Import from this path") and typed.strip():
                 upload.start_local_import(course, typed)
                 st.rerun()
+    return bool(files)
 
 
 def show_contents(info: dict[str, Any]) -> None:
-    numbers = {name.capitalize(): info[name] for name in ("students", "items", "responses", "questions")}
+    numbers = {"Students": info["students"], "Questions": info["items"], "Answers": info["responses"]}
     for column, (name, number) in zip(
-        st.columns(5), {**numbers, "KC models": len(info["models"])}.items(), strict=True
+        st.columns(4), {**numbers, "KC models": len(info["models"])}.items(), strict=True
     ):
         column.metric(name, f"{number:,}", border=True)
     if len(models := info["models"]) > MODELS_NAMED:
@@ -70,7 +74,7 @@ def show_contents(info: dict[str, Any]) -> None:
         st.caption(literal(f"KC models: {', '.join(sizes)}."))
     if not info["responses"]:
         st.info(
-            "This course has no responses, so you can draft, edit and export a KC model, but not score it. "
+            "This course has no answers yet, so you can draft, edit and export a KC model, but not score it. "
             "Add your students' results for that.",
             icon=":material/info:",
         )

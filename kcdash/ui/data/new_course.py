@@ -8,7 +8,6 @@ from kcdash import jobs, library
 from kcdash.ui import shell
 from kcdash.ui.data import confirmations, upload
 from kcdash.ui.text import literal
-from kcdash.ui.widgets import background
 
 
 def start(name: str, request: upload.Request) -> None:
@@ -21,10 +20,7 @@ def show() -> bool:
     """This tab's upload: its progress, its question or its failure. True while it needs the whole page."""
     name, state = st.session_state["new-course"]
     if not isinstance(state, upload.Unconfirmed):
-        job = jobs.find(state.path, upload.JOB)
-        # A refusal stays in view however far down the uploader stands.
-        with st.bottom if job is not None and job.state == "failed" else st.container():
-            job = background.show(state, upload.JOB)
+        job = upload.show_job(state)
         if job is not None and job.running:
             return True
         if job is not None and job.state == "done" and not isinstance(job.result, upload.Unconfirmed):

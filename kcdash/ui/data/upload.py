@@ -11,7 +11,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from kcdash import library
+from kcdash import jobs, library
 from kcdash.course import Course
 from kcdash.errors import ForeignFile, KcdashError, UnclearQuiz
 from kcdash.importing.files.text import EncodingNeeded
@@ -56,6 +56,13 @@ def start_import(course: Course, request: Request, *, is_new: bool = False) -> N
             return Unconfirmed(request, question.with_traceback(None))
 
     background.start(course, JOB, "Importing", work)
+
+
+def show_job(course: Course) -> jobs.Job | None:
+    """The import's progress, or its failure, which stays in view wherever the page is scrolled to."""
+    job = jobs.find(course.path, JOB)
+    with st.bottom if job is not None and job.state == "failed" else st.container():
+        return background.show(course, JOB)
 
 
 def start_local_import(course: Course, typed: str) -> None:

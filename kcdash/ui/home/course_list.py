@@ -13,7 +13,7 @@ from kcdash.words import count
 
 
 def show_courses() -> None:
-    for path in library.course_paths():
+    for place, path in enumerate(library.course_paths()):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(gap=None):
                 st.markdown(f"**{literal(path.stem)}**")
@@ -23,36 +23,29 @@ def show_courses() -> None:
                     info = course.info()
                     page, advice = _next_step(course, info)
                     st.caption(f"{_size(info)} {advice}")
-            if page and st.button("Open", key=f"open-{path.name}", type="primary"):
+            if page and st.button("Open", key=f"open-{path.name}", type="secondary" if place else "primary"):
                 shell.open_course(path, page)
             _rename(path)
             _delete(path)
 
 
 def _size(info: dict[str, Any]) -> str:
-    sizes = (count(info[f"{noun}s"], noun) for noun in ("student", "item", "question"))
+    sizes = count(info["students"], "student"), count(info["items"], "question")
     return f"{', '.join(sizes)}, {count(len(info['models']), 'KC model')}."
 
 
 def _next_step(course: Course, info: dict[str, Any]) -> tuple[str, str]:
-    origins = {model.origin for model in course.models()}
     if not info["items"]:
         return "data", "Next: upload its files."
-    if "edited" in origins:
-        return "review", "Next: finish your review."
-    if "generated" in origins:
+    if any(model.origin != "human" for model in course.models()):
         return (
-            ("compare", "Next: see how your model does.")
+            ("insights", "Next: see how the class did.")
             if info["responses"]
-            else ("review", "Next: review your model.")
+            else ("review", "Next: check its KCs.")
         )
-    if course.has_raw_kcs:
-        return "clusters", "Next: cluster its raw KCs."
-    return (
-        ("extract", "Next: extract raw KCs.")
-        if info["matched_items"]
-        else ("data", "Next: add its questions.")
-    )
+    if info["matched_items"] or course.has_raw_kcs:
+        return "clusters", "Next: see its KCs."
+    return "data", "Next: add its questions."
 
 
 def _rename(path: Path) -> None:
@@ -69,7 +62,7 @@ def _rename(path: Path) -> None:
 
 def _delete(path: Path) -> None:
     with st.popover("Delete", type="tertiary", key=f"delete-{path.name}"), shell.plain_errors():
-        st.write("This removes the course with its raw KCs, models and edits. It cannot be undone.")
+        st.write("This removes the course with its answers, KCs and edits. It cannot be undone.")
         if st.button("Delete for good", key=f"confirm-{path.name}"):
             library.delete(path)
             st.rerun()

@@ -153,6 +153,11 @@ def _finished_attempts(table: TableFile, sheet: Sheet) -> dict[tuple[Names, int]
     return rows
 
 
+def _sheets(upload: Upload) -> dict[TableFile, Sheet]:
+    """Those that were read to find partners, until their quiz is read."""
+    return {}
+
+
 def _partners(upload: Upload) -> dict[InputFile, TableFile]:
     """For each report that has one, the other report of its quiz: the one with mostly the same attempts."""
     tables = [table for file in upload.files if (table := upload.table(file))]
@@ -160,7 +165,9 @@ def _partners(upload: Upload) -> dict[InputFile, TableFile]:
     responses = [table for table in tables if _is_responses(table, upload)]
     if not grades or not responses:
         return {}
-    attempts = {one: set(map(hash, _finished_attempts(one, _read_sheet(one)))) for one in grades + responses}
+    sheets = upload.once(_sheets)
+    sheets |= {one: _read_sheet(one) for one in grades + responses}
+    attempts = {one: set(map(hash, _finished_attempts(one, sheet))) for one, sheet in sheets.items()}
     slots = {one: set(_mark_groups(one) or _answer_columns(one)) for one in attempts}
     titles = {one: title_of(one.name) for one in attempts}
     partners: dict[InputFile, TableFile] = {}
@@ -174,15 +181,16 @@ def _partners(upload: Upload) -> dict[InputFile, TableFile]:
 
 
 def _read_grades(table: TableFile, upload: Upload, progress: Progress) -> Contents:
-    groups, sheet = _mark_groups(table), _read_sheet(table)
-    if (partner := upload.once(_partners).get(table.source)) is None:
+    partner, sheets = upload.once(_partners).get(table.source), upload.once(_sheets)
+    groups, sheet = _mark_groups(table), sheets.pop(table, None) or _read_sheet(table)
+    if partner is None:
         contents = read_results(table, _layout(table, groups), sheet)
         contents.notes.append(
             f"{table.name} has no question text. For that, import it together with the quiz's Responses "
             "report, downloaded with question text."
         )
         return contents
-    answers = _read_sheet(partner)
+    answers = sheets.pop(partner)
     own_rows, rows = _finished_attempts(table, sheet), _finished_attempts(partner, answers)
     if lacking := len(own_rows.keys() ^ rows.keys()):
         raise KcdashError(

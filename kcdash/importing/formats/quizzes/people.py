@@ -23,8 +23,9 @@ def person_columns(table: TableFile) -> dict[str, list[int]]:
     """By field of `Person`. An address is also known by its look, if it stands among the first columns."""
     found = {}
     for field, names in _HEADINGS.items():
-        named = (at for name in names.split(",") if (at := table.column(name)) is not None)
-        found[field] = next((at for at in named if set(_cells(table, at)) - {NOBODY}), None)
+        named = [at for name in names.split(",") if (at := table.column(name)) is not None]
+        usable = [at for at in named if set(_cells(table, at)) != {NOBODY}]
+        found[field] = max(usable, key=lambda at: bool(_cells(table, at)), default=None)
     if found["address"] is None:
         leading = range(min(len(table.header), LEADING_COLUMNS))
         found["address"] = next((column for column in leading if holds_addresses(table, column)), None)
@@ -39,8 +40,8 @@ def name_columns(table: TableFile) -> list[int]:
 
 
 def holds_addresses(table: TableFile, column: int) -> bool:
-    return mostly([row[column].strip() for row in table.preview if column < len(row)], _ADDRESS.fullmatch)
+    return mostly(_cells(table, column), _ADDRESS.fullmatch)
 
 
 def _cells(table: TableFile, column: int) -> list[str]:
-    return filled(table.first_cells[table.header[column]])
+    return filled([row[column].strip() for row in table.preview if column < len(row)])
