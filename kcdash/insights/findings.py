@@ -14,16 +14,8 @@ from kcdash.insights.terms import TermChanges
 from kcdash.insights.week import Week
 from kcdash.words import count, listed, shorten
 
-Kind = Literal[
-    "suspect question",
-    "reteach",
-    "go over",
-    "missing work",
-    "students",
-    "term change",
-    "add questions",
-    "trim",
-]
+Advice = Literal["reteach", "add questions", "trim"]
+Kind = Literal[Advice, "suspect question", "go over", "missing work", "students", "term change"]
 When = Literal["this week", "when you can", "next year"]
 
 
@@ -86,9 +78,8 @@ def _about_questions(week: Week, suspects: pd.DataFrame) -> Iterator[Finding]:
 def _to_reteach(standing: Standing, week: Week, missed: pd.DataFrame) -> Iterator[Finding]:
     """The week's KCs by their answers in it, and then the others by rank."""
     advised = standing.kcs[standing.kcs.advice == "reteach"].sort_values("rank")
-    now = week.kcs[
-        (week.kcs.advice == "reteach") & (week.kcs.error_rate >= max(HARD_ERRORS, week.error_rate_so_far))
-    ]
+    is_hard_now = week.kcs.error_rate >= max(HARD_ERRORS, week.error_rate_so_far)
+    now = week.kcs[(week.kcs.advice == "reteach") & is_hard_now]
     missed, shown = missed[missed.wrong > 0], set[int]()
     for kc in [*now.index, *advised.index.difference(now.index, sort=False)]:
         own, evidence = missed[missed.index.isin(standing.items[kc])], advised.evidence[kc]
@@ -105,9 +96,8 @@ def _to_reteach(standing: Standing, week: Week, missed: pd.DataFrame) -> Iterato
         # KCs that share their questions would otherwise fill the week with one lesson.
         when: When = "this week" if kc in now.index and not shown.issuperset(own.index) else "when you can"
         shown.update(own.index)
-        yield Finding(
-            "reteach", when, f"Reteach {_quoted(standing, kc)}", evidence, tuple(own.index.tolist()), (kc,)
-        )
+        title = f"Reteach {_quoted(standing, kc)}"
+        yield Finding("reteach", when, title, evidence, tuple(own.index.tolist()), (kc,))
 
 
 def _to_go_over(standing: Standing, week: Week, reteach: list[Finding]) -> Iterator[Finding]:
@@ -141,21 +131,14 @@ def _about_students(week: Week) -> Iterator[Finding]:
         yield Finding("missing work", "this week", title, evidence, students=missing)
     if behind:
         evidence = f"Each is clearly behind the class on a KC that {week.name} tests."
-        yield Finding(
-            "students", "this week", f"Help {count(len(behind), 'student')}", evidence, students=behind
-        )
+        title = f"Help {count(len(behind), 'student')}"
+        yield Finding("students", "this week", title, evidence, students=behind)
 
 
-def _for_next_year(standing: Standing, advice: Kind, action: str) -> Iterator[Finding]:
+def _for_next_year(standing: Standing, advice: Advice, action: str) -> Iterator[Finding]:
     for kc, evidence in standing.kcs[standing.kcs.advice == advice].sort_values("rank").evidence.items():
-        yield Finding(
-            advice,
-            "next year",
-            f"{action} {_quoted(standing, kc)}",
-            evidence,
-            tuple(standing.items[kc]),
-            (kc,),
-        )
+        title, items = f"{action} {_quoted(standing, kc)}", tuple(standing.items[kc])
+        yield Finding(advice, "next year", title, evidence, items, (kc,))
 
 
 def _about_terms(standing: Standing, terms: TermChanges | None) -> Iterator[Finding]:
@@ -163,9 +146,8 @@ def _about_terms(standing: Standing, terms: TermChanges | None) -> Iterator[Find
         for kc, row in terms.most_notable_first().query("stands_out").iterrows():
             way = "worse" if row.change > 0 else "better"
             title = f"Find out why {_quoted(standing, kc)} went {way} than the term before"
-            yield Finding(
-                "term change", "next year", title, terms.sentence_for(kc), standing.model.items_of[kc], (kc,)
-            )
+            items = standing.model.items_of[kc]
+            yield Finding("term change", "next year", title, terms.sentence_for(kc), items, (kc,))
 
 
 def _quoted(standing: Standing, kc: int) -> str:

@@ -64,14 +64,10 @@ class Insights:
 
     def kcs(self) -> pd.DataFrame:
         """A row for each KC, by id, in the order of the course. docs/insights.md lists the columns."""
-        model, table, aside = self._standing.model, self._standing.kcs, set(left_out.load(self._store))
+        model, table, aside = self._standing.model, self._standing.kcs, left_out.load(self._store)
         ids = sorted(model.kcs, key=lambda kc: min(model.items_of[kc], default=float("inf")))
-        why_not = {
-            kc: "You left out its questions."
-            if aside.intersection(model.items_of[kc])
-            else "Nobody has answered it."
-            for kc in ids
-        }
+        why_not = dict.fromkeys(ids, "Nobody has answered it.")
+        why_not |= {kc: "You left out its questions." for item in aside for kc in model.tags.get(item, ())}
         counts = dict.fromkeys(["questions", "students", "latest_answers", "practice"], 0)
         return (
             table.reindex(ids)

@@ -64,21 +64,14 @@ def with_advice(
     """
     needed = {item for kc in table.index[table.diagnosis.isin([HARD, CUT_SHORT])] for item in items[kc]}
     # Practice is not spare if most of it also serves a KC that needs it.
-    is_shared = np.array(
-        [2 * len(needed.intersection(items[kc])) > len(items[kc]) for kc in table.index], bool
-    )
-    found = table[(table.diagnosis != "none") & ~((table.diagnosis == SPARE) & is_shared)]
+    shared = [kc for kc in table.index if 2 * len(needed.intersection(items[kc])) > len(items[kc])]
+    found = table[(table.diagnosis != "none") & ~((table.diagnosis == SPARE) & table.index.isin(shared))]
     is_hard, spare_tries = found.diagnosis == HARD, found.practice - found.practice_needed.astype(float)
     stake = found.latest_error_rate + (is_hard & found.index.isin(current))
-    place = (
-        stake.mask(found.diagnosis == SPARE, spare_tries)
-        .groupby(found.diagnosis)
-        .rank("first", ascending=False)
-    )
-    turns = pd.DataFrame(
-        {"turn": place.mask(is_hard, place / MOST_SHOWN), "kind": found.diagnosis.map(list(ADVICE).index)}
-    )
-    ranked = turns.sort_values(["turn", "kind"]).index
+    stake = stake.mask(found.diagnosis == SPARE, spare_tries)
+    place = stake.groupby(found.diagnosis).rank("first", ascending=False)
+    turn, kind = place.mask(is_hard, place / MOST_SHOWN), found.diagnosis.map(list(ADVICE).index)
+    ranked = found.index[np.lexsort((kind.to_numpy(int), turn))]
     advised = ranked[: max(int(MOST_ADVISED * len(table)), 1)]
     return table.assign(
         rank=pd.Series(np.arange(1, len(ranked) + 1), ranked, "Int64"),

@@ -29,11 +29,8 @@ def find_behind(mastery: Mastery, blanks: Counts | int = 0) -> NDArray[np.bool_]
     """
     median, given = mastery.class_median[mastery.column], mastery.answers - blanks
     is_estimated = (mastery.high < median) & (mastery.chance <= median - WIDE_GAP)
-    return (
-        is_estimated
-        & (given - mastery.right >= FEWEST_WRONG)
-        & (mastery.right <= (median - WIDE_GAP) * given)
-    )
+    is_seen = (given - mastery.right >= FEWEST_WRONG) & (mastery.right <= (median - WIDE_GAP) * given)
+    return is_estimated & is_seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +42,9 @@ class Standing:
 
     @cached_property
     def mastery(self) -> Mastery:
-        quiz_of_unit = np.array(
-            [place if unit.is_quiz else -1 for place, unit in enumerate(self.work.units)], np.int16
-        )
-        return estimate_mastery(
-            self.responses, self.tagging, quiz_of_unit[self.work.unit_of_item][self.responses.item]
-        )
+        places = [place if unit.is_quiz else -1 for place, unit in enumerate(self.work.units)]
+        quiz_of_item = np.array(places, np.int16)[self.work.unit_of_item]
+        return estimate_mastery(self.responses, self.tagging, quiz_of_item[self.responses.item])
 
     @cached_property
     def curves(self) -> dict[int, Curve]:
@@ -86,9 +80,8 @@ class Standing:
         rows = pd.DataFrame({name: getattr(mastery, name)[pairs] for name in ("student", "right", "answers")})
         rows["kc"] = mastery.kc_ids[mastery.column[pairs]]
         rows["gap"] = mastery.class_median[mastery.column[pairs]] - mastery.chance[pairs]
-        return rows.iloc[
-            np.lexsort((-rows.gap * np.sqrt(rows.answers), -rows.kc.map(self.last_unit), rows.student))
-        ]
+        sureness = rows.gap * np.sqrt(rows.answers)
+        return rows.iloc[np.lexsort((-sureness, -rows.kc.map(self.last_unit), rows.student))]
 
     @cached_property
     def needs(self) -> dict[int, list[list[int]]]:
@@ -102,9 +95,8 @@ class Standing:
     def students(self) -> pd.DataFrame:
         """As `Insights.students` gives it."""
         mastery, work, behind, size = self.mastery, self.work, self.behind, len(self.work.roll)
-        kcs, kcs_behind = (
-            np.bincount(numbers, minlength=size) for numbers in (mastery.student, behind.student)
-        )
+        kcs = np.bincount(mastery.student, minlength=size)
+        kcs_behind = np.bincount(behind.student, minlength=size)
         missed, blanks = work.missed.sum(axis=1), work.blanks.sum(axis=1)
         table = work.roll.assign(
             status=np.select([missed + blanks > 0, kcs_behind > 0], [MISSING_WORK, BEHIND], OK),
@@ -124,11 +116,7 @@ class Standing:
     def mastery_rows(self, students: list[int] | None = None) -> pd.DataFrame:
         """As `Insights.mastery` gives them, for the students with these numbers, by default all."""
         mastery = self.mastery
-        pairs = (
-            np.arange(len(mastery.student))
-            if students is None
-            else np.flatnonzero(np.isin(mastery.student, students))
-        )
+        pairs = np.flatnonzero(np.isin(mastery.student, mastery.student if students is None else students))
         pairs = pairs[np.argsort(mastery.student[pairs], kind="stable")]
         names = [self.model.kcs[kc].name for kc in mastery.kc_ids.tolist()]
         return pd.DataFrame(

@@ -39,18 +39,14 @@ class Week:
     def summary(self) -> str:
         """Who took it and how it went, beside the unit before."""
         history, verb = self.history, "took it" if self.unit.is_quiz else "worked on it"
-        took = history.students.iloc[-1]
-        who = (
-            f"{'' if took == self.class_size else f'{took:,} of '}{count(self.class_size, 'student')} {verb}"
-        )
+        took, everyone = history.students.iloc[-1], count(self.class_size, "student")
+        who = f"{everyone} {verb}" if took == self.class_size else f"{took:,} of {everyone} {verb}"
         if not history.answers.iloc[-1]:
             return f"{who}, but none of their answers count."
         sentence = f"{who}, and {history.error_rate.iloc[-1]:.0%} of their answers were wrong."
         if len(before := history[:-1].dropna()):
-            last = before.iloc[-1]
-            sentence += (
-                f" {last.name} had {count(int(last.students), 'student')} and {last.error_rate:.0%} wrong."
-            )
+            name, took, _, error_rate = next(before[-1:].itertuples())
+            sentence += f" {name} had {count(took, 'student')} and {error_rate:.0%} wrong."
         return sentence
 
     @property
@@ -67,9 +63,8 @@ class Week:
         kcs = self.kcs[self.kcs.earlier_answers > 0]
         change, both = kcs.error_rate - kcs.earlier_error_rate, kcs.answers + kcs.earlier_answers
         pooled = kcs.earlier_error_rate + change * kcs.answers / both
-        margin = ndtri(1 - LEVEL / 2) * np.sqrt(
-            pooled * (1 - pooled) * both / (kcs.answers * kcs.earlier_answers)
-        )
+        variance = pooled * (1 - pooled) * both / (kcs.answers * kcs.earlier_answers)
+        margin = ndtri(1 - LEVEL / 2) * np.sqrt(variance)
         sentences = []
         for way, size in (("rose", change), ("fell", -change)):
             moved = [
@@ -96,22 +91,12 @@ def last_week(standing: Standing, missed: pd.DataFrame) -> Week:
         [unit.name for unit in work.units],
         ["students", "answers", "error_rate"],
     )
-    unit, rows = work.units[-1], {}
-    asked = set(unit.items)
+    unit, asked, rows = work.units[-1], set(work.units[-1].items), {}
     for kc in standing.kcs.index:
-        now, earlier = (
-            [one for one in standing.items[kc] if (one in asked) == side] for side in (True, False)
-        )
-        if now:
-            rows[kc] = (len(now), *tally(now), *tally(earlier))
-    columns = {
-        "questions": int,
-        "answers": int,
-        "error_rate": float,
-        "earlier_answers": int,
-        "earlier_error_rate": float,
-    }
-    figures = pd.DataFrame(list(rows.values()), list(rows), list(columns)).astype(columns)
+        if now := [item for item in standing.items[kc] if item in asked]:
+            rows[kc] = len(now), *tally(now), *tally(list(set(standing.items[kc]) - asked))
+    columns = ["questions", "answers", "error_rate", "earlier_answers", "earlier_error_rate"]
+    figures = pd.DataFrame(list(rows.values()), list(rows), columns, dtype=None if rows else float)
     kcs = standing.kcs.loc[list(rows), ["kc", "advice"]].join(figures)
     questions = missed[missed.index.isin(unit.items)]
     return Week(
@@ -131,19 +116,15 @@ def _to_write_to(standing: Standing, tested: list[int]) -> pd.DataFrame:
     """Those with missing work in the last unit, and then those who took it and are behind on its KCs."""
     work, unit = standing.work, standing.work.units[-1]
     missed, blanks, reasons = work.missed[:, -1], work.blanks[:, -1], {}
-    for student in np.lexsort(
-        (-work.blanks.sum(axis=1), -blanks, -work.missed.sum(axis=1) * missed)
-    ).tolist():
+    neediest_first = np.lexsort((-work.blanks.sum(axis=1), -blanks, -work.missed.sum(axis=1) * missed))
+    for student in neediest_first.tolist():
         if missed[student]:
             names = [work.units[place].name for place in np.flatnonzero(work.missed[student])]
             if len(names) > MOST_SHOWN:
                 names = [unit.name, f"{len(names) - 1} earlier ones"]
             reasons[student] = MISSING_WORK, f"Missed {listed(names)}"
         elif blanks[student]:
-            reasons[student] = (
-                MISSING_WORK,
-                f"Left {blanks[student]} of {count(len(unit.items), 'question')} blank",
-            )
+            reasons[student] = MISSING_WORK, f"Left {blanks[student]} of {len(unit.items)} questions blank"
     behind = standing.behind[standing.behind.kc.isin(tested) & work.took[standing.behind.student, -1]]
     by_student = behind.groupby("student").agg(kc=("kc", "first"), kcs=("kc", "size"), gap=("gap", "sum"))
     for student, kc, kcs, _ in by_student.sort_values("gap", ascending=False, kind="stable").itertuples():
