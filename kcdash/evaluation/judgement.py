@@ -84,6 +84,9 @@ class Judgement(Difference):
 
     @property
     def sentence(self) -> str:
+        if self.too_small and self.rival == self.course_order.name:  # nothing else will say what that is
+            meaning = "which merely groups questions by when they were asked"
+            return f"There are too few answers to tell {self.model} from {self.rival}, {meaning}."
         if self.outcome == "too few answers to tell":
             return f"There are too few answers to tell {self.model} and {self.rival} apart."
         if self.outcome == "too close to tell":
