@@ -65,8 +65,9 @@ class Question:
     feedback: str = ""
     names_only: bool = False  # stands in for missing content, made from the problem and step names
     from_results: bool = False  # only as much of it as a file of results shows
-    # Its options and answer are known only from what students chose, so there may be more options than these.
-    inferred_options: bool = False
+    # Whether its options and answer are known only from what students chose, so there may be more.
+    # None unless it is `from_results`, and in courses of format 2.
+    inferred_options: bool | None = None
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # people's KCs; never an input
     oli: OliInput | None = None
     step_names: tuple[str, ...] = ()  # steps that it serves under any problem
@@ -93,7 +94,7 @@ class Question:
     @property
     def n_options(self) -> int | None:
         """How many options it offers, or None if that is unknown."""
-        return None if self.inferred_options else len(self.options)
+        return len(self.options) if not self.from_results or self.inferred_options is False else None
 
     @cached_property
     def digest(self) -> str:

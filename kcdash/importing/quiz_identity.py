@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from kcdash.domain.quiz import Quiz, QuizQuestion
 from kcdash.domain.source import SourceLog, Times
@@ -64,16 +65,21 @@ class KnownQuizzes:
             sat = incoming.sat_before(unit)
             if not sat or (quiz.numbers_attempts and quiz.marks["attempt"].to_numpy().min() > 1):
                 return unit  # another section or term, a make-up, or later attempts
-            if incoming.title in unit.titles and not (quiz.taken and all(log.times.mean for log in sat)):
-                if same_quiz is None:
-                    raise UnclearQuiz(
-                        file,
-                        f"has the questions and students of {unit.name}, but other marks and no times.",
-                        f"It is {unit.name} marked again: use these marks",
-                        "It is another sitting: keep both",
-                    )
-                if same_quiz:
-                    return unit
+            untimed = not (quiz.taken and all(log.times.mean for log in sat))
+            if untimed and incoming.title in unit.titles:
+                doubt = f"has the questions and students of {unit.name}, but other marks and no times."
+            elif any(incoming.is_retimed(unit, log) for log in sat):
+                doubt = f"has the marks of {unit.name}, but its times are in another zone or date order."
+            else:
+                continue
+            if same_quiz is None:
+                raise UnclearQuiz(
+                    file, doubt, f"It is {unit.name}: use these marks", "Another sitting: keep both"
+                )
+            if same_quiz:  # its attempts are then matched by their numbers
+                no_times = pa.nulls(len(quiz.marks), pa.timestamp("us"))
+                quiz.marks = quiz.marks.drop_columns("time").append_column("time", no_times)
+                return unit
         return None  # a new quiz, a resit or a posttest
 
     def new_unit(self, quiz: Quiz) -> Unit:
@@ -153,6 +159,13 @@ class _Incoming:
             if found:
                 return True
         return False
+
+    def is_retimed(self, unit: Unit, log: SourceLog) -> bool:
+        """Whether the file looks like the log, saved in another time zone or with day and month swapped."""
+        if not ((ours := self._log.times.earliest) and (theirs := log.times.earliest)):
+            return False
+        shifted = abs(ours - theirs).days < 1 or (ours.day, ours.month) == (theirs.month, theirs.day)
+        return shifted and self._unchanged(unit, log) == 1
 
     def _by_slot(self, unit: Unit) -> bool:
         return not (self._clues and unit.clues)

@@ -148,7 +148,8 @@ def load(store: Store) -> list[Term]:
     found = []
     for number, row in {row.term: row for row in term_logs(store)}.items():
         logs = logs_of(store, [number])
-        quizzes = len(quiz_logs(store).intersection(logs))
+        asked = f"SELECT item FROM marks WHERE {among(logs)}"
+        [(quizzes,)] = store.rows(f"SELECT count(DISTINCT hierarchy) FROM all_items WHERE id IN ({asked})")
         found.append(Term(number, row.term_name, *sizes(store, logs), quizzes, row.in_use))
     return found
 

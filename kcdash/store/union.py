@@ -41,7 +41,8 @@ WITH
     chosen AS (
         SELECT *, row_number() OVER (
             PARTITION BY term, name, item, sitting, sitting_number, turn
-            ORDER BY outdated, is_quiz DESC, has_outdated, size DESC, precedence DESC) = 1 AS stands
+            ORDER BY outdated, is_quiz DESC, has_outdated, size DESC, time IS NULL, precedence DESC
+        ) = 1 AS stands
         FROM (SELECT *, bool_or(outdated) OVER (PARTITION BY log, student) AS has_outdated FROM judged)),
     -- Logs that share an answer are downloads of one quiz. Any other may be a resit, whose answers count.
     downloads AS (

@@ -124,7 +124,7 @@ def test_a_transcript_can_be_played_and_corrected(full):
 def test_matching_is_weighted_by_responses_and_lists_what_is_missing(full):
     page = matching_section(full)
     assert "**3 of 4 questions** have their text. They hold **70% of the answers**" in page.warning[0].value
-    unmatched, missing = page.dataframe
+    *_, unmatched, missing = page.dataframe
     assert (unmatched.value.Problem.tolist(), missing.value.File.tolist()) == (
         ["slack"],
         ["http://x.invalid/k.png"],
@@ -135,21 +135,21 @@ def test_an_item_is_linked_by_hand(full):
     page = matching_section(full)
 
     def with_first_row_ticked():
-        page.session_state[page.dataframe[0].key] = {"selection": {"rows": [0]}}
+        page.session_state[page.dataframe[1].key] = {"selection": {"rows": [0]}}
         return page.run()
 
     choice = labelled(with_first_row_ticked().selectbox, "Question")
     assert choice.options[0] == "spare: Unused?"
     choice.set_value("spare")
     labelled(with_first_row_ticked().button, "Link 1 item").click()
-    assert "Every item" in with_first_row_ticked().success[0].value
+    assert "Every question" in with_first_row_ticked().success[0].value
     assert full.items().question[item(full, "slack")] == "spare"
 
 
 def test_without_content_names_can_stand_in_and_are_labelled(course, tmp_path):
     course.import_files([zipped(tmp_path, {"steps": student_steps(("spring_tide", "height", 2))})])
     page = matching_section(course)
-    assert "holds no question text" in page.warning[0].value
+    assert "hold no question text" in page.warning[0].value
     assert "Download Problem" in shown(page)
     assert "names alone" in labelled(page.button, "Start from names alone").click().run().info[0].value
     text = shown(items_page().run())

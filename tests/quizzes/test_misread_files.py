@@ -168,7 +168,7 @@ def test_new_quizzes_take_each_questions_points_from_its_marks_and_keep_no_essay
         ("B", "Ebb?", 0, "in"),
         ("B", "Why?", 1, None),
     ]
-    assert not notes
+    assert "highest mark as full marks on 2 questions" in notes
 
 
 def test_stems_that_canvas_has_stripped_link_to_their_qti_beside_a_group(course, tmp_path):

@@ -65,7 +65,7 @@ def test_a_make_up_adds_its_absentees(course, add):
 
 def test_two_sections_of_the_same_weeks_are_one_term(course, add):
     add(AUTUMN[0], sitting_of(QUIZ, range(30, 55), days=2, id_offset=500))
-    assert [term.students for term in course.terms()] == [55]
+    assert [(term.students, term.quizzes) for term in course.terms()] == [(55, 1)]
 
 
 def test_next_terms_early_download_leaves_last_term_alone(course, add):
@@ -177,6 +177,15 @@ def test_other_marks_without_times_are_asked_about(course, add):
     assert size(course) == (30, 240)
 
 
+@pytest.mark.parametrize("days", [49.25, 22])  # 2 March becomes 3 February
+def test_the_same_marks_at_shifted_times_are_asked_about(course, add, days):
+    add(first := sitting_of(QUIZ, CLASS, days=49))
+    with pytest.raises(KcdashError, match="another zone or date order"):
+        add(sitting_of(QUIZ, CLASS, days=days))
+    add(sitting_of(QUIZ, CLASS, days=days), same_quiz=True)
+    assert (held(course), course.responses().time[0]) == (expected([first]), first.sittings[0].time)
+
+
 def test_a_stock_stem_is_no_evidence_of_belonging(course, add):
     ours, theirs = AUTUMN[0], sitting_of(WEEKS[1], [0, *range(40, 60)])
     for paper in (ours := sitting_of(ours, CLASS), theirs):
@@ -221,4 +230,4 @@ def test_what_format_2_set_aside_stays_aside_until_it_is_brought_back(tmp_path):
     assert size(course) == (3, 24)
     assert [source.set_aside for source in course.sources()] == [True, False, False]
     course.set_source_aside(course.sources()[0].name, False)
-    assert (size(course), len(course.terms())) == ((30, 132), 1)
+    assert (size(course), len(course.terms())) == ((30, 144), 1)

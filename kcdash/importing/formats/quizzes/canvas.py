@@ -15,7 +15,6 @@ from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
 from kcdash.importing.formats.quizzes.marks import number
 from kcdash.importing.formats.quizzes.results import read_results, title_of
-from kcdash.importing.formats.quizzes.sheet import read_sheet
 from kcdash.importing.formats.reader import Upload, table_reader
 from kcdash.progress import Progress
 
@@ -47,23 +46,13 @@ def _new_columns(table: TableFile) -> list[int]:
 
 
 def _read_new(table: TableFile, upload: Upload, progress: Progress) -> Contents:
-    """The file gives only the whole quiz's points, so each question's highest mark stands for its own."""
-    sheet, columns, groups = read_sheet(table), _new_columns(table), []
-    for at, question in zip(
-        columns, _questions(table, [table.header[at + 2] for at in columns]), strict=True
-    ):
-        highest = max(number(cell) or 0 for cell in sheet.column(at + 3).values)
-        groups.append(
-            Group(partial(_new_question, question), [at, at + 1], [at + 3], highest or 1, answer=at + 2)
-        )
-    contents = read_results(table, _layout(table, groups, columns[0]), sheet)
-    total = max(number(cell) or 0 for cell in sheet.column(table.column("PointsPossible")).values)
-    if total > (taken := sum(group.out_of or 0 for group in groups)) + 0.01:
-        contents.notes.append(
-            f"{table.name} lacks each question's points, so its highest mark was taken as full marks. "
-            f"That makes {taken:g} of the quiz's {total:g} points, so a partial answer may count as right."
-        )
-    return contents
+    columns = _new_columns(table)
+    questions = _questions(table, [table.header[at + 2] for at in columns])
+    groups = [
+        Group(partial(_new_question, question), [at, at + 1], [at + 3], answer=at + 2)
+        for at, question in zip(columns, questions, strict=True)
+    ]
+    return read_results(table, _layout(table, groups, columns[0]))
 
 
 def _new_question(question: QuizQuestion, cells: Names) -> QuizQuestion | None:

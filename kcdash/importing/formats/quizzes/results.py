@@ -98,7 +98,7 @@ def _quiz(
     question_at, option = np.zeros((2, len(number)), np.int32)
     for code, places in _split(cells.question):
         its = cells[places]
-        shares = _shares(its, tally)
+        shares = _shares(its, layout, tally)
         question, option[places] = with_choices(
             found.questions[code], found.answers, np.maximum(its.answer, 0), student[places], shares == 1
         )
@@ -150,12 +150,13 @@ def _attempt_numbers(cells: Cells, layout: QuizLayout, attempts: Attempts) -> ND
     return ranks(within, [order] if layout.time or layout.ticked is not None else [cells.row])
 
 
-def _shares(cells: Cells, tally: _Tally) -> NDArray[np.float64]:
+def _shares(cells: Cells, layout: QuizLayout, tally: _Tally) -> NDArray[np.float64]:
     """Each response's share of one question's points: NaN if it has no mark, or there are none to earn."""
     out_of = cells.out_of.copy()
     if (unstated := np.isnan(out_of) & ~np.isnan(cells.points)).any():
-        out_of[unstated] = max(cells.points[unstated].max(), 1)
-        tally.assumed_maximums += int(out_of[unstated][0] > 1)
+        # In a table of one's own, a highest mark of 0.5 is partial credit. On a platform it may be all.
+        out_of[unstated] = max(cells.points[unstated].max(), 0 if layout.platform else 1) or 1
+        tally.assumed_maximums += int(out_of[unstated][0] != 1)
     out_of[out_of <= 0] = np.nan
     shares = cells.points / out_of
     tally.over_maximum += int((shares > 1.01).sum())
