@@ -110,11 +110,11 @@ def _diagnose(kc: Any, curve: Curve) -> tuple[str, str]:
     last = curve.main_points
     kept = last if pd.isna(kc.practice_needed) else max(kc.practice_needed, FEWEST_KEPT)
     # In one order, errors also fall if the later questions are easier.
-    is_learned = curve.trend == "falls" and not curve.one_order
+    is_cut_short = is_unfinished and not curve.one_order and curve.trend == "falls"
 
-    if is_hard and not (is_unfinished and is_learned and curve.observed[last - 1] < HARD_ERRORS):
+    if is_hard and not (is_cut_short and curve.observed[last - 1] < HARD_ERRORS):
         return HARD, seen + only_one
-    if is_unfinished and is_learned:
+    if is_cut_short:
         return CUT_SHORT, f"{curve.sentence} Practice helps, but ends while errors are still common."
     if is_unfinished and only_one:
         return CUT_SHORT, seen + only_one

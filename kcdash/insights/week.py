@@ -68,11 +68,11 @@ class Week:
         sentences = []
         for way, size in (("rose", change), ("fell", -change)):
             moved = [
-                f"“{shorten(kc.kc, 70)}” ({kc.earlier_error_rate:.0%} to {kc.error_rate:.0%})"
+                f"“{shorten(kc.kc, 70)}” ({kc.earlier_error_rate:.0%} before, now {kc.error_rate:.0%})"
                 for kc in kcs.loc[size[size > margin].nlargest(MOST_SHOWN).index].itertuples()
             ]
             if moved:
-                sentences.append(f"Compared with before, errors {way} on {listed(moved)}.")
+                sentences.append(f"Errors {way} on {listed(moved)}.")
         return sentences
 
 

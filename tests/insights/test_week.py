@@ -65,7 +65,7 @@ def test_the_week_worked_by_hand(quizzes):
     assert week.summary == (
         "29 of 30 students took it, and 37% of their answers were wrong. Week 2 had 29 students and 3% wrong."
     )
-    assert reteach.title == "Reteach “Hard”"
+    assert reteach.title == "Reteach “Hard”" and week.changes == []
     assert reteach.evidence.startswith("On its 4 questions in Week 3, 54% of 112 answers were wrong")
     rows = insights.questions().loc[list(reteach.items)]
     assert rows[["label", "wrong", "wrong_answer", "chosen_by"]].to_numpy().tolist() == [
@@ -214,6 +214,10 @@ def test_weeks_nine_and_ten_of_a_real_class(course, reference, tmp_path):
     assert all("Week 9" in finding.evidence for finding in findings if finding.when == "this week")
     assert (week.students.student.iloc[0], insights.students().student.iloc[0]) == ("1008", "1008")
     assert week.students.reason.iloc[0] == "Missed Week 7, Week 8 and Week 9"
+    assert (
+        "“Difference” (3% before, now 28%)" in week.changes[0]
+        and "Errors fell on “Equivalent”" in week.changes[1]
+    )
     assert insights.students().kcs_behind.astype(bool).sum() <= 45 / 4
     course.change_rules(blanks="skip")
     without_blanks = insights.mastery().set_index(["student", "kc"])

@@ -99,7 +99,7 @@ def _show_tables(week: Week) -> None:
         "students": "Students",
         "wrong_answer": text("Commonest wrong answer", width=180),
         "chosen_by": "Chosen by",
-        "title": text("Text", width=300),
+        "title": text("Text", width=240),
     }
     if not week.questions.chosen_by.any():
         del of_questions["wrong_answer"], of_questions["chosen_by"]
