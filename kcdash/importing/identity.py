@@ -52,6 +52,11 @@ def identify(
     return found
 
 
+def total(agreements: Collection[Agreement]) -> Agreement:
+    """The agreement over several pairs."""
+    return Agreement(sum(one.responses for one in agreements), sum(one.equal for one in agreements))
+
+
 def disagree(agreement: Agreement | None) -> bool:
     """Whether the responses that two items share differ by more than a few corrected marks."""
     return agreement is not None and agreement.equal < MOST * agreement.responses

@@ -80,7 +80,7 @@ def _add_sources(
 ) -> None:
     earlier, before, was = sources.load(store), Snapshot.of(store), notes.Tally.of(store)
     questions_before = real_questions(questions.as_uploaded(store)).keys()
-    staging = Staging(store, earlier, decisions)
+    staging = Staging(store, earlier, decisions, term)
     first = max((source.id for source in earlier), default=0) + 1
     staged = [
         Source(
@@ -109,9 +109,9 @@ def _add_sources(
     brought = {log.id for source in staged for log in source.logs}
     returning = brought & logs.aside(store)
     logs.set_aside(store, returning, None)
-    if term is not None:
-        terms.pin(store, brought, term)
-    if added or returning or term is not None:
+    if staging.term is not None:
+        terms.pin(store, brought, staging.term)
+    if added or returning or staging.term is not None:
         if brought:
             report.notes += withdraw_names(
                 store, [one for file in files for quiz in file.quizzes for one in quiz.roster]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,7 @@ from kcdash.domain.source import SourceLog, Times
 from kcdash.domain.step import Step
 from kcdash.errors import UnclearQuiz
 from kcdash.importing.question_identity import Problems, clues, numbered, pair, text_key
-from kcdash.importing.terms import far_apart, is_part, same_class
+from kcdash.importing.terms import SAME_WEEKS, far_apart, is_part, same_class
 from kcdash.store import marks
 from kcdash.store.database import Store
 from kcdash.words import shorten
@@ -115,8 +116,11 @@ class _Incoming:
     def may_be(self, unit: Unit) -> bool:
         return self._by_slot(unit) or self.title in unit.titles or not self._clues.isdisjoint(unit.clues)
 
-    def likeness(self, unit: Unit) -> tuple[bool, int]:
-        return self.title in unit.titles, len(self._clues & unit.clues)
+    def likeness(self, unit: Unit) -> tuple[bool, int, timedelta]:
+        """Of two units that are otherwise alike, such as a pretest and its posttest, that of these weeks."""
+        taken = self._quiz.taken
+        gaps = [abs(taken - log.times.mean) for log in unit.logs if taken and log.times.mean]
+        return self.title in unit.titles, len(self._clues & unit.clues), -min([*gaps, SAME_WEEKS])
 
     def asks_the_same_as(self, unit: Unit) -> bool:
         """Under another title, only questions with telling content count."""
@@ -155,7 +159,7 @@ class _Incoming:
                     and (same_title or same_ids or self._unchanged(unit, log) >= 0.5)
                 )
             else:
-                found = self._unchanged(unit, log) >= (0.5 if same_title else 1)
+                found = self._unchanged(unit, log) >= (1 if self._by_slot(unit) and not same_title else 0.5)
             if found:
                 return True
         return False
@@ -171,11 +175,11 @@ class _Incoming:
         return not (self._clues and unit.clues)
 
     def _unchanged(self, unit: Unit, log: SourceLog) -> float:
-        """The share of the file's questions on which the log has the same marks."""
+        """The share of the shorter list of questions on which the file and the log have the same marks."""
         items = [-1 if item is None else item for item in pair(self._quiz.questions, unit.questions)]
         rows = marks.as_rows(self._quiz, self._students, items)
         shares = marks.equal_by_item(self._store, log.id, rows, self._students)
-        return sum(share >= SAME_MARKS for share in shares) / len(items)
+        return sum(share >= SAME_MARKS for share in shares) / min(len(items), len(log.steps))
 
     @cached_property
     def _sittings(self) -> set[tuple[str, int]]:

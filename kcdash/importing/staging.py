@@ -21,10 +21,17 @@ from kcdash.importing.formats.kc_file import KCFile
 from kcdash.importing.formats.log import Log
 from kcdash.importing.formats.quizzes.mark_columns import BARE_SLOT
 from kcdash.importing.holdings import Holdings
-from kcdash.importing.identity import ENOUGH_RESPONSES, CompareResponses, KnownItems, disagree, identify
+from kcdash.importing.identity import (
+    ENOUGH_RESPONSES,
+    CompareResponses,
+    KnownItems,
+    disagree,
+    identify,
+    total,
+)
 from kcdash.importing.quiz_identity import LEVEL, KnownQuizzes
 from kcdash.importing.roll import Roll, is_anonymous
-from kcdash.importing.terms import natural_order
+from kcdash.importing.terms import NEW, far_apart, natural_order, same_class
 from kcdash.progress import Progress
 from kcdash.store import items, logs, marks, pseudonyms, questions, raw_kcs, sources
 from kcdash.store.database import Store
@@ -45,8 +52,11 @@ Rostered = Sequence[tuple[tuple[Source, Quiz], list[str]]]  # each quiz, with th
 class Staging:
     """Takes one import's files in turn, inside its `store.write`. The course shows nothing of them yet."""
 
-    def __init__(self, store: Store, earlier: Sequence[Source], decisions: Decisions) -> None:
+    def __init__(
+        self, store: Store, earlier: Sequence[Source], decisions: Decisions, term: int | str | None
+    ) -> None:
         self.store = store
+        self.term = term  # that the user has chosen for the responses
         self.notes: list[str] = []
         self._decisions = decisions
         self._holdings = Holdings.of(earlier)
@@ -125,15 +135,20 @@ class Staging:
             timed = not rows["first_time"].null_count
             steps = self._in_their_quiz(source, steps, compare, timed)
         ids = self._identify(source, steps, peers, compare, may_move=steps is log.steps)
+        classes = [old for old in held if log.from_datashop and same_class(old.students, set(students))]
+        agreement = total(compare(list(enumerate(ids))).values() if classes else ())
         column = pa.array(np.array(ids, np.int32)[rows["item"].to_numpy()])
         rows = rows.drop_columns("item").append_column("item", column)
         number = logs.add(
             self.store, rows, students, log.conditions, log.models, from_datashop=log.from_datashop
         )
+        new = SourceLog(number, dict(zip(ids, steps, strict=True)), None, frozenset(students))
+        self._hold(source, new)
         for old in held:
-            if not old.steps.keys() <= set(ids) and old.students <= set(students):
+            if not old.steps.keys() <= new.steps.keys() and old.students <= new.students:
                 self._check_renaming(source, number, old)
-        self._hold(source, SourceLog(number, dict(zip(ids, steps, strict=True)), None, frozenset(students)))
+        if not all(far_apart(old, new) for old in classes):
+            self._check_class(source, agreement)
         self._add_models(source, kc_columns.of_log(log, ids))
 
     def _in_their_quiz(
@@ -152,7 +167,7 @@ class Staging:
         for (_, item), agreement in (compare(pairs) if pairs else {}).items():
             by_unit.setdefault(known[item].levels, []).append(agreement)
         for levels, agreements in by_unit.items():
-            if not disagree(logs.Agreement(*map(sum, zip(*agreements, strict=True)))):
+            if not disagree(total(agreements)):
                 return [Step.from_text(levels, *step[1:3]) for step in steps] if levels else steps
         if not by_unit:
             return own if own[0].levels in {step.levels for step in known.values()} else steps
@@ -163,6 +178,15 @@ class Staging:
             "A new quiz: keep its questions and answers apart",
         )
         return steps if same else own
+
+    def _check_class(self, source: Source, agreement: logs.Agreement) -> None:
+        """Two classes may both be numbered from 1, and one's answers are not the other's new marks."""
+        if self.term is None and agreement.responses >= 2 * ENOUGH_RESPONSES and disagree(agreement):
+            doubt = "has the student ids of an earlier export, but other answers."
+            if not self._same_quiz(
+                source, doubt, "The same class: use these answers", "Another class: a new term"
+            ):
+                self.term = NEW
 
     def _check_renaming(self, source: Source, log: int, old: SourceLog) -> None:
         """The same answers under other names would count twice."""

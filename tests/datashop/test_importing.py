@@ -229,7 +229,7 @@ def picture():
         (picture(), "bad.txt is not a table: it holds a picture"),
         (b"Problem Name\tStep Name\tFirst Attempt\np\tx\tcorrect\n", 'no "Anon Student Id" column'),
         (b"item,score,day\np,1,2\n", "no student column"),
-        (b"Some notes of mine.\n", "not a DataShop export"),
+        (b"Some notes of mine.\n", "holds no results"),
         ("\t".join(STEP_HEADER).encode(), "a header, but no rows"),
         ("\t".join(STEP_HEADER).encode() + b"\ns\tu\tp\t1\tx\tmaybe", 'Line 2 of bad.txt has "maybe"'),
         ("\t".join(STEP_HEADER).encode() + b"\n\ns\tu\tp\tone\tx\thint", 'Line 3 of bad.txt has "one"'),

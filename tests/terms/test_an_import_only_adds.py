@@ -123,6 +123,31 @@ def test_an_older_datashop_export_takes_nothing_from_a_newer(course, tmp_path):
     assert list(stored_responses(course).items()) == list(december.items())
 
 
+def test_another_class_with_the_same_running_numbers_is_asked_about(course, tmp_path):
+    def export(outcome):
+        rows = [
+            [f"S{n}", "Unit 1", problem, 1, "a", outcome] for n in range(12) for problem in ("ebb", "flow")
+        ]
+        return write_rows(tmp_path / outcome, [STEP_HEADER, *rows])
+
+    course.import_files([export("correct")])
+    with pytest.raises(KcdashError, match="but other answers"):
+        course.import_files([export("incorrect")])
+    course.import_files([export("incorrect")], same_quiz=False)
+    assert [course.responses([term]).correct.sum() for term in (1, 2)] == [24, 0]
+
+
+def test_a_gradebook_that_grows_under_new_file_names_counts_each_mark_once(course, tmp_path):
+    marks = {"Tides": [1, 0, 1, 1], "Moon": [0, 0, 1, 1], "Sun": [1, 1, 0, 0], "Wind": [0, 1, 1, 0]}
+    for columns in (1, 2, 4):
+        marks["Tides"][0] = int(columns < 4)  # marked again
+        rows = zip(["a@x.edu", "b@x.edu", "c@x.edu", "d@x.edu"], *list(marks.values())[:columns], strict=True)
+        file = tmp_path / f"grades {columns}.csv"
+        file.write_bytes(table(["Email", *(f"{name} (1 pt)" for name in list(marks)[:columns])], *rows))
+        course.import_files([file], columns={})
+    assert (size(course), course.responses().correct.sum()) == ((4, 16), 8)
+
+
 def test_a_problem_that_a_later_unit_asks_again_keeps_its_earlier_answers(course, tmp_path):
     for unit, outcome in (("Pre", "incorrect"), ("Post", "correct")):
         rows = [[student, f"Unit {unit}", "sum", 1, "a", outcome] for student in "abc"]

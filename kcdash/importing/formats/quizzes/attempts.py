@@ -17,7 +17,7 @@ from kcdash.importing.formats.quizzes.sheet import NOTHING, Sheet, combinations,
 
 SUMMARY_ROW, UNFINISHED = "summary row", "unfinished attempt"
 MAXIMUM_ROW = re.compile(
-    r"points possible|possible points|out of|maximum|max(imum|\.)? (points|marks?|score)", re.I
+    r"points\spossible|possible\spoints|out\sof|maximum|max(imum|\.)?\s(points|marks?|score)", re.I
 )
 _SUMMARY = re.compile(
     r"((overall|class|group|grand) )?(average|mean|median|totals?|sum)s?:?|(answer )?key|"

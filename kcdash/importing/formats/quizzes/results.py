@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kcdash.domain.quiz import MARKS, Quiz, QuizQuestion
+from kcdash.domain.quiz import MARKS, Quiz, QuizQuestion, text_key
 from kcdash.errors import KcdashError
 from kcdash.importing.files.tables import TableFile
 from kcdash.importing.formats.contents import Contents
@@ -40,7 +40,10 @@ def read_results(file: TableFile, layout: QuizLayout, sheet: Sheet | None = None
     sheet = sheet or read_sheet(file)
     attempts = read_attempts(sheet, layout)
     found = reshape(sheet, file.header, layout, attempts)
-    titles = sheet.column(layout.quiz).map(lambda cell: cell or title_of(file.name))
+    spellings: dict[str, str] = {"": title_of(file.name)}
+    titles = sheet.column(layout.quiz).map(
+        lambda cell: spellings.setdefault(text_key(cell).rstrip("."), cell)
+    )
     if len(found.questions) > MAX_QUESTIONS or len(titles.values) > MAX_QUIZZES:
         raise KcdashError(
             f"{file.name} has more than the limit of {MAX_QUESTIONS:,} questions or {MAX_QUIZZES:,} quizzes."
