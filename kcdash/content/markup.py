@@ -5,13 +5,14 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Mapping
+from typing import Literal
 
 from kcdash.content.formulas import delimited, formula_in_link, mathml_to_latex
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Part, Passage
 from kcdash.errors import KcdashError
-from kcdash.importing.files.media import Kind
 
+Kind = Literal["image", "audio"]
 FindMedia = Callable[[Kind, str, str], Passage]  # takes the kind, the link and the alt text
 
 BLOCKS = frozenset(

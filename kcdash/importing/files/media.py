@@ -6,17 +6,16 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Literal
 from urllib.parse import unquote
 
 from kcdash.content import flash, images, speech
+from kcdash.content.markup import Kind
 from kcdash.digest import digest
 from kcdash.domain.question import Part, Passage
 from kcdash.errors import KcdashError
 from kcdash.importing.files.input_file import InputFile
 
 MOST_BYTES = 200 * 2**20
-Kind = Literal["image", "audio"]
 
 # DataShop's generator renames `x.png` to `x_<md5><size>.png`.
 _GENERATED_SUFFIX = re.compile(r"_[0-9a-f]{32}\d+(?=\.\w+$)")

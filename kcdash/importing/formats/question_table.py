@@ -5,12 +5,11 @@ from dataclasses import replace
 from unicodedata import normalize
 
 from kcdash.content.cells import read_cell, read_options
-from kcdash.content.markup import FindMedia, words
+from kcdash.content.markup import FindMedia, Kind, words
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
 from kcdash.importing.files.dialect import header_key
 from kcdash.importing.files.kc_columns import kc_columns, kc_names
-from kcdash.importing.files.media import Kind
 from kcdash.importing.files.tables import TableFile, read_small_table
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.near_twins import near_twins

@@ -60,13 +60,14 @@ def declared_marks(table: TableFile) -> list[int]:
 
 def likely_marks(table: TableFile, taken: set[int]) -> list[int]:
     """The declared ones, or else the columns of marks that are no totals and have no other role."""
-    maximums = _row_of_maximums(table)
+    # A total has words in the row of maximums, such as "(read only)".
+    taken = taken | {column for column, cell in _row_of_maximums(table).items() if read_mark(cell) is None}
     numbered = [column for column, name in enumerate(table.header) if _POINTS_OF.fullmatch(name)]
     return declared_marks(table) or [
         column
         for column, name in enumerate(table.header)
         if column not in taken
-        and column in (maximums or numbered or [column])
+        and column in (numbered or [column])
         and not _NO_MARK.fullmatch(header_key(name))
         and holds_marks(filled(table.first_cells[name])[:50])
     ]
@@ -111,7 +112,8 @@ def wide_groups(table: TableFile, columns: Sequence[int], out_of: float | None) 
     groups: list[Group] = []
     for column in columns:
         heading, answer = table.header[column], None
-        maximum = maximums.get(column, 100 if is_percentage(heading) else out_of)
+        stated = number(maximums.get(column, ""))
+        maximum = stated if stated is not None else 100 if is_percentage(heading) else out_of
         if found := _SCORE_OF.fullmatch(heading):
             heading = found[1] or found[2] or heading
             beside = column > 0 and table.header[column - 1] == heading
@@ -134,8 +136,8 @@ def wide_groups(table: TableFile, columns: Sequence[int], out_of: float | None) 
     return groups
 
 
-def _row_of_maximums(table: TableFile) -> Mapping[int, float]:
+def _row_of_maximums(table: TableFile) -> Mapping[int, str]:
     for row in table.preview:
         if any(MAXIMUM_ROW.fullmatch(cell.strip()) for cell in row[:LEADING_COLUMNS]):
-            return {column: value for column, cell in enumerate(row) if (value := number(cell)) is not None}
+            return dict(enumerate(map(str.strip, row)))
     return {}
