@@ -1,22 +1,23 @@
 """The map of a course's raw KCs, joined to their questions, items and KCs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from kcdash.content.titles import question_titles
-from kcdash.curation.map_marks import dots, to_unit_square
+from kcdash.curation import edits
+from kcdash.curation.map_marks import to_unit_square
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting import layouts
+from kcdash.drafting.clustering.space import is_quoted
 from kcdash.drafting.clusters import Clusters
+from kcdash.drafting.inputs import corpus
 from kcdash.store import items
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
 NO_KC = -1
-MOST_DOTS = 1000
 
 
 class Atlas:
@@ -27,7 +28,7 @@ class Atlas:
         self.is_umap = places is not None
         places = to_unit_square(layouts.quick_layout(store) if places is None else places)
         self._items = items.load(store)
-        titles = question_titles(store)
+        self._is_phrase = np.array([is_quoted(raw) for raw in corpus(store).raw_kcs], bool)
         served = self._items.assign(errors=self._items.error_rate * self._items.responses).reset_index()
         by_question = served.groupby("question").agg(
             item=("id", "first"),
@@ -39,16 +40,10 @@ class Atlas:
         self.points = points.assign(
             x=places[:, 0],
             y=places[:, 1],
-            stem=[titles[question] for question in points.question],
             item=points["item"].fillna(-1).astype(int),
             unit=points.unit.fillna(""),
             error_rate=points.errors / points.responses.where(points.responses > 0),
         ).drop(columns="errors")
-
-    @cached_property
-    def dots(self) -> np.ndarray:
-        """For each point, the point whose dot stands for it on a crowded map."""
-        return dots(self.places, MOST_DOTS)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -71,28 +66,27 @@ class Atlas:
         holder = {raw_kc: kc_id for kc_id, kc in model.kcs.items() for raw_kc in kc.raw_kcs}
         return np.array([holder.get(raw_kc, NO_KC) for raw_kc in self.points.raw_kc.tolist()])
 
-    def moves_raw_kcs(self, model: KCModel, rows: np.ndarray) -> bool:
-        """Whether these points can move by themselves. Those that show their item's KC move with the item."""
-        has_raw_kcs = any(kc.raw_kcs for kc in model.kcs.values())
-        return has_raw_kcs and bool((self.holder_of_points(model) == self.kc_of_points(model))[rows].all())
+    def drawn(self, model: KCModel) -> pd.DataFrame:
+        """The points that a map of the model shows, with their `kc`: each question once for each KC it is in.
 
-    def topic_of_points(self, model: KCModel) -> np.ndarray:
-        """The topic of the KC that holds each raw KC."""
-        topic_of = {kc_id: kc.topic for kc_id, kc in model.kcs.items() if kc.topic is not None}
-        return np.array([topic_of.get(kc, NO_KC) for kc in self.kc_of_points(model).tolist()])
+        Further key phrases say nothing of their own, and raw KCs nothing about a person's KCs.
+        """
+        points = self.points.assign(kc=self.kc_of_points(model))
+        is_own = (self.holder_of_points(model) != NO_KC) & ~self._is_phrase
+        return points[(points["item"] >= 0) & (is_own | ~points.question.duplicated())]
 
-    def matches(self, words: str) -> np.ndarray:
-        return self._searchable.str.contains(words.strip().lower(), regex=False).to_numpy(bool)
+    def move(self, model: KCModel, rows: Sequence[int], target: int | str) -> edits.Edit:
+        """The edit that takes these points to a KC. Those that show their item's KC move with the item."""
+        chosen = list(rows)
+        if (self.holder_of_points(model)[chosen] != NO_KC).all() and not self._is_phrase[chosen].any():
+            return edits.MoveRawKCs(tuple(self.points.raw_kc.iloc[chosen].tolist()), target)
+        return edits.SetMainKC(self.items_of(chosen), target)
 
     def items_of(self, rows: Collection[int]) -> tuple[int, ...]:
         """The items served by the questions of these points."""
         return tuple(
             self._items.index[self._items.question.isin(self.points.question.iloc[list(rows)])].tolist()
         )
-
-    @cached_property
-    def _searchable(self) -> pd.Series:
-        return (self.points.name + "\n" + self.points.description + "\n" + self.points.stem).str.lower()
 
 
 @cached

@@ -4,33 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kcdash.content.titles import question_titles
+from kcdash.curation.review import answers_can_guide
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import RawKC
-from kcdash.drafting import k_errors, k_scores, layouts
+from kcdash.drafting import k_errors, k_scores, layouts, refining
 from kcdash.drafting.clustering import choice, kept_kcs
 from kcdash.drafting.clustering.methods import METHODS
 from kcdash.drafting.clustering.naming import Namer, Names, Naming
-from kcdash.drafting.clustering.space import NO_TEXT, raw_kc_text
+from kcdash.drafting.clustering.space import raw_kc_text
 from kcdash.drafting.extraction.extraction import Extraction
 from kcdash.drafting.inputs import SET_ASIDE, corpus_with, grouping, inputs, model_builder
 from kcdash.drafting.k_scores import Recommendation
 from kcdash.embeddings.embeddings import embed
-from kcdash.embeddings.vectors import unit
 from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
-from kcdash.language import ENGLISH
 from kcdash.progress import Progress, portion, silent
-from kcdash.store import history, kc_models, questions, settings
+from kcdash.store import history, kc_models, settings
 from kcdash.store.database import Store
-
-if TYPE_CHECKING:
-    from kcdash.llm.endpoint import Endpoint
+from kcdash.words import unused
 
 K_RULES = {"silhouette": choice.maximum, "knee": choice.knee}
 
@@ -57,21 +54,21 @@ class Clusters:
 
     def ready(self) -> bool:
         """Whether `prepare` has nothing left to do."""
-        return grouping.is_ready(self.store, inputs(self.store)) and k_scores.curve_is_ready(self.store)
+        return grouping.is_ready(self.store, inputs(self.store))
 
     def prepare(self, progress: Progress = silent) -> None:
-        """Embed the raw KCs, sketch their map, and cluster and score them at every k."""
+        """Embed the raw KCs, sketch their map, and cluster them at every k."""
         layouts.quick_layout(self.store, portion(progress, 0, 0.7))
-        grouping(self.store, inputs(self.store), progress=portion(progress, 0.7, 0.85))
-        k_scores.transfer_curve(self.store, portion(progress, 0.85, 1))
+        grouping(self.store, inputs(self.store), progress=portion(progress, 0.7, 1))
 
     def points(self) -> pd.DataFrame:
-        """One row for each raw KC. `set_aside` is the reason, or empty."""
+        """One row for each raw KC. `asks` is its question's title, and `set_aside` the reason or empty."""
         corpus = inputs(self.store).corpus
         texts = [(raw.question, raw.name, raw.description) for raw in corpus.raw_kcs]
         frame = pd.DataFrame(texts, columns=["question", "name", "description"], dtype=str)
         frame.insert(0, "raw_kc", corpus.ids)
-        return frame.assign(set_aside=pd.Series(corpus.aside, dtype=str))
+        asks = pd.Series([corpus.titles[row] for row in corpus.owners], dtype=str)
+        return frame.assign(asks=asks, set_aside=pd.Series(corpus.aside, dtype=str))
 
     def set_aside(self, raw_kc_ids: Iterable[int], aside: bool) -> None:
         """Leave raw KCs out of new clusterings, or bring them back."""
@@ -99,8 +96,14 @@ class Clusters:
     def model_at(self, k: int, *, keep: KCModel | None = None) -> KCModel:
         """An unsaved model of k KCs. The approved and edited KCs of `keep` are among them, as they were."""
         model = model_builder(self.store).model(int(k), keep)
-        reads_outcomes = self.settings.method != "paper" and k_scores.can_score(self.store)
-        return replace(model, shaped=model.shaped or reads_outcomes)
+        by_scores = k_scores.were_seen(self.store) and k != self.recommendation().k
+        return replace(model, shaped=model.shaped or by_scores)
+
+    def recommended_model(self, *, keep: KCModel | None = None) -> KCModel:
+        """The unsaved model at the recommended k. Beside kept KCs, a skill list's others stay whole."""
+        builder = model_builder(self.store)
+        model = builder.model(self.recommendation().k, keep, beside_kept=bool(builder.list_size))
+        return replace(model, recipe={**model.recipe, "k_choice": "list" if builder.list_size else "content"})
 
     def generate(
         self,
@@ -113,16 +116,13 @@ class Clusters:
         """Do whatever is missing, and save the model. k is a number, "auto", "silhouette" or "knee"."""
         if isinstance(k, str) and k != "auto" and k not in K_RULES:
             raise KcdashError(f'k must be a whole number, auto, silhouette or knee, not "{k}".')
-        self._check_name(name)
+        self.check_name(name)
         Extraction(self.store).ensure(portion(progress, 0, 0.3))
         self.prepare(portion(progress, 0.3, 1))
         if k == "auto":
-            advice = self.recommendation()
-            model = self.model_at(advice.k, keep=keep)
-            recipe = {**model.recipe, "k_choice": "transfer" if advice.from_students else "content"}
-            model = replace(model, recipe=recipe, shaped=model.shaped or k_scores.can_score(self.store))
+            model = self.recommended_model(keep=keep)
         elif isinstance(k, str):
-            model = self.model_at(self.silhouette_ks()[k], keep=keep)
+            model = model_builder(self.store).model(self.silhouette_ks()[k], keep)
             model = replace(model, recipe={**model.recipe, "k_choice": k})
         else:
             model = self.model_at(k, keep=keep)
@@ -131,19 +131,52 @@ class Clusters:
     def save(self, model: KCModel) -> KCModel:
         """Store a model. Only a generated one of the same name is replaced."""
         with self.store.write():
-            if name := self._check_name(model.name):
+            if name := self.check_name(model.name):
                 history.delete(self.store, name)  # its naming cannot be undone on other KCs
                 kc_models.save(self.store, model := replace(model, name=name))
                 return model
             return kc_models.add(self.store, model)
 
+    def can_refine(self) -> bool:
+        """Whether the course has students enough for `refine` to help."""
+        return answers_can_guide(self.store)
+
+    def refine(self, draft: str, name: str | None = None, *, progress: Progress = silent) -> KCModel:
+        """Save a second model, in which the drafting students' answers have changed some of a draft's tags.
+
+        Only the test students judge it. By default it is named after the draft.
+        """
+        name = " ".join((name or self._refined_name(draft)).split())
+        if name == draft:
+            raise KcdashError("A refined model needs a name of its own, so that the draft stays as it is.")
+        self.check_name(name)
+        model = refining.refined(self.store, kc_models.load(self.store, draft), progress)
+        return self.save(replace(model, name=name))
+
+    def _refined_name(self, draft: str) -> str:
+        """It takes the place of an earlier refinement, unless that has been edited since."""
+        return unused(
+            f"{draft} refined",
+            {one.name for one in kc_models.summaries(self.store) if one.origin != "generated"},
+        )
+
+    def changes(self, refined: str) -> list[refining.Change]:
+        """What refining changed: each item with its KCs in the draft and in the refined model."""
+        model = kc_models.load(self.store, refined)
+        draft = model.recipe.get("refined_from", "")
+        return (
+            refining.changes(self.store, kc_models.load(self.store, draft), model)
+            if kc_models.as_stored(self.store, draft)
+            else []
+        )
+
     def recommendation(self) -> Recommendation:
-        """The finest teachable k with nearly the most transfer, or else the silhouette's knee."""
+        """The size of the skill list, or else the silhouette's knee. It reads no answers."""
         return k_scores.recommendation(self.store)
 
-    def transfer_curve(self) -> pd.DataFrame:
+    def transfer_curve(self, progress: Progress = silent) -> pd.DataFrame:
         """`transfer`, `low` and `high` over `k`, on the drafting students. Empty without responses."""
-        rows = [(k, *point) for k, point in k_scores.transfer_curve(self.store).items()]
+        rows = [(k, *point) for k, point in k_scores.transfer_curve(self.store, progress).items()]
         return pd.DataFrame(rows, columns=["k", "transfer", "low", "high"])
 
     def transfer_lines(self) -> dict[str, float]:
@@ -171,16 +204,6 @@ class Clusters:
         found = k_errors.cross_validations(self.store, self.silhouette_ks()["bins"])
         return pd.DataFrame(found, columns=["k", "rmse_row", "rmse_student", "rmse_item"])
 
-    def question_vectors(self) -> tuple[list[str], np.ndarray]:
-        """Question ids, and a unit vector of each one's content."""
-        corpus = inputs(self.store).corpus
-        vectors = (
-            model_builder(self.store).grouping.questions
-            if len(corpus.active)
-            else embed(self.store, [text or NO_TEXT for text in corpus.texts])
-        )
-        return list(questions.load(self.store)), unit(vectors)
-
     def tag_new_items(self, model: KCModel) -> dict[int, tuple[int, ...]]:
         """For each item that the model has never seen, the approved or edited KCs that it fits, if any."""
         builder = model_builder(self.store)
@@ -196,19 +219,11 @@ class Clusters:
             raw_kcs,
             vectors,
             examples=[titles.get(raw.question, "") for raw in raw_kcs],
-            in_english=inputs(self.store).corpus.language == ENGLISH,
         )
         return namer.name(np.arange(len(raw_kcs)), np.zeros(len(raw_kcs), int), Names(taken))[0]
 
-    def name_with_model(self, model: KCModel, endpoint: Endpoint, progress: Progress = silent) -> KCModel:
-        """The model, unsaved, with new names for its topics and the KCs that are not approved or edited."""
-        from kcdash.drafting.naming.name_proposals import with_names
-        from kcdash.drafting.naming.namers import EndpointNamer
-
-        return with_names(self.store, model, EndpointNamer(endpoint), progress)
-
-    def _check_name(self, wanted: str) -> str | None:
-        """The name of the generated model that this one would replace."""
+    def check_name(self, wanted: str) -> str | None:
+        """The name of the generated model that one of this name would replace. It refuses any other's."""
         name = " ".join(wanted.split())
         origin = {summary.name: summary.origin for summary in kc_models.summaries(self.store)}.get(name)
         if origin not in (None, "generated") or name in baselines.NAMES:

@@ -1,4 +1,4 @@
-"""What a course gives to clustering, and the clusters that follow from it."""
+"""What a course gives to clustering, and the clusters that follow from it. Answers are no part of it."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,22 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from kcdash.content.format_words import is_about_format
 from kcdash.content.texts import languages, question_texts
 from kcdash.content.titles import question_titles
-from kcdash.drafting.clustering.aside import is_about_format
+from kcdash.domain.question import RawKC
+from kcdash.drafting.clustering.choice import finest_teachable
 from kcdash.drafting.clustering.corpus import Corpus
 from kcdash.drafting.clustering.methods import METHODS, Content, Grouping
 from kcdash.drafting.clustering.model_builder import ModelBuilder
 from kcdash.drafting.clustering.space import Space, content_space, is_quoted
-from kcdash.drafting.clustering.students import Answers
 from kcdash.drafting.extraction.extraction import Extraction
 from kcdash.embeddings.embeddings import Embeddings, embed
-from kcdash.embeddings.vectors import Indices
+from kcdash.embeddings.vectors import Indices, Vectors
 from kcdash.errors import KcdashError
-from kcdash.evaluation import cohorts
-from kcdash.evaluation.cohort import Cohort
-from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
-from kcdash.progress import Progress, portion
+from kcdash.progress import Progress, portion, silent
 from kcdash.store import items, questions, raw_kcs, settings
 from kcdash.store.cache import cached, stored
 from kcdash.store.database import Store
@@ -37,13 +35,11 @@ class Inputs(NamedTuple):
     corpus: Corpus
     method: str
     embedding_model: str
-    students: Cohort | None  # the drafting half, if the method reads answers
 
 
 def inputs(store: Store) -> Inputs:
     method = settings.load(store, "clustering", {}).get("method", "default")
-    students = cohorts.cohort(store, "drafting") if method == "default" else None
-    return Inputs(corpus(store), method, Embeddings(store).model, students)
+    return Inputs(corpus(store), method, Embeddings(store).model)
 
 
 @stored
@@ -51,9 +47,7 @@ def grouping(store: Store, given: Inputs, progress: Progress) -> Grouping:
     """The clusters at every k."""
     check(given.corpus)
     cluster, _ = METHODS[given.method]
-    vectors = content(store, given, portion(progress, 0, 0.8))
-    answers = drafting_answers(given.students, given.corpus) if given.students else None
-    return cluster(given.corpus, answers, vectors, portion(progress, 0.8, 1))
+    return cluster(given.corpus, content(store, given, portion(progress, 0, 0.8)), portion(progress, 0.8, 1))
 
 
 def content(store: Store, given: Inputs, progress: Progress) -> Content:
@@ -74,21 +68,33 @@ def _whole_space(store: Store, corpus: Corpus, model: str, progress: Progress) -
     return content_space(corpus, partial(embed, store, model=model, progress=progress), corpus.active)
 
 
-def drafting_answers(students: Cohort, corpus: Corpus) -> Answers | None:
-    """Their responses to the corpus's questions, or None if they are too few to show anything."""
-    responses = students.responses
-    items, rows = np.array(list(corpus.question_of.items())).T
-    question_of = np.full(responses.n_items, -1)
-    question_of[items] = rows
-    question = question_of[responses.item]
-    known = question >= 0
-    if len(np.unique(responses.student[known])) < FEWEST_STUDENTS or not np.ptp(responses.correct[known]):
-        return None
-    scopes = np.full((2, len(corpus.texts)), -1)
-    scopes[:, rows] = students.problems[items], students.groups[items]
-    return Answers(responses.student, question, students.base.residual, students.base.weight, scopes).only(
-        known
-    )
+def text_space(store: Store, progress: Progress = silent) -> Vectors:
+    """A unit vector for each question, from its own text and no raw KC."""
+    return _whole_space(store, *_texts_alone(store), progress=progress).questions
+
+
+def text_space_is_ready(store: Store) -> bool:
+    return _whole_space.is_ready(store, *_texts_alone(store))
+
+
+@cached
+def _texts_alone(store: Store) -> tuple[Corpus, str]:
+    return Corpus.of_texts(question_texts(store), next(iter(languages(store)))), Embeddings(store).model
+
+
+@cached
+def listed_raw_kcs(store: Store) -> dict[str, tuple[RawKC, ...]]:
+    """By question id, the raw KCs in use that are a skill list's. Empty if the course has no list.
+
+    A list's have topics. So few names on every question are a list too, where separate calls give hundreds.
+    """
+    in_use = raw_kcs.in_use(store)
+    if found := {key: entry.raw_kcs for key, entry in in_use.items() if entry.raw_kcs[0].topic is not None}:
+        return found
+    written = {key: entry.raw_kcs for key, entry in in_use.items() if entry.source != "builtin"}
+    names = {raw.name.casefold() for found in written.values() for raw in found}
+    covers_all = written.keys() >= set(questions.links(store).values())
+    return written if covers_all and 1 < len(names) <= finest_teachable(len(written), len(names)) else {}
 
 
 @cached
@@ -97,12 +103,13 @@ def model_builder(store: Store) -> ModelBuilder:
     recipe = {
         "method": given.method,
         "embedding": given.embedding_model,
-        "extraction": Extraction(store).recipe(),
+        "extraction": Extraction(store).recipe(listed_raw_kcs(store)),
+        "from_list": given.corpus.is_listed and given.method != "paper",
         "raw_kcs": len(given.corpus.raw_kcs),
         "set_aside": len(given.corpus.raw_kcs) - len(given.corpus.active),
     }
     return ModelBuilder(
-        given.corpus, grouping(store, given), by_frequency=given.method == "paper", recipe=recipe
+        given.corpus, grouping(store, given), as_in_paper=given.method == "paper", recipe=recipe
     )
 
 
@@ -125,12 +132,12 @@ def corpus(store: Store) -> Corpus:
 @cached
 def corpus_with(store: Store, choices: tuple[tuple[int, bool], ...]) -> Corpus:
     """`choices` pairs a raw KC's id with whether the user set it aside."""
-    known, extracted = questions.load(store), raw_kcs.load(store)
+    known, listed = questions.load(store), listed_raw_kcs(store)
+    extracted = listed or raw_kcs.load(store)
     row_of = {question: row for row, question in enumerate(known)}
     texts, titles = question_texts(store), question_titles(store)
     linked = items.load(store).dropna(subset="question")
-    places = linked.groupby("question").agg(unit=("unit", "first"), position=("position", "mean"))
-    places = places.reindex(list(known))
+    units = linked.groupby("question").unit.first().reindex(list(known))
     every = [raw for found in extracted.values() for raw in found]
     # An item whose question has nothing to read gets no KC, rather than a made-up one.
     linked = linked[linked.question.isin({key for key in known if texts[row_of[key]] or key in extracted})]
@@ -141,16 +148,20 @@ def corpus_with(store: Store, choices: tuple[tuple[int, bool], ...]) -> Corpus:
             aside.append(BY_YOU if chosen[raw.id] else "")
         elif raw.question not in asked:
             aside.append(NO_ITEM)
+        elif not listed and is_about_format(raw.name, texts[row_of[raw.question]]):
+            aside.append(ABOUT_FORMAT)
         else:
-            aside.append(ABOUT_FORMAT if is_about_format(raw.name, texts[row_of[raw.question]]) else "")
+            aside.append("")
+    tagged = {raw.question for raw, reason in zip(every, aside, strict=True) if not reason}
     return Corpus(
         texts=texts,
         titles=list(titles.values()),
         language=next(iter(languages(store))),
-        units=pd.factorize(places.unit)[0],
-        positions=places.position.to_numpy(np.float64),
+        units=pd.factorize(units)[0],
         question_of={item: row_of[question] for item, question in linked.question.items()},
         raw_kcs=every,
         owners=np.array([row_of[raw.question] for raw in every], int),
         aside=aside,
+        is_listed=bool(listed),
+        untagged=frozenset(linked.index[~linked.question.isin(tagged)].tolist() if listed else ()),
     )

@@ -17,6 +17,7 @@ ERROR_POINTS = 10
 
 def score_unseen(store: Store, progress: Progress) -> None:
     """Compute `unseen_curve` and `unseen_lines`."""
+    k_scores.note_seen(store)
     tasks = [*_points(store).values(), *_lines(store).values()]
     for done, tagged in enumerate(tasks):
         progress(done / len(tasks), "Scoring each size on unseen questions")
@@ -35,6 +36,7 @@ def unseen_lines(store: Store) -> dict[str, float]:
 
 def cross_validate(store: Store, ks: list[int], progress: Progress) -> None:
     """Compute `cross_validations`."""
+    k_scores.note_seen(store)
     for done, tagged in enumerate(points := k_scores.points(store, ks).values()):
         part = portion(progress, done / len(points), (done + 1) / len(points))
         stored_scores.figures(store, find_learner("afm"), tagged, progress=part)

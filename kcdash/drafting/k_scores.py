@@ -1,4 +1,4 @@
-"""Scores over k, and the k to recommend. Only the drafting students' answers count."""
+"""The k to recommend, which reads no answers, and scores over k on the drafting students."""
 
 from typing import NamedTuple, TypeVar
 
@@ -11,10 +11,9 @@ from kcdash.drafting.inputs import model_builder
 from kcdash.evaluation import baselines, cohorts
 from kcdash.evaluation.cohort import TaggedResponses
 from kcdash.evaluation.folds import parallel_map
-from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
 from kcdash.evaluation.transfer.estimate import Estimate
 from kcdash.progress import Progress, silent
-from kcdash.store import kc_models, responses
+from kcdash.store import kc_models, responses, settings
 from kcdash.store.cache import cached, stored
 from kcdash.store.database import Store
 
@@ -27,7 +26,6 @@ NEARLY_ALL = 0.99
 class Recommendation(NamedTuple):
     k: int
     reason: str
-    from_students: bool  # False if it rests on the questions' content alone
 
 
 @cached
@@ -38,15 +36,10 @@ def silhouette(store: Store) -> dict[int, float]:
     return {k: values[k - 1] for k in range(min(2, builder.max_k), builder.max_k + 1)}
 
 
-def finest_teachable(store: Store) -> int:
-    builder = model_builder(store)
-    return choice.finest_teachable(len(builder.corpus.asked), builder.max_k)
-
-
 def spread_of_ks(store: Store, points: int) -> list[int]:
-    """Evenly spaced on a log scale, with the ends of the range that may be recommended."""
-    ks, finest = list(silhouette(store)), finest_teachable(store)
-    return sorted({*choice.spread(ks[0], ks[-1], points), finest, choice.fewest_recommended(finest)})
+    """Evenly spaced on a log scale, with the recommended one."""
+    ks = list(silhouette(store))
+    return sorted({*choice.spread(ks[0], ks[-1], points), recommendation(store).k})
 
 
 def at_k(store: Store, k: int) -> TaggedResponses:
@@ -54,17 +47,6 @@ def at_k(store: Store, k: int) -> TaggedResponses:
     cohort, tags = cohorts.cohort(store, "drafting"), model_builder(store).tags(k)
     tagging = Tagging.from_sets(
         cohort.responses.item, [tags.get(item, ()) for item in range(cohort.responses.n_items)]
-    )
-    return TaggedResponses(cohort, tagging, tagging.covered)
-
-
-def cross_fitted(store: Store, k: int) -> TaggedResponses:
-    """The same, with each student's responses tagged by groups that their own answers did not shape."""
-    cohort, folds = cohorts.cohort(store, "drafting"), model_builder(store).held_out_tags(k)
-    answers = cohort.responses
-    tagging = Tagging.from_sets(
-        answers.student % len(folds) * answers.n_items + answers.item,
-        [tags.get(item, ()) for tags in folds for item in range(answers.n_items)],
     )
     return TaggedResponses(cohort, tagging, tagging.covered)
 
@@ -84,11 +66,18 @@ def transfer_curve(store: Store, progress: Progress = silent) -> dict[int, Estim
     """By k. Empty without responses."""
     if not can_score(store):
         return {}
+    note_seen(store)
     return _transfers(store, _curve_points(store), progress=progress)
 
 
-def curve_is_ready(store: Store) -> bool:
-    return not can_score(store) or _transfers.is_ready(store, _curve_points(store))
+def note_seen(store: Store) -> None:
+    """Once someone has seen scores over k, a k of their choice is shaped by the drafting students."""
+    if not were_seen(store):
+        settings.save(store, "scores over k were seen", True)
+
+
+def were_seen(store: Store) -> bool:
+    return settings.load(store, "scores over k were seen", False)
 
 
 def transfer_lines(store: Store) -> dict[str, Estimate]:
@@ -121,31 +110,16 @@ def lines(store: Store, *, with_baselines: bool) -> dict[str, TaggedResponses]:
 
 @cached
 def recommendation(store: Store) -> Recommendation:
-    finest = finest_teachable(store)
-    fewest = choice.fewest_recommended(finest)
-    curve = {k: point for k, point in transfer_curve(store).items() if fewest <= k <= finest}
-    students = cohorts.cohort(store, "drafting").responses.n_students
-    if curve and students >= FEWEST_STUDENTS:
-        if any(point.low > 0 for point in curve.values()):
-            k = choice.finest_near_peak({k: point.transfer for k, point in curve.items()})
-            reason = (
-                f"Between {fewest} and {finest} KCs, this is the finest model whose transfer among the "
-                "drafting students is near the highest."
-            )
-            return Recommendation(k, reason, True)
-        why = "no size shows clear transfer"
-    elif len(responses.load(store)):
-        why = "this course has too few responses to go by"
-    else:
-        why = "this course has no responses"
-    k = choice.knee({k: value for k, value in silhouette(store).items() if k <= finest})
-    reason = f"From the content alone, since {why}: past this, more KCs make the groups little clearer."
-    return Recommendation(k, reason, False)
+    builder = model_builder(store)
+    if builder.list_size:
+        return Recommendation(builder.list_size, "This is the skill list as it was written.")
+    k = choice.recommended(silhouette(store), len(builder.corpus.asked))
+    return Recommendation(k, "Past this, more KCs make the groups of questions little clearer.")
 
 
 @cached
 def _curve_points(store: Store) -> dict[int, TaggedResponses]:
-    return {k: cross_fitted(store, k) for k in spread_of_ks(store, TRANSFER_POINTS)}
+    return {k: at_k(store, k) for k in spread_of_ks(store, TRANSFER_POINTS)}
 
 
 @stored

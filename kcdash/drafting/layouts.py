@@ -25,10 +25,10 @@ def layout_if_ready(store: Store) -> np.ndarray | None:
 
 
 def _content(store: Store) -> Inputs:
-    """Content alone, so that setting a raw KC aside or adding responses moves no dot."""
+    """Content alone, so that setting a raw KC aside moves no dot."""
     given = inputs(store)
     check(given.corpus)
-    return given._replace(corpus=given.corpus.content_only, students=None)
+    return given._replace(corpus=given.corpus.content_only)
 
 
 @stored

@@ -39,7 +39,7 @@ class Client:
 
     def __init__(self, endpoint: Endpoint) -> None:
         if endpoint.lacks_key:
-            raise KcdashError("OpenAI needs an API key. Set OPENAI_API_KEY, or enter it on the Extract page.")
+            raise KcdashError("OpenAI needs an API key. Set OPENAI_API_KEY, or enter it in the app.")
         self.endpoint = endpoint
         self.sdk = openai.AsyncOpenAI(
             base_url=endpoint.base_url,

@@ -42,7 +42,7 @@ class Completions:
                 refused |= blamed
             else:
                 self._refused |= refused
-                return read_completion(request.key, completion, self.endpoint)
+                return read_completion(request.key, completion, self.endpoint, as_text=request.wants_text)
 
     def _fields(self, body: dict[str, Any], refused: set[str]) -> dict[str, Any]:
         fields = dict(body)

@@ -2,8 +2,10 @@
 
 import os
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -15,6 +17,7 @@ DEFAULT_CONCURRENCY = 8
 HIGHEST_CONCURRENCY = 64
 DEFAULT_TIMEOUT = 120
 LOCAL_TIMEOUT = 600  # a model on this computer is loaded first, and may have no GPU
+RECHECK_SECONDS = 5
 # A shorter key is a placeholder such as "ollama", and blanking it out would damage ordinary words.
 SHORTEST_SECRET = 8
 
@@ -66,7 +69,15 @@ class Endpoint:
     @property
     def destination(self) -> str:
         """Where requests go, in the words shown before anything is sent."""
-        return self.host + (" on this computer" if self.on_this_machine else "")
+        if not self.on_this_machine:
+            return self.host
+        match _forwards_to(self.base_url, self.model, int(time.monotonic() / RECHECK_SECONDS)):
+            case None:
+                return f"{self.host}, which does not answer now"
+            case "":
+                return f"{self.host} on this computer"
+            case remote:
+                return f"{remote}, off this computer, through Ollama at {self.host}"
 
     @property
     def lacks_key(self) -> bool:
@@ -88,6 +99,21 @@ class Endpoint:
         if len(self.key) >= SHORTEST_SECRET:
             text = text.replace(self.key, "[key]")
         return re.sub(r"\bsk-[\w-]*\*{3,}[\w-]*", "[key]", text)
+
+
+@lru_cache(maxsize=8)
+def _forwards_to(base_url: str, model: str, period: int) -> str | None:
+    """The host that runs one of Ollama's cloud models. Empty for any other model, and None with no answer."""
+    import httpx2
+
+    try:
+        address = f"{base_url.removesuffix('/v1')}/api/show"
+        remote = httpx2.post(address, json={"model": model}, timeout=2, trust_env=False).json()["remote_host"]
+    except httpx2.HTTPError:
+        return None
+    except (ValueError, LookupError, TypeError):
+        return ""
+    return urlsplit(str(remote)).hostname or str(remote or "")
 
 
 def clean_url(url: str) -> str:

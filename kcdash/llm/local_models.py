@@ -1,4 +1,4 @@
-"""The language models that can name KCs on this machine, and what each needs of it."""
+"""The language models that can run on this machine, and what each needs of it."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,17 +6,17 @@ from typing import NamedTuple
 import psutil
 
 
-class LocalModel(NamedTuple):
+class KnownModel(NamedTuple):
     title: str
     gigabytes: float  # of 16-bit weights, which is also the download
     cpu_seconds: float  # for one name, on one core that has bfloat16
 
 
-# The best first. docs/naming.md says how they were chosen.
+# The best first. docs/language-models.md says how they were chosen.
 MODELS = {
-    "ibm-granite/granite-3.3-2b-instruct": LocalModel("Granite 3.3 2B", 5.1, 7),
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct": LocalModel("SmolLM2 1.7B", 3.4, 4),
-    "HuggingFaceTB/SmolLM2-135M-Instruct": LocalModel("SmolLM2 135M, too small for real use", 0.3, 0.5),
+    "ibm-granite/granite-3.3-2b-instruct": KnownModel("Granite 3.3 2B", 5.1, 7),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": KnownModel("SmolLM2 1.7B", 3.4, 4),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": KnownModel("SmolLM2 135M, too small for real use", 0.3, 0.5),
 }
 *USEFUL_MODELS, SMALLEST_MODEL = MODELS
 WORKING_GIGABYTES = 1.5  # beside the weights
@@ -40,7 +40,7 @@ class Hardware(NamedTuple):
     def holds(self, weights: float) -> bool:
         return self.gigabytes_for(weights) <= USABLE_MEMORY * self.gigabytes
 
-    def seconds_for(self, model: LocalModel, names: int) -> float:
+    def seconds_for(self, model: KnownModel, names: int) -> float:
         if self.device != "cpu":
             return STARTING_SECONDS + names * GPU_SECONDS
         slowdown = FLOAT32_SLOWDOWN if self.dtype == "float32" else 1

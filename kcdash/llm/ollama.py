@@ -14,13 +14,16 @@ from kcdash.llm.trouble import Rejected
 
 GREETING = "Ollama is running"
 LARGER_CONTEXT = 16_384  # tokens, asked for only once a question has not fitted, since it takes memory
-TOO_LONG = "The question is too long for the model's context. Raise the context length in Ollama's settings."
+TOO_LONG = "The prompt is too long for the model's context. Raise the context length in Ollama's settings."
 
 
 class Ollama:
-    def __init__(self, client: Client, root: str, *, sees_pictures: bool) -> None:
+    def __init__(self, client: Client, root: str, details: dict[str, Any]) -> None:
+        """`details` is what `/api/show` says of the model."""
         self.client, self.endpoint, self.root = client, client.endpoint, root
-        self.sees_pictures = sees_pictures
+        capabilities = details.get("capabilities") or ()
+        self.sees_pictures = not capabilities or "vision" in capabilities
+        self._must_think = _must_think(details)
         self._context: dict[str, int] = {}  # kept once needed, as each change loads the model again
 
     async def ask(self, request: Request) -> Reply:
@@ -40,14 +43,14 @@ class Ollama:
 
     async def _chat(self, request: Request, messages: list[Any], context: dict[str, int]) -> Reply | None:
         """None if the question and its reply do not fit in the context."""
-        limit = request.reply_tokens(may_reason=False)
+        limit = request.reply_tokens(may_reason=self._must_think)
         body = {
             "model": self.endpoint.model,
             "messages": messages,
             "format": request.schema,
             "options": {"num_predict": limit, **context},
             "stream": False,
-            "think": False,
+            "think": "low" if self._must_think else False,
             "truncate": False,
             "shift": False,  # or the prompt's start would be dropped to make room for the reply
         }
@@ -66,7 +69,7 @@ class Ollama:
             "choices": [{"message": answer.get("message"), "finish_reason": ending}],
             "usage": {"prompt_tokens": answer.get("prompt_eval_count"), "completion_tokens": written},
         }
-        return read_completion(request.key, completion, self.endpoint)
+        return read_completion(request.key, completion, self.endpoint, as_text=request.wants_text)
 
 
 def connect(client: Client) -> Ollama | None:
@@ -89,8 +92,14 @@ def connect(client: Client) -> Ollama | None:
     except Rejected:
         return None
     details = client.finish(partial(client.post, f"{root}/api/show", {"model": endpoint.model}))
-    capabilities = details.get("capabilities") if isinstance(details, dict) else None
-    return Ollama(client, root, sees_pictures=not capabilities or "vision" in capabilities)
+    return Ollama(client, root, details if isinstance(details, dict) else {})
+
+
+def _must_think(details: dict[str, Any]) -> bool:
+    """GPT-OSS takes only a level of thinking. Newer releases of Ollama list the values that a model takes."""
+    if values := (details.get("thinking") or {}).get("values"):
+        return False not in values
+    return (details.get("details") or {}).get("family") == "gptoss"
 
 
 def _message(part: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from kcdash.content.format_words import is_about_format
 from kcdash.domain.question import RawKC
-from kcdash.drafting.clustering.aside import is_about_format
 from kcdash.drafting.clustering.naming import Namer, Names
 from kcdash.drafting.clustering.space import QUOTE
 

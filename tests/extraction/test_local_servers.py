@@ -87,3 +87,10 @@ def test_ollama_reads_a_long_question_whole(course, extract, ollama_url, monkeyp
 def test_a_question_that_cannot_fit_is_never_answered(extract, url, monkeypatch):
     monkeypatch.setattr(ollama, "LARGER_CONTEXT", CONTEXT)
     assert "context" in extract(url, story(40)).failures["q0"]
+
+
+def test_the_skill_list_is_drafted_to_the_end(course, ask, url, quick_encoder, monkeypatch):
+    ask(*QUESTIONS, "Why do leaves need light?", "What makes a neap tide?")
+    course.chatbot.ask(Endpoint(url, MODEL))
+    model = course.clusters.generate()
+    assert (model.recipe["extraction"], len(model.tags)) == ({"extractor": "list", "model": MODEL}, 4)

@@ -232,9 +232,10 @@ def test_the_command_shows_the_changes_and_applies_them(mine):
 
 def test_the_widget_shows_the_changes_before_it_applies_them(mine):
     def script(path):
+        from kcdash.ui.widgets.spreadsheet import show_spreadsheet
+
         from kcdash import Course
         from kcdash.ui.widgets.editing import Editor
-        from kcdash.ui.widgets.spreadsheet import show_spreadsheet
 
         show_spreadsheet(Editor.of(Course(path), "Mine"))
 

@@ -8,10 +8,9 @@ Curve = Mapping[int, float]  # by k, ascending
 
 UNSTABLE_UP_TO = 10  # the paper found the silhouette erratic up to this k
 BINS = 10
-NEAR_PEAK = 0.9
-FEWEST_RECOMMENDED = 10
-QUESTIONS_A_KC = 3  # on average, in the finest model that is recommended
-KCS_A_ROOT = 4  # times the square root of the questions, about as fine as experts go
+QUESTIONS_PER_KC = 3  # on average, in the finest model that is recommended
+# Times the square root of the number of questions, about as coarse and as fine as experts go.
+FEWEST_PER_ROOT, MOST_PER_ROOT = 0.9, 4
 
 
 def stable(silhouette: Curve) -> Curve:
@@ -40,21 +39,14 @@ def best_of_bins(curve: Curve) -> list[int]:
 
 def finest_teachable(n_questions: int, max_k: int) -> int:
     """The largest k to recommend. Past it, KCs are too many to teach."""
-    return min(max(min(n_questions // QUESTIONS_A_KC, round(KCS_A_ROOT * n_questions**0.5)), 2), max_k)
+    return min(max(min(n_questions // QUESTIONS_PER_KC, round(MOST_PER_ROOT * n_questions**0.5)), 2), max_k)
 
 
-def fewest_recommended(finest: int) -> int:
-    """The smallest k to recommend. Below it, KCs are units of the course more than skills."""
-    return min(FEWEST_RECOMMENDED, max(finest // 2, 2), finest)
-
-
-def finest_near_peak(curve: Curve) -> int:
-    """The largest k whose value is within a tenth of the highest. Finer KCs say more about what to teach.
-
-    Each value is first averaged with its two neighbours', since a lone spike is mostly noise.
-    """
-    smoothed = np.convolve(np.pad(list(curve.values()), 1, mode="edge"), [1, 2, 1], "valid")
-    return list(curve)[np.flatnonzero(smoothed >= NEAR_PEAK * smoothed.max())[-1]]
+def recommended(silhouette: Curve, n_questions: int) -> int:
+    """The silhouette's knee, among the sizes at which KCs are skills: neither whole units nor too many."""
+    finest = finest_teachable(n_questions, max(silhouette))
+    fewest = min(max(round(FEWEST_PER_ROOT * n_questions**0.5), 2), finest)
+    return knee({k: value for k, value in silhouette.items() if fewest <= k <= finest})
 
 
 def spread(low: int, high: int, count: int) -> list[int]:

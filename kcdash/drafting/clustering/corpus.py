@@ -19,19 +19,18 @@ class Corpus:
     titles: Sequence[str]
     language: str  # its ISO 639-1 code
     units: Indices  # each question's place in the hierarchy, as a number
-    positions: NDArray[np.float64]  # when students meet each question, from 0 to 1; NaN if none has
     question_of: Mapping[int, int]  # by item id
     raw_kcs: Sequence[RawKC]
     owners: Indices  # each raw KC's question
     aside: Sequence[str]  # why each raw KC is set aside, or ""
+    is_listed: bool = False  # whether the raw KCs are a skill list's, so that those of one name are one KC
+    untagged: frozenset[int] = frozenset()  # items that the list has no skill for, and that get no KC
 
     @classmethod
     def of_texts(cls, texts: Sequence[str], language: str) -> "Corpus":
         """Questions that have no items or raw KCs."""
         n = len(texts)
-        return cls(
-            texts, [""] * n, language, np.zeros(n, int), np.full(n, np.nan), {}, [], np.zeros(0, int), []
-        )
+        return cls(texts, [""] * n, language, np.zeros(n, int), {}, [], np.zeros(0, int), [])
 
     @cached_property
     def active(self) -> Indices:
@@ -44,6 +43,13 @@ class Corpus:
         return np.unique(np.fromiter(self.question_of.values(), int))
 
     @cached_property
+    def skills(self) -> Indices:
+        """For each raw KC that is not set aside, a number from 0 that is equal for those of one name."""
+        numbers: dict[str, int] = {}
+        names = (self.raw_kcs[row].name.casefold() for row in self.active)
+        return np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+
+    @cached_property
     def ids(self) -> NDArray[np.int64]:
         return np.array([raw.id for raw in self.raw_kcs], np.int64)
 
@@ -51,4 +57,7 @@ class Corpus:
     def content_only(self) -> "Corpus":
         """The questions' texts and their raw KCs, with nothing of items, students or what is set aside."""
         bare = Corpus.of_texts(self.texts, self.language)
-        return replace(bare, raw_kcs=self.raw_kcs, owners=self.owners, aside=[""] * len(self.raw_kcs))
+        none_aside = [""] * len(self.raw_kcs)
+        return replace(
+            bare, raw_kcs=self.raw_kcs, owners=self.owners, aside=none_aside, is_listed=self.is_listed
+        )

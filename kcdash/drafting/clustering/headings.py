@@ -1,7 +1,7 @@
 """Comparing names by their words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -11,8 +11,12 @@ STEM_LENGTH = 5
 LONGEST_HEADING = 3  # words
 FULLER = 0.3  # the share of a phrase's score with which a longer one takes its place
 TELLING = 0.25  # the lead, as a share of questions, from which a word tells a group from others
-LONGER = 2.0  # how much a heading of several words is preferred
-_LONE_NOUN = re.compile(r"\b(?:[Aa]n?|[Tt]he|\d+) ([a-z]{4,})\b(?! [a-z]{5})")
+LONGER = 1.0  # the power of its number of words by which a longer heading is preferred
+COVERED = 2 / 3  # the share of its questions that a name must cover
+MOST_PARTS = 3  # names or phrases in one label
+MORE = "…"  # ends a label that covers too few
+LONGEST_FORMULA = 24  # characters of a question that may stand in a name
+_PROSE = re.compile(rf"{language.LETTER}{{3}}")
 
 
 def varied(names: Iterable[str]) -> Iterator[str]:
@@ -39,34 +43,69 @@ def fullest(scores: Mapping[str, float]) -> list[str]:
     return kept
 
 
-def telling_words(texts: Sequence[str], others: Collection[str], name: str) -> list[str]:
-    """Nouns that the name lacks and that far more of `texts` have than of `others`, the best first."""
+def distinctions(texts: Sequence[str], others: Collection[str], name: str) -> Iterator[str]:
+    """A formula or word that sets these questions apart from others of the same name, the best first."""
+    texts = list(dict.fromkeys(texts))
+    yield from short_formulas(texts)
     ours, theirs = (
-        Counter(word for text in group for word in _rare_nouns(text)) for group in (texts, others)
+        Counter(word for text in group for word in _rare_words(text)) for group in (texts, others)
     )
     leads = {word: n / len(texts) - theirs[word] / max(len(others), 1) for word, n in ours.items()}
-    return [
-        word
-        for word, lead in Counter(leads).most_common()
-        if lead >= TELLING and ours[word] > 1 and not stems(word) <= stems(name)
-    ]
+    for word, lead in Counter(leads).most_common():
+        if lead >= TELLING and ours[word] >= min(2, len(texts)) and not stems(word) <= stems(name):
+            yield word
 
 
-def _rare_nouns(text: str) -> list[str]:
-    """Those in lower case that stand alone after an article or a number, which needs no tagger."""
-    words = dict.fromkeys(_LONE_NOUN.findall(text))
-    return [word for word in words if not language.is_everyday(word, language.ENGLISH)]
+def short_formulas(texts: Iterable[str]) -> list[str]:
+    """The questions that are so short and wordless that they show their form better than words would."""
+    bare = (text.removesuffix(" = ?") for text in texts)
+    return [text for text in bare if 0 < len(text) <= LONGEST_FORMULA and not _PROSE.search(text)]
 
 
-def shared_words(groups: Mapping[int, Sequence[str]]) -> dict[int, list[str]]:
-    """For each group of names, the runs of words that are common in it and rare in the others, best first."""
-    uses = {group: Counter(run for name in names for run in _runs(name)) for group, names in groups.items()}
-    everywhere = sum(uses.values(), Counter[str]())
+def _rare_words(text: str) -> list[str]:
+    """Those in lower case or in capitals, which leaves out the people in a story."""
+    words = dict.fromkeys(re.findall(r"\b(?:[a-z]{4,}|[A-Z]{3,})\b", text))
+    return [word for word in words if word.isupper() or not language.is_everyday(word, language.ENGLISH)]
+
+
+def covering(groups: Mapping[int, Sequence[Sequence[str]]]) -> dict[int, list[str]]:
+    """For each group, the few names or runs of their words that cover most of its questions, best first.
+
+    A group is given as each question's names. A question is covered if those hold all the words. What is
+    common in the group and rare in the others comes first.
+    """
+    said = {group: [stems(" ".join(names)) for names in questions] for group, questions in groups.items()}
+    holders: dict[str, set[tuple[int, int]]] = defaultdict(set)
+    for group, wordings in said.items():
+        for place, words in enumerate(wordings):
+            for word in words:
+                holders[word].add((group, place))
     found = {}
-    for group, own in uses.items():
-        scores = {run: n * n / everywhere[run] * (LONGER if " " in run else 1) for run, n in own.items()}
-        found[group] = [run[0].upper() + run[1:] for run, _ in Counter(scores).most_common()]
+    for group, questions in groups.items():
+        options = dict.fromkeys(one for names in questions for name in names for one in (name, *_runs(name)))
+        covers = {
+            one: set.intersection(*map(holders.__getitem__, stems(one))) for one in options if stems(one)
+        }
+        left, chosen = {(group, place) for place in range(len(questions))}, list[str]()
+        while covers and len(chosen) < MOST_PARTS and len(left) > (1 - COVERED) * len(questions):
+            worth = {
+                one: len(hit & left) ** 2 / len(hit) * min(len(one.split()), LONGEST_HEADING) ** LONGER
+                for one, hit in covers.items()
+            }
+            chosen.append(best := max(worth, key=worth.__getitem__))
+            left -= covers.pop(best)
+        found[group] = chosen + [MORE] * (len(left) > (1 - COVERED) * len(questions))
     return found
+
+
+def lowered(phrase: str) -> str:
+    """The phrase without its first capital, unless that is an acronym's or a possessive's such as Ohm's."""
+    first, space, rest = phrase.partition(" ")
+    return (
+        f"{first.lower()}{space}{rest}"
+        if first.replace("-", "").isalpha() and first[1:].islower()
+        else phrase
+    )
 
 
 @lru_cache(maxsize=50_000)

@@ -1,15 +1,15 @@
-"""The two ways to cluster a course: this project's and the paper's."""
+"""The two ways to cluster a course: this project's and the paper's. Neither reads any answer."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.drafting.clustering.corpus import Corpus
-from kcdash.drafting.clustering.space import NO_TEXT, Space, is_quoted, neighbour_graph, reduced
-from kcdash.drafting.clustering.students import Answers, pair_evidence, partners, set_together
-from kcdash.drafting.clustering.sweep import Sweep, sweep, sweep_labels
+from kcdash.drafting.clustering.skill_sweep import skill_labels
+from kcdash.drafting.clustering.space import NO_TEXT, Space, is_quoted, reduced
+from kcdash.drafting.clustering.sweep import measured, sweep
 from kcdash.drafting.clustering.topics import topic_space
 from kcdash.drafting.clustering.views import Embed
 from kcdash.embeddings.vectors import (
@@ -17,16 +17,12 @@ from kcdash.embeddings.vectors import (
     Vectors,
     centred,
     dots,
-    first_of_each,
     group_sums,
     nearest,
     unit,
 )
-from kcdash.progress import Progress, portion
+from kcdash.progress import Progress
 
-Result = TypeVar("Result")
-
-FOLDS = 3
 # A raw KC leaves its question's KC when its cosine with another question is higher by this much.
 CLEARLY_NEARER = 0.25
 USUAL_MAX_K, LARGEST_MAX_K = 200, 500
@@ -46,9 +42,6 @@ class Grouping(NamedTuple):
     labels: NDArray[np.int16]  # by number of clusters less one, and point
     silhouette: NDArray[np.float64]
     inertia: NDArray[np.float64]
-    # Labels by fold, from the students outside it. Student n is in fold n % folds. Groups flatter the
-    # students who shaped them, and more so the finer they are, so k is chosen on these.
-    held_out: NDArray[np.int16]
     main_points: Indices  # by question: the point whose cluster is its main KC
     raw_points: Indices  # by raw KC that is not set aside: the point whose cluster it joins
     places: Vectors  # by question: where it lies for the sake of topics; no columns if there are to be none
@@ -56,46 +49,30 @@ class Grouping(NamedTuple):
     raw_kcs: Vectors
 
 
-def default_method(corpus: Corpus, answers: Answers | None, content: Content, progress: Progress) -> Grouping:
-    """Cluster the questions by their content and by the drafting students' answers."""
+def default_method(corpus: Corpus, content: Content, progress: Progress) -> Grouping:
+    """Keep a skill list as it is, or else cluster the questions by their content."""
     space = content.space(corpus.active)
+    if corpus.is_listed:
+        return _through_the_list(corpus, space, progress)
     used = np.union1d(corpus.asked, corpus.owners[corpus.active])
-    if answers is None:
-        found = sweep(space.questions[used], _max_k(corpus), progress=progress)
-        held_out = found.labels[None]
-    else:
-        among_used = answers._replace(
-            question=np.searchsorted(used, answers.question), scopes=answers.scopes[:, used]
-        )
-        found, held_out = _sweeps(
-            space.questions[used], corpus.units[used], among_used, _max_k(corpus), progress
-        )
+    found = sweep(space.questions[used], _max_k(corpus), progress=progress)
     main_points = np.zeros(len(corpus.texts), int)
     main_points[used] = np.arange(len(used))
-    places = topic_space(corpus, space.questions)
     homes = _homes(space, corpus, corpus.active, used)
-    return Grouping(*found, held_out, main_points, main_points[homes], places, *space)
+    return Grouping(*found, main_points, main_points[homes], topic_space(corpus, space.questions), *space)
 
 
-def _sweeps(
-    content: Vectors, units: Indices, answers: Answers, max_k: int, progress: Progress
-) -> tuple[Sweep, NDArray[np.int16]]:
-    """The clusters that all these students give, and the labels that they give without each fold."""
-    max_k = min(max_k, len(np.unique(first_of_each(content))))
-    near, neighbours = partners(content), neighbour_graph(content)
-
-    def with_answers(cluster: Callable[..., Result], group: Answers, turn: int) -> Result:
-        vectors = unit(np.hstack([content, set_together(group, neighbours)]))
-        part = portion(progress, turn / (FOLDS + 1), (turn + 1) / (FOLDS + 1))
-        return cluster(vectors, max_k, evidence=pair_evidence(group, near, units), progress=part)
-
-    found = with_answers(sweep, answers, 0)
-    held_out = [
-        with_answers(sweep_labels, answers.only(answers.student % FOLDS != fold), 1 + fold)
-        for fold in range(FOLDS)
-    ]
-    finest = min(map(len, [found.labels, *held_out]))
-    return Sweep._make(part[:finest] for part in found), np.stack([labels[:finest] for labels in held_out])
+def _through_the_list(corpus: Corpus, space: Space, progress: Progress) -> Grouping:
+    """Each tag is a point, so a question keeps its further skills at every size."""
+    active, skills = corpus.active, corpus.skills
+    vectors = _beside_questions(space, corpus.owners)[active]
+    first_uses = active[np.unique(skills, return_index=True)[1]]
+    topics = np.unique(
+        [(corpus.raw_kcs[row].topic or "").casefold() for row in first_uses], return_inverse=True
+    )
+    found = measured(vectors, skill_labels(vectors, skills, topics[1], _max_k(corpus)), progress)
+    no_places = np.zeros((len(corpus.texts), 0), np.float32)
+    return Grouping(*found, _first_raw_kcs(corpus)[1], np.arange(len(active)), no_places, *space)
 
 
 def default_map(corpus: Corpus, content: Content) -> Vectors:
@@ -105,27 +82,28 @@ def default_map(corpus: Corpus, content: Content) -> Vectors:
     """
     every = np.arange(len(corpus.raw_kcs))
     space = content.space(every)
-    homes = _homes(space, corpus, every, np.arange(len(corpus.texts)))
-    return unit(np.add(unit(space.questions)[homes], unit(space.raw_kcs) / 2, dtype=np.float32))
+    if corpus.is_listed:
+        return _beside_questions(space, corpus.owners)
+    return _beside_questions(space, _homes(space, corpus, every, np.arange(len(corpus.texts))), share=0.5)
 
 
-def paper_method(corpus: Corpus, answers: Answers | None, content: Content, progress: Progress) -> Grouping:
-    """Cluster the raw KCs' descriptions by k-means. A question's main KC is that of its first raw KC.
+def _beside_questions(space: Space, questions: Indices, share: float = 1) -> Vectors:
+    """Each raw KC's place: that of one of the questions, and this much of its own."""
+    return unit(np.add(unit(space.questions)[questions], share * unit(space.raw_kcs), dtype=np.float32))
 
-    The students' answers play no part.
-    """
+
+def paper_method(corpus: Corpus, content: Content, progress: Progress) -> Grouping:
+    """Cluster the raw KCs' descriptions by k-means. A question's main KC is that of its first raw KC."""
     vectors, active, n = paper_map(corpus, content), corpus.active, len(corpus.texts)
     found = sweep(vectors[active], _max_k(corpus), progress=progress)
     questions = unit(group_sums(vectors, corpus.owners[active], n, active))
-    main_points = np.zeros(n, int)
-    described, first = np.unique(corpus.owners[active], return_index=True)
-    main_points[described] = first
+    described, main_points = _first_raw_kcs(corpus)
     if len(bare := np.setdiff1d(corpus.asked, described)):
         questions[bare] = content.embed([corpus.texts[row] or NO_TEXT for row in bare])
         main_points[bare] = nearest(questions[bare], vectors[active])
     space = reduced(centred(questions), centred(vectors))
     no_topics = np.zeros((n, 0), np.float32)
-    return Grouping(*found, found.labels[None], main_points, np.arange(len(active)), no_topics, *space)
+    return Grouping(*found, main_points, np.arange(len(active)), no_topics, *space)
 
 
 def paper_map(corpus: Corpus, content: Content) -> Vectors:
@@ -134,6 +112,14 @@ def paper_map(corpus: Corpus, content: Content) -> Vectors:
 
 
 METHODS = {"default": (default_method, default_map), "paper": (paper_method, paper_map)}
+
+
+def _first_raw_kcs(corpus: Corpus) -> tuple[Indices, Indices]:
+    """The questions that have a raw KC in use, and for every question the place of its first among those."""
+    main_points = np.zeros(len(corpus.texts), int)
+    described, first = np.unique(corpus.owners[corpus.active], return_index=True)
+    main_points[described] = first
+    return described, main_points
 
 
 def _max_k(corpus: Corpus) -> int:

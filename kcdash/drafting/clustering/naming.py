@@ -1,46 +1,63 @@
-"""Names and descriptions for groups of raw KCs."""
+"""Labels for groups of raw KCs: the few key phrases or names that cover their questions."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, groupby
 
 import numpy as np
 
+from kcdash import language
 from kcdash.domain.question import RawKC
-from kcdash.drafting.clustering.headings import shared_words, stems, telling_words, varied
-from kcdash.drafting.clustering.phrase_names import Options, PhraseNamer
+from kcdash.drafting.clustering.headings import (
+    MOST_PARTS,
+    covering,
+    distinctions,
+    fullest,
+    lowered,
+    stems,
+    varied,
+)
 from kcdash.drafting.clustering.space import is_quoted
 from kcdash.embeddings.vectors import Indices, Vectors, dots, group_sums, unit
-from kcdash.language import LETTER
 from kcdash.words import shorten, unused
 
 Naming = tuple[str, str]  # a name and a description
 
 LONGEST_NAME = 120
-SHORTLIST = 12
+LONGEST_LABEL = 56  # characters of key words, which then fit on a line of the list
+SHORTLIST, DESCRIBED = 12, 5  # names that compete for a label, and that its description lists
 # Raises a member's likeness to its group, so that one central member outvotes two at the edge.
 SHARPNESS = 2
 NEXT_PHRASE = 0.75  # the vote of a question's key phrase, as a share of that of the one before it
-TOPIC_WORDS = 5
-LONGEST_FORMULA, QUOTED = 24, 48  # characters of a question, in a name
+PARTNER = 0.06  # the share of the first phrase's score with which another joins it
 
 
 class Names:
     """Hands out names that differ from each other by more than case, word order or a plural."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._taken = set(map(_wording, taken))
+        self._exact = set(taken)
+        self._taken = set(map(_wording, self._exact))
 
     def claim(self, wanted: str, others: Iterable[str] = ()) -> str:
         """The wanted name, or else the first of the others that is free. It is numbered only if none is."""
         name = next((one for one in map(tidy, chain([wanted], others)) if one not in self), None)
         name = name or unused(tidy(wanted), self)
+        return self.claim_exactly(name)
+
+    def claim_exactly(self, wanted: str) -> str:
+        """The wanted name, unless that very one is taken. A skill list's own names may be much alike."""
+        self._exact.add(name := unused(wanted, self._exact))
         self._taken.add(_wording(name))
         return name
 
     def __contains__(self, name: object) -> bool:
         return _wording(str(name)) in self._taken
+
+
+def _is_full_name(phrase: str) -> bool:
+    return " " in phrase and phrase.istitle()
 
 
 def _wording(name: str) -> tuple[str, ...]:
@@ -61,11 +78,12 @@ class Namer:
         vectors: Vectors | None,
         *,
         examples: Sequence[str] = (),
-        in_english: bool = True,
     ) -> None:
         """`vectors` (raw KCs, d) says where each raw KC lies, and `examples` what its question asks."""
         self._raw_kcs, self._examples = raw_kcs, examples or [""] * len(raw_kcs)
-        self._phrases = PhraseNamer(self._examples, in_english=in_english)
+        # A word that the questions never write in lower case, though in mid-sentence, is someone's name.
+        words = set(re.findall(r"(?<=[a-z,] )\w[\w'’]+", "\n".join(dict.fromkeys(self._examples))))
+        self._proper_names = {word for word in words if word.lower() not in words}
         ranks = [rank for _, own in groupby(raw_kcs, lambda raw: raw.question) for rank, _ in enumerate(own)]
         quoted = list(map(is_quoted, raw_kcs))
         self._weights = np.where(quoted, NEXT_PHRASE ** np.array(ranks), 1)
@@ -79,72 +97,75 @@ class Namer:
         self._uses = np.bincount(self._codes)
 
     def name(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
-        """Raw KC `rows[i]` is in `groups[i]`. Groups that want one name each add what sets them apart."""
+        """Raw KC `rows[i]` is in `groups[i]`. Groups that want one label each add what sets them apart."""
         shortlists = self._shortlists(rows, groups)
-        options = {group: self._options(shortlist) for group, shortlist in shortlists.items()}
+        members = {group: rows[groups == group].tolist() for group in shortlists}
+        written = {
+            group: [[self._names[row] for row in own] for _, own in groupby(found, self._question_of)]
+            for group, found in members.items()
+            if self._vectors is not None and not is_quoted(self._raw_kcs[next(iter(shortlists[group]))])
+        }
+        parts = covering(written)
+        wishes = {
+            group: self._joined(parts.get(group) or self._best(shortlist))
+            for group, shortlist in shortlists.items()
+        }
         rivals = defaultdict(list)
-        for group, own in options.items():
-            rivals[stems(own.wish)].append(group)
+        for group, wish in wishes.items():
+            rivals[stems(wish)].append(group)
         found = {}
         for group, shortlist in shortlists.items():
-            others = [one for one in rivals[stems(options[group].wish)] if one != group]
-            contested = others if self._vectors is not None else []
-            choices = self._choices(group, contested, options, rows, groups)
-            name = names.claim(next(choices), choices)
-            found[group] = name, self._description(name, shortlist)
+            theirs = [
+                row for other in rivals[stems(wishes[group])] if other != group for row in members[other]
+            ]
+            choices = self._choices(
+                wishes[group], members[group], theirs if self._vectors is not None else []
+            )
+            varying = list(varied(self._names[row] for row in shortlist))[:DESCRIBED]
+            is_plain = self._vectors is None or (group in parts and len(varying) == 1)
+            description = self._raw_kcs[next(iter(shortlist))].description
+            lead = "It includes" if group in parts else "Key words"
+            found[group] = (
+                names.claim(next(choices), choices),
+                description if is_plain else f"{lead}: {'; '.join(varying)}.",
+            )
         return found
 
-    def name_topics(self, rows: Indices, groups: Indices, names: Names) -> dict[int, Naming]:
-        """No one raw KC is broad enough for a topic, so it is named after words that its raw KCs share."""
-        shortlists, found = self._shortlists(rows, groups), {}
-        members = {group: [self._names[row] for row in rows[groups == group]] for group in shortlists}
-        for group, (first, *headings) in shared_words(members).items():
-            others = islice((other for other in headings if stems(other).isdisjoint(stems(first))), 3)
-            pairs = [pair for other in others if (pair := self._phrases.join(first, other))]
-            wanted = pairs[0] if pairs and len(pairs[0].split()) <= TOPIC_WORDS else first
-            parts = islice(varied(self._names[row] for row in shortlists[group]), 4)
-            found[group] = names.claim(wanted, [first, *pairs]), f"It includes: {'; '.join(parts)}."
-        return found
+    def _question_of(self, row: int) -> str:
+        return self._raw_kcs[row].question
 
-    def _options(self, shortlist: dict[int, float]) -> Options:
-        """Bare phrases may be joined to make a name. One that was written as a name stands alone."""
+    def _best(self, shortlist: dict[int, float]) -> list[str]:
+        """A group's leading key phrases, or its most frequent name."""
         scores = {self._names[row]: score for row, score in shortlist.items()}
-        if self._vectors is not None and is_quoted(self._raw_kcs[next(iter(shortlist))]):
-            return self._phrases.options(scores)
-        name, *others = varied(scores)
-        bare = shorten(name, LONGEST_NAME // 2)
-        return Options(name, [f"{bare} ({self._phrases.lowered(other)})" for other in others[:2]], [])
+        if self._vectors is None:
+            return list(scores)[:1]
+        first, *others = fullest(scores)
+        # A word such as "value" or "miles" adds little.
+        technical = (other for other in others if not language.is_everyday(other, language.ENGLISH))
+        partners = [other for other in technical if scores[other] >= PARTNER * max(scores.values())]
+        parts = list(varied([first, *partners]))[:MOST_PARTS]
+        return [
+            part for n, part in enumerate(parts) if not n or len(", ".join(parts[: n + 1])) <= LONGEST_LABEL
+        ]
 
-    def _description(self, name: str, shortlist: dict[int, float]) -> str:
-        description = self._raw_kcs[next(iter(shortlist))].description
-        _, *others = varied(self._names[row] for row in shortlist)
-        if not (others := [other for other in others if not stems(other) <= stems(name)]):
-            return description
-        ended = re.sub(r"(?<=[\w)])$", ".", description)
-        return f"{ended} Also covers: {'; '.join(others[:2])}.".lstrip()
+    def _joined(self, parts: Sequence[str]) -> str:
+        first, *others = parts
+        rest = (
+            one if one.split()[0] in self._proper_names or _is_full_name(one) else lowered(one)
+            for one in others
+        )
+        return ", ".join([first[0].upper() + first[1:], *rest])
 
-    def _choices(
-        self, group: int, rivals: list[int], options: Mapping[int, Options], rows: Indices, groups: Indices
-    ) -> Iterator[str]:
-        """The names that a group could take, the best first. `rivals` are the other groups with its wish."""
-        wish, narrower, weaker = options[group]
-        if rivals:
-            claimed = {stems(one.wish) for one in options.values()}
-            claimed |= {stems(name) for rival in rivals for name in options[rival].narrower[:2]}
-            yield from (name for name in narrower if stems(name) not in claimed)
-        else:
+    def _choices(self, wish: str, own: Sequence[int], rivals: Sequence[int]) -> Iterator[str]:
+        """The labels that a group could take, the best first. `rivals` are of other groups with its wish."""
+        if not rivals:
             yield wish
-        own, bare = rows[groups == group], shorten(wish, LONGEST_NAME // 2)
-        # Those that bear the name's own words show best what it means.
-        fitting = sorted(own, key=lambda row: not stems(self._names[row]) <= stems(wish))
-        asked = list(dict.fromkeys(self._examples[row].removesuffix(" = ?") for row in fitting))
-        yield from (f"{bare}, as in {text}" for text in asked if _is_formula(text))
-        yield from (wish, *narrower, *weaker)
-        theirs = {self._examples[row] for row in rows[np.isin(groups, rivals)]}
-        yield from (f"{bare}: {word}" for word in telling_words(asked, theirs, wish)[:2])
-        yield from (f"{bare}, as in “{shorten(text, QUOTED)}”" for text in sorted(asked, key=len) if text)
-        yield from (f"{bare}, as in “…{text[-QUOTED:]}”" for text in asked if len(text) > QUOTED)
-        yield from (f"{bare} (question {self._raw_kcs[row].question})" for row in own)
+        bare, theirs = shorten(wish, LONGEST_NAME // 2), {self._examples[row] for row in rivals}
+        yield from (
+            f"{bare}: {one}" for one in distinctions([self._examples[row] for row in own], theirs, wish)
+        )
+        yield wish
+        yield from (f"{bare} (group {number})" for number in count(2))
 
     def _shortlists(self, rows: Indices, groups: Indices) -> dict[int, dict[int, float]]:
         """Each group's best names, as scores by the row of the most central bearer. The surest is first."""
@@ -171,8 +192,3 @@ class Namer:
         centres = unit(group_sums(self._vectors, group, group.max() + 1, rows))
         likeness = np.maximum(dots(self._vectors[rows], centres[group]), 0)
         return self._weights[rows] * likeness ** self._sharpness[rows]
-
-
-def _is_formula(text: str) -> bool:
-    """Whether a question is so short and wordless that it shows its form better than words would."""
-    return 0 < len(text) <= LONGEST_FORMULA and not re.search(rf"{LETTER}{{3}}", text)

@@ -1,13 +1,13 @@
 """Which objective each question tests, judged from the objectives' wording before any tag is known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kcdash.drafting.clustering.corpus import Corpus
 from kcdash.drafting.clustering.space import NO_TEXT, content_space, neighbour_graph
-from kcdash.drafting.clustering.students import Answers, set_together
 from kcdash.drafting.clustering.views import Embed
 from kcdash.embeddings.vectors import Indices, Vectors, centred, unit
 
@@ -20,6 +20,9 @@ CONTRAST = 3  # log odds for a standard deviation of similarity
 EVENNESS, BALANCING_STEPS = 0.6, 20  # 1 would give every objective the same number of questions
 # A question fits no objective when its best match is below this share of what the best tenth reach.
 WEAK_MATCH = 0.3
+# An objective may have no question if its two best match it less than this share of what most others reach.
+WEAK_OBJECTIVE = 0.7
+REFUTATIONS = 2  # answers against an objective, with none for it, after which it is not proposed
 ONE_KC = 0.5  # the mean cosine from which questions that fit no objective are drafted as one KC
 
 
@@ -35,11 +38,9 @@ class QuestionSpace(NamedTuple):
         return unit(np.hstack([(1 - OWN_MEANING) ** 0.5 * self.places, OWN_MEANING**0.5 * self.meanings]))
 
 
-def question_space(corpus: Corpus, answers: Answers | None, embed: Embed) -> QuestionSpace:
-    """Questions lie together for their content, and for being set to the same students."""
+def question_space(corpus: Corpus, embed: Embed) -> QuestionSpace:
+    """Questions lie together for their content, as in a draft."""
     places = unit(content_space(corpus, embed, corpus.active).questions)
-    if answers is not None:
-        places = unit(np.hstack([places, set_together(answers, neighbour_graph(places))]))
     return QuestionSpace(places, centred(embed([text or NO_TEXT for text in corpus.texts])))
 
 
@@ -61,6 +62,30 @@ def prior(space: QuestionSpace, texts: Sequence[str], objectives: Sequence[str],
     chances = _balanced(softmax(CONTRAST * smoothed(similarity).astype(np.float64), axis=1))
     match = smoothed(cosines).max(axis=1)
     return np.column_stack([chances, match < WEAK_MATCH * np.quantile(match, 0.9)]).astype(np.float32)
+
+
+def weakly_matched(texts: Sequence[str], objectives: Sequence[str], embed: Embed) -> NDArray[np.bool_]:
+    """Which objectives (k,) are unlike every question, both in meaning and in spelling."""
+
+    def is_weak(cosines: Vectors) -> NDArray[np.bool_]:
+        best = np.sort(cosines, axis=0)[-2:].mean(axis=0)
+        return best < WEAK_OBJECTIVE * np.quantile(best, 0.75)
+
+    meanings = embed([text or NO_TEXT for text in texts]) @ embed(objectives).T
+    return is_weak(meanings) & is_weak(_shared_spelling(texts, objectives))
+
+
+def untested(
+    weak: NDArray[np.bool_], chances: Vectors, known: Mapping[int, Sequence[int]]
+) -> NDArray[np.bool_]:
+    """Which objectives (k,) no question seems to test. `chances` (n, k) is the prior.
+
+    One answer for an objective outweighs a weak match, and any number against it.
+    """
+    refutations = np.bincount(chances[list(known)].argmax(axis=1), minlength=len(weak))
+    found = weak | (refutations >= REFUTATIONS)
+    found[[column for columns in known.values() for column in columns]] = False
+    return found if not found.all() else ~found
 
 
 def group_misfits(places: Vectors) -> Indices:

@@ -1,32 +1,17 @@
-"""Clusters that can be merged and refined, at a cost that follows what changed.
-
-They minimise inertia less the weighted evidence between the pairs of points that share a cluster.
-"""
-
-from typing import TYPE_CHECKING
+"""Points in clusters, kept up to date through Lloyd steps and merges."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.embeddings.vectors import Indices, Vectors, dots, group_sums
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 LLOYD_STEPS = 10
-# A nat of evidence is worth this many times a point's mean squared distance from its centre, so answers
-# decide between clusters that content hardly tells apart and cannot break up tight ones. It is divided by the
-# root of the mean cluster size, since each further question of a KC tells less about a student's skill.
-NAT = 3.5
-REWEIGH = 1.1  # the factor of change in that weight at which every point is judged again
 
 
 class Partition:
     """`labels` (n,) starts from those of a sample of the rows of `vectors` (n, d)."""
 
-    def __init__(
-        self, vectors: Vectors, sample: Indices, sample_labels: Indices, evidence: "csr_array | None"
-    ) -> None:
+    def __init__(self, vectors: Vectors, sample: Indices, sample_labels: Indices) -> None:
         n, k = len(vectors), sample_labels.max() + 1
         self._vectors, self._columns, self._points = vectors, np.ascontiguousarray(vectors.T), np.arange(n)
         self._total = np.einsum("ij,ij->", vectors, vectors, dtype=np.float64)
@@ -39,22 +24,10 @@ class Partition:
         self._centres = self._sums / self._sizes[:, None]
         # The clusters that changed since points last chose among them, and since the last merge.
         self._moved, self._unpriced = np.ones(k, bool), np.ones(k, bool)
-        # For each pair of clusters: the inertia that merging them adds, and the evidence between them.
-        self._ward, self._between = np.full((k, k), np.inf, np.float32), np.zeros((k, k), np.float32)
-        self._evidence, self._weight = evidence, 0.0
-        if evidence is not None:
-            from scipy.sparse import csr_array
-
-            members = csr_array((np.ones(n, np.float32), (self.labels, self._points)))
-            self._to_points = (members @ evidence).toarray()  # (k, n): summed over each cluster's members
+        self._ward = np.full((k, k), np.inf, np.float32)  # the inertia that merging each pair adds
 
     def settle(self) -> None:
         """Take Lloyd steps until no point moves."""
-        if self._evidence is not None:
-            n, k = len(self.labels), np.count_nonzero(self._sizes)
-            weight = NAT * self.inertia() / n / np.sqrt(n / k)
-            if not self._weight / REWEIGH <= weight <= self._weight * REWEIGH:
-                self._weight, self._moved[:] = float(weight), True
         for _ in range(LLOYD_STEPS):
             rows, targets = self._wanted_moves()
             if not len(rows):
@@ -64,8 +37,7 @@ class Partition:
     def merge_cheapest(self) -> int:
         """Join the two clusters that cost least, and return the smaller one's label."""
         self._price_merges()
-        cost = self._ward - self._weight * self._between if self._weight else self._ward
-        smaller, larger = sorted(divmod(cost.argmin(), len(cost)), key=self._sizes.__getitem__)
+        smaller, larger = sorted(divmod(self._ward.argmin(), len(self._ward)), key=self._sizes.__getitem__)
         rows = np.flatnonzero(self.labels == smaller)
         self._move(rows, np.full(len(rows), larger))
         self._ward[smaller] = self._ward[:, smaller] = np.inf
@@ -76,7 +48,7 @@ class Partition:
         return max(self._total - np.vdot(self._sums, self._centres), 0.0)
 
     def _price_merges(self) -> None:
-        """Bring `_ward` and `_between` up to date for the clusters that have changed."""
+        """Bring `_ward` up to date for the clusters that have changed."""
         changed = np.flatnonzero(self._unpriced & (self._sizes > 0))
         self._unpriced[:] = False
         lengths, inverse = np.vecdot(self._centres, self._centres), 1 / np.maximum(self._sizes, 1)
@@ -84,17 +56,11 @@ class Partition:
         ward = squared / (inverse[changed, None] + inverse)
         ward[:, self._sizes == 0] = ward[np.arange(len(changed)), changed] = np.inf
         self._ward[changed], self._ward[:, changed] = ward, ward.T
-        if self._evidence is not None:
-            for cluster in changed:
-                between = np.bincount(self.labels, self._to_points[cluster], len(self._sizes))
-                self._between[cluster] = self._between[:, cluster] = between
 
     def _wanted_moves(self) -> tuple[Indices, Indices]:
         k, changed = len(self._sizes), np.flatnonzero(self._moved & (self._sizes > 0))
         self._moved[:] = False
         fresh = self._closeness_to(self._centres[changed])
-        if self._weight:
-            fresh += self._weight / 2 * self._to_points[changed]
         self._closeness[changed] = fresh
         # Any other point was already at its nearest centre, and none has come nearer.
         own = self._closeness[self.labels, self._points]
@@ -103,10 +69,6 @@ class Partition:
         sources, targets = self.labels[rows], alive[self._closeness[alive[:, None], rows].argmax(axis=0)]
         moves = sources != targets
         rows, sources, targets = rows[moves], sources[moves], targets[moves]
-        if self._weight and len(rows) > 1:
-            # Two points that each want the other's company would swap for ever, so only one of them goes.
-            moves = (sources > targets) | ~np.isin(targets * k + sources, sources * k + targets)
-            rows, sources, targets = rows[moves], sources[moves], targets[moves]
         while True:  # no cluster may lose all its points
             after = self._sizes + np.bincount(targets, minlength=k) - np.bincount(sources, minlength=k)
             if (moves := after[sources] > 0).all():
@@ -122,11 +84,6 @@ class Partition:
         self._centres[touched] = np.where(sizes, self._sums[touched] / np.maximum(sizes, 1), 0)
         self._moved[touched] = self._unpriced[touched] = True
         self.labels[rows] = targets
-        if (evidence := self._evidence) is not None:
-            for row, source, target in zip(rows.tolist(), sources.tolist(), targets.tolist(), strict=True):
-                span = slice(evidence.indptr[row], evidence.indptr[row + 1])
-                self._to_points[source][evidence.indices[span]] -= evidence.data[span]
-                self._to_points[target][evidence.indices[span]] += evidence.data[span]
 
     def _closeness_to(self, centres: NDArray[np.floating]) -> Vectors:
         """x·c - |c|² / 2 for each centre c and point x, as (centres, n). It is largest for the nearest."""

@@ -4,17 +4,14 @@ Ward's method gives the finest partition. Each coarser one merges the cheapest p
 takes Lloyd steps from there.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.drafting.clustering.partition import Partition, membership_changes
-from kcdash.embeddings.vectors import Indices, Vectors, distances, first_of_each
+from kcdash.embeddings.vectors import Indices, Vectors, distances, dots, first_of_each, group_sums
 from kcdash.progress import Progress, portion, silent
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 # Ward's method and the silhouette need every pair of points, so above this they use a sample.
 SAMPLE_SIZE = 4000
@@ -28,28 +25,26 @@ class Sweep(NamedTuple):
     inertia: NDArray[np.float64]  # (max_k,), the sum of squared distances from points to their centres
 
 
-def sweep(
-    vectors: Vectors,
-    max_k: int,
-    *,
-    evidence: "csr_array | None" = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Sweep:
-    """Cluster the rows of (n, d) into 1 to `max_k` groups, or as many as there are distinct rows.
-
-    `evidence` is symmetric, (n, n), and says in nats how much likelier it is that two rows belong together.
-    """
+def sweep(vectors: Vectors, max_k: int, *, seed: int = 0, progress: Progress = silent) -> Sweep:
+    """Cluster the rows of (n, d) into 1 to `max_k` groups, or as many as there are distinct rows."""
     sample, between = _sampled_distances(vectors, seed)
-    labels, inertia = _coarsen(vectors, sample, between, max_k, evidence, portion(progress, 0, 0.8))
+    labels, inertia = _coarsen(vectors, sample, between, max_k, portion(progress, 0, 0.8))
     return Sweep(labels, _silhouettes(between, labels[:, sample], portion(progress, 0.8, 1)), inertia)
 
 
-def sweep_labels(
-    vectors: Vectors, max_k: int, *, evidence: "csr_array | None" = None, progress: Progress = silent
-) -> NDArray[np.int16]:
+def sweep_labels(vectors: Vectors, max_k: int) -> NDArray[np.int16]:
     """The `labels` of `sweep`, without the cost of its silhouettes."""
-    return _coarsen(vectors, *_sampled_distances(vectors, 0), max_k, evidence, progress)[0]
+    return _coarsen(vectors, *_sampled_distances(vectors, 0), max_k, silent)[0]
+
+
+def measured(vectors: Vectors, labels: NDArray[np.int16], progress: Progress = silent) -> Sweep:
+    """A sweep of labels (max_k, n) that were found another way, each below max_k."""
+    sample, between = _sampled_distances(vectors, 0)
+    total, inertia = np.einsum("ij,ij->", vectors, vectors, dtype=np.float64), []
+    for row in labels:
+        sums, sizes = group_sums(vectors, row, len(labels)), np.bincount(row, minlength=len(labels))
+        inertia.append(max(total - (dots(sums, sums) / np.maximum(sizes, 1)).sum(), 0))
+    return Sweep(labels, _silhouettes(between, labels[:, sample], progress), np.array(inertia))
 
 
 def _sampled_distances(vectors: Vectors, seed: int) -> tuple[Indices, Vectors]:
@@ -58,17 +53,12 @@ def _sampled_distances(vectors: Vectors, seed: int) -> tuple[Indices, Vectors]:
 
 
 def _coarsen(
-    vectors: Vectors,
-    sample: Indices,
-    between: Vectors,
-    max_k: int,
-    evidence: "csr_array | None",
-    progress: Progress,
+    vectors: Vectors, sample: Indices, between: Vectors, max_k: int, progress: Progress
 ) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
     """The labels and the inertia at each k."""
     progress(0, "Grouping raw KCs")
     max_k = min(max_k, len(np.unique(first_of_each(vectors[sample]))))
-    partition = Partition(vectors, sample, _ward_cut(between, max_k), evidence)
+    partition = Partition(vectors, sample, _ward_cut(between, max_k))
     labels = np.empty((max_k, len(vectors)), np.int16)
     inertia = np.empty(max_k)
     label_of = np.zeros(max_k, np.int16)

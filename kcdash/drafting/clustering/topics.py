@@ -1,4 +1,4 @@
-"""Topics: folders of KCs that are alike in content and lie near each other in the course."""
+"""Topics: folders of KCs that are alike in content and belong to the same units of the course."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,13 +7,10 @@ import numpy as np
 
 from kcdash.drafting.clustering.corpus import Corpus
 from kcdash.drafting.clustering.sweep import sweep_labels
-from kcdash.embeddings.vectors import Vectors, nearest, unit
+from kcdash.embeddings.vectors import Vectors, unit
 
 KCS_A_TOPIC = 3  # at the least, on average
-# What counts toward a topic beside a question's own content, which counts 1: that of the questions met within
-# a share of the course, its position from 0 to 1, and its unit.
-NEARBY = 0.05
-SURROUNDINGS, POSITION, UNIT = 0.75, 0.5, 0.75
+UNIT = 0.75  # what a question's unit counts toward its topic, where its content counts 1
 
 
 def group_kcs(places: Vectors, questions_of: Mapping[int, Sequence[int]]) -> dict[int, int]:
@@ -30,25 +27,6 @@ def group_kcs(places: Vectors, questions_of: Mapping[int, Sequence[int]]) -> dic
 
 
 def topic_space(corpus: Corpus, content: Vectors) -> Vectors:
-    """A row for each question: its content and, where known, its place in the course."""
-    content, positions = unit(content), corpus.positions.copy()
+    """A row for each question: its content and its unit."""
     units = np.unique(corpus.units, return_inverse=True)[1]
-    met = np.isfinite(positions)
-    if not met.any() and not units.any():
-        return content
-    in_unit = np.eye(units.max() + 1, dtype=np.float32)[units]
-    if met.any():
-        likeness = np.hstack([content, in_unit])
-        positions[~met] = positions[met][nearest(likeness[~met], likeness[met])]
-    positions = np.nan_to_num(positions)
-    nearby = _window_means(content, 2 * units + positions)
-    parts = [content, SURROUNDINGS * nearby, POSITION * positions[:, None], UNIT * in_unit]
-    return np.hstack(parts, dtype=np.float32)
-
-
-def _window_means(vectors: Vectors, places: np.ndarray) -> Vectors:
-    order = np.argsort(places, kind="stable")
-    totals = np.cumsum(np.vstack([np.zeros(vectors.shape[1]), vectors[order]]), axis=0)
-    first = np.searchsorted(places[order], places - NEARBY, "left")
-    last = np.searchsorted(places[order], places + NEARBY, "right")
-    return (totals[last] - totals[first]) / (last - first)[:, None]
+    return np.hstack([unit(content), UNIT * np.eye(units.max() + 1, dtype=np.float32)[units]])

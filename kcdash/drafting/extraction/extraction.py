@@ -2,14 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
-from kcdash.content.titles import question_titles
 from kcdash.domain.question import RawKC
 from kcdash.drafting.extraction.language_model import LanguageModel, transcribe_first
 from kcdash.drafting.extraction.prompts import DEFAULT_PROMPT, Prompt
@@ -30,10 +27,11 @@ SOURCE_NAMES: dict[Extractor, str] = {
     "openai": "a language model",
     "chatbot": "a chatbot",
     "file": "a file",
+    "list": "the skill list",
 }
 UNREADABLE = (
     "The questions have no words or formulas that tell them apart, so no KCs were drafted. Add their text in "
-    "a question table, type what their pictures say on the Items page, or use a language model that sees "
+    "a question table, type what their pictures say on the Questions page, or use a language model that sees "
     "pictures."
 )
 
@@ -44,7 +42,6 @@ class Status(NamedTuple):
     in_use: Counter[Extractor]  # questions by the source of their raw KCs
     spare: Counter[Extractor]  # questions for which a source's raw KCs are kept, but not in use
     outdated: list[str]  # questions that have changed since their raw KCs were paid for or imported
-    commonest: list[tuple[str, int]]  # names, with the number of questions that have each
 
     @property
     def missing(self) -> int:
@@ -70,17 +67,14 @@ class Extraction:
     def raw_kcs(self) -> dict[str, tuple[RawKC, ...]]:
         return raw_kcs.load(self.store)
 
-    def table(self) -> pa.Table:
-        """One row for each raw KC."""
-        return _table(self.store)
-
     def raw_kc_lines(self) -> Iterator[str]:
         """The raw-KC file, each line with its line break."""
         return (format_line(*line) for line in self.raw_kcs().items())
 
-    def recipe(self) -> dict[str, Any]:
-        """How most of the raw KCs in use were made: the extractor, with any model and prompt."""
-        recipes = Counter(entry.recipe for entry in raw_kcs.in_use(self.store).values())
+    def recipe(self, among: Collection[str] = ()) -> dict[str, Any]:
+        """How most raw KCs of these questions, or of all, were made: the extractor, any model and prompt."""
+        in_use = raw_kcs.in_use(self.store)
+        recipes = Counter(in_use[question].recipe for question in among or in_use)
         return json.loads(recipes.most_common(1)[0][0]) if recipes else {}
 
     def run_builtin(self, progress: Progress = silent) -> None:
@@ -159,9 +153,6 @@ class Extraction:
 @cached
 def _status(store: Store) -> Status:
     in_use = raw_kcs.in_use(store)
-    names = Counter(
-        name for entry in in_use.values() for name in dict.fromkeys(kc.name for kc in entry.raw_kcs)
-    )
     current = Counter(entry.source for entry in in_use.values())
     return Status(
         questions=len(questions.load(store)),
@@ -169,23 +160,6 @@ def _status(store: Store) -> Status:
         in_use=current,
         spare=Counter(entry.source for entry in raw_kcs.entries(store) if not entry.outdated) - current,
         outdated=[entry.question for entry in _outdated(store)],
-        commonest=names.most_common(12),
-    )
-
-
-@cached
-def _table(store: Store) -> pa.Table:
-    every = [kc for kcs in raw_kcs.load(store).values() for kc in kcs]
-    titles = question_titles(store)
-    return pa.Table.from_pylist(
-        [
-            {
-                "Raw KC": kc.name,
-                "Question": titles.get(kc.question) or kc.question,
-                "Description": kc.description,
-            }
-            for kc in every
-        ]
     )
 
 

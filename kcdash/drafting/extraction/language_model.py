@@ -1,17 +1,17 @@
 """Raw KCs from a language model. Each reply is stored at once and never bought again."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
 from kcdash.content.content import Content
 from kcdash.content.pictures import Pictures
 from kcdash.domain.question import Question, RawKC
+from kcdash.drafting.extraction.plan import Plan
 from kcdash.drafting.extraction.prompts import Prompt, question_request
 from kcdash.errors import KcdashError
 from kcdash.llm.endpoint import Endpoint
-from kcdash.llm.plan import Plan
 from kcdash.llm.requests import CUT_OFF, Request
 from kcdash.progress import Progress, portion, silent
 from kcdash.store import questions, raw_kcs, replies, settings
@@ -21,8 +21,19 @@ QUEUE_SHARE = 0.8  # of an account's limit on queued tokens, since ours are only
 
 
 class LanguageModel:
-    def __init__(self, store: Store, endpoint: Endpoint, prompt: Prompt, *, unmatched: bool = False) -> None:
-        self.store, self.endpoint, self.prompt, self.unmatched = store, endpoint, prompt, unmatched
+    """The paper's extraction: a request for each question, or for those whose ids are in `only`."""
+
+    def __init__(
+        self,
+        store: Store,
+        endpoint: Endpoint,
+        prompt: Prompt,
+        *,
+        unmatched: bool = False,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self.store, self.endpoint, self.prompt = store, endpoint, prompt
+        self.unmatched, self.only = unmatched, only
 
     def including_unmatched(self) -> "LanguageModel":
         """The same model, which also asks about the questions that match no item."""
@@ -62,6 +73,13 @@ class LanguageModel:
                 settings.save(self.store, self._batch_tokens_setting, None)
         finally:
             self.use_answers()
+
+    def run_if_able(self, progress: Progress = silent) -> None:
+        """`run`, unless the model fails on a first question with a picture, as one without vision does."""
+        first = [request for request in self.plan().to_send if request.images][:1]
+        self._ask(first, portion(progress, 0, 0))
+        if not any(replies.load(self.store)[request.key].failure for request in first):
+            self.run(progress)
 
     def send_batch(self, progress: Progress = silent) -> None:
         """Send the plan's next batch at half price. `collect_batches` fetches the answers later."""
@@ -135,8 +153,11 @@ class LanguageModel:
 
     def _requests(self) -> dict[str, Request]:
         media = partial(questions.media, self.store)
-        known = questions.load(self.store)
-        return {name: question_request(known[name], self.prompt, self.endpoint, media) for name in known}
+        return {
+            name: question_request(question, self.prompt, self.endpoint, media)
+            for name, question in questions.load(self.store).items()
+            if self.only is None or name in self.only
+        }
 
     def _unanswered(self, requests: Sequence[Request]) -> list[Request]:
         stored = replies.load(self.store)

@@ -1,11 +1,9 @@
-"""Raw KCs without a language model: the course's own terms that best fit each question and those like it."""
+"""Raw KCs without a language model: each question's own terms, ranked by how the course uses them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kcdash import language
 from kcdash.content.question_titles import find_titles
@@ -20,11 +18,9 @@ from kcdash.drafting.key_phrases.terms import Term, find_terms
 from kcdash.words import shorten
 
 MOST_KCS = 3
-# The share of the first term's score that a further one needs, if the question uses it and if it does not.
-OWN_SHARE, BORROWED_SHARE = 0.04, 0.3
+FURTHER = 0.04  # the share of the first term's score that a further one needs
 FULLER = 0.15  # and with which a longer phrase takes the place of one that it holds
 WEAKEST = 0.05  # the share of an incidental term's score below which another is no stand-in for it
-BORROWING_STEPS = 3  # how far a question with no term of substance looks for one, in neighbours of neighbours
 QUOTE_LENGTH = 160
 
 
@@ -60,27 +56,21 @@ def _best_terms(texts: Sequence[str], terms: Sequence[Term], embed: Embed, spoke
         return [[] for _ in texts]
     graph = neighbour_graph(content_space(Corpus.of_texts(texts, spoken), embed, np.zeros(0, int)).questions)
     ranked = rank_terms(texts, terms, graph, embed, spoken)
-    chosen = [_choose(candidates, row) for row, candidates in enumerate(ranked)]
-    for _ in range(BORROWING_STEPS):
-        chosen = [names or _borrow(chosen, graph, row) for row, names in enumerate(chosen)]
-    return [
-        names or [one.term.name for one in found[:1]] for names, found in zip(chosen, ranked, strict=True)
-    ]
+    return [_choose(found) or [one.term.name for one in found[:1]] for found in ranked]
 
 
-def _choose(candidates: Sequence[Candidate], row: int) -> list[str]:
-    """The best term for question `row`, and then others that recur in the course and say something new."""
+def _choose(candidates: Sequence[Candidate]) -> list[str]:
+    """A question's best term, and then others that recur in the course and say something new."""
     sound = [
         one for one in candidates if not one.is_incidental and one.score >= WEAKEST * candidates[0].score
     ]
     chosen = [one.term.name for one in sound[:1]]
     for term, score, is_prop, _ in sound[1:]:
-        is_own = row in term.weights
-        if is_prop or score < (OWN_SHARE if is_own else BORROWED_SHARE) * sound[0].score:
+        if is_prop or score < FURTHER * sound[0].score:
             continue
         recurs = term.is_task or len(term.weights) > 1
         parts = [place for place, name in enumerate(chosen) if _is_part(name, term.name)]
-        if len(parts) == 1 and is_own and recurs and score >= FULLER * sound[0].score:
+        if len(parts) == 1 and recurs and score >= FULLER * sound[0].score:
             chosen[parts[0]] = term.name  # "Lowest common multiple" in place of "Multiples"
         elif not parts and not any(_is_part(term.name, name) for name in chosen):
             chosen.append(term.name)
@@ -89,13 +79,3 @@ def _choose(candidates: Sequence[Candidate], row: int) -> list[str]:
 
 def _is_part(name: str, other: str) -> bool:
     return name.casefold().removesuffix("s") in other.casefold()
-
-
-def _borrow(chosen: Sequence[list[str]], graph: csr_array, row: int) -> list[str]:
-    """The term that most of the question's neighbours put first, if any has one."""
-    votes: dict[str, float] = {}
-    neighbours = slice(*graph.indptr[row : row + 2])
-    for other, weight in zip(graph.indices[neighbours], graph.data[neighbours], strict=True):
-        for name in chosen[other][:1]:
-            votes[name] = votes.get(name, 0) + weight
-    return [name for name, _ in Counter(votes).most_common(1)]

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from kcdash import language
-
 ARTICLE = "ART"  # a tag of our own, since Penn Treebank's DT also covers "that" and "all"
 LONGEST_ABBREVIATION = 4  # letters
 
@@ -49,16 +47,3 @@ def command(sentence: str) -> str:
     # Many verbs are listed as nouns, but no noun stands right before an article, a formula or "out".
     before_object = not rest or rest[0][1] == "DT" or not re.match(r"(?!out\b)[A-Za-z]{2}", rest[0][0])
     return opening[1].capitalize() if first in ("VB", "VBP") or (first == "NN" and before_object) else ""
-
-
-def gerund(verb: str) -> str:
-    """The spelling with -ing that English uses most, such as "Solving" or "Plotting"."""
-    forms = f"{verb.removesuffix('e')}ing", f"{verb}ing", f"{verb}{verb[-1]}ing"
-    return max(forms, key=lambda form: language.frequency(form, language.ENGLISH))
-
-
-def plural(phrase: str) -> str:
-    from textblob.en.inflect import pluralize
-
-    *modifiers, noun = phrase.split()
-    return " ".join([*modifiers, noun if noun.endswith("s") else pluralize(noun, classical=False)])

@@ -79,16 +79,15 @@ def rank_terms(
 
 
 def _shortlists(terms: Sequence[Term], priors: np.ndarray, graph: csr_array) -> list[dict[int, float]]:
-    """Each question's best supported terms, by index. A story that names no concept takes its neighbours'."""
+    """Each question's best supported terms, by index: those that it uses, and its neighbours too."""
     rows, columns, weights = zip(
         *((row, column, weight) for column, term in enumerate(terms) for row, weight in term.weights.items()),
         strict=True,
     )
     uses = csr_array((weights, (rows, columns)), shape=(graph.shape[0], len(terms)))
-    nearby, is_task = graph @ uses, np.array([term.is_task for term in terms])
+    nearby = (graph @ uses).multiply(uses.sign())
     # A concept's questions are each other's neighbours, where those of "diagram" are all over the course.
     together = uses.multiply(nearby).sum(axis=0) / uses.power(2).sum(axis=0)
-    nearby = nearby.multiply(~is_task) + nearby.multiply(uses.multiply(is_task))  # notation is never borrowed
     support = csr_array(OWN_USE * uses + (1 - OWN_USE) * nearby).sqrt()
     scores = csr_array(support.multiply(priors * np.sqrt(together + 0.05)))
     scores.eliminate_zeros()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from kcdash.content.sentences import Wording, split_sentences
 from kcdash.domain.question import Question, plain_text
 from kcdash.drafting.clustering.views import SHARING
-from kcdash.drafting.extraction.tasks import find_tasks
+from kcdash.drafting.key_phrases.formula_tasks import find_tasks
 from kcdash.drafting.key_phrases.phrases import Phrase, find_phrases, label_words
 
 # How much a sentence says about what is tested, by where it stands.

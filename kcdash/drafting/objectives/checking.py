@@ -15,8 +15,8 @@ from kcdash.drafting.clustering.objectives import group_misfits
 from kcdash.drafting.clusters import Clusters
 from kcdash.drafting.extraction.extraction import Extraction
 from kcdash.drafting.objectives import proposing
-from kcdash.drafting.objectives.choosing import Choosing
 from kcdash.drafting.objectives.proposing import Proposing
+from kcdash.drafting.skill_lists.model_tagging import ModelTagging
 from kcdash.errors import KcdashError
 from kcdash.llm.endpoint import Endpoint
 from kcdash.progress import Progress, portion, silent
@@ -39,6 +39,21 @@ class DraftKC(NamedTuple):
     name: str
     description: str
     questions: dict[str, str]  # titles, by id
+
+
+class Choosing(NamedTuple):
+    """A model's tagging with the endpoint that is to do it."""
+
+    tagging: ModelTagging
+    endpoint: Endpoint
+
+    def sentence(self) -> str:
+        """What will be sent, to whom, and at what cost."""
+        return self.tagging.needs(self.endpoint)
+
+    def run(self, progress: Progress = silent) -> KCModel:
+        self.tagging.ask(self.endpoint, progress)
+        return self.tagging.model
 
 
 class Checking:
@@ -127,7 +142,7 @@ class Checking:
         Extraction(self.store).ensure(portion(progress, 0, 0.7))
         proposing.prepare(self.store, self.wordings, portion(progress, 0.7, 0.9))
         groups = defaultdict(list)
-        for row, group in zip(rows, group_misfits(proposing.space(self.store)[0].places[rows]), strict=True):
+        for row, group in zip(rows, group_misfits(proposing.space(self.store).places[rows]), strict=True):
             groups[group].append(row)
         raw_kcs, taken = Extraction(self.store).raw_kcs(), [kc.name for kc in self.model.kcs.values()]
         drafts = []
@@ -151,8 +166,8 @@ class Checking:
         return self._save(model, f"Added {names} for questions that fit no other")
 
     def choosing(self, endpoint: Endpoint) -> Choosing:
-        """Have a language model choose among each unchecked question's likeliest KCs."""
-        return Choosing(self._now, endpoint)
+        """Have a language model tag the unchecked questions."""
+        return Choosing(ModelTagging(self.store, self.model.name), endpoint)
 
     @property
     def _now(self) -> Proposing:

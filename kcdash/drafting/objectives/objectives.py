@@ -10,6 +10,7 @@ from kcdash.curation.studio import Conflict, Studio, with_edits
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.objectives import proposing
 from kcdash.drafting.objectives.checking import Checking
+from kcdash.embeddings.embeddings import embed
 from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
 from kcdash.importing.files.single_file import single_file
@@ -20,6 +21,7 @@ from kcdash.store.database import Store
 from kcdash.words import count, shorten, unused
 
 MOST_OBJECTIVES = 1000
+REWORDING = 0.7  # the cosine from which two names are one objective
 
 
 class Objectives:
@@ -45,6 +47,9 @@ class Objectives:
         listed = self._listing(before, wanted)
         tagged = proposing.Proposing(self.store, proposing.with_new_items(self.store, listed)).tagged()
         summary = f"Proposed tags from {count(len(wanted), 'objective')}"
+        for kc in before.kcs.keys() & listed.kcs.keys():
+            if (old := before.kcs[kc].name) != (new := listed.kcs[kc].name):
+                summary += f"; “{old}” is now “{new}”"
         with self.store.write():
             if self._start(name) != before:
                 raise Conflict(f"“{name}” was changed in another tab or program. Try again.", name)
@@ -78,7 +83,10 @@ class Objectives:
 
     def _listing(self, model: KCModel, wanted: list[Objective]) -> KCModel:
         ids, names = {kc.name: kc_id for kc_id, kc in model.kcs.items()}, {one.name for one in wanted}
-        changes: list[edits.Edit] = [
+        reworded = self._reworded([name for name in ids if name not in names], sorted(names - ids.keys()))
+        ids = {reworded.get(name, name): kc for name, kc in ids.items()}
+        changes: list[edits.Edit] = [edits.Rename(ids[name], name) for name in reworded.values()]
+        changes += [
             edits.Describe(ids[name], description) if name in ids else edits.Create(name, description)
             for name, description in wanted
             if name not in ids or description
@@ -90,6 +98,16 @@ class Objectives:
         ]
         listed, _ = with_edits(self.store, model, changes)
         return replace(listed, from_objectives=True)
+
+    def _reworded(self, gone: list[str], new: list[str]) -> dict[str, str]:
+        """The new name of each objective that has gone only because it was put in other words."""
+        if not gone or not new:
+            return {}
+        from scipy.optimize import linear_sum_assignment
+
+        cosines = embed(self.store, gone) @ embed(self.store, new).T
+        pairs = zip(*linear_sum_assignment(cosines, maximize=True), strict=True)
+        return {gone[old]: new[one] for old, one in pairs if cosines[old, one] >= REWORDING}
 
 
 def _as_kcs(objectives: Iterable[Objective]) -> list[Objective]:

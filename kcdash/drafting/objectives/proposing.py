@@ -1,6 +1,7 @@
 """What the tagger proposes for a KC model's unchecked items. Its checked items are the examples."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -12,19 +13,16 @@ from kcdash.drafting.clustering.corpus import Corpus
 from kcdash.drafting.clustering.objectives import QuestionSpace
 from kcdash.drafting.clustering.tagger import Proposals, Tagger, known_questions
 from kcdash.drafting.extraction.language_model import transcribe_first
-from kcdash.drafting.inputs import corpus, drafting_answers
+from kcdash.drafting.inputs import corpus
 from kcdash.embeddings.embeddings import Embeddings, embed
+from kcdash.embeddings.vectors import Indices
 from kcdash.errors import KcdashError
-from kcdash.evaluation import cohorts
-from kcdash.evaluation.cohort import Cohort
 from kcdash.progress import Progress, portion, silent
-from kcdash.store import questions, settings
 from kcdash.store.cache import cached, stored
 from kcdash.store.database import Store
 
 Wordings = tuple[str, ...]  # of a model's KCs, in the order of their ids
 
-CHOICE_WEIGHT = 0.75  # of such a choice, beside the guess from the KCs' wording
 NOTHING_TO_READ = "No item is matched to a question with text, so there is nothing to tag."
 
 
@@ -49,7 +47,7 @@ def prepare(store: Store, kcs: Wordings, progress: Progress = silent) -> None:
     progress = transcribe_first(store, progress)
     _stored_space(store, *_inputs(store), progress=portion(progress, 0, 0.9))
     embed(store, kcs, progress=portion(progress, 0.9, 1))
-    _tagger(store, kcs, "", ())
+    _tagger(store, kcs)
 
 
 class Proposing:
@@ -68,53 +66,54 @@ class Proposing:
     def tagger(self) -> Tagger:
         if not self.kcs:
             raise KcdashError(f"“{self.model.name}” has no KC to tag questions with.")
-        choices = self.model.choices
-        return _tagger(self.store, wordings(self.model), choices, tuple(self.kcs) if choices else ())
+        return _tagger(self.store, wordings(self.model))
 
     @cached_property
     def proposals(self) -> Proposals:
-        return self.tagger.propose(self.known, self.rows)
+        return self.propose(self.known, self.rows)
+
+    def propose(self, known: Mapping[int, Sequence[int]], rows: Indices) -> Proposals:
+        """The tagger's proposals. An objective that seems untested never comes first, so it is a gap."""
+        found = self.tagger.propose(known, rows)
+        weak = _weakly_matched(self.store, wordings(self.model))
+        untested = objectives.untested(weak, self.tagger.prior[:, :-1], known)
+        below_the_best = np.nextafter(found.scores[:, ~untested].max(axis=1, keepdims=True), -np.inf)
+        scores = np.where(untested, np.minimum(found.scores, below_the_best), found.scores)
+        return found._replace(scores=scores)
 
     def tagged(self) -> KCModel:
-        """The model with the first choice on each unchecked item."""
+        """The model with the first choice on each unchecked item, and no KC on one that seems to fit none."""
         if not len(self.rows):
             return self.model
-        tags = dict(self.model.tags)
-        for row, best in zip(self.rows.tolist(), self.proposals.scores.argmax(axis=1).tolist(), strict=True):
-            tags |= dict.fromkeys(self.unchecked[row], (self.kcs[best],))
-        _, used_students = space(self.store)
-        return replace(self.model, tags=dict(sorted(tags.items())), shaped=self.model.shaped or used_students)
+        tags, (scores, fits_none, _) = dict(self.model.tags), self.proposals
+        for row, best, is_misfit in zip(self.rows.tolist(), scores.argmax(axis=1), fits_none, strict=True):
+            tags |= dict.fromkeys(self.unchecked[row], () if is_misfit else (self.kcs[best],))
+        return replace(self.model, tags={item: kcs for item, kcs in sorted(tags.items()) if kcs})
 
 
 @cached
-def space(store: Store) -> tuple[QuestionSpace, bool]:
-    """Where the questions lie, and whether the drafting students had a part in that."""
+def space(store: Store) -> QuestionSpace:
+    """Where the questions lie."""
     return _stored_space(store, *_inputs(store))
 
 
-def _inputs(store: Store) -> tuple[Corpus, str, Cohort]:
+def _inputs(store: Store) -> tuple[Corpus, str]:
     if not corpus(store).question_of:
         raise KcdashError(NOTHING_TO_READ)
-    return corpus(store), Embeddings(store).model, cohorts.cohort(store, "drafting")
+    return corpus(store), Embeddings(store).model
 
 
 @stored
-def _stored_space(
-    store: Store, given: Corpus, embedding_model: str, students: Cohort, progress: Progress
-) -> tuple[QuestionSpace, bool]:
-    answers = drafting_answers(students, given)
-    embedder = partial(embed, store, model=embedding_model, progress=progress)
-    return objectives.question_space(given, answers, embedder), answers is not None
+def _stored_space(store: Store, given: Corpus, embedding_model: str, progress: Progress) -> QuestionSpace:
+    return objectives.question_space(given, partial(embed, store, model=embedding_model, progress=progress))
 
 
 @cached
-def _tagger(store: Store, kcs: Wordings, choices: str, kc_ids: tuple[int, ...]) -> Tagger:
-    found, _ = space(store)
-    prior = objectives.prior(found, corpus(store).texts, kcs, partial(embed, store))
-    chosen = settings.load(store, choices, {}) if choices else {}
-    column = {None: -1} | {kc: place for place, kc in enumerate(kc_ids)}
-    for row, question in enumerate(questions.load(store)):
-        if question in chosen and chosen[question] in column:
-            prior[row] *= 1 - CHOICE_WEIGHT
-            prior[row, column[chosen[question]]] += CHOICE_WEIGHT
-    return Tagger(found.joined, prior)
+def _tagger(store: Store, kcs: Wordings) -> Tagger:
+    found = space(store)
+    return Tagger(found.joined, objectives.prior(found, corpus(store).texts, kcs, partial(embed, store)))
+
+
+@cached
+def _weakly_matched(store: Store, kcs: Wordings) -> np.ndarray:
+    return objectives.weakly_matched(corpus(store).texts, kcs, partial(embed, store))

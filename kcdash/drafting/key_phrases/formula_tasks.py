@@ -1,4 +1,4 @@
-"""Names for what a question of few words has students do with its formulas, as in "Factoring trinomials"."""
+"""Names for what a question of few words has students do with its formulas, as in "Factor trinomials"."""
 
 from kcdash import language
 from kcdash.content.sentences import Wording
@@ -32,14 +32,14 @@ def find_tasks(wording: Wording, spoken: str) -> list[str]:
     for signs in written:
         # In "Determine the degree of x²+1" it is not the expression that is determined.
         action = operation or (verb if target in signs else "")
-        tasks.append(f"{english.gerund(action)} {signs}" if action else signs)
+        tasks.append(f"{action} {signs}" if action else signs)
     if target and _is_technical(target) and notation.has_variables(text) and target not in " ".join(written):
-        tasks.insert(0, f"{english.gerund(verb)} {target}")
+        tasks.insert(0, f"{verb} {target}")
     return tasks
 
 
 def _order(sentences: list[str]) -> tuple[str, str]:
-    """The first order's verb, and its object in the plural. The object is empty if it is just the formula."""
+    """The first order's verb, and its object. The object is empty if it is just the formula."""
     for sentence in sentences:
         verb = english.command(sentence)
         # "Find" or "use" says no more than that there is a question.
@@ -49,7 +49,7 @@ def _order(sentences: list[str]) -> tuple[str, str]:
         if target is None or ("following" in target.lead_in and not _is_technical(target.text)):
             return verb, ""
         if target.lead_in in ((verb.lower(), "the"), (verb.lower(), "each"), ("the", "following")):
-            return verb, english.plural(target.text.lower())
+            return verb, target.text.lower()
     return "", ""
 
 

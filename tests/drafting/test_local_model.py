@@ -2,54 +2,42 @@ import re
 from functools import partial
 
 import pytest
-import torch
 from huggingface_hub.utils import disable_progress_bars
-from transformers import LlamaConfig, LlamaForCausalLM
 
 from kcdash import KcdashError
 from kcdash.errors import Cancelled
-from kcdash.llm import download, generation, local_models
+from kcdash.llm import download, local_models
+from kcdash.llm.chat_model import ChatModel
 from kcdash.llm.local_models import SMALLEST_MODEL, USEFUL_MODELS, Hardware
+from kcdash.progress import silent
+from tests.support.wordy_course import SUBJECTS
 
 
-@pytest.mark.parametrize("start", [[], [5, 6, 7]])
-def test_packed_prompts_get_the_replies_that_each_gets_alone(start):
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 4, "num_key_value_heads": 2}
-    config = LlamaConfig(
-        vocab_size=50, num_hidden_layers=2, initializer_range=0.5, eos_token_id=None, **sizes
-    )
-    model = LlamaForCausalLM(config).eval()
-    prompts = [start + torch.randint(50, (length,)).tolist() for length in (1, 9, 4, 12, 2)]
-    alone = [model.generate(torch.tensor([one]), max_new_tokens=8)[0, len(one) :].tolist() for one in prompts]
-    model.set_attn_implementation(generation.ATTENTION)
-    ends_early = alone[1][:3]
-    replies = partial(generation.replies, on_pass=lambda _: None, longest_reply=8, at_once=3)
-    packed = replies(model, prompts, ends_early.__eq__, interject=lambda _: [])
-    assert dict(packed) == dict(enumerate(alone)) | {1: ends_early}
-    [(_, steered)] = replies(
-        model, prompts[:1], lambda _: False, interject=lambda one: [3, 4] if len(one) == 1 else []
-    )
-    model.set_attn_implementation("sdpa")
-    begun = torch.tensor([[*prompts[0], alone[0][0], 3, 4]])
-    assert steered == model.generate(begun, max_new_tokens=5)[0, len(prompts[0]) :].tolist()
+@pytest.fixture
+def draft(build):
+    return build.add(SUBJECTS[:2] * 2).clusters.generate(2, "Draft")
 
 
-def test_the_smallest_model_names_kcs_and_resumes(course, draft):
-    naming = course.naming("Draft", SMALLEST_MODEL)
-    assert re.search("needs [23] GB of memory and roughly 1 minute", naming.plan().sentence)
+def test_prompts_that_are_answered_together_get_the_replies_that_each_gets_alone():
+    prompts = [("Name a colour.", "One is"), ("Name the largest animal that lives in the sea, please.", "It")]
+    with ChatModel(
+        download.find_folder(SMALLEST_MODEL) or download.download(SMALLEST_MODEL, silent)
+    ) as model:
+        answer = partial(model.replies, longest=2, report=lambda done: None)
+        together = answer(prompts)
+        assert together == [answer([prompt])[0] for prompt in prompts] and len(together[1]) > len("It")
 
-    def stop_at_the_first_name(done, activity):
-        if naming.arrived():
+
+def test_the_smallest_model_names_kcs_and_can_be_cancelled(course, draft):
+    def stop_while_it_writes(done, activity):
+        if "has answered" in activity:
             raise Cancelled
 
+    naming = course.naming("Draft", SMALLEST_MODEL)
+    assert re.search("needs [23] GB of memory and roughly 1 minute", naming.plan().sentence)
     with pytest.raises(Cancelled):
-        naming.run(stop_at_the_first_name)
-    [first, *_] = naming.arrived()
-    assert 1 <= naming.plan().to_ask < 4
-    named = naming.run()
-    assert first.description in [kc.description for kc in named.kcs.values()]
-    assert (naming.plan().to_ask, named.named_by) == (0, "SmolLM2-135M-Instruct")
+        naming.run(stop_while_it_writes)
+    assert naming.run().kcs[0].name != draft.kcs[0].name
     assert course.extraction.usage() == (0, 0, 0)
 
 

@@ -1,0 +1,69 @@
+"""Finding tags that have slipped: from some line on, each is meant for the question before or after."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcdash.embeddings.vectors import Vectors, group_sums, unit
+
+_GAP = re.compile(r"[\s,;¶…]+")
+OFFSETS = np.array([0, -1, 1])
+# What a run must gain to count as slipped: this share of a quotation, or this many standard deviations of fit.
+QUOTE_GAIN, CONTENT_GAIN = 0.25, 8.0
+
+
+def slipped(fit: NDArray[np.floating], least_gain: float) -> NDArray[np.bool_]:
+    """Which lines (n,) may lie in a slipped run. `fit` (n, 3) is with the question at each offset.
+
+    It is Viterbi's algorithm, run from both ends. A line that shows nothing either way counts with the run
+    beside it, so only those that are sure to be in step are left.
+    """
+    switching = least_gain / 2 * (1 - np.eye(len(OFFSETS)))
+
+    def best_before(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+        best, totals = -switching[0], np.empty(rows.shape)
+        for place, row in enumerate(rows):
+            totals[place] = best
+            best = ((best + row)[:, None] - switching).max(axis=0)
+        return totals
+
+    through = best_before(fit) + fit + best_before(fit[::-1])[::-1]
+    return through[:, 1:].max(axis=1) >= through[:, 0] - 1e-9
+
+
+def neighbours(places: Sequence[int], n_questions: int) -> NDArray[np.integer]:
+    """For lines about the questions at these places, the place (n, 3) at each offset."""
+    return np.clip(np.array(places)[:, None] + OFFSETS, 0, n_questions - 1)
+
+
+def quoted_share(quote: str, text: str) -> float:
+    """How much of a quotation is in the text, from 0 to 1: half for its words, and half for their order."""
+    words, text = _GAP.split(quote.casefold().strip()), _GAP.sub("", text.casefold())
+    words = [word for word in words if word]
+
+    def share(parts: Sequence[str]) -> float:
+        runs = [part[at : at + 3] for part in parts for at in range(max(len(part) - 2, 1))]
+        return sum(run in text for run in runs) / len(runs)
+
+    return (share(words) + share(["".join(words)])) / 2 if words else 0
+
+
+def wording_fit(questions: Vectors, skills: Vectors) -> Vectors:
+    """How well (questions, skills) each skill's wording suits each question, in standard deviations."""
+    return _standardised(questions @ skills.T)
+
+
+def company_fit(questions: Vectors, places: Sequence[int], tags: Sequence[int], n_skills: int) -> Vectors:
+    """How like (questions, skills) each question is to the others with each skill, in standard deviations."""
+    rows, columns = np.array(places), np.array(tags)
+    sums = group_sums(questions, columns, n_skills, rows)
+    cosines = questions @ unit(sums).T
+    cosines[rows, columns] = np.vecdot(questions[rows], unit(sums[columns] - questions[rows]))
+    return _standardised(cosines)
+
+
+def _standardised(cosines: Vectors) -> Vectors:
+    cosines = cosines - cosines.mean(axis=0)
+    return cosines / max(cosines.std(), 1e-6)
