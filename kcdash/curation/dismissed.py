@@ -1,8 +1,8 @@
-"""Putting away a model's queue entries and suggestions, and bringing them back."""
+"""Putting away a model's queue entries, and bringing them back."""
 
 from collections.abc import Iterable
 
-from kcdash.curation.concerns import Concern
+from kcdash.curation.queue import Concern
 from kcdash.store import dismissals
 from kcdash.store.database import Store
 from kcdash.store.dismissals import Dismissal, Dismissals
@@ -36,24 +36,12 @@ class Dismissed:
         with self.store.write():
             stored = self._load()
             remaining = [key for key in stored.format_1_keys if key not in keys]
-            self._save(stored._replace(entries=[], format_1_keys=remaining))
-
-    def rejected(self) -> list[str]:
-        """The keys of rejected suggestions."""
-        return self._load().suggestions
+            self._save(stored._replace(entries=[], suggestions=[], format_1_keys=remaining))
 
     def unwanted_keys(self) -> set[str]:
+        """Those of the suggestions that were rejected in formats 1 and 2."""
         stored = self._load()
         return {*stored.suggestions, *stored.format_1_keys}
-
-    def reject(self, key: str) -> None:
-        with self.store.write():
-            stored = self._load()
-            self._save(stored._replace(suggestions=sorted({*stored.suggestions, key})))
-
-    def bring_back_rejected(self) -> None:
-        with self.store.write():
-            self._save(self._load()._replace(suggestions=[]))
 
     def _load(self) -> Dismissals:
         return dismissals.load(self.store, self.model)

@@ -1,7 +1,7 @@
 """A model's `table` export, taken back into that model after it was edited in a spreadsheet."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from kcdash.curation.studio import Studio, with_edits
 from kcdash.curation.table_changes import TableModel, read_rows
 from kcdash.curation.table_rows import read_table_rows
 from kcdash.domain.kc_model import KCModel
+from kcdash.errors import KcdashError
 from kcdash.importing.files.single_file import single_file
 from kcdash.store import items, responses
 from kcdash.store.database import Store
@@ -33,13 +34,15 @@ class Change(NamedTuple):
     kind: str  # a key of KINDS
     kc: str  # its name after the change
     detail: str  # the old name, the description, or the item
+    kc_id: int
+    item: int | None = None
 
 
 class EditedTable:
     """`changes` lists what the file would change, and `model` is the result. Only `apply` saves it."""
 
-    def __init__(self, store: Store, model: str, path: Path, encoding: str | None = None) -> None:
-        self._store, self._studio, self._file = store, Studio(store, model), path.name
+    def __init__(self, store: Store, studio: Studio, path: Path, encoding: str | None = None) -> None:
+        self._store, self._studio, self._file = store, studio, path.name
         before, steps = self._studio.model, items.steps(store)
         rows, self.notes = read_table_rows(single_file(path, encoding), before, steps)
         self.model = _edited(store, before, read_rows(before, rows, steps))
@@ -55,19 +58,52 @@ class EditedTable:
     @property
     def summary(self) -> str:
         """Such as "2 KCs renamed and 1 tag added"."""
-        counts = Counter(change.kind for change in self.changes)
-        parts = [f"{count(number, KINDS[kind][0])} {KINDS[kind][1]}" for kind, number in counts.items()]
-        return listed(parts) if parts else "no change"
+        return _summary(self.changes)
 
-    def apply(self) -> KCModel:
+    def apply(self, *, leave_out: Collection[Change] = ()) -> KCModel:
         """Save the changes as one step of the history. Refused if the model has changed meanwhile."""
-        before = self._studio.model
-        if not self.changes:
+        before, made = self._studio.model, [change for change in self.changes if change not in leave_out]
+        if not made:
             return before
-        watched = self.model.digest != before.digest and len(responses.load(self._store)) > 0
+        model = _without(before, self.model, leave_out)
+        watched = model.digest != before.digest and len(responses.load(self._store)) > 0
         return self._studio.adopt(
-            replace(self.model, shaped=before.shaped or watched), f"{self._file}: {self.summary}"
+            replace(model, shaped=before.shaped or watched), f"{self._file}: {_summary(made)}"
         )
+
+
+def _summary(changes: Sequence[Change]) -> str:
+    counts = Counter(change.kind for change in changes)
+    parts = [f"{count(number, KINDS[kind][0])} {KINDS[kind][1]}" for kind, number in counts.items()]
+    return listed(parts) if parts else "no change"
+
+
+def _without(before: KCModel, after: KCModel, changes: Collection[Change]) -> KCModel:
+    """The edited model with some of its changes taken back."""
+    kcs, tags = dict(after.kcs), {item: list(held) for item, held in after.tags.items()}
+    for kind, _, _, kc, item in changes:
+        if kind in ("Deleted KC", "Removed from"):
+            kcs.setdefault(kc, before.kcs[kc])
+        if kind == "Renamed":
+            kcs[kc] = replace(kcs[kc], name=before.kcs[kc].name)
+        elif kind == "Described":
+            kcs[kc] = replace(kcs[kc], description=before.kcs[kc].description)
+        elif kind == "New KC":
+            del kcs[kc]
+        elif item is not None and kind == "Added to":
+            tags[item].remove(kc)
+        elif item is not None and kind == "Removed from":
+            tags.setdefault(item, []).insert(before.tags[item].index(kc), kc)
+        elif item is not None:
+            tags[item].sort(key=lambda held: held != before.tags[item][0])
+    if twice := [name for name, uses in Counter(kc.name for kc in kcs.values()).items() if uses > 1]:
+        raise KcdashError(
+            f"Without those changes, two KCs would be named “{twice[0]}”. Leave out both or neither."
+        )
+    kept = {item: tuple(kc for kc in held if kc in kcs) for item, held in sorted(tags.items())}
+    return replace(
+        after, kcs=dict(sorted(kcs.items())), tags={item: held for item, held in kept.items() if held}
+    )
 
 
 def _edited(store: Store, before: KCModel, table: TableModel) -> KCModel:
@@ -116,19 +152,19 @@ def _retagging(before: KCModel, wanted: Mapping[int, tuple[int, ...]]) -> list[e
 def _changes(before: KCModel, after: KCModel, titles: Mapping[int, str]) -> Iterator[Change]:
     for kc_id, kc in after.kcs.items():
         if (old := before.kcs.get(kc_id)) is None:
-            yield Change("New KC", kc.name, kc.description)
+            yield Change("New KC", kc.name, kc.description, kc_id)
             continue
         if old.name != kc.name:
-            yield Change("Renamed", kc.name, f"was {old.name}")
+            yield Change("Renamed", kc.name, f"was {old.name}", kc_id)
         if old.description != kc.description:
-            yield Change("Described", kc.name, kc.description or "(no description)")
+            yield Change("Described", kc.name, kc.description or "(no description)", kc_id)
     yield from (
-        Change("Deleted KC", kc.name, "") for kc_id, kc in before.kcs.items() if kc_id not in after.kcs
+        Change("Deleted KC", kc.name, "", kc_id) for kc_id, kc in before.kcs.items() if kc_id not in after.kcs
     )
     kcs = {**before.kcs, **after.kcs}
     for item, title in titles.items():
         had, has = before.tags.get(item, ()), after.tags.get(item, ())
-        yield from (Change("Added to", kcs[kc].name, title) for kc in has if kc not in had)
-        yield from (Change("Removed from", kcs[kc].name, title) for kc in had if kc not in has)
+        yield from (Change("Added to", kcs[kc].name, title, kc, item) for kc in has if kc not in had)
+        yield from (Change("Removed from", kcs[kc].name, title, kc, item) for kc in had if kc not in has)
         if has and has[0] in had[1:] and had[0] in has:
-            yield Change("Now main KC of", kcs[has[0]].name, title)
+            yield Change("Now main KC of", kcs[has[0]].name, title, has[0], item)

@@ -9,7 +9,7 @@ from kcdash.store.database import Store
 
 
 def kc_table(store: Store, model: KCModel) -> pd.DataFrame:
-    """Indexed by KC id, and sorted by topic and name.
+    """Indexed by KC id, by topic and in the order of the course.
 
     The columns are `topic` (its name, or None), `name`, `description`, `questions`, `error_rate` (over all
     students, without items that are left out; NaN without responses) and `approved`.
@@ -19,9 +19,18 @@ def kc_table(store: Store, model: KCModel) -> pd.DataFrame:
     tagged["responses"] = tagged.responses.mask(tagged["item"].isin(left_out.load(store)), 0)
     by_kc = tagged.assign(errors=tagged.error_rate * tagged.responses).groupby("kc")
     topic_of = {kc_id: model.topics[kc.topic].name for kc_id, kc in model.kcs.items() if kc.topic is not None}
+    # Items are numbered as the course first meets them, so this is the order of its syllabus.
+    place = by_kc["item"].median().reindex(list(model.kcs), fill_value=np.inf).to_dict()
+    topic_place = tagged["item"].groupby(tagged.kc.map(topic_of)).median().to_dict()
     order = sorted(
         model.kcs,
-        key=lambda kc: (kc not in topic_of, topic_of.get(kc, "").casefold(), model.kcs[kc].name.casefold()),
+        key=lambda kc: (
+            kc not in topic_of,
+            topic_place.get(topic_of.get(kc), np.inf),
+            topic_of.get(kc, ""),
+            place[kc],
+            kc,
+        ),
     )
     kcs = [model.kcs[kc] for kc in order]
     columns = {

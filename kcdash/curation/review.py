@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from kcdash.content.texts import languages, question_texts
-from kcdash.curation import edits, queue_facts
+from kcdash.content.titles import item_titles
+from kcdash.curation import edits, queue
 from kcdash.curation.candidates import Candidate, candidates, makes_sense
 from kcdash.curation.changes import Changes, changes_of
-from kcdash.curation.concerns import Concern, Facts
 from kcdash.curation.content_space import ContentSpace, item_vectors
 from kcdash.curation.dismissed import Dismissed
 from kcdash.curation.kc_table import kc_table
 from kcdash.curation.naming import distinction, merged_name, split_name
-from kcdash.curation.queue import concerns
+from kcdash.curation.queue import Concern
 from kcdash.curation.structure import Structure, compare_structure
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
@@ -35,16 +36,20 @@ from kcdash.progress import Progress, portion, silent
 from kcdash.store import items, kc_models, questions, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
+from kcdash.words import count
 
 if TYPE_CHECKING:
     from kcdash.curation.search import Trial
+
+# With fewer drafting students to a typical question, what their answers ask for is as often luck.
+FEWEST_ANSWERS = 75
 
 
 @dataclass(frozen=True)
 class Suggestion:
     edit: edits.Split | edits.Merge | edits.MoveItems
     trial: Trial
-    key: str  # for `Dismissed.reject`; equal for edits that lead to the same groups of items
+    key: str  # equal for edits that lead to the same groups of items
 
 
 class Review:
@@ -55,31 +60,25 @@ class Review:
         self.dismissed = Dismissed(store, self.model.name)
 
     def queue(self, progress: Progress = silent) -> list[Concern]:
-        """Concerns that have not been dismissed, the most pressing first."""
+        """Concerns that have not been dismissed."""
         return self.dismissed.split(self.concerns(progress))[0]
 
-    def concerns(self, progress: Progress = silent) -> list[Concern]:
-        """The queue with its dismissed entries."""
-        progress(0, "Reading the questions")
-        return concerns(self.facts())
+    def concerns(self, progress: Progress = silent, *, with_hints: bool = False) -> list[Concern]:
+        """The queue with its dismissed entries: what the content shows, and what many students clearly do.
 
-    def facts(self) -> Facts:
-        store, log = self.store, responses.load(self.store)
-        drafting_responses, drafting_errors = queue_facts.drafting_tallies(store)
-        return Facts(
-            space=self._space,
-            items=queue_facts.quoted_titles(store),
-            texts=queue_facts.item_texts(store),
-            groups=items.groups(store),
-            responses=np.bincount(log.item, minlength=log.n_items),
-            drafting_responses=drafting_responses,
-            drafting_errors=drafting_errors,
-            format_kcs=queue_facts.format_kcs(store, self.model),
-            new_items=queue_facts.new_items(store, self.model),
-            curves=self._drafting_curves,
-            cohesion=cache(self.cohesion),
-            surprises=partial(queue_facts.surprises, store),
-        )
+        `with_hints` adds the suggestions for which the evidence is only weak or moderate.
+        """
+        progress(0, "Reading the questions")
+        titles = item_titles(self.store).title.to_dict()
+        found = queue.from_content(self._named_space, titles, items.groups(self.store))
+        if answers_can_guide(self.store) and self.model.tags:
+            for suggestion in self.suggestions(progress):
+                concern, trial = self._as_concern(suggestion, titles), suggestion.trial
+                # Two entries about one question could each undo the other.
+                is_new = all(set(concern.items).isdisjoint(other.items) for other in found if other.fix)
+                if is_new and (with_hints or trial.confirmed or trial.change.strength == "strong"):
+                    found.append(concern)
+        return found
 
     def kc_table(self) -> pd.DataFrame:
         """A row for each KC, by id: `topic`, `name`, `description`, `questions`, `error_rate`, `approved`."""
@@ -106,11 +105,7 @@ class Review:
             for other in saved
             if not (other.tuned or other.shaped) and other.name not in (self.model.name, self.model.parent)
         ]
-        names = [kc.name for kc in self.model.kcs.values()]
-        has_content = bool(_item_texts(self.store))
-        space = ContentSpace(
-            self.model, _item_vectors(self.store), embed(self.store, names) if has_content else None
-        )
+        space = self._named_space
         unwanted = self.dismissed.unwanted_keys()
         trials = search(
             self.model,
@@ -178,11 +173,31 @@ class Review:
         tagging = responses.tagging(self.store, self.model)
         return CurveDetail.of(self.curves[kc], responses.load(self.store), tagging, kc)
 
-    def _drafting_curves(self) -> dict[int, Curve]:
-        """The queue's advice leads to edits, so it may not see the test students' curves."""
-        tagging = cohorts.tagging(self.store, self.model, "drafting")
-        answers = cohorts.cohort(self.store, "drafting").responses
-        return learning_curves(answers, tagging) if tagging.covered.any() else {}
+    @cached_property
+    def _named_space(self) -> ContentSpace:
+        names = [kc.name.replace("_", " ") for kc in self.model.kcs.values()]
+        return ContentSpace(
+            self.model,
+            _item_vectors(self.store),
+            embed(self.store, names) if _item_texts(self.store) else None,
+        )
+
+    def _as_concern(self, suggestion: Suggestion, titles: Mapping[int, str]) -> Concern:
+        change = suggestion.trial.change
+        edit, going_by = (
+            suggestion.edit,
+            f"Going by {count(change.students, 'student')} ({change.strength} evidence)",
+        )
+        if isinstance(edit, edits.Merge):
+            evidence = (
+                f"{going_by}, those who do well on one do well on the other, and their questions are alike."
+            )
+            return queue.merge("Suggested merge", self.model, edit, evidence)
+        if isinstance(edit, edits.Split):
+            evidence = f"{going_by}, answers are foretold better with these questions in a KC of their own."
+            return queue.split("Suggested split", self.model, edit, evidence)
+        evidence = f"{going_by}, its answers go with those of that KC, whose name suits it better too."
+        return queue.move("Suggested move", self.model, edit, titles[edit.items[0]], evidence)
 
     def _key_of(self, candidate: Candidate) -> str:
         return digest(candidate.parts(self.model))
@@ -205,6 +220,17 @@ class Review:
             leaving,
             split_name(self.model, kc, label or distinction(self.model, kc, leaving, texts, spoken)),
         )
+
+
+@cached
+def answers_can_guide(store: Store) -> bool:
+    """Whether the drafting half of the students has answered enough to show how a KC model should change."""
+    answers = cohorts.cohort(store, "drafting").responses
+    if not len(answers) or not np.ptp(answers.correct):
+        return False
+    pairs = np.unique(answers.item.astype(np.int64) * answers.n_students + answers.student)
+    students = np.bincount(pairs // answers.n_students)
+    return bool(np.median(students[students > 0]) >= FEWEST_ANSWERS)
 
 
 @cached

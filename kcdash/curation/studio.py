@@ -6,6 +6,7 @@ as they are.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 from typing import Literal
 
 from kcdash.curation.apply import apply
@@ -94,6 +95,11 @@ class Studio:
             version = kc_models.add(self.store, version)
             dismissals.copy(self.store, self.model.name, version.name)
         return version
+
+    def copy_name(self) -> str:
+        """A free name for a copy that is made today."""
+        today = date.today()
+        return kc_models.unused_name(self.store, f"{self.model.name}, {today.day} {today:%B}")
 
     def delete(self) -> None:
         """Remove the model and its history from the course."""

@@ -40,7 +40,7 @@ def as_resaved(text: str) -> str:
 
 def read_rows(model: KCModel, rows: Sequence[TableRow], items: Collection[int]) -> TableModel:
     """`items` are the course's, in the export's order. One that has no row has no KC."""
-    rows = _in_own_spelling(model, [row for row in rows if row.kc])
+    rows = _in_own_spelling(model, _with_lost_characters(model, [row for row in rows if row.kc]))
     members: dict[str, set[int]] = defaultdict(set)
     names_of: dict[int, list[str]] = {item: [] for item in items}
     for item, name, _ in rows:
@@ -61,6 +61,24 @@ def read_rows(model: KCModel, rows: Sequence[TableRow], items: Collection[int]) 
 
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _with_lost_characters(model: KCModel, rows: list[TableRow]) -> list[TableRow]:
+    """Saved as ANSI, a table has "?" for each character such as "Σ". This puts them back."""
+
+    def restored(text: str, originals: Sequence[str]) -> str:
+        if "?" not in text or text in originals:
+            return text
+        same = re.compile(r"[^\x00-\x3e\x40-\x7f]".join(map(re.escape, text.split("?"))))
+        return next(filter(same.fullmatch, originals), text)
+
+    def mended(row: TableRow) -> TableRow:
+        # The item's own KCs come first, since two names may have lost all that told them apart.
+        kcs = [*(model.kcs[kc] for kc in model.tags.get(row.item, ())), *model.kcs.values()]
+        description = row.description and restored(row.description, [kc.description for kc in kcs])
+        return row._replace(kc=restored(row.kc, [kc.name for kc in kcs]), description=description)
+
+    return [mended(row) if "?" in f"{row.kc}{row.description}" else row for row in rows]
 
 
 def _in_own_spelling(model: KCModel, rows: list[TableRow]) -> list[TableRow]:
