@@ -37,7 +37,7 @@ def sample() -> None:
     if st.button("Open the sample course", icon=":material/school:"):
         with st.spinner("Loading the sample"):
             course = library.open_sample()
-        shell.open_course(course.path, "clusters")
+        shell.open_course(course.path, "kcs")
 
 
 shell.frame("home")

@@ -15,27 +15,21 @@ from kcdash.ui.widgets.report import report_download
 
 def body(course: Course) -> None:
     if not course.info()["responses"]:
-        shell.dead_end(
-            "Scores come from students' responses, and this course has none.", "data", "Add responses"
-        )
+        shell.dead_end("Scores come from students' answers, and this course has none.", "data", "Add results")
     if not course.models():
-        shell.dead_end("This course has no KC model to score yet.", "clusters", "Make a KC model")
+        shell.dead_end("This course has no KC model to score yet.", "kcs", "Make a KC model")
     left, right = st.columns(2)
     with left:
         model = shell.choose_model(course) or ""
     with right:
         rival = shell.choose_rival(course, model)
-    tabs = ["Verdict", "Learning curves", "The paper's results"]
-    verdict, curves, paper = st.tabs(tabs, key="compare-tab", on_change="rerun")
-    if curves.open:
-        with curves:
-            show_curves(course, model)
-    elif paper.open:
-        with paper:
-            show_paper_results(course, model, rival)
-    else:
-        with verdict:
-            judge_and_show(course, model, rival)
+    shell.tabs(
+        {
+            "Verdict": lambda: judge_and_show(course, model, rival),
+            "Learning curves": lambda: show_curves(course, model),
+            "The paper's results": lambda: show_paper_results(course, model, rival),
+        }
+    )
 
 
 def judge_and_show(course: Course, model: str, rival: str) -> None:
@@ -45,7 +39,7 @@ def judge_and_show(course: Course, model: str, rival: str) -> None:
     show_verdict(job.result)
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.result.outcome == "worse":
-            shell.next_step("review", "Improve this model")
+            shell.next_step("kcs", "Improve this model")
             shell.link("insights", "See what to change in the course")
         else:
             shell.next_step("insights", "See what to change in the course")

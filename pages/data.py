@@ -22,7 +22,7 @@ def body(course: Course) -> None:
         if not has_files and info["models"] and info["responses"]:
             shell.next_step("insights", "See how the class did")
         elif not has_files and (info["matched_items"] or course.content.uses_names):
-            shell.next_step("clusters", "See the KCs")
+            shell.next_step("kcs", "See the KCs")
         show_matching(course)
         show_counted(course)
     show_sources(course)

@@ -16,6 +16,7 @@ from kcdash.ui.insights.terms import show_terms
 from kcdash.ui.insights.week import show_week
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
+from kcdash.ui.widgets.next_step import show_new_questions
 from kcdash.ui.widgets.report import report_download
 from kcdash.words import count
 
@@ -23,12 +24,13 @@ from kcdash.words import count
 def body(course: Course) -> None:
     if not course.info()["responses"]:
         shell.dead_end(
-            "Insights come from students' responses, and this course has none.", "data", "Add responses"
+            "Insights come from students' answers, and this course has none.", "data", "Add results"
         )
     if show_lesson(course):
         return
     insights = course.insights(model := shell.current_model(course))
     with st.container():
+        show_new_questions(course, model)
         job = background.ensure(course, "Reading the answers", find, model)
     views = {
         "This week": lambda: show_week(course, insights),
@@ -39,11 +41,8 @@ def body(course: Course) -> None:
     }
     if model is None:
         del views["KCs"], views["Next year"]
-    tabs = st.tabs(list(views), key="insights-tab", on_change="rerun")
-    for (name, show), tab in zip(views.items(), tabs, strict=True):
-        if tab.open and (job.state == "done" or name == "Questions"):
-            with tab, shell.plain_errors():
-                show()
+    if job.state == "done":
+        shell.tabs(views)
     if basis := course.basis():
         st.caption(literal(basis))
     if model:

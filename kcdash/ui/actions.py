@@ -1,6 +1,6 @@
 """Carrying out what the user does on a page: callbacks, fragments, and widgets that show a stored value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any, ParamSpec
@@ -12,6 +12,9 @@ from kcdash.ui.tab import Binding, Tab, this_tab
 from kcdash.ui.text import literal
 
 P = ParamSpec("P")
+# Gives what is ticked now. A button must call it when pressed: on a busy machine, ticks made just before
+# the press have not been drawn yet.
+Ticked = Callable[[], tuple[int, ...]]
 
 
 @contextmanager
@@ -28,11 +31,18 @@ def guarded(action: Callable[P, object]) -> Callable[P, None]:
 
     def callback(*args: P.args, **kwargs: P.kwargs) -> None:
         tab = this_tab()
+        if tab.is_refusal:
+            tab.tell("")
         apply_bound_changes(tab)  # so that a button acts on what was chosen just before it was pressed
         with _refusals(tab):
             action(*args, **kwargs)
 
     return callback
+
+
+def ticked_rows(key: str, ids: Sequence[int]) -> tuple[int, ...]:
+    """The ids of the rows that are ticked in the table with this key."""
+    return tuple(ids[row] for row in st.session_state[key].selection.rows) if key in st.session_state else ()
 
 
 def fragment(draw: Callable[P, None], *, run_every: float | None = None) -> Callable[P, None]:
@@ -71,19 +81,17 @@ def apply_bound_changes(tab: Tab) -> None:
                 binding.on_change(chosen)
 
 
-def show_refusal(tab: Tab) -> None:
-    """Say why the last action failed, in view wherever the page is scrolled to, until the user acts again."""
-    if tab.refusal_shown and not tab.redrawing:
-        tab.refusal = ""
-    tab.redrawing = False
-    if tab.refusal:
-        st.bottom.error(literal(tab.refusal), icon=":material/error:")
-        tab.refusal_shown = True
+def show_message(tab: Tab) -> None:
+    """Say what the last action did or why it failed, in view wherever the page is scrolled to."""
+    if tab.message:
+        with st.bottom, st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show, icon = (st.error, "error") if tab.is_refusal else (st.success, "check_circle")
+            show(literal(tab.message), icon=f":material/{icon}:")
+            st.button("Close", key="close-message", type="tertiary", on_click=guarded(tab.tell), args=("",))
 
 
 def redraw() -> None:
     """Run the page again for a reason other than a click."""
-    this_tab().redrawing = True
     st.rerun()
 
 

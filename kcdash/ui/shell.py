@@ -1,6 +1,6 @@
 """What every page has around it. Any page can be a process's first request, so each sets itself up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -10,8 +10,8 @@ import streamlit as st
 from kcdash import library
 from kcdash.course import Course
 from kcdash.errors import KcdashError
-from kcdash.ui.actions import apply_bound_changes, bound, plain_errors, show_refusal
-from kcdash.ui.tab import Tab, read_address, this_tab, write_address
+from kcdash.ui.actions import apply_bound_changes, bound, plain_errors, show_message
+from kcdash.ui.tab import Address, Tab, read_address, this_tab, write_address
 from kcdash.ui.text import literal
 
 
@@ -24,16 +24,12 @@ class Page(NamedTuple):
 PAGES = {
     "home": Page("app.py", "Courses", ":material/home:"),
     "data": Page("pages/data.py", "Data", ":material/upload_file:"),
-    "extract": Page("pages/extract.py", "Extract", ":material/auto_awesome:"),
-    "items": Page("pages/items.py", "Items", ":material/quiz:"),
-    "clusters": Page("pages/clusters.py", "Clusters", ":material/bubble_chart:"),
-    "objectives": Page("pages/objectives.py", "Objectives", ":material/checklist:"),
-    "review": Page("pages/review.py", "Review", ":material/edit_note:"),
-    "compare": Page("pages/compare.py", "Compare", ":material/leaderboard:"),
+    "questions": Page("pages/questions.py", "Questions", ":material/quiz:"),
+    "kcs": Page("pages/kcs.py", "KCs", ":material/bubble_chart:"),
     "insights": Page("pages/insights.py", "Insights", ":material/lightbulb:"),
+    "compare": Page("pages/compare.py", "Compare", ":material/leaderboard:"),
     "export": Page("pages/export.py", "Export", ":material/download:"),
 }
-PAGES_WITHOUT_A_MODEL = ("data", "extract")
 
 
 def frame(page: str) -> None:
@@ -45,7 +41,7 @@ def frame(page: str) -> None:
         tab.address = {}
         tab.choose(course=next(iter(paths), None))
     _navigation(PAGES[page].title, tab.address.get("course"))
-    show_refusal(tab)
+    show_message(tab)
 
 
 def run(page: str, body: Callable[[Course], None]) -> None:
@@ -70,7 +66,7 @@ def run(page: str, body: Callable[[Course], None]) -> None:
         finally:
             write_address(tab)
             _heading(page, name)
-        show_refusal(tab)
+        show_message(tab)
         if course.simulated:
             st.caption("The students of this course are simulated. Its scores are no evidence of quality.")
         body(course)
@@ -86,13 +82,26 @@ def dead_end(reason: str, page: str, action: str) -> NoReturn:
 
 def next_step(page: str, action: str) -> None:
     if st.button(action, type="primary", icon=":material/arrow_forward:", key=f"go-{page}-{action}"):
-        st.switch_page(PAGES[page].script, query_params=this_tab().address)
+        st.switch_page(PAGES[page].script, query_params=_onward_address())
 
 
 def link(page: str, label: str | None = None) -> None:
     """A link to another page, with the same course, model and rival."""
     script, title, icon = PAGES[page]
-    st.page_link(script, label=label or title, icon=icon, query_params=this_tab().address)
+    st.page_link(script, label=label or title, icon=icon, query_params=_onward_address())
+
+
+def tabs(views: Mapping[str, Callable[[], None]]) -> None:
+    """Tabs of which only the open one is drawn. The address names it, so a reload or Back keeps it."""
+    tab, names = this_tab(), list(views)
+    name = asked if (asked := tab.address.get("view", "")) in views else names[0]
+    key = bound(
+        f"tabs-{'-'.join(names)}",
+        name,
+        lambda chosen: tab.choose(view=None if chosen == names[0] else chosen),
+    )
+    with st.tabs(names, default=name, key=key, on_change="rerun")[names.index(name)], plain_errors():
+        views[name]()
 
 
 def open_course(path: Path, page: str) -> NoReturn:
@@ -112,21 +121,22 @@ def current_model(course: Course) -> str | None:
 
 
 def choose_model(course: Course, *, labelled: bool = True) -> str | None:
-    """A picker for the model in the address."""
-    if name := current_model(course):
-        names = [model.name for model in course.models()]
+    """A picker for the model in the address, if there is a choice."""
+    names = [model.name for model in course.models()]
+    if (name := current_model(course)) and len(names) > 1:
         st.selectbox(
             "KC model",
             names,
             names.index(name),
             key=bound("model-picker", name, use_model),
             label_visibility="visible" if labelled else "collapsed",
+            width="stretch" if labelled else 210,
         )
     return name
 
 
 def use_model(name: str) -> None:
-    """Go on with this model on every page, in place of any preview on the map."""
+    """Go on with this model on every page."""
     this_tab().use_model(name)
 
 
@@ -144,6 +154,11 @@ def choose_rival(course: Course, model: str) -> str:
     return rival
 
 
+def _onward_address() -> Address:
+    """The choices that carry over to another page."""
+    return {name: value for name, value in this_tab().address.items() if name != "view"}
+
+
 def _courses_by_name() -> dict[str, Path]:
     return {path.stem: path for path in library.course_paths()}
 
@@ -151,7 +166,7 @@ def _courses_by_name() -> dict[str, Path]:
 def _pin_model(tab: Tab, course: Course) -> None:
     """Name the model in the address, so that a model made elsewhere does not take its place here."""
     asked, model = tab.address.get("model"), current_model(course)
-    if asked and asked != model and model and tab.page not in PAGES_WITHOUT_A_MODEL:
+    if asked and asked != model and model and tab.page != "data":
         tab.refuse(f"This course has no KC model named “{asked}”, so “{model}” is open.")
     tab.choose(model=model)
 

@@ -10,7 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kcdash.jobs import Job
 
-Address = dict[str, str]  # course, model, rival, item, and for Clusters k and view
+Address = dict[str, str]  # course, model, rival, item, kc, and the open tab as view
 
 
 @dataclass
@@ -32,9 +32,8 @@ class Tab:
     bindings: dict[str, Binding] = field(default_factory=dict)
     generations: dict[str, int] = field(default_factory=dict)  # of each bound widget's key
     changes: int = 0  # edits made from this tab
-    refusal: str = ""  # why the last action was not carried out
-    refusal_shown: bool = False
-    redrawing: bool = False  # the next run is for a job that ended, and not for a click
+    message: str = ""  # what the last action did, or why it was not carried out
+    is_refusal: bool = False
     watched_jobs: WeakSet[Job] = field(default_factory=WeakSet)
 
     def choose(self, **choices: object) -> None:
@@ -43,11 +42,15 @@ class Tab:
         self.address = {name: str(value) for name, value in merged.items() if value is not None}
 
     def use_model(self, name: str | None) -> None:
-        """Go on with this model on every page, in place of any preview on the map."""
-        self.choose(model=name, k=None)
+        """Go on with this model on every page."""
+        self.choose(model=name)
+
+    def tell(self, message: str) -> None:
+        """It stays in view until it is closed, another takes its place, or the user leaves the page."""
+        self.message, self.is_refusal = message, False
 
     def refuse(self, reason: str) -> None:
-        self.refusal, self.refusal_shown = reason, False
+        self.message, self.is_refusal = reason, True
 
 
 def this_tab() -> Tab:
@@ -71,6 +74,8 @@ def read_address(page: str) -> Tab:
     if navigated or page != tab.page:
         tab.bindings.clear()
         tab.watched_jobs.clear()
+    if page != tab.page:
+        tab.tell("")
     tab.page = page
     return tab
 

@@ -29,7 +29,7 @@ def show() -> bool:
             is_ready = 0 < info["matched_items"] == info["items"] and not job.result.notes
             if is_ready and job.result.changes:
                 st.toast(literal(" ".join(job.result.changes)), icon=":material/check_circle:")
-            shell.open_course(state.path, "clusters" if is_ready else "data")
+            shell.open_course(state.path, "kcs" if is_ready else "data")
         # The course is gone, and another tab may take its name, so nothing is left under its path.
         jobs.forget(state.path, upload.JOB)
         if job is None or job.state != "done":

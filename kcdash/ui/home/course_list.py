@@ -41,10 +41,10 @@ def _next_step(course: Course, info: dict[str, Any]) -> tuple[str, str]:
         return (
             ("insights", "Next: see how the class did.")
             if info["responses"]
-            else ("review", "Next: check its KCs.")
+            else ("kcs", "Next: check its KCs.")
         )
     if info["matched_items"] or course.has_raw_kcs:
-        return "clusters", "Next: see its KCs."
+        return "kcs", "Next: see its KCs."
     return "data", "Next: add its questions."
 
 

@@ -18,7 +18,6 @@ from kcdash.ui.widgets.question_list import paged
 from kcdash.words import shorten
 
 STUDENTS_A_PAGE = 5
-TAGGING_PAGE = "extract"
 
 
 def show_week(course: Course, insights: Insights) -> None:
@@ -40,9 +39,9 @@ def show_week(course: Course, insights: Insights) -> None:
         if week.changes:
             st.caption(literal(" ".join(week.changes)))
         if week.untagged:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.info(week.without_kcs, icon=":material/label_off:")
-                shell.next_step(TAGGING_PAGE, "Tag them")
+            st.caption(week.without_kcs)
+            if insights.name is None:
+                shell.link("kcs", "Find the skills that they test")
         _show_to_do(course, insights, findings)
     with writing:
         _show_students(course, insights, week)

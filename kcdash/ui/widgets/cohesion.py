@@ -27,12 +27,10 @@ def cohesion_of(course: Course, model: KCModel) -> dict[int, Cohesion]:
     return job.result if job.state == "done" else {}
 
 
-def brief(found: Cohesion) -> str:
-    """For a table's cell."""
-    return "One does not fit" if found.misfit is not None else found.finding.capitalize()
-
-
 def show_cohesion(course: Course, found: Cohesion) -> None:
+    """Nothing, where the answers cannot tell."""
+    if found.misfit is None and found.finding in ("one question", "too few answers"):
+        return
     lines = [sentence(found)]
     if found.misfit is not None:
         title = literal(shorten(course.item_titles().title[found.misfit], 120))
@@ -47,13 +45,9 @@ def sentence(found: Cohesion) -> str:
         strength = evidence_strength(found.evidence, found.students)
         which = "Its questions" if found.misfit is None else "Most of its questions"
         return f":green[:material/link: **{which} hang together**] ({strength} evidence, from {students})."
-    if found.finding == "one question":
-        return ":gray[It has answers to only one question or problem, so it can show no transfer.]"
     if found.misfit is not None:
         return f"Its questions hang together only if one is left out, going by {students}."
-    if found.finding == "no sign":
-        return f":material/link_off: **No sign that its questions hang together**, going by {students}."
-    return ":gray[Too few answers to tell whether its questions hang together.]"
+    return f":material/link_off: **No sign that its questions hang together**, going by {students}."
 
 
 def _cohesion(course: Course, model: KCModel, progress: Progress) -> dict[int, Cohesion]:

@@ -1,4 +1,4 @@
-"""What every editing widget shares: making a change, undoing it, and saying what it did to the score."""
+"""What every editing widget shares: making a change, and undoing it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,13 +9,14 @@ from kcdash.course import Course
 from kcdash.curation.edits import Edit
 from kcdash.curation.studio import Conflict, Studio
 from kcdash.domain.kc_model import KCModel
-from kcdash.drafting.preview import Preview
+from kcdash.drafting.working_model import WorkingModel
 from kcdash.errors import KcdashError
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.standing import show_standing
+from kcdash.words import shorten
 
 HISTORY_SHOWN = 100
 
@@ -26,15 +27,15 @@ class Editor:
 
     course: Course
     model: KCModel
-    target: Studio | Preview  # what edits are applied to
+    working: WorkingModel
 
     @classmethod
     def of(cls, course: Course, name: str) -> "Editor":
-        studio = course.studio(name)
-        return cls(course, studio.model, studio)
+        working = course.working(name)
+        return cls(course, working.model, working)
 
     def apply(self, *edits: Edit, summary: str = "") -> None:
-        change(lambda: self.target.apply(*edits, summary=summary))
+        change(lambda: self.working.apply(*edits, summary=summary))
 
     def kc_picker(self, label: str, kcs: list[int], key: str, *, or_new: bool = False) -> None:
         """A choice among KCs that `picked` reads back."""
@@ -62,6 +63,7 @@ def change(action: Callable[[], KCModel | None]) -> None:
         raise
     tab.use_model(model.name if model else None)
     tab.changes += 1
+    tab.tell("")
 
 
 def changes() -> int:
@@ -70,71 +72,71 @@ def changes() -> int:
 
 
 def toolbar(editor: Editor) -> None:
-    """Undo, redo, the history, named versions, and the score."""
-    studio = editor.target
-    assert isinstance(studio, Studio)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button(
-            "Undo",
-            icon=":material/undo:",
-            disabled=not studio.can_undo,
-            on_click=guarded(change),
-            args=(studio.undo,),
-        )
-        st.button(
-            "Redo",
-            icon=":material/redo:",
-            disabled=not studio.can_redo,
-            on_click=guarded(change),
-            args=(studio.redo,),
-        )
-        with st.popover("History", icon=":material/history:"):
-            _history(studio)
-            _versions(studio)
-        with st.container(gap=None):
-            _score(editor.course, studio)
+    """The model's picker, undo and redo, copies, the history and the last step, for a horizontal row."""
+    studio = editor.working
+    shell.choose_model(editor.course, labelled=False)
+    undo_buttons(editor)
+    st.button(
+        "Keep a copy",
+        help="Save the KCs as they are now, under a name of their own.",
+        on_click=guarded(_copy),
+        args=(studio, changes()),
+    )
+    if (panel := st.popover("History", icon=":material/history:", key="history", on_change="rerun")).open:
+        with panel:
+            _history(editor)
+    done = [entry.summary for entry in studio.history if not entry.undone]
     if studio.copies:
-        _offer_copy(studio.copies[-1])
+        label = f"Your edits are in “{literal(studio.copies[-1])}”"
+        st.button(label, type="tertiary", on_click=guarded(shell.use_model), args=(studio.copies[-1],))
+    st.caption(literal(shorten(done[-1], 90)) if done else "", width="stretch")
 
 
-def _offer_copy(name: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.caption(f"Your edits are in “{literal(name)}”. An edit here starts another copy.", width="content")
-        st.button("Open it", type="tertiary", on_click=guarded(shell.use_model), args=(name,))
+def undo_buttons(editor: Editor) -> None:
+    studio = editor.working
+    for label, step, is_possible in (
+        ("Undo", studio.undo, studio.can_undo),
+        ("Redo", studio.redo, studio.can_redo),
+    ):
+        st.button(
+            label,
+            icon=f":material/{label.lower()}:",
+            disabled=not is_possible,
+            on_click=guarded(change),
+            args=(step,),
+        )
 
 
-def _history(studio: Studio) -> None:
-    if not studio.history:
-        st.caption("No edits yet. The first edit makes a copy, so this model stays as it is.")
+def _copy(studio: Studio, drawn_at: int, name: str = "") -> None:
+    if drawn_at == changes():  # not so for the second half of a double click
+        copy = studio.save_version(name or studio.copy_name())
+        change(lambda: studio.model)
+        this_tab().tell(f"Saved a copy as “{copy.name}”. You go on working in “{studio.model.name}”.")
+
+
+def _history(editor: Editor) -> None:
+    studio, drawn_at = editor.working, changes()
+    if studio.model.origin == "human":
+        st.caption("This model came with your files. Its first edit makes a copy, so it stays as it is.")
     lines = (
         f"{entry.number}. {literal(entry.summary)} "
         f":gray[{literal(f'{entry.made_at:%d %b %H:%M}')}{', undone' if entry.undone else ''}]"
         for entry in studio.history[-HISTORY_SHOWN:]
     )
-    st.markdown("\n".join(lines))
-
-
-def _versions(studio: Studio) -> None:
-    def save() -> KCModel:
-        version = studio.save_version(st.session_state["version-name"])
-        st.toast(f"Saved as {literal(version.name)}")
-        return studio.model
-
+    st.markdown("\n".join(lines) or "No changes yet.")
+    if editor.course.clusters.can_refine():
+        name = studio.model.name
+        show_standing(
+            editor.course,
+            name,
+            shell.current_rival(editor.course, name) if "rival" in this_tab().address else None,
+        )
     with st.form("version", clear_on_submit=True, border=False):
-        st.text_input("Keep this version under a name", key="version-name")
-        st.form_submit_button("Save version", on_click=guarded(change), args=(save,))
+        st.text_input("Keep a copy under this name", key="version-name")
+        st.form_submit_button(
+            "Save copy", on_click=guarded(lambda: _copy(studio, drawn_at, st.session_state["version-name"]))
+        )
     if studio.model.origin != "human":
         with st.expander("Delete this model"):
-            st.button(
-                "Delete it and its history for good",
-                key=f"delete-{studio.model.name}",
-                on_click=guarded(change),
-                args=(studio.delete,),
-            )
-
-
-def _score(course: Course, studio: Studio) -> None:
-    if done := [entry for entry in studio.history if not entry.undone]:
-        st.markdown(f":small[{literal(done[-1].summary)}]")
-    name = studio.model.name
-    show_standing(course, name, shell.current_rival(course, name) if "rival" in this_tab().address else None)
+            label, key = "Delete it and its history for good", f"delete-{studio.model.name}"
+            st.button(label, key=key, on_click=guarded(change), args=(studio.delete,))

@@ -25,7 +25,7 @@ def show_picture_reading(course: Course) -> None:
         st.markdown(f":material/image: **{count(len(texts), 'picture')}**, {state}")
         st.caption(
             "Their words are read on this machine, at the latest when raw KCs are extracted. "
-            "You can correct them on the Items page."
+            "You can correct them on the Questions page."
         )
         if unread:
             _read_button(course)

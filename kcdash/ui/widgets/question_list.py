@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.ui.actions import Ticked
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question import show_question
 from kcdash.words import count
@@ -27,8 +28,8 @@ def paged(rows: Rows, size: int, key: str) -> Rows:
     return rows.iloc[start : start + size] if isinstance(rows, pd.DataFrame) else rows[start : start + size]
 
 
-def question_list(course: Course, items: Sequence[int], *, key: str, tickable: bool = False) -> list[int]:
-    """Items that share a question stand under it together. Returns those that are ticked, on any page."""
+def question_list(course: Course, items: Sequence[int], *, key: str, tickable: bool = False) -> Ticked:
+    """Items that share a question stand under it together. Gives those that are ticked, on any page."""
     table = course.items()
     table = table.loc[table.index.intersection(items)]
     groups = table.group.unique()
@@ -46,11 +47,11 @@ def question_list(course: Course, items: Sequence[int], *, key: str, tickable: b
                     st.caption(label)
             if question := checks.question(served.index[0]):
                 show_question(course, question, compact=True)
-    return [item for item in table.index.tolist() if tickable and st.session_state.get(f"{key}-{item}")]
+    return lambda: tuple(item for item in table.index.tolist() if st.session_state.get(f"{key}-{item}"))
 
 
 def _label(item: pd.Series) -> str:
     name = literal(" › ".join(filter(None, [item.problem, item.step])))
     if not item.responses:
         return name
-    return f"{name} · **{item.error_rate:.0%} wrong** in {count(int(item.responses), 'response')}"
+    return f"{name} · **{item.error_rate:.0%} wrong** in {count(int(item.responses), 'answer')}"

@@ -23,7 +23,9 @@ def show_transcription(course: Course) -> None:
     state = f"{waiting:,} to transcribe" if waiting else "all transcribed"
     with st.container(border=True):
         st.markdown(f":material/graphic_eq: **{count(recordings, 'recording')}**, {state}")
-        st.caption("Whisper writes down the words on this machine. You can correct them on the Items page.")
+        st.caption(
+            "Whisper writes down the words on this machine. You can correct them on the Questions page."
+        )
         job = background.show(course, JOB)
         if job is not None and job.running:
             return

@@ -1,0 +1,173 @@
+"""Other ways to draft, which most instructors never need."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from kcdash.course import Course
+from kcdash.drafting.extraction.extraction import SOURCE_NAMES
+from kcdash.importing.files.input_file import MAX_QUESTION_FILE_MB
+from kcdash.ui.actions import bound, guarded, plain_errors
+from kcdash.ui.kcs.embedding_choice import choose_embedding
+from kcdash.ui.kcs.extraction import JOB as EXTRACTION
+from kcdash.ui.kcs.extraction import job_button, show_language_model
+from kcdash.ui.kcs.size import show_curves
+from kcdash.ui.tab import this_tab
+from kcdash.ui.text import literal
+from kcdash.ui.widgets import background, next_step
+from kcdash.ui.widgets.editing import Editor
+from kcdash.ui.widgets.language_model import JOB, show_prompt
+from kcdash.words import count
+
+METHODS = {
+    "default": "kcdash: keep a skill list, or group the questions",
+    "paper": "The paper: k-means on raw KCs",
+}
+
+
+def show_drafting(course: Course, editor: Editor | None) -> None:
+    """Without an editor, only what can mend a draft that failed."""
+    background.show(course, EXTRACTION)
+    parts = {}
+    if editor is not None:
+        if course.clusters.can_refine() or "refined_from" in editor.model.recipe:
+            parts["Refine with students' answers"] = partial(_refine, editor)
+        if editor.model.origin != "human":
+            parts["Have your chatbot write a new skill list"] = partial(_afresh, editor)
+        if not editor.working.need() and editor.working.naming().unnamed():
+            parts["Have your chatbot name the KCs"] = partial(
+                show_prompt, course, next_step.naming(editor.working), "renaming"
+            )
+        if course.clusters.ready():
+            parts["Curves over the number of KCs"] = partial(show_curves, course)
+    parts["Raw KCs and the clustering method"] = partial(_raw_kcs, course, editor)
+    parts["Embedding model"] = partial(choose_embedding, course)
+    for title, show in parts.items():
+        is_due = (title == "Embedding model" and not course.embeddings.approved) or (
+            title.startswith("Refine") and editor is not None and "refined_from" in editor.model.recipe
+        )
+        if (panel := st.expander(title, is_due, key=f"{title}-{is_due}", on_change="rerun")).open:
+            with panel, plain_errors():
+                show()
+
+
+def _refine(editor: Editor) -> None:
+    course, name = editor.course, editor.model.name
+    if draft := editor.model.recipe.get("refined_from"):
+        changes = course.clusters.changes(name)
+        st.markdown(
+            f"Half of the students' answers changed these {len(changes):,} tags "
+            f"of “{literal(draft)}”. Compare judges it on the other half."
+        )
+        rows = [
+            {"Question": one.question, "Was": "; ".join(one.before), "Now": "; ".join(one.after)}
+            for one in changes
+        ]
+        st.dataframe(rows, hide_index=True, row_height=60)
+        return
+    st.markdown(
+        "Students who do well on one question of a KC should do well on its others. Where half of "
+        "your students "
+        "clearly show otherwise, this gives a question another KC that suits its content. It makes a second "
+        "model, which the other half then judges, and this one stays as it is."
+    )
+    work = lambda progress: course.clusters.refine(name, progress=progress)  # noqa: E731
+    st.button(
+        "Refine",
+        on_click=guarded(background.start),
+        args=(course, JOB, "Refining with students' answers", work),
+    )
+
+
+def _afresh(editor: Editor) -> None:
+    st.markdown(
+        f"It takes the place of the KCs that you have not approved or edited, and Undo takes it back. "
+        f"{next_step.PRIVATE}"
+    )
+    show_prompt(editor.course, next_step.drafting(editor.working, editor.course, afresh=True), "afresh")
+
+
+def _raw_kcs(course: Course, editor: Editor | None) -> None:
+    extraction, method = course.extraction, course.clusters.settings.method
+    status = extraction.status()
+    st.markdown(
+        f"**Raw KCs** are what each question was found to test, before any grouping. {status.sentence}"
+    )
+    with st.container(horizontal=True):
+        if editor is not None and editor.working.is_drafted:
+            st.button(
+                "Draft again from these",
+                on_click=guarded(background.start),
+                args=(course, JOB, "Drafting again", editor.working.redraft),
+            )
+        for source, questions in status.spare.items():
+            label = f"Go back to {SOURCE_NAMES[source]} ({count(questions, 'question')})"
+            st.button(label, type="tertiary", on_click=guarded(extraction.use), args=(source,))
+        if status.raw_kcs and not status.in_use["builtin"] and not status.spare["builtin"]:
+            job_button(course, "Use key phrases", extraction.run_builtin)
+    if status.outdated:
+        st.warning(
+            f"{count(len(status.outdated), 'question')} changed, so the raw KCs from before are not in use."
+        )
+        st.button("Keep the earlier raw KCs", on_click=guarded(extraction.keep_outdated))
+    key = bound("method", method, lambda chosen: course.clusters.configure(method=chosen))
+    st.radio("Method", list(METHODS), list(METHODS).index(method), METHODS.__getitem__, key, horizontal=True)
+    listing, asking, file = st.tabs(
+        ["All raw KCs", "From a language model, as in the paper", "From a file"],
+        key="raw-kcs",
+        on_change="rerun",
+    )
+    if listing.open and status.raw_kcs:
+        with listing:
+            _listing(course)
+    if asking.open:
+        with asking:
+            show_language_model(course)
+    with file:
+        st.code(
+            '{"id": "q1", "knowledge_components": [{"name": "...", "description": "..."}]}', language="json"
+        )
+        label = "A line for each question. With a `topic` on each raw KC, it is taken as a skill list."
+        st.file_uploader(
+            label,
+            key="raw-kc-file",
+            max_upload_size=MAX_QUESTION_FILE_MB,
+            on_change=guarded(_import_upload),
+            args=(course,),
+        )
+
+
+def _listing(course: Course) -> None:
+    points = course.clusters.points()
+    table = points[["name", "asks", "description", "set_aside"]].set_axis(
+        ["Raw KC", "Question", "Description", "Set aside"], axis=1
+    )
+    key = f"raw-kc-list-{hash(tuple(zip(points.raw_kc, points.set_aside, strict=True)))}"
+    ticked = points.raw_kc.iloc[
+        st.dataframe(table, hide_index=True, on_select="rerun", key=key).selection.rows
+    ]
+    with st.container(horizontal=True):
+        for label, aside in (("Set the ticked aside", True), ("Bring them back", False)):
+            st.button(
+                label,
+                disabled=ticked.empty,
+                help="New drafts ignore what is set aside.",
+                on_click=guarded(course.clusters.set_aside),
+                args=(ticked.tolist(), aside),
+            )
+
+
+def _import_upload(course: Course) -> None:
+    if upload := st.session_state["raw-kc-file"]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "the uploaded file"
+            path.write_bytes(upload.getvalue())
+            unknown = course.extraction.import_file(path)
+        strays = (
+            f" {count(len(unknown), 'line')} matched no question, such as {unknown[0]}." if unknown else ""
+        )
+        this_tab().tell(
+            f"The file's raw KCs are in use. To make KCs of them, choose “Draft again from these”.{strays}"
+        )

@@ -1,0 +1,153 @@
+"""One KC: its questions, and everything that can be done to it."""
+
+import streamlit as st
+
+from kcdash.curation import edits
+from kcdash.curation.review import Review
+from kcdash.domain.kc_model import KCModel
+from kcdash.ui.actions import Ticked, guarded
+from kcdash.ui.tab import this_tab
+from kcdash.ui.text import literal
+from kcdash.ui.widgets.cohesion import cohesion_of, show_cohesion
+from kcdash.ui.widgets.curves import show_curve
+from kcdash.ui.widgets.editing import Editor, changes
+from kcdash.ui.widgets.question_list import question_list
+from kcdash.words import count
+
+
+def open_kc(kc: int) -> None:
+    """Choose a KC, in the address, for the map, the list and its own panel."""
+    this_tab().choose(kc=kc, view=None)
+    st.session_state.pop("lassoed", None)
+
+
+def opened(model: KCModel) -> int | None:
+    """The KC that the address names, if the model has it."""
+    asked = this_tab().address.get("kc", "")
+    return int(asked) if asked.isdecimal() and int(asked) in model.kcs else None
+
+
+def show_kc(editor: Editor, review: Review, kc: int, questions: int, following: int | None) -> None:
+    """`following` is the KC to open once this one is approved."""
+
+    def approve() -> None:
+        editor.apply(edits.Approve(kc, not details.approved))
+        open_kc(kc if details.approved or following is None else following)
+
+    course, details, key = editor.course, editor.model.kcs[kc], f"{kc}-{changes()}"
+    st.subheader(literal(details.name), anchor=False)
+    if details.description.rstrip(".") not in ("", details.name):
+        st.markdown(literal(details.description))
+    with st.container(horizontal=True, gap="xsmall"):
+        label = "Unapprove" if details.approved else "Approve"
+        st.button(
+            label,
+            key=f"approve-{key}",
+            on_click=guarded(approve),
+        )
+        with st.popover("Rename", key=f"rename-{key}"):
+            _rename(editor, kc, key)
+        for name, show in (("Merge", _merge), ("Split", _split)):
+            if (panel := st.popover(name, key=f"{name}-{key}", on_change="rerun")).open:
+                with panel:
+                    show(editor, review, kc)
+        st.button(
+            "Delete",
+            type="tertiary",
+            key=f"delete-{key}",
+            on_click=guarded(editor.apply),
+            args=(edits.Delete(kc),),
+        )
+    has_many_students = course.clusters.can_refine()
+    if has_many_students and kc in (cohesion := cohesion_of(course, editor.model)):
+        show_cohesion(course, cohesion[kc])
+    if (
+        course.info()["responses"]
+        and (curve := st.expander("Errors with practice", key="kc-curve", on_change="rerun")).open
+    ):
+        with curve:
+            show_curve(course, editor.model, kc, key=f"curve-{changes()}")
+    st.caption(f"{count(questions, 'question')}. Tick any that belong elsewhere.")
+    form = st.container()
+    ticked = question_list(course, editor.model.items_of[kc], key=f"items-{key}", tickable=True)
+    if ticked():
+        with form:
+            _move(editor, kc, ticked)
+
+
+def show_parts(editor: Editor, parts: dict[str, tuple[int, ...]], key: str) -> None:
+    """Groups of questions side by side, each under its name."""
+    for number, (column, (name, items)) in enumerate(zip(st.columns(len(parts)), parts.items(), strict=True)):
+        with column:
+            st.markdown(f"**{literal(name)}**")
+            question_list(editor.course, items, key=f"{key}-{number}")
+
+
+def halves_of(editor: Editor, split: edits.Split) -> dict[str, tuple[int, ...]]:
+    staying = tuple(sorted({*editor.model.items_of[split.kc]} - {*split.items}))
+    return {editor.model.kcs[split.kc].name: staying, split.name: split.items}
+
+
+def _rename(editor: Editor, kc: int, key: str) -> None:
+    details, topics = editor.model.kcs[kc], editor.model.topics
+    fields = {edits.Rename: details.name, edits.Describe: details.description, edits.SetTopic: details.topic}
+    # A box starts afresh when its stored text changes, so it never puts back what another tab replaced.
+    keys = {edit: f"{edit.__name__}-{key}-{hash(stored)}" for edit, stored in fields.items()}
+
+    def save() -> None:
+        typed = {edit: st.session_state.get(keys[edit], stored) for edit, stored in fields.items()}
+        editor.apply(*(edit(kc, value) for edit, value in typed.items() if value != fields[edit]))
+
+    with st.form(f"rename-form-{key}", border=False, width=420):
+        st.text_input("Name", details.name, key=keys[edits.Rename])
+        st.text_area("Description", details.description, key=keys[edits.Describe])
+        if ids := sorted(topics, key=lambda topic: topics[topic].name.casefold()):
+            at = None if details.topic is None else ids.index(details.topic)
+            st.selectbox(
+                "Topic", ids, at, lambda one: topics[one].name, keys[edits.SetTopic], placeholder="None"
+            )
+        st.form_submit_button("Save KC", type="primary", on_click=guarded(save))
+
+
+def _merge(editor: Editor, review: Review, kc: int) -> None:
+    def merge() -> None:
+        other = editor.picked("merge-with")
+        editor.apply(edits.Merge((kc, other) if isinstance(other, int) else (kc,)))
+
+    nearest = [other for other, _ in review.nearest_kcs(kc)]
+    others = [other for other in dict.fromkeys([*nearest, *editor.by_name()]) if other != kc]
+    with st.form(f"merge-form-{kc}", border=False, width=420):
+        editor.kc_picker("KC to take in (the most alike first)", others, "merge-with")
+        st.form_submit_button("Merge KCs", type="primary", on_click=guarded(merge))
+
+
+def _split(editor: Editor, review: Review, kc: int) -> None:
+    if (proposal := review.propose_split(kc)) is None:
+        st.write("Its questions suggest no split. To split it yourself, tick some of them and move them.")
+        return
+
+    def split() -> None:
+        editor.apply(edits.Split(kc, proposal.items, st.session_state.get(key, "")))
+
+    key = f"half-name-{kc}-{hash(proposal)}"
+    with st.container(width=760):
+        with (
+            st.form(f"split-form-{kc}", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            st.text_input("Name of the new KC", proposal.name, key=key)
+            st.form_submit_button("Split KC", type="primary", on_click=guarded(split))
+        show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
+
+
+def _move(editor: Editor, kc: int, ticked: Ticked) -> None:
+    def move() -> None:
+        editor.apply(edits.MoveItems(ticked(), editor.picked("ticked-to"), kc))
+
+    with st.form("move-ticked", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        others = [other for other in editor.by_name() if other != kc]
+        editor.kc_picker("Move the ticked questions to", others, "ticked-to", or_new=True)
+        st.form_submit_button("Move", on_click=guarded(move))
+        st.form_submit_button(
+            "Remove", help="From this KC", on_click=guarded(lambda: editor.apply(edits.Untag(ticked(), kc)))
+        )

@@ -1,0 +1,126 @@
+"""The Questions page's search, filters and list."""
+
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from kcdash import colors
+from kcdash.content.item_search import FILTERS
+from kcdash.course import Course
+from kcdash.ui import shell
+from kcdash.ui.actions import Ticked, guarded, ticked_rows
+from kcdash.ui.tab import this_tab
+from kcdash.ui.text import literal
+
+ROWS_SHOWN = 10
+ROW_PIXELS = 35
+FILTER_KEYS = ("only-items", "only-unit", "only-kc")
+
+
+class Found(NamedTuple):
+    model: str | None
+    items: pd.DataFrame  # those that pass the search and the filters
+    kc: int | None  # that they were filtered by
+
+
+def filter_items(course: Course) -> Found:
+    search_place, model_place, filter_place = st.columns([5, 3, 2], vertical_alignment="bottom")
+    words = search_place.text_input("Search", placeholder="Any words", icon=":material/search:")
+    with model_place:
+        model = shell.choose_model(course)
+    kcs = course.model(model).kcs if model else {}
+    units = [unit for unit in course.items()["unit"].unique() if unit]
+    only_key, unit_key, kc_key = FILTER_KEYS
+    with filter_place.popover("Filters", icon=":material/filter_list:", width="stretch"):
+        only = st.selectbox(
+            "Questions", list(FILTERS), None, FILTERS.__getitem__, only_key, placeholder="All"
+        )
+        unit = st.selectbox("Unit", units, None, key=unit_key, placeholder="All", disabled=len(units) < 2)
+        # By name, since another model gives the same ids to other KCs.
+        ids = {kc.name: kc_id for kc_id, kc in kcs.items()}
+        name = st.selectbox(
+            "KC", sorted(ids, key=str.casefold), None, key=kc_key, placeholder="All", disabled=not kcs
+        )
+    _show_filters([only and FILTERS[only], unit and f"Unit: {unit}", name and f"KC: {name}"])
+    kc = ids.get(name or "")
+    return Found(model, course.content.find_items(words, unit=unit, only=only, model=model, kc=kc), kc)
+
+
+def _show_filters(labels: list[str | None]) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for key, label in zip(FILTER_KEYS, labels, strict=True):
+            if label:
+                st.button(
+                    literal(label),
+                    key=f"clear-{key}",
+                    icon=":material/close:",
+                    help="Only these are listed. Click to clear the filter.",
+                    on_click=guarded(st.session_state.update),
+                    args=({key: None},),
+                )
+
+
+def choose_items(course: Course, found: pd.DataFrame) -> tuple[int, Ticked]:
+    """The grid. Gives the open item, which the address names, and those that are ticked."""
+    ids = found.index.tolist()
+    asked = this_tab().address.get("item")
+    row = next((row for row, item in enumerate(ids) if str(item) == asked), 0)
+    total = len(course.items())
+    shown = "" if len(ids) == total else f"{len(ids):,} of {total:,} rows fit. "
+    st.caption(f"{shown}Click one to see it whole below, or tick several to change their KCs.")
+    key = f"items-{hash(tuple(ids))}"
+
+    def on_click() -> None:
+        if key not in st.session_state:  # from a list that a search has replaced
+            return
+        if (cells := st.session_state[key].selection.cells) and cells != clicked:
+            this_tab().choose(item=ids[cells[0][0]])
+
+    # A tick reports the last clicked cell again, which must not undo a step Back.
+    clicked = st.session_state[key].selection.cells if key in st.session_state else []
+    any_left_out = bool(course.question_checks.left_out())
+    st.dataframe(
+        found.assign(
+            left_out=found.index.isin(course.question_checks.left_out()),
+            open=["▶" if item == ids[row] else "" for item in ids],
+        ),
+        height=ROW_PIXELS * (1 + min(len(ids), ROWS_SHOWN)) + 3,
+        hide_index=True,
+        row_height=ROW_PIXELS,
+        column_order=[
+            "open",
+            *(name for name in found if _says_something(found[name])),
+            *["left_out"] * any_left_out,
+        ],
+        column_config={
+            "open": st.column_config.TextColumn("", width=30),
+            "opening": st.column_config.TextColumn("Question", width=380),
+            "kcs": st.column_config.TextColumn("KCs", width=200),
+            "error_rate": st.column_config.ProgressColumn(
+                "Wrong",
+                format="percent",
+                min_value=0,
+                max_value=1,
+                color=colors.BLUE,
+                width=130,
+                step=0.01,
+            ),
+            "responses": st.column_config.NumberColumn("Answers", format="localized"),
+            "problem": "Name",
+            "step": "Step",
+            "unit": "Unit",
+            "left_out": st.column_config.CheckboxColumn("Left out", width=70),
+        },
+        key=key,
+        on_select=guarded(on_click),
+        selection_mode=["multi-row", "single-cell"],
+        placeholder="",
+    )
+    if asked is not None and asked != str(ids[row]):
+        this_tab().choose(item=ids[row])
+    return ids[row], lambda: ticked_rows(key, ids)
+
+
+def _says_something(column: pd.Series) -> bool:
+    return bool(column.dropna().astype(bool).any())
