@@ -4,10 +4,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from kcdash.drafting.naming.namers import LocalNamer
+
 from benchmarks.cluster_quality import name_match
 from benchmarks.table import Table, main, peak_gigabytes, reference_data
 from kcdash import Course
-from kcdash.drafting.naming.namers import LocalNamer
 from kcdash.llm import local_models
 from kcdash.progress import silent
 

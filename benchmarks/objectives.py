@@ -70,14 +70,14 @@ def _add_row(table: Table, course: Course) -> None:
         known: dict[int, list[int]] = {}
         left = np.random.default_rng(0).permutation(rows)
         for _ in range(int(ANSWERED * len(rows))):
-            place = now.tagger.order(now.tagger.propose(known, left), left)[0] if as_offered else 0
+            place = now.tagger.order(now.propose(known, left), left)[0] if as_offered else 0
             known[int(left[place])], left = truth[left[place]][:1], np.delete(left, place)
-        return right(now.tagger.propose(known, left).choices(1), left)
+        return right(now.propose(known, left).choices(1), left)
 
     cosines = embed(course.store, [now.corpus.texts[row] for row in rows]) @ (
         embed(course.store, [label.replace("_", " ") for label in labels]).T
     )
-    choices = now.tagger.propose({}, rows).choices(3)
+    choices = now.propose({}, rows).choices(3)
     first, later = right(choices[:, :1], rows), after_answers(as_offered=True)
     figures = right(cosines.argmax(axis=1)[:, None], rows), first, right(choices, rows), later
     shown = [f"{figure:.1%}" for figure in (*figures, after_answers(as_offered=False))]

@@ -25,11 +25,12 @@ if TYPE_CHECKING:
     from kcdash.domain.term import Term
     from kcdash.drafting.atlas import Atlas
     from kcdash.drafting.clusters import Clusters
-    from kcdash.drafting.extraction.chatbot import Chatbot
     from kcdash.drafting.extraction.extraction import Extraction
-    from kcdash.drafting.naming.naming import Naming
+    from kcdash.drafting.naming import Naming
     from kcdash.drafting.objectives.objectives import Objectives
-    from kcdash.drafting.preview import Preview
+    from kcdash.drafting.skill_lists.model_tagging import ModelTagging
+    from kcdash.drafting.skill_lists.skill_list import SkillList
+    from kcdash.drafting.working_model import WorkingModel
     from kcdash.embeddings.embeddings import Embeddings
     from kcdash.evaluation.scores import Scores
     from kcdash.exporting.exports import Exports
@@ -174,6 +175,12 @@ class Course:
 
         return info(self.store)
 
+    def size(self) -> str:
+        """A sentence that counts the questions, answers and students, and says of which term."""
+        from kcdash.store import summary
+
+        return summary.size(self.store)
+
     def items(self) -> pd.DataFrame:
         """One row for each item, indexed by item id."""
         from kcdash.store import items
@@ -239,11 +246,17 @@ class Course:
         return Extraction(self.store)
 
     @cached_property
-    def chatbot(self) -> Chatbot:
-        """Raw KCs through prompts to copy and replies to paste."""
-        from kcdash.drafting.extraction.chatbot import Chatbot
+    def chatbot(self) -> SkillList:
+        """The course's skill list, from one prompt that a chatbot or another language model answers."""
+        from kcdash.drafting.skill_lists.skill_list import SkillList
 
-        return Chatbot(self.store)
+        return SkillList(self.store)
+
+    def tagging(self, model: str) -> ModelTagging:
+        """Have a language model tag the questions that are new to a KC model."""
+        from kcdash.drafting.skill_lists.model_tagging import ModelTagging
+
+        return ModelTagging(self.store, model)
 
     @cached_property
     def clusters(self) -> Clusters:
@@ -290,11 +303,11 @@ class Course:
         """What a model's `table` export changes after editing in a spreadsheet. `apply` saves it."""
         from kcdash.curation.edited_table import EditedTable
 
-        return EditedTable(self.store, model, Path(path), encoding)
+        return EditedTable(self.store, self.studio(model), Path(path), encoding)
 
     def naming(self, model: str, by: Endpoint | str | None = None) -> Naming:
         """Name a model's KCs with a language model: an endpoint, or a local model's name or folder."""
-        from kcdash.drafting.naming.naming import Naming
+        from kcdash.drafting.naming import Naming
 
         return Naming(self.store, model, by)
 
@@ -310,11 +323,23 @@ class Course:
 
         return Insights(self.store, model)
 
-    def preview(self, k: int, current: str | None = None) -> Preview:
-        """An unsaved model of k KCs, which keeps those approved or edited in the current model."""
-        from kcdash.drafting.preview import Preview
+    def working(self, model: str) -> WorkingModel:
+        """Change a KC model in place, as the app does. An imported one is copied first."""
+        from kcdash.drafting.working_model import WorkingModel
 
-        return Preview(self.store, k, current)
+        return WorkingModel(self.store, model)
+
+    def prepare_kcs(self, progress: Progress = silent) -> None:
+        """Do every free step towards a KC model."""
+        from kcdash.drafting.working_model import prepare
+
+        prepare(self.store, progress)
+
+    def first_draft(self) -> KCModel | None:
+        """After `prepare_kcs`, save a draft if the course has only people's models or none."""
+        from kcdash.drafting.working_model import first_draft
+
+        return first_draft(self.store)
 
     def atlas(self) -> Atlas:
         """The map of raw KCs."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kcdash.cli.common import FILE, base_url_option, course_argument, key_variable_option, terminal_progress
+from kcdash.cli.language_models import endpoint_from
 from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.llm.endpoint import (
@@ -106,16 +106,6 @@ def extract(
         click.echo(f"{question}: {reason}", err=True)
     if failures:
         raise KcdashError(f"{len(failures):,} of the questions failed. Run the command again to retry them.")
-
-
-def endpoint_from(key_variable: str | None, **settings: Any) -> Endpoint:
-    """The endpoint that a command's options describe. Those not given take their defaults."""
-    given = {name: value for name, value in settings.items() if value}
-    if key_variable:
-        if not os.environ.get(key_variable):
-            raise KcdashError("The environment variable that --key-variable names is not set.")
-        given["key"] = os.environ[key_variable]
-    return Endpoint(**given)
 
 
 def _language_model(course: Course, options: dict[str, Any]) -> LanguageModel:

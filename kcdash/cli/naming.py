@@ -1,12 +1,12 @@
 """`kcdash name`."""
 
-import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from kcdash.cli.common import base_url_option, course_argument, key_variable_option, terminal_progress
-from kcdash.cli.extract import endpoint_from
+from kcdash.cli.common import course_argument, terminal_progress
+from kcdash.cli.language_models import agreed, chosen_model, language_model_options
 from kcdash.course import Course
 from kcdash.words import count
 
@@ -14,45 +14,16 @@ from kcdash.words import count
 @click.command("name")
 @course_argument
 @click.argument("kc_model", metavar="MODEL")
-@click.option(
-    "--with",
-    "route",
-    type=click.Choice(["local", "openai"]),
-    default="local",
-    help="A language model on this machine, which is the default, or at an OpenAI-compatible endpoint.",
-)
-@click.option("--model", help="The language model. A local one is a name on Hugging Face, or a folder.")
-@click.option("--subject", help="What the course is about, in a few words. The course remembers it.")
-@base_url_option
-@key_variable_option
-@click.option("--dry-run", is_flag=True, help="Show the download, memory and time, or the cost, and stop.")
-@click.option("--yes", is_flag=True, help="Do not ask before starting. Only a terminal is ever asked.")
-def name_kcs(
-    course_path: Path,
-    kc_model: str,
-    route: str,
-    model: str | None,
-    subject: str | None,
-    base_url: str | None,
-    key_variable: str | None,
-    dry_run: bool,
-    yes: bool,
-) -> None:
+@language_model_options("A language model on this machine, the default, or at an endpoint.", default="local")
+def name_kcs(course_path: Path, kc_model: str, **options: Any) -> None:
     """Have a language model name and describe a model's KCs and topics. Approved and edited KCs stay."""
-    if route == "local" and (base_url or key_variable):
-        raise click.UsageError("--base-url and --key-variable need --with openai.")
-    course = Course(course_path)
-    before = course.model(kc_model)
-    by = endpoint_from(key_variable, base_url=base_url, model=model) if route == "openai" else model
-    naming = course.naming(kc_model, by)
-    if subject is not None:
-        naming.set_subject(subject)
+    by, course = chosen_model(options), Course(course_path)
+    before, naming = course.model(kc_model), course.naming(kc_model, by)
+    if options["subject"] is not None:
+        naming.set_subject(options["subject"])
     plan = naming.plan()
-    click.echo(f"To name: {plan.scope}. {plan.sentence}")
-    if dry_run:
+    if not agreed(f"To name: {count(plan.kcs, 'KC')}. {plan.sentence}", options, is_free=not plan.to_ask):
         return
-    if plan.to_ask and not yes and sys.stdin.isatty():
-        click.confirm("Start?", abort=True)
     with terminal_progress() as progress:
         named = naming.run(progress)
     changed = {kc: new for kc, new in named.kcs.items() if kc in before.kcs and new != before.kcs[kc]}

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kcdash.cli.common import FILE, base_url_option, course_argument, key_variable_option, terminal_progress
-from kcdash.cli.extract import endpoint_from
+from kcdash.cli.common import FILE, course_argument, terminal_progress
+from kcdash.cli.language_models import agreed, chosen_model, language_model_options
 from kcdash.course import Course
 from kcdash.words import count, shorten
 
 if TYPE_CHECKING:
     from kcdash.drafting.objectives.checking import Checking
-    from kcdash.drafting.objectives.choosing import Choosing
 
 
 @click.command()
@@ -25,12 +23,7 @@ if TYPE_CHECKING:
 @click.option("--encoding", metavar="NAME", help="The file's text encoding, if kcdash cannot tell.")
 @click.option("--ask", is_flag=True, help="Check the least certain tags here, one at a time.")
 @click.option("--draft", is_flag=True, help="Add KCs for the questions that seem to fit no objective.")
-@click.option("--with", "route", type=click.Choice(["openai"]), help="Have a language model choose as well.")
-@click.option("--model", help="The language model.")
-@base_url_option
-@key_variable_option
-@click.option("--dry-run", is_flag=True, help="Show the language model's cost, and send it nothing.")
-@click.option("--yes", is_flag=True, help="Do not ask before sending. Only a terminal is ever asked.")
+@language_model_options("Have a language model tag the questions, which is far more often right.")
 def tag(
     course_path: Path,
     objectives_file: Path | None,
@@ -38,26 +31,27 @@ def tag(
     encoding: str | None,
     ask: bool,
     draft: bool,
-    route: str | None,
-    model: str | None,
-    base_url: str | None,
-    key_variable: str | None,
-    dry_run: bool,
-    yes: bool,
+    **options: Any,
 ) -> None:
     """Tag every question with one of your objectives. Without a file, tag the named model's new questions."""
-    if not route and (model or base_url or key_variable or dry_run):
-        raise click.UsageError("--model, --base-url, --key-variable and --dry-run need --with openai.")
-    endpoint = endpoint_from(key_variable, base_url=base_url, model=model) if route else None
-    objectives = Course(course_path).objectives
+    by, course = chosen_model(options), Course(course_path)
+    objectives = course.objectives
     with terminal_progress() as progress:
         if objectives_file:
-            saved = objectives.tag(objectives.read(objectives_file, encoding=encoding), name, progress)
-        else:
-            saved = objectives.check(name).propose(progress)
-    if endpoint:
-        _choose(objectives.check(saved.name).choosing(endpoint), dry_run=dry_run, yes=yes)
-    checking = objectives.check(saved.name)
+            name = objectives.tag(objectives.read(objectives_file, encoding=encoding), name, progress).name
+        elif not options["route"]:
+            name = objectives.check(name).propose(progress).name
+    if options["route"]:
+        tagging = course.tagging(name)
+        if options["subject"] is not None:
+            tagging.set_subject(options["subject"])
+        if agreed(tagging.needs(by), options, is_free=not tagging.status().waiting):
+            with terminal_progress() as progress:
+                tagging.ask(by, progress)
+            if left := tagging.status().waiting:
+                click.echo(f"No usable reply for {count(left, 'question')}. Run this again to retry.")
+        name = tagging.name
+    checking = objectives.check(name)
     if ask:
         _ask(checking)
     if draft:
@@ -67,18 +61,6 @@ def tag(
         for one in drafts:
             click.echo(f"Added “{one.name}” for {count(len(one.questions), 'question')}.")
     _report(checking)
-
-
-def _choose(choosing: Choosing, *, dry_run: bool, yes: bool) -> None:
-    click.echo(choosing.sentence())
-    if dry_run:
-        return
-    if choosing.to_send() and not yes and sys.stdin.isatty():
-        click.confirm("Start?", abort=True)
-    with terminal_progress() as progress:
-        choosing.run(progress)
-    if failed := choosing.to_send():
-        click.echo(f"No usable reply for {count(len(failed), 'question')}. Run this again to retry.")
 
 
 def _ask(checking: Checking) -> None:
@@ -102,9 +84,9 @@ def _report(checking: Checking) -> None:
     model, counts, coverage = checking.model, checking.counts(), checking.coverage()
     click.echo(
         f"Saved “{model.name}”: {count(len(model.kcs), 'KC')}, on {count(len(model.tags), 'item')}. "
-        f"Still to check, on the Objectives page or with --ask: {count(counts['unchecked'], 'question')}."
+        f"Still to check, in the app or with --ask: {count(counts['unchecked'], 'question')}."
     )
-    for gap, heading in (("none", "No question so far"), ("too few", "Too few questions so far")):
+    for gap, heading in (("none", "No question found so far"), ("too few", "Too few questions so far")):
         if names := coverage.kc[coverage.gap == gap].tolist():
             click.echo("\n  ".join([f"{heading}:", *(shorten(name, 100) for name in names)]))
     if misfits := checking.misfits():

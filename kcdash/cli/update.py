@@ -22,7 +22,7 @@ def update(
 ) -> None:
     """Take a model's table export back into it, after editing in a spreadsheet, as one edit."""
     edited = Course(course_path).edited_table(model, table, encoding=encoding)
-    for kind, kc, detail in edited.changes:
+    for kind, kc, detail, *_ in edited.changes:
         click.echo(f"{kind}\t{kc}\t{shorten(detail, 120)}".rstrip())
     for line in (*edited.notes, f"In all: {edited.summary}."):
         click.echo(line)

@@ -67,7 +67,7 @@ class Whisper:
                 return
         raise KcdashError(
             f"The speech model {model} is not on this machine and could not be downloaded. "
-            "Connect to the internet once, or type the transcripts on the Items page."
+            "Connect to the internet once, or type the transcripts on the Questions page."
         )
 
     def transcribe(self, data: bytes) -> str:

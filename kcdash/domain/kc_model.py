@@ -50,8 +50,7 @@ class KCModel:
     unchecked_items: frozenset[int] = frozenset()  # their KC is only proposed, so an answer may change it
     from_objectives: bool = False  # its KCs began as the instructor's list
     named_by: str = ""  # the language model that has named its KCs
-    chosen_by: str = ""  # the language model that chose among proposed KCs
-    choices: str = ""  # the name of the course's setting that holds that model's KC id for each question
+    chosen_by: str = ""  # the language model that has tagged questions with its KCs
 
     @classmethod
     def from_labels(

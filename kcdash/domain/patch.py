@@ -16,7 +16,6 @@ PLAIN_FIELDS = (
     "from_objectives",
     "named_by",
     "chosen_by",
-    "choices",
     "recipe",
 )
 _WHOLE = (*PLAIN_FIELDS, "topics", "seen_items", "unchecked_items")
@@ -38,7 +37,6 @@ class Patch:
     from_objectives: bool
     named_by: str
     chosen_by: str
-    choices: str
 
     @classmethod
     def between(cls, start: KCModel, end: KCModel) -> "Patch":

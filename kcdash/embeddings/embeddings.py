@@ -89,7 +89,8 @@ def embed(
         if refused:
             raise KcdashError(
                 f"The embedding model {model} was not chosen for this course on this computer. "
-                "Confirm or change it on the Extract page, or with kcdash embeddings."
+                "Confirm or change it on the KCs page, under More ways to draft, "
+                "or with kcdash embeddings."
             )
         size = CHARACTERS_A_QUICK_CHUNK if model in local_encoder.QUANTIZED else CHARACTERS_A_CHUNK
         chunk_of = np.cumsum([len(text) + 20 for text in missing]) // size

@@ -12,7 +12,7 @@ from kcdash.store import questions
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
-Extractor = Literal["builtin", "openai", "chatbot", "file"]
+Extractor = Literal["builtin", "openai", "chatbot", "file", "list"]
 Lines = Mapping[str, Sequence[RawKC]]
 
 
@@ -87,7 +87,12 @@ def save(
 def as_stored(lines: Lines) -> dict[str, str]:
     """The JSON of each question that has raw KCs."""
     return {
-        question: json.dumps([(kc.name, kc.description) for kc in dict.fromkeys(kcs)])
+        question: json.dumps(
+            [
+                [kc.name, kc.description] + ([] if kc.topic is None else [kc.topic])
+                for kc in dict.fromkeys(kcs)
+            ]
+        )
         for question, kcs in lines.items()
         if kcs
     }
@@ -163,6 +168,12 @@ def prefer(store: Store, source: Extractor) -> None:
         db.execute("UPDATE raw_kcs SET turn = ? WHERE source = ?", [_next_turn(store), source])
 
 
+def delete(store: Store, source: Extractor) -> None:
+    """Forget all that a source has said."""
+    with store.write() as db:
+        db.execute("DELETE FROM raw_kcs WHERE source = ?", [source])
+
+
 def _next_turn(store: Store) -> int:
     return store.rows("SELECT coalesce(max(turn), 0) + 1 FROM raw_kcs")[0][0]
 
@@ -172,7 +183,7 @@ def _content(source: Extractor, question: Question | None) -> str | None:
         return None
     if source == "builtin" and (read := [p.picture_text for p in question.parts() if p.picture_text]):
         return digest(question.digest, read)
-    if source != "file":
+    if source != "file" or question.inferred_options:
         return question.digest
     # A file's author saw the real question, so a transcript or picture added here changes nothing.
     words = [part.text for part in question.parts() if part.kind == "text"]

@@ -26,17 +26,19 @@ def load(store: Store) -> dict[str, Reply]:
     """The last reply to each request."""
     rows = store.rows("SELECT * FROM replies ORDER BY rowid")
     return {
-        key: Reply(key, [tuple(kc) for kc in json.loads(kcs)], failure, Usage(*usage))
-        for key, kcs, failure, *usage in rows
+        key: Reply(key, [tuple(kc) for kc in json.loads(kcs)], failure, Usage(*usage), text)
+        for key, kcs, failure, *usage, text in rows
     }
 
 
 def save(store: Store, replies: Sequence[Reply]) -> None:
     if not replies:
         return
-    rows = [(reply.request, json.dumps(reply.kcs), reply.failure, *reply.usage) for reply in replies]
+    rows = [
+        (reply.request, json.dumps(reply.kcs), reply.failure, *reply.usage, reply.text) for reply in replies
+    ]
     with store.write() as db:
-        db.register("new_replies", pa.table(list(zip(*rows, strict=True)), names=list("abcdef")))
+        db.register("new_replies", pa.table(list(zip(*rows, strict=True)), names=list("abcdefg")))
         db.execute("INSERT INTO replies SELECT * FROM new_replies")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from kcdash.store import kc_models, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
+from kcdash.words import count, listed
 
 
 @cached
@@ -20,6 +21,23 @@ def info(store: Store) -> dict[str, Any]:
     names = ("students", "items", "responses", "questions", "matched_items")
     models = {model.name: model.kcs for model in kc_models.summaries(store)}
     return {**dict(zip(names, counts, strict=True)), "models": models}
+
+
+@cached
+def size(store: Store) -> str:
+    """A sentence that counts the questions and students, and names their term if there are several."""
+    [(questions, steps)] = store.rows(
+        """SELECT count(DISTINCT coalesce(prompt, question, id::VARCHAR)), count(*)
+        FROM items LEFT JOIN links ON item = id"""
+    )
+    asked = count(questions, "question") + f" in {steps:,} steps" * (steps > questions)
+    if not (students := info(store)["students"]):
+        return f"{asked}, with no answers yet."
+    names = {row.term_name: row.in_use for row in terms.term_logs(store)}
+    when = f" in {listed([name for name, in_use in names.items() if in_use])}" * (len(names) > 1)
+    return (
+        f"{asked}, and {count(info(store)['responses'], 'answer')} from {count(students, 'student')}{when}."
+    )
 
 
 @cached

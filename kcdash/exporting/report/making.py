@@ -14,6 +14,7 @@ EXTRACTORS = {"builtin": "the built-in extractor", "file": "a file", "chatbot": 
 K_CHOICES = {
     "given": "chosen by hand",
     "transfer": "the finest whose transfer on the drafting students was near the highest",
+    "list": "the size of the skill list",
     "content": "chosen from the questions' content",
     "auto": "chosen by the error on unseen questions",
     "silhouette": "at the silhouette's maximum",
@@ -27,7 +28,9 @@ def making(model: KCModel) -> Iterator[tuple[str, str]]:
     yield "Origin", ORIGINS[model.origin] + (f", from {model.parent}" if model.parent else "")
     if model.from_objectives:
         yield "KCs", "The instructor's own objectives, for which kcdash proposed the tags"
-    if extraction:
+    if extraction.get("extractor") == "list" and recipe.get("from_list"):
+        yield "KCs", f"A skill list for the whole course, written and tagged by {extraction['model']}"
+    elif extraction:
         source = EXTRACTORS.get(extraction["extractor"]) or f"the language model {extraction.get('model')}"
         aside = f", of which {recipe['set_aside']:,} were set aside" if recipe.get("set_aside") else ""
         yield "Raw KCs", f"{recipe['raw_kcs']:,} from {source}{aside}"
@@ -36,6 +39,7 @@ def making(model: KCModel) -> Iterator[tuple[str, str]]:
         "Clustering method": METHODS.get(recipe.get("method", "")),
         "Embedding model": recipe.get("embedding"),
         "Number of KCs": "k" in recipe and f"{recipe['k']:,}, {K_CHOICES[recipe['k_choice']]}",
+        "Refined from": recipe.get("refined_from"),
         "Named by": model.named_by,
         "Tags chosen by": model.chosen_by,
     }

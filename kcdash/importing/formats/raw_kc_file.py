@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from kcdash.domain.question import RawKC
+from kcdash.domain.raw_kc_record import FIELD, components
 from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.json_lines import for_each_object
 from kcdash.importing.formats.reader import Reader
 
-FIELD = "knowledge_components"
 _OPENING = re.compile(r'[\s\[]*\{.*"knowledge_components"\s*:', re.DOTALL)
-_UNPRINTABLE = re.compile("[\x00-\x20\ud800-\udfff]+")
 
 
 def read_raw_kcs(source: InputFile) -> dict[str, list[RawKC]] | None:
@@ -31,23 +30,11 @@ def read_raw_kcs(source: InputFile) -> dict[str, list[RawKC]] | None:
     return lines
 
 
-def components(record: Any) -> list[tuple[str, str]]:
-    """The names and descriptions in a line or in a language model's reply."""
-    listed = record.get(FIELD) if isinstance(record, dict) else None
-    if not isinstance(listed, list):
-        raise ValueError(f"has no list called {FIELD}")
-    return [name_and_description(entry) for entry in listed]
-
-
-def name_and_description(entry: Any) -> tuple[str, str]:
-    name = _one_line(entry.get("name")) if isinstance(entry, dict) else ""
-    if not name:
-        raise ValueError("has a knowledge component without a name")
-    return name, _one_line(entry.get("description")) or name
-
-
 def format_line(question: str, kcs: Sequence[RawKC]) -> str:
-    listed = [{"name": kc.name, "description": kc.description} for kc in kcs]
+    listed = [
+        {"name": kc.name, "description": kc.description} | ({} if kc.topic is None else {"topic": kc.topic})
+        for kc in kcs
+    ]
     return json.dumps({"id": question, FIELD: listed}, ensure_ascii=False) + "\n"
 
 
@@ -57,11 +44,6 @@ def _line(record: Any) -> tuple[str, list[RawKC]]:
         raise ValueError("has no id")
     question = str(record["id"]).strip()
     return question, [RawKC(question, *component) for component in listed]
-
-
-def _one_line(value: Any) -> str:
-    # Small models copy the dots of the format that they are shown.
-    return _UNPRINTABLE.sub(" ", value).strip() if isinstance(value, str) and value != "..." else ""
 
 
 READER = Reader(
