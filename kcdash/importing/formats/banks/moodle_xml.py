@@ -6,12 +6,11 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from kcdash.content.cells import plain, read_cell
-from kcdash.content.markup import FindMedia, words
+from kcdash.content.markup import FindMedia, Kind, words
 from kcdash.content.xml import Element
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
 from kcdash.importing.files.input_file import InputFile
-from kcdash.importing.files.media import Kind
 from kcdash.importing.formats.banks.bank import bank_contents, html_passage
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.quizzes.marks import number
