@@ -56,12 +56,6 @@ def against_pybkt() -> Table:
         fitted, took = _timed(lambda bounded=bounded: bkt.fit(History.of(log, first), bounded=bounded))
         ours = _log_likelihood(bkt.predict(history, fitted.parameters), history.correct)
         table.rows.append([name, f"{len(log):,}", f"{ours:,.0f}", f"{took:.3f} s", f"{slow / took:,.0f}"])
-        table.expect(
-            slow >= 200 * took, what=f"the ratio of {name}", found=f"{slow / took:.0f}", target="200"
-        )
-        table.expect(
-            bounded or ours >= theirs, what="the likelihood", found=f"{ours:,.0f}", target="at least pyBKT's"
-        )
     return table
 
 

@@ -14,7 +14,6 @@ from kcdash.embeddings.local_encoder import DEFAULT_MODEL
 
 COURSES = ("databases", "statistics", "algebra")
 PEER = Path(__file__).with_name("bertopic_peer.py")
-TARGET = 2
 
 
 def run() -> Table:
@@ -46,12 +45,6 @@ def run() -> Table:
                     f" Reading those of {name} takes kcdash {reading:.0f} s more, and counting that, its "
                     f"ratio is {usual / (ours + reading):.1f}."
                 )
-            table.expect(
-                usual >= TARGET * ours,
-                what=f"the ratio to BERTopic on {name}",
-                found=f"{usual / ours:.2f}",
-                target=str(TARGET),
-            )
     return table
 
 

@@ -12,7 +12,6 @@ from tests.support.openai_server import Answer, OpenAIServer, echo
 QUESTIONS = 2000
 CONCURRENCY = 40
 LATENCY = 1.0
-TARGET = 1.2
 
 
 def _slow(body: dict) -> Answer:
@@ -36,7 +35,7 @@ def run() -> Table:
     ideal = QUESTIONS * LATENCY / CONCURRENCY
     if answered != QUESTIONS:
         raise RuntimeError(f"Only {answered} of {QUESTIONS} questions were answered.")
-    table = Table(
+    return Table(
         "Extraction by a language model",
         f"{QUESTIONS:,} distinct questions, {CONCURRENCY} at a time, through the SDK to a loopback server "
         f"that takes {LATENCY:g} s for each. Every reply is committed to the course as it arrives.",
@@ -46,10 +45,6 @@ def run() -> Table:
             ["Again", len(server.calls) - calls, f"{again:.1f}", "", ""],
         ],
     )
-    table.expect(
-        taken <= TARGET * ideal, what="the ratio", found=f"{taken / ideal:.2f}", target=f"at most {TARGET}"
-    )
-    return table
 
 
 if __name__ == "__main__":

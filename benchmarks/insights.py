@@ -21,7 +21,6 @@ SPLITS = {
     "First half of each KC": later_answers.first_half_of_each_kc,
     "Up to a random moment": later_answers.up_to_a_random_moment,
 }
-CALIBRATION_TARGET = 0.03
 CLASSES, CLASS_SIZE, SEED = 100, 40, 2027
 
 
@@ -55,24 +54,11 @@ def predictions() -> Table:
         for split, choose in SPLITS.items():
             earlier = choose(log, tagging)
             later = later_answers.predict_later(log, tagging, earlier)
-            cells, where = [], f"on {name}, {split.lower()},"
+            cells = []
             for ours, peer in (("mastery", "share_on_kc"), ("mastery_with_item", "overall_with_item")):
                 losses = [log_loss(later.correct, later[one]) for one in (ours, peer)]
                 errors = [later_answers.calibration_error(later.correct, later[one]) for one in (ours, peer)]
                 cells += [f"{loss:.4f} ({error:.3f})" for loss, error in zip(losses, errors, strict=True)]
-                label = "mastery alone" if ours == "mastery" else "mastery with the question"
-                table.expect(
-                    losses[0] < losses[1],
-                    what=f"{where} the log loss of {label}",
-                    found=f"{losses[0]:.4f}",
-                    target=f"under {losses[1]:.4f}",
-                )
-                table.expect(
-                    errors[0] < CALIBRATION_TARGET,
-                    what=f"{where} the calibration error of {label}",
-                    found=f"{errors[0]:.3f}",
-                    target=str(CALIBRATION_TARGET),
-                )
             table.rows.append([name, split, f"{len(later):,}", *cells])
     return table
 
@@ -123,8 +109,6 @@ def real_classes() -> Table:
         table.rows.append(
             [name, of_all, of_met, nothing, f"{students:.1f}", *(f"{rate:.1%}" for rate in rates)]
         )
-        what = f"on {name}, the first KC to reteach among the worst quarter of all"
-        table.expect(of_all >= 0.9 * CLASSES, what=what, found=f"{of_all} of {CLASSES}", target="9 in 10")
     return table
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from kcdash.locations import SAMPLE_FOLDER
 from tests.support.simulate import simulate
 
+NAME = "ten times"
 QUESTIONS, STUDENTS, RESPONSES, RAW_KCS, SKILLS = 2120, 5000, 1_590_000, 10_000, 100
 
 

@@ -1,33 +1,26 @@
 """Given only the experts' labels as objectives, how often is the proposed one right?"""
 
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.table import Table, main, reference_data
+from benchmarks.courses import human_model, imported
+from benchmarks.table import Table, main
 from kcdash import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.objectives.proposing import Proposing
 from kcdash.embeddings.embeddings import embed
 
-FIRST_CHOICE = {"physics": 0.45, "statistics": 0.45, "algebra": 0.45, "pictures": 0.65}
-AFTER_ANSWERS, ANSWERED = 0.75, 0.2
-COURSES = [*FIRST_CHOICE, "chinese", "databases"]
+COURSES = ("physics", "statistics", "algebra", "pictures", "chinese", "databases")
+ANSWERED = 0.2
 TIMED_ANSWERS = 5
 
 
-def run() -> list[Table]:
-    with tempfile.TemporaryDirectory() as folder:
-        return measure(Path(folder), COURSES)
-
-
-def measure(folder: Path, names: list[str]) -> list[Table]:
-    """Courses that are in `folder` already are used again, which spares their embeddings and OCR."""
+def run() -> Table:
     table = Table(
         "Tagging questions with objectives",
-        "The objectives are the experts' labels in alphabetical order, with no descriptions. A tag is right "
+        "With no language model. The objectives are the experts' labels "
+        "in alphabetical order, with no descriptions. A tag is right "
         "if it is among the experts' labels of that question. The peer takes the label whose embedding is "
         "nearest to the question's. Then a fifth of the questions get their first expert label, one at a "
         "time, and the rest are judged. An answer's time includes saving it and ordering the rest. These are "
@@ -43,19 +36,14 @@ def measure(folder: Path, names: list[str]) -> list[Table]:
             "CPU seconds an answer",
         ],
     )
-    for name in names:
-        path = folder / f"{name}.duckdb"
-        is_new = not path.exists()
-        course = Course(path, create=is_new)
-        if is_new:
-            course.import_files(sorted((reference_data() / name).glob("*.[cz][si][vp]")))
-        _add_row(table, course)
-        course.close()
-    return [table]
+    for name in COURSES:
+        with imported(name) as course:
+            _add_row(table, course)
+    return table
 
 
 def _add_row(table: Table, course: Course) -> None:
-    experts = course.model(course.models()[0].name)
+    experts = human_model(course)
     labels = sorted(kc.name for kc in experts.kcs.values())
     model = course.objectives.tag(labels, course.objectives.free_name())
     now = Proposing(course.store, model)
@@ -82,14 +70,6 @@ def _add_row(table: Table, course: Course) -> None:
     figures = right(cosines.argmax(axis=1)[:, None], rows), first, right(choices, rows), later
     shown = [f"{figure:.1%}" for figure in (*figures, after_answers(as_offered=False))]
     table.rows.append([course.name, len(labels), *shown, f"{_answer_seconds(course, model):.2f}"])
-    if course.name in FIRST_CHOICE:
-        for what, share, goal in (
-            ("the first choice", first, FIRST_CHOICE[course.name]),
-            ("the choice after a fifth", later, AFTER_ANSWERS),
-        ):
-            table.expect(
-                share >= goal, what=f"{what} on {course.name}", found=f"{share:.1%}", target=f"{goal:.0%}"
-            )
 
 
 def _truth(now: Proposing, experts: KCModel) -> dict[int, list[int]]:

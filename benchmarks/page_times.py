@@ -3,18 +3,29 @@
 import re
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 
+from benchmarks.table import Times
 from kcdash.ui.shell import PAGES
-from tests.support.browser import browser_page, go_to, running_app, settle
+from tests.support.browser import QUIET_MS, browser_page, go_to, running_app, settle
 
-LATER_VISITS, REPEATS = 2, 3
+REPEATS = 3
 
 # Timed inside the page, from the input event to the first frame after the script and its jobs have ended.
-STOPWATCH = """() => { window.waited = new Promise((resolve, reject) => {
+# Given words, it stops as soon as they and the map show, though a job may go on.
+STOPWATCH = """words => { window.waited = new Promise((resolve, reject) => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const isDone = () => {
+        if (all('[data-testid=stSkeleton]').length) return false;
+        const charts = all('[data-testid=stPlotlyChart]');
+        if (!charts.every(one => one.querySelector('.main-svg .trace'))) return false;
+        const hasMap = all('.st-key-map *').some(one => one.shadowRoot?.querySelector('[data-region]'));
+        if (words) return hasMap && document.body.textContent.includes(words);
+        return (hasMap || !all('.st-key-map').length) && !all('[data-testid=stProgress]').length;
+    };
     const start = event => {
         for (const kind of ['click', 'keydown']) removeEventListener(kind, start, true);
         let ran = false;
@@ -22,11 +33,8 @@ STOPWATCH = """() => { window.waited = new Promise((resolve, reject) => {
         const watcher = new MutationObserver(() => { ran ||= state() !== 'notRunning'; });
         watcher.observe(document.body, {subtree: true, attributeFilter: ['data-test-script-state']});
         const check = () => {
-            const charts = [...document.querySelectorAll('[data-testid=stPlotlyChart]')];
-            const drawn = charts.every(chart => chart.querySelector('.main-svg .trace'));
-            const loading = document.querySelector('[data-testid=stSkeleton], [data-testid=stProgress]');
-            if (performance.now() - event.timeStamp > 240000) return reject('The page was never drawn');
-            if (!ran || state() !== 'notRunning' || !drawn || loading) return setTimeout(check, 10);
+            if (performance.now() - event.timeStamp > 120000) return reject('The page was never drawn');
+            if (!ran || state() !== 'notRunning' || !isDone()) return setTimeout(check, 10);
             watcher.disconnect();
             const stop = () => resolve((performance.now() - event.timeStamp) / 1000);
             requestAnimationFrame(() => setTimeout(stop));
@@ -37,8 +45,8 @@ STOPWATCH = """() => { window.waited = new Promise((resolve, reject) => {
 }) }"""
 
 
-def clicks(home: Path) -> dict[str, float]:
-    """Seconds by action, in a newly started app on the one course in `home`."""
+def clicks(home: Path, reply: str = "") -> Times:
+    """Seconds by action, in a newly started app on the one course in `home`. Any reply is pasted last."""
     titles = [entry.title for entry in list(PAGES.values())[1:]]
     with browser_page() as page:
         began = time.perf_counter()
@@ -47,49 +55,73 @@ def clicks(home: Path) -> dict[str, float]:
             page.get_by_role("button", name="Open the sample course").wait_for()
             times = {"Launch to home page": time.perf_counter() - began}
             settle(page)
-            links = [page.get_by_test_id("stSidebar").get_by_role("link", name=title) for title in titles]
-            rounds = [[_timed(page, link.click) for link in links] for _ in range(1 + LATER_VISITS)]
-            for title, (first, *later) in zip(titles, zip(*rounds, strict=True), strict=True):
-                times[f"{title}: first visit"] = first
-                times[f"{title}: later visits"] = statistics.mean(later)
-            go_to(page, "Clusters")
+            rounds = [[_timed(page, _link(page, title).click) for title in titles] for _ in range(2)]
+            for title, first, second in zip(titles, *rounds, strict=True):
+                times |= {f"{title}: first visit": first, f"{title}: second visit": second}
+            go_to(page, "KCs")
             slider = page.get_by_role("slider")
-            times["Clusters: move the slider"] = _repeated(page, lambda: slider.press("ArrowRight"))
-            go_to(page, "Review")
-            _timed(page, page.get_by_role("tab", name="KCs", exact=True).click)
-            approve = page.get_by_role("button", name=re.compile("Approved?$"))
-            times["Review: approve a KC"] = _repeated(page, approve.click)
+            times["KCs: move the slider"] = _repeated(page, lambda: slider.press("ArrowRight"))
+            if reply:
+                times["KCs: paste a reply"] = _paste(page, reply)
+            approve = page.get_by_role("button", name="Approve", exact=True)
+            times["KCs: approve a KC"] = _repeated(page, approve.click)
     return times
 
 
-def upload_to_verdict(home: Path, files: Sequence[Path]) -> float:
-    with running_app(home) as (url, _), browser_page() as page:
+def from_upload(home: Path, files: Sequence[Path], env: Mapping[str, str]) -> Times:
+    """Seconds from the upload to each result, in a newly started app, clicking on as soon as it allows."""
+    with running_app(home, env=env) as (url, _), browser_page() as page:
         page.goto(url)
         settle(page)
-        began = time.perf_counter()
+        began, times = time.perf_counter(), {}
         page.locator("input[type=file]").set_input_files(files)
         page.locator("button[kind=primary]", has_text="Create course").wait_for()
         settle(page)
         page.get_by_role("button", name="Create course").click()
-        page.get_by_role("button", name="See the clusters").click()
-        page.get_by_text("recommended.").wait_for()
-        page.get_by_role("button", name="Save model").click()
-        page.get_by_role("button", name="Undo").wait_for()
-        page.get_by_test_id("stSidebar").get_by_role("link", name="Compare").click()
-        page.locator("h3", has_text="Generated").wait_for()
-        return time.perf_counter() - began
+        page.locator("h1", has_text=re.compile("^(Data|KCs)$")).wait_for()
+        if page.locator("h1", has_text="Data").count():  # where an import with a note to read ends
+            _link(page, "KCs").click()
+        region = page.locator("[data-region]").first
+        region.wait_for()
+        times["Upload to KCs on a sketch of the map"] = time.perf_counter() - began
+        _link(page, "Compare").click()
+        page.get_by_text("See what to change in the course").wait_for()
+        times["On to the verdict"] = time.perf_counter() - began
+        _link(page, "KCs").click()
+        region.wait_for()
+        settle(page)
+        times["Back to the UMAP map"] = time.perf_counter() - began - QUIET_MS / 1000
+        _check(page)
+    return times
+
+
+def _link(page: Page, title: str) -> Locator:
+    return page.get_by_test_id("stSidebar").get_by_role("link", name=title)
+
+
+def _paste(page: Page, reply: str) -> float:
+    skills = len(re.findall(r"^S\d", reply, re.MULTILINE))
+    page.get_by_role("textbox", name="The chatbot's reply").fill(reply)
+    button = page.get_by_role("button", name="Use this reply")
+    took = _timed(page, button.click, words=f"Took {skills} skills")
+    if button.count():
+        raise RuntimeError("Only a part of the reply was taken, so its time means nothing.")
+    return took
 
 
 def _repeated(page: Page, act: Callable[[], None]) -> float:
-    _timed(page, act)
     return statistics.median(_timed(page, act) for _ in range(REPEATS))
 
 
-def _timed(page: Page, act: Callable[[], None]) -> float:
-    page.evaluate(STOPWATCH)
+def _timed(page: Page, act: Callable[[], None], words: str = "") -> float:
+    page.evaluate(STOPWATCH, words)
     act()
     took = page.evaluate("window.waited")
     settle(page)
-    if page.get_by_test_id("stException").count():
-        raise RuntimeError(f"{page.url} failed, so its time means nothing.")
+    _check(page)
     return took
+
+
+def _check(page: Page) -> None:
+    if page.locator("[data-testid=stException], [data-testid=stAlertContentError]").count():
+        raise RuntimeError(f"{page.url} failed, so its time means nothing.")

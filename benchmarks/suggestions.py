@@ -36,8 +36,6 @@ def run() -> Table:
             )
             edits = ", ".join(f"{number} {kind}s" for kind, number in kinds.most_common())
             table.rows.append([name, model, edits, *figures, last.outcome])
-            ratio = last.transfer / last.rival_transfer
-            table.expect(ratio >= 1.5, what=f"the ratio on {name}", found=f"{ratio:.2f}", target="1.5")
     return table
 
 

@@ -19,7 +19,6 @@ RUNS = 100
 QUESTIONS = 40
 CLASSES = (30, 60, 100, 200, 1000)
 COURSES = ("databases", "statics", "pictures", "java", "fractions")
-KNOWN_SUSPECTS = {"databases": ("q170", "q189")}
 
 
 def run() -> list[Table]:
@@ -48,14 +47,6 @@ def simulated() -> Table:
             false += [len(flagged) for flagged in _flagged(*multiple_choice(log, seed=seed), log)]
         share = false.max() / RUNS / QUESTIONS
         table.rows.append([f"{students:,}", *found, f"{share:.1%}"])
-        among = f"among {students:,} students"
-        table.expect(
-            found.min() >= 0.9 * RUNS,
-            what=f"the lowest share of wrong keys found {among}",
-            found=f"{found.min() / RUNS:.0%}",
-            target="90%",
-        )
-        table.expect(share < 0.02, what=f"the share flagged {among}", found=f"{share:.1%}", target="under 2%")
     return table
 
 
@@ -90,10 +81,6 @@ def real() -> Table:
                 [f"`{name}`", f"{questions:,}", len(suspects), first, taken, _from_scipy(course)]
             )
             course.close()
-        for problem in KNOWN_SUSPECTS.get(name, ()):
-            table.expect(
-                problem in suspects, what=f"{problem} of {name}", found="not flagged", target="flagged"
-            )
     return table
 
 

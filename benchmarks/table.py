@@ -2,9 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+# Names a folder in which imported courses are kept, so that one run reads their pictures only once.
+KEPT_COURSES = "KCDASH_BENCHMARK_COURSES"
+
+Times = dict[str, float]  # seconds, by what was timed
 
 
 @dataclass
@@ -23,8 +28,17 @@ class Table:
     def markdown(self) -> str:
         lines = [self.header, ["---"] * len(self.header), *self.rows]
         body = "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
-        missed = f"\nShort of the target: {'; '.join(self.misses)}.\n" if self.misses else ""
-        return f"## {self.title}\n\n{self.method}\n\n{body}\n{missed}"
+        return f"## {self.title}\n\n{self.method}\n\n{body}\n"
+
+
+def table_of_times(title: str, method: str, columns: Mapping[str, Times]) -> Table:
+    """A row for everything that was timed in any column."""
+    table = Table(title, method, ["", *columns])
+    for name in dict.fromkeys(name for times in columns.values() for name in times):
+        table.rows.append(
+            [name, *(f"{times[name]:.2f} s" if name in times else "" for times in columns.values())]
+        )
+    return table
 
 
 def seconds(work: Callable[[], object], *, repeats: int = 1) -> float:

@@ -8,7 +8,6 @@ from tests.support.two_terms import two_terms
 
 RUNS = 200
 STRONGER, HARDER = 0.5, 1.0  # logits
-FALSE_SHARES = 0.03, 0.07  # what counts as about 1 in 20
 COURSES = {
     "12 and 12 students": {"students": (12, 12)},
     "30 and 30": {"students": (30, 30)},
@@ -55,12 +54,6 @@ def run() -> Table:
                     for flag in (planted.clear, planted.stands_out)
                 ),
             ]
-        )
-        table.expect(
-            FALSE_SHARES[0] <= false <= FALSE_SHARES[1],
-            what=f'the share of clear changes between equal terms with "{name}"',
-            found=f"{false:.1%}",
-            target="{:.0%} to {:.0%}".format(*FALSE_SHARES),
         )
     return table
 

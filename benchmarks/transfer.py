@@ -3,14 +3,13 @@
 import tempfile
 from pathlib import Path
 
-from benchmarks import transfer_rates, transfer_speed
 from benchmarks.table import Table, main, reference_data
 from kcdash import Course
 
 COURSES = ("databases", "java", "statics", "fractions", "pictures")
 
 
-def run() -> list[Table]:
+def run() -> Table:
     table = Table(
         "Transfer of the human models",
         "Nats per 1,000 responses with the 95% interval, on all students and the responses that the model "
@@ -35,7 +34,7 @@ def run() -> list[Table]:
                     ]
                 )
             course.close()
-    return [table, *transfer_rates.run(), transfer_speed.run()]
+    return table
 
 
 if __name__ == "__main__":

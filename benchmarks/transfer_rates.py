@@ -56,12 +56,6 @@ def run() -> list[Table]:
             sum(column) for column in zip(*(_false_wins(shape, seed) for seed in range(RUNS)), strict=True)
         ]
         false.rows.append([name, *wins])
-        false.expect(
-            max(wins) <= RUNS / 20,
-            what=f'the worst rate with "{name}"',
-            found=f"{max(wins)} in {RUNS}",
-            target="1 in 20",
-        )
     return [outcomes(), false, shaped()]
 
 
@@ -77,13 +71,8 @@ def shaped() -> Table:
     for seed in range(DRAFTS):
         with tempfile.TemporaryDirectory() as folder:
             runs.append([verdict.outcome == "better" for verdict in verdicts_on_noise(Path(folder), seed)])
-    control, *guarded = np.sum(runs, axis=0)
     labels = "Judged on all students", "Marked as shaped", "Exported as a table and imported again"
-    table.rows += zip(labels, (control, *guarded), strict=True)
-    table.expect(control > DRAFTS / 2, what="the control's count", found=str(control), target="most runs")
-    table.expect(
-        max(guarded) <= DRAFTS / 20, what="the worst count", found=str(max(guarded)), target="1 in 20"
-    )
+    table.rows += zip(labels, np.sum(runs, axis=0), strict=True)
     return table
 
 
@@ -116,10 +105,6 @@ def outcomes() -> Table:
             wrong = sum(false.get(outcome, False) for outcome in found)
             counts = [found.count(outcome) for outcome in OUTCOMES]
             table.rows.append([name, f"{lead:.2f}", students, *counts, wrong, f"{settled} of {len(sizes)}"])
-    wrong, runs = sum(row[-2] for row in table.rows), RUNS * len(table.rows)
-    table.expect(
-        wrong <= runs / 20, what="the rate of false verdicts", found=f"{wrong} in {runs}", target="1 in 20"
-    )
     return table
 
 

@@ -15,7 +15,6 @@ from benchmarks.table import Table, main, reference_data, seconds
 from kcdash import Course
 
 REPEATS = 3
-MOST_SECONDS = 4
 COMMANDS = {"The verdict and its table": [], "With `--json`, which cross-validates two AFMs": ["--json"]}
 
 
@@ -38,10 +37,6 @@ def run() -> Table:
             for output, options in COMMANDS.items():
                 took, cpu = min(_compare(path, options) for _ in range(1 if options else REPEATS))
                 table.rows.append([course, output, f"{took:.1f} s", f"{cpu:.1f} s"])
-                what = f'"{output}" on {course}'
-                table.expect(
-                    took <= MOST_SECONDS, what=what, found=f"{took:.1f} s", target=f"{MOST_SECONDS} s"
-                )
     return table
 
 

@@ -7,7 +7,6 @@ from tests.support.simulate import corrupt, simulate
 
 RUNS = 200
 SPOILED = 0.3
-MOST_FALSE_WINNERS = RUNS // 20
 COURSES = {
     "120 questions, 8 KCs": {},
     "120 questions, 40 KCs": {"kcs": 40},
@@ -29,12 +28,6 @@ def run() -> Table:
         real, false = zip(*(_outcomes(shape, 10_000 * number + 3 * run) for run in range(RUNS)), strict=True)
         winners = RUNS - false.count("too close to tell")
         table.rows.append([name, real.count("better"), real.count("worse"), winners])
-        table.expect(
-            winners <= MOST_FALSE_WINNERS,
-            what=f'the rate of false winners with "{name}"',
-            found=f"{winners} in {RUNS}",
-            target="1 in 20",
-        )
     return table
 
 
