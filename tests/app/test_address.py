@@ -14,7 +14,7 @@ def test_back_returns_to_the_first_course_and_an_upload_goes_there(app, page, tm
     app.open(page, "data", first)
     page.get_by_test_id("stSidebar").get_by_role("link", name="Courses").click()
     page.locator(f"[class*='st-key-open-{second.name.replace(' ', '-')}'] button").click()
-    page.locator("h1", has_text="Compare").wait_for()
+    page.locator("h1", has_text="Insights").wait_for()
     go_to(page, "Data")
     while not ("/data" in page.url and address(page).get("course") == first.name):
         page.go_back()
@@ -35,7 +35,7 @@ def test_a_link_opened_in_a_new_tab_keeps_the_course_and_model(app, page):
     choose(page, "KC model", "Topics")
     settle(page)
     app.add_sample()  # is now the one that changed last
-    link = page.get_by_test_id("stSidebar").get_by_role("link", name="Items")
+    link = page.get_by_test_id("stSidebar").get_by_role("link", name="Questions")
     tab = page.context.new_page()
     tab.goto(link.evaluate("link => link.href"))
     settle(tab)
@@ -76,18 +76,24 @@ def test_an_address_that_names_what_is_gone_says_so(app, page):
     assert page.locator("input[type=file]").count() == 0
 
 
-def test_changing_the_rival_leaves_a_running_dkt_job_in_view(app, page):
+def test_the_open_tab_survives_a_reload_a_running_job_and_back(app, page):
+    def open_tab():
+        return page.get_by_role("tab", selected=True).inner_text()
+
     course = app.add_sample()
-    course.clusters.generate(12, "Coarse")
-    app.open(page, "compare", course)
-    train = page.get_by_role("button", name="DKT")
-    course.path.with_suffix(".hold").write_text("DKT")
-    train.click()
+    app.open(page, "kcs", course)
+    hold = course.path.with_suffix(".hold")
+    hold.write_text("Checking the KCs")
+    page.get_by_role("tab", name="To check").click()
     page.get_by_text("Held open").wait_for()
-    choose(page, "Against", "Generated")
-    page.get_by_role("heading", name="Generated").wait_for()
-    train.wait_for()
-    drawn(page)
-    assert page.get_by_text("Held open").count() == 1
-    assert train.is_disabled()
-    press(page, "Cancel")
+    page.reload()
+    page.get_by_text("Held open").wait_for()
+    assert open_tab() == "To check"
+    page.get_by_role("tab", name="Spreadsheet").click()
+    page.get_by_text("Bring it back").wait_for()
+    hold.unlink()
+    settle(page)
+    assert open_tab() == address(page)["view"] == "Spreadsheet"
+    page.go_back()
+    settle(page)
+    assert open_tab() == "To check"

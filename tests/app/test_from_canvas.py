@@ -5,7 +5,7 @@ import pytest
 
 from kcdash import Course
 from kcdash.importing.formats.datashop import rules
-from tests.support.browser import export, go_to, press, settle
+from tests.support.browser import export, go_to, settle
 from tests.support.platforms import canvas_file, simulated_papers
 from tests.support.wordy_course import SUBJECTS
 
@@ -31,12 +31,6 @@ def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
     page.get_by_text("Is left out").click()
     page.get_by_test_id("stMetricValue").get_by_text("143").wait_for()
 
-    go_to(page, "Extract")
-    page.locator("button[kind=primary]").first.click()
-    settle(page)
-    go_to(page, "Clusters")
-    page.get_by_role("textbox", name="Save this preview as").fill("My model")
-    press(page, "Save model")
     go_to(page, "Export")
     page.get_by_text("Also show files for researchers").click()
     path = export(page, "Transactions for DataShop", tmp_path / "transactions.txt")
@@ -47,5 +41,5 @@ def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
         rows = list(csv.DictReader(file, delimiter="\t"))
     assert (len(rows), len({row["Anon Student Id"] for row in rows})) == (143, 12)
     assert list(dict.fromkeys(row["Level (Quiz)"] for row in rows)) == ["Week 1", "Week 2", "Week 3"]
-    saved = Course(app.home / "Canvas.duckdb").model("My model")
-    assert {row["KC (My model)"] for row in rows} <= {kc.name for kc in saved.kcs.values()}
+    saved = Course(app.home / "Canvas.duckdb").model("My KCs")
+    assert {row["KC (My KCs)"] for row in rows} <= {kc.name for kc in saved.kcs.values()}

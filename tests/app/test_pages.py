@@ -1,12 +1,13 @@
-import json
+from dataclasses import replace
 
 import pytest
 
 from kcdash import library
-from kcdash.curation import edits
+from kcdash.domain.kc_model import KCModel
 from kcdash.ui.shell import PAGES
-from tests.support.openai_server import OpenAIServer, completion
-from tests.support.pages import labelled, opened, settled
+from tests.support import chatbot
+from tests.support.openai_server import OpenAIServer
+from tests.support.pages import labelled, opened, press, settled
 
 
 def button(app, label):
@@ -18,7 +19,7 @@ def test_without_a_course_a_page_says_what_to_do(page):
     assert [one.label for one in opened(page).button] == ["Upload a course or try the sample"]
 
 
-@pytest.mark.parametrize("page", ["items", "clusters", "review", "compare", "export"])
+@pytest.mark.parametrize("page", ["questions", "kcs", "insights", "compare", "export"])
 def test_in_an_empty_course_a_page_has_one_next_action(page, course):
     app = opened(page, course)
     assert len(app.info) == len(app.button) == 1
@@ -40,72 +41,64 @@ def test_the_sample_is_one_click_away_and_called_simulated():
     assert library.course_paths() == []
 
 
-def test_moving_the_slider_previews_and_saving_keeps_the_other_models(sample):
-    app = opened("clusters", sample)
-    app.slider(key="k").set_value(9)
+def test_the_slider_changes_the_working_model_and_a_copy_stays(sample):
+    first = sample.model("Generated")
+    app = press(opened("kcs", sample), sample, "Keep a copy")
+    (copy,) = {*sample.info()["models"]} - {"Generated", "Topics", "Single-KC", "Unique-step"}
+    press(app, sample, "Approve").select_slider[0].set_value(9)
     settled(app, sample)
-    assert "Generated 2" not in sample.info()["models"]
-    labelled(app.text_input, "Save this preview as").set_value("Generated")
-    button(app, "Save model").click()
-    assert "already has a model" in settled(app, sample).error[0].value
-    labelled(app.text_input, "Save this preview as").set_value("Nine")
-    button(app, "Save model").click()
-    settled(app, sample)
-    assert len(sample.model("Nine").kcs) == 9
-    assert labelled(app.selectbox, "KC model").value == "Nine"
+    assert len(sample.model("Generated").kcs) == 9
+    assert sum(kc.approved for kc in sample.model("Generated").kcs.values()) == 1
+    assert sample.model(copy).kcs == first.kcs
+    assert press(app, sample, "Undo").select_slider[0].value == len(first.kcs)
+    assert labelled(app.selectbox, "KC model").value == "Generated"
 
 
-@pytest.mark.parametrize("choice", ["Topic", "Human KC: Topics", "Unit", "Error rate"])
-def test_the_map_can_be_coloured_and_searched(sample, choice):
-    app = opened("clusters", sample)
-    next(one for one in app.selectbox if one.label == "Colour by").set_value(choice)
-    next(one for one in app.text_input if one.label == "Highlight").set_value("MEDIAN")
-    matches = sample.atlas().matches("median").sum()
-    assert matches and any(one.value.startswith(f"{matches} of") for one in settled(app, sample).caption)
+def test_an_undo_is_refused_once_another_tab_has_moved_on(sample):
+    first = press(opened("kcs", sample), sample, "Approve")
+    press(opened("kcs", sample), sample, "Delete")
+    assert "another tab" in press(first, sample, "Undo").error[0].value
+    assert [entry.undone for entry in sample.studio("Generated").history] == [False, False]
 
 
-def test_a_stale_tab_is_told_so(sample):
-    first = opened("review", sample, **{"review-tab": "KCs"})
-    button(first, "Approve").click()
-    settled(first, sample)
-    second = opened("review", sample)
-    button(second, "Undo").click()
-    settled(second, sample)
-    button(first, "Undo").click()
-    assert "another tab" in settled(first, sample).error[0].value
+def test_a_fix_from_the_queue_goes_to_a_copy_of_an_imported_model(sample):
+    labels = sample.model("Topics").labels()
+    twins = {item: [f"{names[0]}{'s' * (item % 2)}"] for item, names in labels.items()}
+    imported = sample.add_model(replace(KCModel.from_labels("Twins", twins), origin="human"))
+    app = opened("kcs", sample, "Twins", "To check")
+    next(one for one in app.button if (one.key or "").startswith("fix-")).click()
+    assert labelled(settled(app, sample).selectbox, "KC model").value == "Twins edited"
+    assert sample.model("Twins").tags == imported.tags
+    assert sample.model("Twins edited").tags != imported.tags
 
 
-def test_a_suggestion_can_be_accepted(sample):
-    app = opened("review", sample, model="Topics", **{"review-tab": "Suggestions"})
-    button(app, "Accept").click()
-    settled(app, sample)
-    assert len(sample.model("Topics edited").kcs) != len(sample.model("Topics").kcs)
-
-
-def test_an_item_can_gain_and_lose_kcs(sample):
+def test_a_question_can_gain_and_lose_kcs(sample):
     item = int(sample.items().index[0])
-    app = opened("items", sample)
+    app = opened("questions", sample)
     picker = app.multiselect(key=f"kcs-of-{item}")
     other = next(name for name in picker.options if name not in picker.value)
     picker.set_value([other])
     settled(app, sample)
-    assert sample.model("Generated edited").labels()[item] == (other,)
+    assert sample.model("Generated").labels()[item] == (other,)
 
 
-def test_a_language_model_can_name_the_kcs_as_one_edit(sample, monkeypatch):
-    reply = json.dumps({"knowledge_components": [{"name": "Skill", "description": "From the model."}]})
-    before = sample.model("Generated")
+def test_an_endpoint_names_the_kcs_as_one_step(build, subjects, monkeypatch):
+    course = build.add(subjects)
     with OpenAIServer() as server:
-        server.answer = lambda body: completion(reply)
+        server.answer = chatbot.answer
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        panels = {"naming-True": True, "naming-False": True, "namer": "At an endpoint"}
-        app = opened("clusters", sample, **panels)
-        app.button(key="start-naming").click()
-        settled(app, sample)
-    named = sample.model("Generated")
-    assert {kc.description for kc in named.kcs.values()} == {"From the model."}
+        app = opened("kcs", course, **{"routes-names": True})
+        before = course.model("My KCs")
+        app.session_state["routes-names"] = True
+        press(app, course, "Start")
+    assert {kc.description for kc in course.model("My KCs").kcs.values()} == {"Can do it."}
+    press(app, course, "Undo")
+    assert course.model("My KCs").kcs == before.kcs
 
-    kc = min(named.kcs)
-    assert sample.studio("Generated").apply(edits.Approve(kc)).name == "Generated edited"
-    assert sample.model("Generated") == named
-    assert sample.studio("Generated").undo().kcs == before.kcs
+
+def test_a_refused_reply_stays_in_its_box(sample):
+    app = opened("kcs", sample)
+    labelled(app.text_area, "The chatbot's reply").set_value("Sorry, I cannot help with that.")
+    assert press(app, sample, "Use this reply").error
+    assert labelled(app.text_area, "The chatbot's reply").value.startswith("Sorry")
+    assert not sample.studio("Generated").history

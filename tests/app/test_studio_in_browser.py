@@ -1,84 +1,136 @@
-import csv
-import re
+"""Editing on the KCs and Questions pages: the map, the lists and the open KC."""
 
+import csv
+
+import lxml.etree
 import numpy as np
 import pytest
+from PIL import Image
 
-from kcdash.ui.widgets.standing import sentence
-from tests.app.grid_actions import kc_names
-from tests.app.map_actions import DOTS_ON_SCREEN, click_a_dot, lasso_two_clusters
-from tests.support.browser import choose, export, go_to, press, running_app, settle
+from tests.app.grid_actions import click_kc, click_row, kc_rows, tick
+from tests.app.map_actions import dots, labels, lasso, map_of, open_on_map
+from tests.support.browser import address, choose, export, press, running_app, settle
 
 pytestmark = pytest.mark.browser
 
 
-def shows_the_score_of(page, studio):
-    line = sentence(studio.effect(), shaped=studio.model.shaped)
-    return re.sub(r":\w+\[\*\*|\*\*]", "", line) in page.get_by_test_id("stMain").inner_text()
+def open_name(page):
+    return page.locator("h3").last.text_content().replace("\u2060", "")
 
 
-def holders(model):
-    return {raw_kc: kc_id for kc_id, kc in model.kcs.items() for raw_kc in kc.raw_kcs}
-
-
-def test_lasso_merge_undo_restart_export(sample, page, tmp_path):
+def test_a_lasso_a_merge_and_an_undo_outlast_a_restart(sample, page, tmp_path):
     first, atlas = sample.model("Generated"), sample.atlas()
-    kcs = atlas.kc_of_points(first)
+    points = atlas.drawn(first)
     with running_app(sample.path.parent) as (url, _):
-        page.goto(f"{url}/clusters")
+        page.goto(f"{url}/kcs")
         settle(page)
-        rows = lasso_two_clusters(page, kcs)
-        target = next(kc for kc in kcs.tolist() if kc not in [*kcs[rows], -1])
-        choose(page, "Move these raw KCs to", first.kcs[target].name)
+        rows = points.index[lasso(page)]
+        target = next(kc for kc in first.kcs if kc not in {*points.kc[rows]})
+        choose(page, "Move them to", first.kcs[target].name)
         press(page, "Move")
-        moved = sample.model("Generated edited")
-        assert holders(moved) == holders(first) | dict.fromkeys(atlas.points.raw_kc.iloc[rows], target)
-        assert shows_the_score_of(page, sample.studio(moved.name))
+        moved = sample.model("Generated")
+        assert atlas.drawn(moved).kc.equals(points.kc.mask(points.index.isin(rows), target))
 
-        go_to(page, "Review")
-        page.get_by_role("tab", name="KCs", exact=True).click()
-        settle(page)
-        opened = page.locator("h3").last.inner_text()
-        names = sorted(kc.name for kc in moved.kcs.values() if kc.name != opened)
+        other = next(kc.name for kc in moved.kcs.values() if kc.name != open_name(page))
         page.get_by_test_id("stPopoverButton").filter(has_text="Merge").click()
-        choose(page, "KC to take in", names[-1])
+        choose(page, "KC to take in", other)
         press(page, "Merge KCs")
-        assert len(sample.model(moved.name).kcs) == len(moved.kcs) - 1
-        assert shows_the_score_of(page, sample.studio(moved.name))
+        assert len(sample.model("Generated").kcs) == len(moved.kcs) - 1
         press(page, "Undo")
-        assert shows_the_score_of(page, sample.studio(moved.name))
 
     with running_app(sample.path.parent) as (url, _):
-        page.goto(f"{url}/review")
+        page.goto(f"{url}/kcs")
         page.get_by_test_id("stPopoverButton").filter(has_text="History").click()
         entries = page.get_by_test_id("stPopoverBody").get_by_role("listitem")
         entries.first.wait_for()
         move, merge = entries.all_inner_texts()
-        assert move.startswith(f"Moved {len(rows)} raw KCs") and "undone" not in move
+        assert move.startswith("Moved") and "undone" not in move
         assert merge.startswith("Merged") and "undone" in merge
         page.keyboard.press("Escape")
-        page.get_by_role("tab", name="KCs", exact=True).click()
-        settle(page)
-        shown = kc_names(page)
-        with export(page, "Table of items and KCs", tmp_path / "kcs.csv").open(encoding="utf-8-sig") as file:
+        with export(page, "Table of questions and KCs", tmp_path / "kcs.csv").open(
+            encoding="utf-8-sig"
+        ) as file:
             exported = [row["KC"] for row in csv.DictReader(file)]
-    assert len(shown) >= 10
-    assert {*shown} <= {*exported}
-    assert sorted(exported) == sorted(name for labels in moved.labels().values() for name in labels)
+    assert sorted(exported) == sorted(name for names in moved.labels().values() for name in names)
 
 
-def test_a_click_opens_a_kc_and_an_edit_saves_the_preview(app, page):
-    sample = app.add_sample()
-    app.open(page, "clusters", sample)
-    before = sorted(page.evaluate(DOTS_ON_SCREEN))
+def test_choosing_in_the_map_the_list_or_the_open_kc_shows_in_the_others(app, page):
+    def shown():
+        settle(page)
+        (listed,) = (name.removeprefix("▶ ") for name in kc_rows(page) if name.startswith("▶ "))
+        assert open_on_map(page) == listed == open_name(page)
+        return listed
+
+    course = app.add_sample()
+    model = course.working("Generated").resize(8)
+    app.open(page, "kcs", course)
+    first = shown()
+    kc, name = next(label for label in labels(page).items() if label[1] != first)
+    map_of(page).locator(f'[data-kc="{kc}"]').click()
+    assert shown() == name
+    click_kc(page, first)
+    assert shown() == first
+    press(page, "Approve")  # which opens the next
+    assert shown() != first and f"✓ {first}" in kc_rows(page)
+    page.go_back()
+    settle(page)
+    assert model.kcs[int(address(page)["kc"])].name == open_on_map(page) == first
+
+
+def test_the_map_holds_still_shows_questions_and_can_be_downloaded(app, page):
+    course = app.add_sample()
+    app.open(page, "kcs", course)
+    before = dots(page)
     page.get_by_role("slider").press("ArrowLeft")
     settle(page)
-    dots = np.array(sorted(page.evaluate(DOTS_ON_SCREEN)))
-    assert dots == pytest.approx(np.array(before), abs=4)
+    assert dots(page) == pytest.approx(before, abs=1)
 
-    preview = sample.clusters.model_at(len(sample.model("Generated").kcs) - 1)
-    kcs = sample.atlas().kc_of_points(preview)
-    row = click_a_dot(page, kcs >= 0)
-    press(page, "Approve")
-    approved = [kc.name for kc in sample.model("Generated 2 edited").kcs.values() if kc.approved]
-    assert approved == [preview.kcs[kcs[row]].name]
+    points = course.atlas().drawn(course.model("Generated"))
+    loneliest = np.sort(np.linalg.norm(before[:, None] - before, axis=2))[:, 1].argmax()
+    map_of(page).hover(position=dict(zip("xy", before[loneliest], strict=True)))
+    assert points.asks.iloc[loneliest][:40] in page.locator(".map .tip").text_content()
+
+    page.get_by_role("textbox", name="Find questions").fill("MEDIAN")
+    page.keyboard.press("Enter")
+    settle(page)
+    assert map_of(page).locator("circle[opacity='1']").count() == points.asks.str.contains("(?i)median").sum()
+    for colouring in ("Topics", "Unit", "Error rate"):
+        choose(page, "Colour by", colouring)
+        settle(page)
+        assert len(dots(page)) == len(before)
+
+    files = {}
+    for kind in ("SVG", "PNG"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=kind).click()
+        files[kind] = download.value.path()
+    texts = [" ".join(text.itertext()) for text in lxml.etree.parse(files["SVG"]).iter("{*}text")]
+    assert "Under 20%" in texts and len({*labels(page).values()} & {*texts}) > 5
+    assert Image.open(files["PNG"]).width > 3000
+
+
+def test_quick_ticks_act_on_the_rows_that_were_ticked(app, page):
+    course = app.add_sample()
+    names = {kc.name for kc in course.working("Generated").resize(10).kcs.values()}
+    app.open(page, "kcs", course)
+    for _ in range(2):  # the second time, other KCs stand in those rows
+        rows = [(row, name) for row, name in enumerate(kc_rows(page)) if name in names][:3]
+        for row, _ in rows:
+            tick(page, row)
+        press(page, "Delete ticked")
+        names -= {name for _, name in rows}
+        assert {kc.name for kc in course.model("Generated").kcs.values()} == names
+        assert page.get_by_role("button", name="Delete ticked").count() == 0
+
+    app.open(page, "questions", course)
+    for row in range(5):
+        tick(page, row)
+    choose(page, "ticked question", target := min(names))
+    before = course.model("Generated").labels()
+    press(page, "Move to it")
+    after, items = course.model("Generated").labels(), course.items().index
+    assert [after[item][0] for item in items[:5]] == [target] * 5
+    assert [after.get(item) for item in items[5:]] == [before.get(item) for item in items[5:]]
+    click_row(page, 7, x=600)
+    settle(page)
+    assert address(page)["item"] == str(items[7])

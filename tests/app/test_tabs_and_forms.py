@@ -1,20 +1,15 @@
 """What one tab does never undoes another's work, and what is typed is kept."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from kcdash.curation import edits
 from kcdash.store import questions
-from tests.support.browser import choose, chosen, press, settle
+from tests.support.browser import chosen, press, settle
 
 pytestmark = pytest.mark.browser
-
-
-def open_first_kc(app, page, course, model):
-    app.open(page, "review", course, model=model)
-    page.get_by_role("tab", name="KCs", exact=True).click()
-    settle(page)
-    return page
 
 
 def open_rename_form(page):
@@ -25,36 +20,70 @@ def open_rename_form(page):
     )
 
 
-def test_two_tabs_on_an_unedited_model_end_up_in_one_copy(app, page):
+def test_edits_from_two_tabs_are_both_kept_in_one_copy(app, page):
     course = app.add_sample()
-    first = open_first_kc(app, page, course, "Generated")
-    second = open_first_kc(app, page.context.new_page(), course, "Generated")
+    one, other, *_ = course.model("Topics").kcs
+    first = app.open(page, "kcs", course, model="Topics", kc=one)
+    second = app.open(page.context.new_page(), "kcs", course, model="Topics", kc=other)
     press(first, "Approve")
     press(second, "Delete")
-    assert [name for name in course.info()["models"] if "edited" in name] == ["Generated edited"]
-    assert len(course.studio("Generated edited").history) == 1
-    expect(second.get_by_role("alert").filter(has_text="another tab")).to_be_visible()
-    assert chosen(second, "KC model") == "Generated edited"
-
-    choose(second, "KC model", "Generated")
-    expect(second.get_by_text("starts another copy")).to_be_visible(timeout=30_000)
+    assert [name for name in course.info()["models"] if "edited" in name] == ["Topics edited"]
+    kcs = course.model("Topics edited").kcs
+    assert kcs[one].approved and other not in kcs
+    assert chosen(second, "KC model") == "Topics edited"
 
 
-def test_a_form_tried_again_keeps_the_other_tabs_rename(app, page):
+def test_a_refused_edit_is_named_and_the_message_stays(app, page):
     course = app.add_sample()
-    studio = course.studio("Topics")
-    kc = min(studio.model.kcs)
-    studio.apply(edits.Rename(kc, "AAA first"))
-    open_first_kc(app, page, course, "Topics edited")
+    kc = min(course.model("Generated").kcs)
+    app.open(page, "kcs", course, kc=kc)
+    open_rename_form(page)[0].fill("From this tab")
+    course.working("Generated").apply(edits.Rename(kc, "From elsewhere"))
+    press(page, "Save KC")
+    refusal = page.get_by_role("alert").filter(has_text="another tab")
+    assert "From this tab" in refusal.inner_text()
+    assert (
+        course.model("Generated").kcs[kc].name == open_rename_form(page)[0].input_value() == "From elsewhere"
+    )
+    page.keyboard.press("Escape")
+    page.get_by_role("tab", name="To check").click()
+    settle(page)
+    expect(refusal).to_be_in_viewport()
+    press(page, "Close")
+    assert refusal.count() == 0
+
+
+def test_a_form_keeps_what_another_tab_changed_in_its_other_fields(app, page):
+    course = app.add_sample()
+    kc = min(course.model("Generated").kcs)
+    app.open(page, "kcs", course, kc=kc)
     open_rename_form(page)[1].fill("From this tab.")
-    studio.apply(edits.Rename(kc, "AAA renamed elsewhere"))
+    course.working("Generated").apply(edits.Rename(kc, "From elsewhere"))
     press(page, "Save KC")
-    expect(page.get_by_role("alert").filter(has_text="another tab")).to_be_visible()
-    name, description = open_rename_form(page)
-    assert (name.input_value(), description.input_value()) == ("AAA renamed elsewhere", "From this tab.")
-    press(page, "Save KC")
-    saved = course.model("Topics edited").kcs[kc]
-    assert (saved.name, saved.description) == ("AAA renamed elsewhere", "From this tab.")
+    saved = course.model("Generated").kcs[kc]
+    assert (saved.name, saved.description) == ("From elsewhere", "From this tab.")
+
+
+@pytest.mark.parametrize("gap_ms", [0, 150])
+def test_a_double_click_makes_one_step(app, page, gap_ms):
+    def click_twice(label):
+        button = page.get_by_role("button", name=re.compile(f"(^| ){label}$"))
+        button.hover()
+        for clicks in (1, 2):
+            page.mouse.down(click_count=clicks)
+            page.mouse.up(click_count=clicks)
+            page.wait_for_timeout(gap_ms)
+        settle(page)
+        return [entry.undone for entry in course.studio("Generated").history]
+
+    course = app.add_sample()
+    models = len(course.models())
+    app.open(page, "kcs", course)
+    assert click_twice("Approve") == [False]
+    assert click_twice("Delete") == [False, False]
+    assert click_twice("Undo") == [False, True]
+    click_twice("Keep a copy")
+    assert len(course.models()) == models + 1
 
 
 def test_every_edit_of_the_prompt_is_kept(app, page):
@@ -66,8 +95,9 @@ def test_every_edit_of_the_prompt_is_kept(app, page):
 
     course = app.add_sample()
     default = course.extraction.prompt.task
-    app.open(page, "extract", course)
-    page.get_by_text("Language model", exact=True).click()
+    app.open(page, "kcs", course, view="More ways to draft")
+    page.get_by_text("Raw KCs and the clustering method").click()
+    page.get_by_role("tab", name="From a language model").click()
     page.get_by_role("textbox", name="API key").fill("not-a-key")
     page.keyboard.press("Enter")
     page.get_by_text("Prompt and speed").click()
@@ -90,7 +120,7 @@ def test_emptying_a_transcript_brings_back_what_was_heard(app, page):
         if part.kind == "audio"
     )
     questions.save_transcript(course.store, recording, questions.speech_model(course.store), "As heard.")
-    app.open(page, "items", course, item=course.items().question.eq(question).idxmax())
+    app.open(page, "questions", course, item=course.items().question.eq(question).idxmax())
     page.get_by_text("Correct the transcript").click()
     box = page.get_by_role("textbox", name="Transcript")
     box.fill("")
@@ -98,10 +128,10 @@ def test_emptying_a_transcript_brings_back_what_was_heard(app, page):
     assert box.input_value() == "As heard."
 
 
-@pytest.mark.parametrize(("path", "button"), [("review", "Dismiss"), ("clusters", "Elbow")])
-def test_a_click_in_a_deleted_course_gets_a_sentence(app, page, path, button):
+@pytest.mark.parametrize("button", ["Approve", "To check"])
+def test_a_click_in_a_deleted_course_gets_a_sentence(app, page, button):
     course = app.add_sample()
-    app.open(page, path, course, model="Generated")
+    app.open(page, "kcs", course, model="Generated")
     course.delete()
     page.get_by_text(button, exact=True).first.click()
     settle(page)

@@ -4,6 +4,7 @@ import lxml.html
 import pytest
 
 from kcdash.curation import edits
+from tests.app.map_actions import labels
 from tests.support.browser import go_to, settle, watch_requests
 
 NAME = """=1+1 **b** <u>u</u> "q" $5 and $6 :red[r] ![i](http://x.invalid/i) :smile: www.x.invalid"""
@@ -19,11 +20,10 @@ def awkward(sample, tmp_path):
         csv.writer(file).writerows(rows)
     sample.import_files([tmp_path / "questions.csv"])
     studio = sample.studio("Generated")
-    kc, topics = studio.model.tags[item.name][0], studio.model.topics
+    kc = studio.model.tags[item.name][0]
     studio.apply(
         edits.Rename(kc, NAME),
         edits.Describe(kc, NAME),
-        edits.SetTopic(kc, min(topics, key=lambda topic: topics[topic].name.casefold())),  # so it opens first
         edits.Create("=SUM(A1)", items=(item.name,)),
     )
     return studio.model.name
@@ -31,7 +31,7 @@ def awkward(sample, tmp_path):
 
 @pytest.mark.browser
 def test_on_every_page(sample, awkward, app, page):
-    hosts = watch_requests(page)
+    hosts, kc = watch_requests(page), sample.model(awkward).tags[sample.items().index[0]][0]
 
     def check(*wanted):
         main = page.get_by_test_id("stMain")
@@ -41,28 +41,23 @@ def test_on_every_page(sample, awkward, app, page):
         assert rendered.all_text_contents() == []
         assert "b" not in main.locator("strong").all_inner_texts()
 
-    app.open(page, "data", app.add(sample))
+    app.open(page, "data", app.add(sample), kc=kc)
     for title, wanted in {
-        "Items": [NAME, '# **b** `c` "q" costs $5 and $6, a<b :red[r] ![i](http://x.invalid/i)'],
+        "Questions": [NAME, '# **b** `c` "q" costs $5 and $6, a<b :red[r] ![i](http://x.invalid/i)'],
         "Data": [],
-        "Extract": [],
-        "Clusters": [NAME],
         "Compare": [],
         "Insights": [],
         "Export": [],
-        "Review": [NAME],
+        "KCs": [NAME],
     }.items():
         go_to(page, title)
         check(*wanted)
-        if title == "Compare":
-            page.get_by_role("tab", name="Learning curves").click()
+        for tab in page.get_by_role("tab").all()[::-1]:
+            tab.click()
             settle(page)
             check()
-    for tab in ("Suggestions", "Against another model", "KCs"):
-        page.get_by_role("tab", name=tab, exact=True).click()
-        settle(page)
-        check()
     assert page.locator("h3").last.text_content().replace("\u2060", "") == NAME
+    assert NAME in labels(page).values()
     assert hosts == {"127.0.0.1"}
 
 

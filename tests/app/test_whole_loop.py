@@ -7,6 +7,7 @@ import pytest
 
 from kcdash import Course
 from kcdash.locations import SAMPLE_FOLDER
+from tests.app.map_actions import kcs_shown
 from tests.support.browser import export, first_table, go_to, press, running_app, settle, watch_requests
 from tests.support.network import Offline
 
@@ -28,7 +29,8 @@ def upload(page, url, files):
     page.locator("button[kind=primary]", has_text="Create course").wait_for()
     settle(page)
     page.get_by_role("button", name="Create course").click()
-    page.get_by_text("Imported:").wait_for()
+    page.get_by_role("slider").wait_for()
+    settle(page)
 
 
 @pytest.mark.parametrize(("name", "rival"), [("sample", "Topics"), ("databases", "Instructors")])
@@ -37,23 +39,20 @@ def test_from_upload_to_export(name, rival, page, tmp_path, request):
     home = tmp_path / "home"
     with running_app(home) as (url, _):
         upload(page, url, sorted(folder.iterdir()))
-        go_to(page, "Clusters")
-        slider = page.get_by_role("slider")
-        k = int(slider.input_value()) + 2
+        k = kcs_shown(page) + 2
         for _ in range(2):
-            slider.press("ArrowRight")
+            page.get_by_role("slider").press("ArrowRight")
             settle(page)
-        page.get_by_role("textbox", name="Save this preview as").fill("My model")
-        press(page, "Save model")
+        assert kcs_shown(page) == k
 
         go_to(page, "Compare")
         verdict = page.get_by_test_id("stMain").locator("h3").first.inner_text()
-        assert "My model" in verdict and rival in verdict
+        assert "My KCs" in verdict and rival in verdict
         shown = first_table(page)
         export(page, "Student-step file", tmp_path / "export.txt")
 
         command = [sys.executable, "-m", "kcdash", "info", home / "Mine.duckdb", "--json"]
-        assert json.loads(subprocess.check_output(command))["models"]["My model"] == k
+        assert json.loads(subprocess.check_output(command))["models"]["My KCs"] == k
 
     with running_app(home) as (url, _):
         page.goto(f"{url}/compare")
@@ -61,11 +60,11 @@ def test_from_upload_to_export(name, rival, page, tmp_path, request):
 
     course = Course(home / "Mine.duckdb")
     scored = {row["model"]: row["transfer"] for row in course.scores.compare(learners=["transfer"])}
-    assert {"My model", rival, "Single-KC"} <= shown.keys()
+    assert {"My KCs", rival, "Single-KC"} <= shown.keys()
     assert shown == pytest.approx(scored, abs=1e-4)
     again = Course(tmp_path / "again.duckdb", create=True)
     again.import_files([tmp_path / "export.txt"])
-    assert by_step(again, "My model") == by_step(course, "My model")
+    assert by_step(again, "My KCs") == by_step(course, "My KCs")
 
 
 @pytest.mark.usefixtures("clustered_sample")  # downloads the embedding model
@@ -82,13 +81,7 @@ def test_with_the_built_in_extractor_nothing_leaves_the_machine(page, tmp_path):
     offline, hosts = Offline(tmp_path), watch_requests(page)
     with running_app(tmp_path / "home", env=offline.env) as (url, server):
         upload(page, url, [tmp_path / "questions.csv"])
-        go_to(page, "Extract")
-        page.locator("button[kind=primary]").first.click()
-        settle(page)
-        for title in ("Items", "Clusters"):
-            go_to(page, title)
-        press(page, "Save model")
-        for title in ("Review", "Compare", "Export"):
+        for title in ("Data", "Questions", "Compare", "Export"):
             go_to(page, title)
         sockets = psutil.Process(server.pid).net_connections()
     assert Course(tmp_path / "home" / "Mine.duckdb").extraction.recipe()["extractor"] == "builtin"

@@ -35,8 +35,8 @@ def item(course, problem):
     return int(course.items().query("problem == @problem").index[0])
 
 
-def items_page():
-    return app_at("items")
+def questions_page():
+    return app_at("questions")
 
 
 def matching_section(course):
@@ -63,16 +63,16 @@ def listed(page):
 
 
 def test_an_empty_course_says_what_to_do_first(course):
-    page = items_page().run()
-    assert "no items yet" in page.info[0].value
+    page = questions_page().run()
+    assert "no questions yet" in page.info[0].value
 
 
 def test_a_question_stands_beside_its_kcs_and_error_rate(full):
-    page = items_page().run()
+    page = questions_page().run()
     for expected in (
         "Which way is the ebb?",
-        "25% error rate",
-        "Falling water → :blue-badge[Tidal currents]",
+        "25% wrong",
+        "Falling water",
         "badge[Ebb]",
     ):
         assert expected in shown(page)
@@ -81,11 +81,11 @@ def test_a_question_stands_beside_its_kcs_and_error_rate(full):
 
 
 def test_the_address_opens_an_item(full):
-    page = items_page()
+    page = questions_page()
     page.query_params["item"] = str(item(full, "flow"))
     assert "Listen to the water." in shown(page.run())
     page.query_params["item"] = str(item(full, "slack"))
-    assert "No question yet" in page.run().info[0].value
+    assert "Its text is not known" in page.run().info[0].value
 
 
 @pytest.mark.parametrize(
@@ -93,11 +93,11 @@ def test_the_address_opens_an_item(full):
     [("WATER", ["ebb", "flow"]), ("tidal way", ["ebb"]), ("$5 (", ["odd"]), ("slack", ["slack"])],
 )
 def test_search_covers_questions_names_and_kcs(full, search, found):
-    assert listed(items_page().run().text_input[0].set_value(search).run()) == found
+    assert listed(questions_page().run().text_input[0].set_value(search).run()) == found
 
 
 def test_filters(full):
-    page = items_page().run()
+    page = questions_page().run()
     expected = {
         "unmatched": ["slack"],
         "untagged": ["flow", "odd", "slack"],
@@ -106,14 +106,16 @@ def test_filters(full):
         "missing_media": ["odd"],
     }
     for only, found in expected.items():
-        assert listed(labelled(page.selectbox, "Items").set_value(only).run()) == found
-    assert "No item fits" in labelled(page.selectbox, "KC").set_value("Tidal currents").run().info[0].value
-    assert listed(labelled(page.selectbox, "Items").set_value(None).run()) == ["ebb"]
+        assert listed(labelled(page.selectbox, "Questions").set_value(only).run()) == found
+    assert (
+        "No question fits" in labelled(page.selectbox, "KC").set_value("Tidal currents").run().info[0].value
+    )
+    assert listed(labelled(page.selectbox, "Questions").set_value(None).run()) == ["ebb"]
     assert len(listed(labelled(page.button, "KC\\: Tidal currents").click().run())) == 4
 
 
 def test_a_transcript_can_be_played_and_corrected(full):
-    page = items_page()
+    page = questions_page()
     page.query_params["item"] = str(item(full, "flow"))
     assert len(page.run().get("audio")) == 1
     page.text_area[0].set_value("Waves on a beach")
@@ -152,7 +154,7 @@ def test_without_content_names_can_stand_in_and_are_labelled(course, tmp_path):
     assert "hold no question text" in page.warning[0].value
     assert "Download Problem" in shown(page)
     assert "names alone" in labelled(page.button, "Start from names alone").click().run().info[0].value
-    text = shown(items_page().run())
+    text = shown(questions_page().run())
     assert "Names only" in text
     assert "spring tide" in text
 
@@ -164,8 +166,8 @@ def test_formulas_are_typeset_and_prices_are_not():
 def test_algebras_figures_show(course, reference):
     course.import_files([reference / "algebra" / "questions.zip"])
     assert course.content.missing_media().empty
-    page = items_page().run()
-    assert len(listed(labelled(page.selectbox, "Items").set_value("pictures").run())) == 69
+    page = questions_page().run()
+    assert len(listed(labelled(page.selectbox, "Questions").set_value("pictures").run())) == 69
     assert len(page.image) == 1
 
 
@@ -177,7 +179,7 @@ def test_in_a_browser_text_stays_text_and_nothing_is_fetched(course, app, page, 
         lambda url: not url.startswith(app.url),
         lambda route: (elsewhere.append(route.request.url), route.abort()),
     )
-    app.open(page, "items", app.add(course))
+    app.open(page, "questions", app.add(course))
     page.wait_for_selector(".katex")
     question = page.locator("p", has=page.locator(".katex"))
     assert TRICKY in question.inner_text().replace("\u2060", "")

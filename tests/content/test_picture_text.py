@@ -125,7 +125,7 @@ def test_the_pages_read_show_and_correct(course, upload):
     app = press(opened("data", course), course, "Read the text in pictures")
     assert any("**2 pictures**, all read" in text.value for text in app.markdown)
     app.query_params["item"] = "0"
-    app.switch_page("pages/items.py").run()
+    app.switch_page("pages/questions.py").run()
     assert any("Text in the picture: What causes" in text.value for text in app.caption)
     app.text_area[0].set_value("Neap tides")
     press(app, course, "Save text")

@@ -50,9 +50,8 @@ def test_a_tiny_course_without_questions_says_what_is_missing(course, tmp_path):
     assert [result.name for result in found.results] == ["table_2_sizes", "table_3_afm_error"]
     assert "this course has none" in found.notes[-1]
 
-    app = opened("compare", course, **{"compare-tab": "The paper's results"})
+    app = opened("compare", course, view="The paper's results")
     assert not app.get("download_button")
-    app.session_state["compare-tab"] = "The paper's results"
     labels = [
         button.label for button in press(app, course, "Compute the paper's results").get("download_button")
     ]

@@ -46,7 +46,7 @@ def test_a_wrong_file_leaves_no_course_behind(create):
     shows(page, "holds no results")
     assert not path.exists()
     send(page, "next.csv", b"Problem Name,Question\np,Why is that so?\n", "Create course")
-    page.wait_for_url("**/clusters*")
+    page.wait_for_url("**/kcs*")
 
 
 def test_a_table_that_could_be_either_is_asked_about_and_cancelling_leaves_no_course(create):

@@ -75,7 +75,7 @@ def test_it_follows_edits_and_questions_left_out(small, tmp_path):
         "none",
         "You left out its questions.",
     ]
-    page = opened("insights", small, studio.model.name, **{"insights-tab": "KCs"})
+    page = opened("insights", small, studio.model.name, view="KCs")
     assert not page.error
     kcs = page.dataframe[0]
     page.session_state[kcs.key] = {"selection": {"rows": [len(kcs.value) - 1], "columns": [], "cells": []}}
@@ -117,8 +117,8 @@ def test_the_report_opens_with_the_findings(sample):
 def test_trivial_models_have_every_tab(small, labels):
     small.add_model(KCModel.from_labels("Trivial", {item: labels(item) for item in small.items().index}))
     for tab in ("This week", "Students", "KCs", "Next year"):
-        assert not opened("insights", small, "Trivial", **{"insights-tab": tab}).error
-    assert not opened("insights", small, "Trivial", **{"insights-tab": "Students", "heat-map": True}).error
+        assert not opened("insights", small, "Trivial", view=tab).error
+    assert not opened("insights", small, "Trivial", view="Students", **{"heat-map": True}).error
 
 
 def test_a_model_without_answers_gives_no_advice_on_kcs(small, tmp_path):

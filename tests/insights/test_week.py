@@ -181,8 +181,8 @@ def test_a_quiz_without_kcs_still_shows_its_worst_questions(course, tmp_path, ha
         "Missed Week 2",
     ):
         assert words in text_of(page)
-    assert labelled(page.button, "Tag them")
-    assert not opened("insights", course, **{"insights-tab": "Students"}).error
+    assert ("6 questions have no KC yet" in text_of(page)) == has_model
+    assert not opened("insights", course, view="Students").error
 
 
 def test_the_command_is_about_one_quiz(quizzes):

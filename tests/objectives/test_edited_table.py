@@ -164,7 +164,7 @@ def test_swapped_names_and_a_merge_keep_the_right_ids(mine):
 def test_new_names_that_are_equal_as_numbers_stay_apart(mine):
     first = brought_back(mine, retyped(exported(mine), "Tides", "1.1")).apply()
     second = brought_back(mine, retyped(exported(mine, first.name), "Acids", "1.10"), first.name)
-    assert second.changes == [("Renamed", "1.10", "was Acids")]
+    assert [change[:3] for change in second.changes] == [("Renamed", "1.10", "was Acids")]
 
 
 def test_raw_kcs_follow_their_items(build, subjects):
@@ -232,16 +232,15 @@ def test_the_command_shows_the_changes_and_applies_them(mine):
 
 def test_the_widget_shows_the_changes_before_it_applies_them(mine):
     def script(path):
-        from kcdash.ui.widgets.spreadsheet import show_spreadsheet
-
         from kcdash import Course
+        from kcdash.ui.kcs.spreadsheet import show_spreadsheet
         from kcdash.ui.widgets.editing import Editor
 
         show_spreadsheet(Editor.of(Course(path), "Mine"))
 
     page = AppTest.from_function(script, args=(mine.path,), default_timeout=60).run()
     page.file_uploader[0].upload("mine.csv", table(*retyped(exported(mine), "Tides", "Seas"))).run()
-    assert page.dataframe[0].value.to_numpy().tolist() == [["Seas", "Renamed", "was Tides"]]
-    assert len(mine.models()) == 1
+    assert page.dataframe[0].value.to_numpy().tolist() == [["Seas", "Renamed", "was Tides", True]]
+    assert mine.model("Mine").kcs[3].name == "Tides"
     page.button[0].click().run()
-    assert mine.model("Mine edited").kcs[3].name == "Seas"
+    assert mine.model("Mine").kcs[3].name == "Seas"

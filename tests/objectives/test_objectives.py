@@ -13,7 +13,7 @@ from kcdash.importing.formats.objective_list import Objective
 from kcdash.llm.endpoint import Endpoint
 from kcdash.store import responses
 from tests.support.openai_server import OpenAIServer, completion, text_of
-from tests.support.pages import opened, press
+from tests.support.pages import labelled, opened, press
 from tests.support.wordy_course import SUBJECTS
 
 TIDES, ACIDS = 0, 1
@@ -170,9 +170,9 @@ def test_the_page_takes_a_list_and_an_answer(wordy):
     def choose(label):
         assert not press(page, wordy, label).error
 
-    page = opened("objectives", wordy)
-    page.text_area[0].set_value("\n".join(SUBJECTS))
-    choose("Propose tags")
+    page = opened("kcs", wordy, view="Your objectives")
+    labelled(page.text_area, "Paste your objectives, one a line").set_value("\n".join(SUBJECTS))
+    choose("Tag the questions")
     first, second, *_ = wordy.objectives.check("Objectives").queue()
     choose("Skip")
     choose(SUBJECTS[second.choices[1]])

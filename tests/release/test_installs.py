@@ -69,7 +69,7 @@ def test_an_install_does_the_whole_job_outside_the_checkout(command, page, tmp_p
         for one in list(PAGES.values())[1:]:
             go_to(page, one.title)
             assert page.locator("[data-testid=stException], [data-testid=stAlertContentError]").count() == 0
-        table = export(page, "Table of items and KCs", tmp_path / "kcs.csv")
+        table = export(page, "Table of questions and KCs", tmp_path / "kcs.csv")
         assert table.read_bytes() == Path("home/kcs.csv").read_bytes()
 
         page.get_by_test_id("stSidebar").get_by_role("link", name="Courses").click()

@@ -12,25 +12,31 @@ def app_at(page):
     return AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120).switch_page(PAGES[page].script)
 
 
-def settled(app, course):
-    """Draw the page until no work shows. A job may end just after its progress was drawn."""
-    app.run()
+def settled(app, course, **panels):
+    """Draw the page until no work shows. A job may end just after its progress was drawn.
+
+    AppTest forgets which expanders, popovers and inner tabs are open, so `panels` says so for each run.
+    """
+
+    def run():
+        for key, value in panels.items():
+            app.session_state[key] = value
+        app.run()
+
+    run()
     while course and (app.get("progress") or jobs.running(course.path)):
         for job in jobs.running(course.path):
             job.wait()
-        app.run()
+        run()
     assert not app.exception
     return app
 
 
-def opened(page, course=None, model=None, **state):
+def opened(page, course=None, model=None, view=None, **state):
     """A page as a first request, after its background work."""
     app = app_at(page)
-    for key, value in state.items():
-        app.session_state[key] = value
-    if model:
-        app.query_params["model"] = model
-    return settled(app, course)
+    app.query_params.update({name: value for name, value in (("model", model), ("view", view)) if value})
+    return settled(app, course, **state)
 
 
 def labelled(widgets, label):

@@ -42,9 +42,9 @@ CHOICES = {
         "Student-step file", "Every response, with its KCs, opportunities and predicted error rate.", "", True
     ),
     "table": Choice(
-        "Table of items and KCs", "For Excel: each question, with the skills (KCs) that it tests."
+        "Table of questions and KCs", "For Excel: each question, with the skills (KCs) that it tests."
     ),
-    "topics": Choice("Table of items and topics", "For Excel: each question, with its broader topic."),
+    "topics": Choice("Table of questions and topics", "For Excel: each question, with its broader topic."),
     "mastery": Choice(
         "Students' mastery", "For Excel: each student's chance of a right answer on each skill.", "", True
     ),
@@ -101,7 +101,7 @@ def choose_donor(course: Course, model: str) -> str | None:
     if not donors or not untagged:
         return None
     return st.selectbox(
-        f"Items that have no KC in this model ({untagged:,})",
+        f"Questions that have no KC in this model ({untagged:,})",
         [None, *donors],
         format_func=lambda name: f"Take their KCs from {name}" if name else "Leave them without a KC",
         help="DataShop's scores can be compared only between models that tag the same steps.",

@@ -45,7 +45,9 @@ def show_language_model(course: Course) -> None:
     endpoint, batch = _settings(course, endpoint)
     model = course.extraction.language_model(endpoint)
     plan = model.plan()
-    if plan.unmatched and st.checkbox(f"Also send {count(plan.unmatched, 'question')} without an item"):
+    if plan.unmatched and st.checkbox(
+        f"Also send {count(plan.unmatched, 'question')} that no answer belongs to"
+    ):
         model = model.including_unmatched()
         plan = model.plan()
     if endpoint.base_url in course.extraction.batch_addresses():

@@ -61,9 +61,8 @@ def _rows(table: pd.DataFrame, opened: int | None) -> pd.DataFrame:
         if row.topic != topic:
             rows.append((-1, (topic := row.topic) or "No topic", "", "", HEADING))
         wrong = "" if pd.isna(row.error_rate) else f"{row.error_rate:.0%}"
-        rows.append(
-            (kc, "✓ " * row.approved + row["name"], f"{row.questions:,}", wrong, OPEN * (kc == opened))
-        )
+        name = "▶ " * (kc == opened) + "✓ " * row.approved + row["name"]
+        rows.append((kc, name, f"{row.questions:,}", wrong, OPEN * (kc == opened)))
     return pd.DataFrame(rows, columns=["kc", "KC", "Questions", "Wrong", "look"])
 
 
