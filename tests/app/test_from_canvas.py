@@ -25,12 +25,12 @@ def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
     page.locator("button[kind=primary]", has_text="Create course").wait_for()
     settle(page)
     page.get_by_role("button", name="Create course").click()
-    page.wait_for_url(lambda url: "course=Canvas" in url)
+    page.wait_for_url("**/kcs*")
+    page.get_by_text("Added 144 answers and 12 students.").wait_for()
     settle(page)
     go_to(page, "Data")
     page.get_by_text("Is left out").click()
-    page.get_by_test_id("stMetricValue").get_by_text("143").wait_for()
-
+    page.get_by_text("143 answers from 12 students").wait_for()
     go_to(page, "Export")
     page.get_by_text("Also show files for researchers").click()
     path = export(page, "Transactions for DataShop", tmp_path / "transactions.txt")
@@ -41,5 +41,6 @@ def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
         rows = list(csv.DictReader(file, delimiter="\t"))
     assert (len(rows), len({row["Anon Student Id"] for row in rows})) == (143, 12)
     assert list(dict.fromkeys(row["Level (Quiz)"] for row in rows)) == ["Week 1", "Week 2", "Week 3"]
-    saved = Course(app.home / "Canvas.duckdb").model("My KCs")
-    assert {row["KC (My KCs)"] for row in rows} <= {kc.name for kc in saved.kcs.values()}
+    course = Course(app.home / "Canvas.duckdb")
+    saved = course.model(course.default_model())
+    assert {row[f"KC ({saved.name})"] for row in rows} <= {kc.name for kc in saved.kcs.values()}

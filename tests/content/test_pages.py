@@ -143,7 +143,7 @@ def test_an_item_is_linked_by_hand(full):
     choice = labelled(with_first_row_ticked().selectbox, "Question")
     assert choice.options[0] == "spare: Unused?"
     choice.set_value("spare")
-    labelled(with_first_row_ticked().button, "Link 1 item").click()
+    labelled(with_first_row_ticked().button, "Link 1 question").click()
     assert "Every question" in with_first_row_ticked().success[0].value
     assert full.items().question[item(full, "slack")] == "spare"
 

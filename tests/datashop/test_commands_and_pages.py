@@ -62,7 +62,7 @@ def test_info_loads_no_array_library(course):
 def test_the_data_page_shows_what_an_upload_held(course, steps):
     app = upload(course, "steps.txt", steps.read_bytes())
     assert "student-step export" in app.success[0].value
-    assert [metric.value for metric in app.metric] == ["1", "2", "2", "1"]
+    assert any("2 answers from 1 student" in text.value for text in app.markdown)
 
 
 def test_the_data_page_names_the_cause_of_a_failure(course):

@@ -28,7 +28,7 @@ RESULTS = {
     "info": lambda course: (course.info(), course.simulated),
     "items": lambda course: (course.items(), course.content.find_items(model="Mine edited")),
     "content": lambda course: (course.content.matching(), course.content.missing_media()),
-    "extraction": lambda course: (course.extraction.status(), course.extraction.table().to_pylist()),
+    "extraction": lambda course: (course.extraction.status(), course.extraction.raw_kcs()),
     "models": lambda course: [course.model(model.name) for model in course.models()],
     "draft": lambda course: course.clusters.model_at(8),
     "k": lambda course: (course.clusters.recommendation(), course.clusters.transfer_lines()),
@@ -46,7 +46,7 @@ RESULTS = {
 def new_outcomes(build):
     answers = build.simulated.responses
     flipped = replace(answers, correct=np.where(answers.item % 3, answers.correct, 1 - answers.correct))
-    build.course.import_files([write_student_step(build.folder / "new.txt", flipped, [])])
+    build.course.import_files([write_student_step(build.folder / "new.txt", flipped, [])], same_quiz=True)
 
 
 def new_question(build):

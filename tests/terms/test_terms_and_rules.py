@@ -179,7 +179,7 @@ def test_the_data_page_changes_terms_and_rules(two_terms):
     page.checkbox[1].check().run()
     page.number_input[0].set_value(50).run()
     page.radio[0].set_value("all").run()
-    assert page.metric[0].value == "12"
+    assert any("from 12 students" in text.value for text in page.markdown)
     assert json.loads(run(two_terms, "rules", "--json")) == {
         "right_from": 0.5,
         "attempts": "all",

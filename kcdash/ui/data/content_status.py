@@ -50,7 +50,7 @@ def show_matching(course: Course) -> None:
             with st.expander("Link a quiz to your questions in order", expanded=not matching.matched_items):
                 _link_in_order(course, matching)
         if matching.questions:
-            with st.expander(f"{count(len(matching.unmatched), 'item')} without a question: link by hand"):
+            with st.expander(f"{count(len(matching.unmatched), 'question')} without text: link by hand"):
                 _link_by_hand(course, matching)
         _offer_names(course)
     _show_hand_links(course)
@@ -66,9 +66,7 @@ def _show_verdict(matching: Matching) -> None:
         )
         return
     if matching.matched_items == matching.items:
-        st.success(
-            f"Every question has its text ({matching.items:,} in all).", icon=":material/check_circle:"
-        )
+        st.success("Every question has its text.", icon=":material/check_circle:")
     else:
         text = f"**{matching.matched_items:,} of {count(matching.items, 'question')}** have their text."
         share = matching.matched_items / matching.items
@@ -87,11 +85,14 @@ def _link_in_order(course: Course, matching: Matching) -> None:
     unused = next((place for place, key in enumerate(bank) if key not in set(items["question"])), 0)
     left, right = st.columns([1, 2])
     item = left.selectbox(
-        "Quiz", list(lacking.index), format_func=lambda one: lacking["unit"][one] or "All items"
+        "Quiz", list(lacking.index), format_func=lambda one: lacking["unit"][one] or "All questions"
     )
     first = right.selectbox("Its first question", bank, unused, format_func=titles.__getitem__)
     pairs = course.content.in_order(item, first)
-    shown = {"Item": list(items["problem"][list(pairs)]), "Question": [titles[key] for key in pairs.values()]}
+    shown = {
+        "In the results": list(items["problem"][list(pairs)]),
+        "Question": [titles[key] for key in pairs.values()],
+    }
     st.dataframe(shown, hide_index=True)
     label = f"Link these {len(pairs):,}"
     st.button(
@@ -100,7 +101,7 @@ def _link_in_order(course: Course, matching: Matching) -> None:
 
 
 def _link_by_hand(course: Course, matching: Matching) -> None:
-    st.caption("Most responses first. Tick one or more items, then choose their question.")
+    st.caption("Most answers first. Tick one or more, then choose their text among your questions.")
     shown = matching.unmatched.drop(columns="candidates").rename(columns=str.capitalize)
     # A new key for a new list, so that no tick lands on another item.
     key = f"unmatched-{hash(tuple(shown.index))}"
@@ -119,7 +120,7 @@ def _link_by_hand(course: Course, matching: Matching) -> None:
     if question is not None:
         with st.container(border=True):
             show_question(course, questions[question], compact=True)
-        link = f"Link {count(len(rows), 'item')}"
+        link = f"Link {count(len(rows), 'question')}"
         st.button(
             link,
             icon=":material/link:",
@@ -131,7 +132,7 @@ def _link_by_hand(course: Course, matching: Matching) -> None:
 def _offer_names(course: Course) -> None:
     if course.content.uses_names:
         st.info(
-            "Items without a question are using **their problem and step names alone**. KCs drafted from "
+            "Questions without text are using **their problem and step names alone**. KCs drafted from "
             "names are only a rough start. Questions that you upload later take their place.",
             icon=":material/label:",
         )
@@ -150,13 +151,13 @@ def _show_hand_links(course: Course) -> None:
     linked = items[items.index.isin(course.content.hand_links())]
     if linked.empty:
         return
-    with st.expander(f"{count(len(linked), 'item')} linked by hand"):
+    with st.expander(f"{count(len(linked), 'question')} linked by hand"):
         shown = linked[["problem", "step", "question"]].rename(columns=str.capitalize)
         key = f"hand-links-{hash(tuple(shown.index))}"
         rows = st.dataframe(shown, hide_index=True, on_select="rerun", key=key).selection.rows
         undone = (list(linked.index[rows]), None)
         st.button(
-            "Unlink the ticked items", disabled=not rows, on_click=guarded(course.content.link), args=undone
+            "Unlink the ticked ones", disabled=not rows, on_click=guarded(course.content.link), args=undone
         )
 
 

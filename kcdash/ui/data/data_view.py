@@ -1,7 +1,6 @@
 """The Data page's parts: adding files, and what the course holds."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -60,12 +59,10 @@ def show_uploader(course: Course) -> bool:
     return bool(files)
 
 
-def show_contents(info: dict[str, Any]) -> None:
-    numbers = {"Students": info["students"], "Questions": info["items"], "Answers": info["responses"]}
-    for column, (name, number) in zip(
-        st.columns(4), {**numbers, "KC models": len(info["models"])}.items(), strict=True
-    ):
-        column.metric(name, f"{number:,}", border=True)
+def show_contents(course: Course) -> None:
+    info = course.info()
+    st.subheader("In this course", anchor=False)
+    st.markdown(literal(course.size()))
     if len(models := info["models"]) > MODELS_NAMED:
         with st.expander("KC models"):
             st.dataframe({"KC model": list(models), "KCs": list(models.values())}, hide_index=True)

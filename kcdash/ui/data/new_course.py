@@ -5,9 +5,13 @@ from functools import partial
 import streamlit as st
 
 from kcdash import jobs, library
+from kcdash.course import Course
+from kcdash.importing.importing import ImportReport
 from kcdash.ui import shell
 from kcdash.ui.data import confirmations, upload
-from kcdash.ui.text import literal
+from kcdash.ui.tab import Tab, this_tab
+
+NOTES_TOLD = 2
 
 
 def start(name: str, request: upload.Request) -> None:
@@ -25,11 +29,7 @@ def show() -> bool:
             return True
         if job is not None and job.state == "done" and not isinstance(job.result, upload.Unconfirmed):
             _drop()
-            info = state.info()
-            is_ready = 0 < info["matched_items"] == info["items"] and not job.result.notes
-            if is_ready and job.result.changes:
-                st.toast(literal(" ".join(job.result.changes)), icon=":material/check_circle:")
-            shell.open_course(state.path, "kcs" if is_ready else "data")
+            _open(state, job.result)
         # The course is gone, and another tab may take its name, so nothing is left under its path.
         jobs.forget(state.path, upload.JOB)
         if job is None or job.state != "done":
@@ -39,6 +39,20 @@ def show() -> bool:
         st.session_state["new-course"] = name, (state := job.result)
     confirmations.ask(state, partial(start, name), _drop)
     return True
+
+
+def _open(course: Course, report: ImportReport) -> None:
+    """Go to the KCs, with the import's outcome, unless most questions still lack their text."""
+    info = course.info()
+    if 2 * info["matched_items"] <= info["items"]:
+        shell.open_course(course.path, "data")
+    more = ["The Data page has more notes on the import."] * (len(report.notes) > NOTES_TOLD)
+    # A tab that changes its course or page starts afresh, so it starts here in order to keep the message.
+    tab = Tab(generations=this_tab().generations, page="kcs")
+    tab.tell(" ".join([*report.changes, *report.notes[:NOTES_TOLD], *more]))
+    st.session_state.clear()
+    st.session_state["tab"] = tab
+    shell.open_course(course.path, "kcs")
 
 
 def _drop() -> None:

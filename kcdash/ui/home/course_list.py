@@ -9,7 +9,6 @@ from kcdash import library
 from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.text import literal
-from kcdash.words import count
 
 
 def show_courses() -> None:
@@ -22,16 +21,11 @@ def show_courses() -> None:
                     course = Course(path)
                     info = course.info()
                     page, advice = _next_step(course, info)
-                    st.caption(f"{_size(info)} {advice}")
+                    st.caption(literal(f"{course.size()} {advice}"))
             if page and st.button("Open", key=f"open-{path.name}", type="secondary" if place else "primary"):
                 shell.open_course(path, page)
             _rename(path)
             _delete(path)
-
-
-def _size(info: dict[str, Any]) -> str:
-    sizes = count(info["students"], "student"), count(info["items"], "question")
-    return f"{', '.join(sizes)}, {count(len(info['models']), 'KC model')}."
 
 
 def _next_step(course: Course, info: dict[str, Any]) -> tuple[str, str]:
