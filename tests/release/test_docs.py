@@ -95,3 +95,11 @@ def test_the_pages_that_code_names_exist():
 @pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.name)
 def test_every_learner_is_documented(learner):
     assert any(f"| `{learner.name}`" in read(page) for page in PAGES)
+
+
+def test_the_readme_quotes_the_benchmarks():
+    def figures(page):
+        return [re.findall(r"\| (\d+\.\d+)(?= \|)", line) for line in read(page).splitlines()]
+
+    quoted, measured = figures(ROOT / "README.md"), figures(ROOT / "docs" / "benchmarks.md")
+    assert any(quoted) and [row for row in quoted if row not in measured] == []
