@@ -18,10 +18,12 @@ def body(course: Course) -> None:
         shell.dead_end("Scores come from students' answers, and this course has none.", "data", "Add results")
     if not course.models():
         shell.dead_end("This course has no KC model to score yet.", "kcs", "Make a KC model")
-    left, right = st.columns(2)
-    with left:
+    st.markdown(
+        "Do your **KCs**, the skills that your questions test, explain students' answers better than "
+        "another grouping of the questions does?"
+    )
+    with st.container(horizontal=True, width=700 if len(course.models()) > 1 else 350):
         model = shell.choose_model(course) or ""
-    with right:
         rival = shell.choose_rival(course, model)
     shell.tabs(
         {

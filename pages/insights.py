@@ -10,6 +10,7 @@ from kcdash.ui import shell
 from kcdash.ui.insights.findings import show_findings
 from kcdash.ui.insights.kcs import show_kcs
 from kcdash.ui.insights.lesson import show_lesson
+from kcdash.ui.insights.new_results import is_importing
 from kcdash.ui.insights.questions import show_questions
 from kcdash.ui.insights.students import show_students
 from kcdash.ui.insights.terms import show_terms
@@ -26,7 +27,7 @@ def body(course: Course) -> None:
         shell.dead_end(
             "Insights come from students' answers, and this course has none.", "data", "Add results"
         )
-    if show_lesson(course):
+    if is_importing(course) or show_lesson(course):
         return
     insights = course.insights(model := shell.current_model(course))
     with st.container():

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from kcdash.course import Course
@@ -29,7 +30,8 @@ def body(course: Course) -> None:
             "data",
             "Add the questions",
         )
-    is_mapped = has_questions and is_prepared(course)
+    with st.container():  # always there, so that what follows keeps its place
+        is_mapped = has_questions and is_prepared(course)
     if not (name := shell.current_model(course)):
         show_drafting(course, None)
         return
@@ -49,9 +51,12 @@ def body(course: Course) -> None:
             shell.next_step(
                 *(("insights", "See what to do") if course.info()["responses"] else ("export", "Export"))
             )
+    table = review.kc_table()
+    if (kc := opened(model)) is None:
+        kc = next(iter(table.index.tolist()), None)
     with st.container():
-        atlas = show_map(editor) if is_mapped else None
-    views = {"KCs": partial(show_kcs, editor, atlas)}
+        atlas = show_map(editor, kc) if is_mapped else None
+    views = {"KCs": partial(show_kcs, editor, atlas, table, kc)}
     if has_questions:
         views |= {
             "To check": partial(show_queue, editor, review),
@@ -75,15 +80,15 @@ def is_prepared(course: Course) -> bool:
     return job.state == "done"
 
 
-def show_map(editor: editing.Editor) -> Atlas:
+def show_map(editor: editing.Editor, kc: int | None) -> Atlas:
     atlas = editor.course.atlas()
-    size, colour, search = st.columns([6, 2, 2], vertical_alignment="center")
+    size, colour, search = st.columns([6, 2, 2])
     if editor.working.is_drafted:
         with size:
             show_slider(editor)
     colouring = colour.selectbox("Colour by", kc_map.colourings(editor, atlas), key="colour-by")
     words = search.text_input("Find questions", placeholder="Any words", icon=":material/search:")
-    kc_map.show_map(editor, atlas, colouring, words)
+    kc_map.show_map(editor, atlas, colouring, words, kc)
     if not atlas.is_umap:
         background.ensure(
             editor.course, "This is a first sketch. Arranging a clearer map", Course.lay_out_map
@@ -91,11 +96,8 @@ def show_map(editor: editing.Editor) -> Atlas:
     return atlas
 
 
-def show_kcs(editor: editing.Editor, atlas: Atlas | None) -> None:
-    review = editor.course.review(editor.model)
-    table, kc = review.kc_table(), opened(editor.model)
+def show_kcs(editor: editing.Editor, atlas: Atlas | None, table: pd.DataFrame, kc: int | None) -> None:
     order = table.index.tolist()
-    kc = next(iter(order), None) if kc is None else kc
     listing, detail = st.columns([3, 2], gap="small")
     with listing:
         show_kc_list(editor, table, kc)
@@ -104,13 +106,8 @@ def show_kcs(editor: editing.Editor, atlas: Atlas | None) -> None:
             kc_map.show_selection(editor, atlas, rows)
         elif kc is not None:
             later = order[order.index(kc) + 1 :] + order[: order.index(kc)]
-            show_kc(
-                editor,
-                review,
-                kc,
-                table.questions[kc],
-                next((one for one in later if not table.approved[one]), None),
-            )
+            following = next((one for one in later if not table.approved[one]), None)
+            show_kc(editor, editor.course.review(editor.model), kc, table.questions[kc], following)
 
 
 shell.run("kcs", body)

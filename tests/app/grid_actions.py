@@ -1,6 +1,9 @@
 """Clicking in Streamlit's grids, which are drawn on a canvas."""
 
+from urllib.parse import urlsplit
+
 HEADER = 35  # pixels
+ROWS = {"/kcs": 30, "/questions": 61, "/insights": 35}
 
 
 def grid(page):
@@ -8,7 +11,7 @@ def grid(page):
 
 
 def click_row(page, row, x):
-    height = 30 if "/kcs" in page.url else 35
+    height = ROWS[urlsplit(page.url).path]
     position = {"x": x, "y": HEADER + height * (row + 0.5)}
     grid(page).hover(position=position)
     grid(page).click(position=position, delay=30)

@@ -131,6 +131,16 @@ def test_quick_ticks_act_on_the_rows_that_were_ticked(app, page):
     after, items = course.model("Generated").labels(), course.items().index
     assert [after[item][0] for item in items[:5]] == [target] * 5
     assert [after.get(item) for item in items[5:]] == [before.get(item) for item in items[5:]]
-    click_row(page, 7, x=600)
+    click_row(page, 5, x=600)
     settle(page)
-    assert address(page)["item"] == str(items[7])
+    assert address(page)["item"] == str(items[5])
+
+
+def test_a_click_anywhere_on_a_row_of_insights_opens_it(app, page):
+    course = app.add_sample()
+    names = course.insights("Topics").kcs().sort_values(["rank", "mastery"], kind="stable").kc.tolist()
+    app.open(page, "insights", course, model="Topics", view="KCs")
+    for row, x in ((2, 300), (1, 16), (2, 300), (0, 700)):
+        click_row(page, row, x)
+        settle(page)
+        assert open_name(page) == names[row]

@@ -8,7 +8,7 @@ import pytest
 from kcdash import Course
 from kcdash.locations import SAMPLE_FOLDER
 from tests.app.map_actions import kcs_shown
-from tests.support.browser import export, first_table, go_to, press, running_app, settle, watch_requests
+from tests.support.browser import export, first_table, go_to, running_app, settle, watch_requests
 from tests.support.network import Offline
 
 pytestmark = pytest.mark.browser

@@ -48,7 +48,7 @@ def _choose_from(table: pd.DataFrame, *, key: str) -> int:
     diagnoses = table.diagnosis.replace("none", "").str.capitalize()
     number = st.column_config.NumberColumn
     columns: dict[str, Any] = {
-        "kc": st.column_config.TextColumn("KC", width=230),
+        "kc": st.column_config.TextColumn("KC", width=360),
         "advice": "Advice",
         "diagnosis": "Diagnosis",
         "latest_error_rate": share_column(
@@ -60,8 +60,6 @@ def _choose_from(table: pd.DataFrame, *, key: str) -> int:
             step=0.01,
             help="The same students' wrong answers on any KC, up to then.",
         ),
-        "latest_answers": number("Answers", format="localized", help="The latest ones."),
-        "students": number("Students", format="localized"),
         "mastered": number("Mastered by", format="percent", step=0.01, help=MASTERY_EXPLAINED),
         "practice": number("Tries", help="How many answers the median student gave on it."),
     }

@@ -35,7 +35,7 @@ def show_students(course: Course, insights: Insights) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"So far, **{missing:,}** of {count(len(everyone), 'student')} missed some work, and "
-            f"**{behind:,}** fell clearly behind the class on a KC.",
+            f"**{behind:,}** fell clearly behind the class on a skill.",
             width="stretch",
         )
         for file_format, label in DOWNLOADS.items() if insights.name else ():
@@ -90,8 +90,8 @@ def _show_list(course: Course, insights: Insights, everyone: pd.DataFrame) -> No
         "status": "Status",
         "missed_quizzes": "Missed quizzes",
         "blanks": st.column_config.NumberColumn("Blanks", help="Where a quiz has several."),
-        "mastery": share_column("Mean mastery", "blue", MASTERY_EXPLAINED),
-        "needs_help_with": st.column_config.ListColumn("Needs help with", width="large"),
+        "mastery": share_column("Mastery", "blue", MASTERY_EXPLAINED, width=100),
+        "needs_help_with": st.column_config.ListColumn("Needs help with"),
     }
     shown = everyone.assign(
         student=student_labels(everyone), status=everyone.status.replace(OK, "").str.capitalize()

@@ -11,6 +11,7 @@ from kcdash.insights.standing import MISSING_WORK
 from kcdash.insights.week import Week
 from kcdash.ui import shell
 from kcdash.ui.insights.findings import show_findings
+from kcdash.ui.insights.new_results import show_uploader
 from kcdash.ui.insights.students import open_plan, student_labels
 from kcdash.ui.insights.tables import share_column
 from kcdash.ui.text import literal
@@ -44,6 +45,8 @@ def show_week(course: Course, insights: Insights) -> None:
                 shell.link("kcs", "Find the skills that they test")
         _show_to_do(course, insights, findings)
     with writing:
+        if any(term.quizzes for term in course.terms()):
+            show_uploader(course)
         _show_students(course, insights, week)
     _show_tables(week)
 
@@ -84,7 +87,7 @@ def _show_students(course: Course, insights: Insights, week: Week) -> None:
 def _show_tables(week: Week) -> None:
     text = st.column_config.TextColumn
     of_kcs: dict[str, Any] = {
-        "kc": text("Skill (KC)", width=320),
+        "kc": text("Skill (KC)", width=400),
         "error_rate": share_column("Wrong"),
         "earlier_error_rate": share_column(
             "Wrong before", "gray", "On the KC's questions in earlier quizzes."

@@ -7,13 +7,14 @@ from pathlib import Path
 import streamlit as st
 
 from kcdash.course import Course
+from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.extraction.extraction import SOURCE_NAMES
 from kcdash.importing.files.input_file import MAX_QUESTION_FILE_MB
+from kcdash.progress import Progress
 from kcdash.ui.actions import bound, guarded, plain_errors
 from kcdash.ui.kcs.embedding_choice import choose_embedding
 from kcdash.ui.kcs.extraction import JOB as EXTRACTION
 from kcdash.ui.kcs.extraction import job_button, show_language_model
-from kcdash.ui.kcs.size import show_curves
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background, next_step
@@ -40,8 +41,6 @@ def show_drafting(course: Course, editor: Editor | None) -> None:
             parts["Have your chatbot name the KCs"] = partial(
                 show_prompt, course, next_step.naming(editor.working), "renaming"
             )
-        if course.clusters.ready():
-            parts["Curves over the number of KCs"] = partial(show_curves, course)
     parts["Raw KCs and the clustering method"] = partial(_raw_kcs, course, editor)
     parts["Embedding model"] = partial(choose_embedding, course)
     for title, show in parts.items():
@@ -69,11 +68,13 @@ def _refine(editor: Editor) -> None:
         return
     st.markdown(
         "Students who do well on one question of a KC should do well on its others. Where half of "
-        "your students "
-        "clearly show otherwise, this gives a question another KC that suits its content. It makes a second "
-        "model, which the other half then judges, and this one stays as it is."
+        "your students clearly show otherwise, this gives a question another KC that suits its content. It "
+        "makes a second model, which the other half then judges, and this one stays as it is."
     )
-    work = lambda progress: course.clusters.refine(name, progress=progress)  # noqa: E731
+
+    def work(progress: Progress) -> KCModel:
+        return course.clusters.refine(name, progress=progress)
+
     st.button(
         "Refine",
         on_click=guarded(background.start),

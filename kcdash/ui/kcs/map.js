@@ -237,9 +237,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!drag) return;
     const { path, kc, topic, region, isLasso } = drag, dot = dotAt(path[0], 8);
     drag = null;
-    if (path.length > 1 && isLasso) setTriggerValue("lassoed", data.rows.filter((_, at) => inside(shown[at], path)));
+    const choose = (name, value) => {
+      setTriggerValue(name, value);
+      frame.scrollIntoView({ block: "nearest", behavior: "smooth" }); // with the start of its panel below
+    };
+    const clicked = Number(kc ?? data.kc[dot] ?? region);
+    if (path.length > 1 && isLasso) choose("lassoed", data.rows.filter((_, at) => inside(shown[at], path)));
     else if (path.length === 1 && topic !== undefined) zoomBy(state.zoom < 1 ? 2 : 2.2, path[0]);
-    else if (path.length === 1 && kcs.has(Number(kc ?? data.kc[dot] ?? region))) setTriggerValue("opened", Number(kc ?? data.kc[dot] ?? region));
+    else if (path.length === 1 && kcs.has(clicked)) choose("opened", clicked);
     redraw();
   };
   svg.onpointerleave = () => (tip.hidden = true);

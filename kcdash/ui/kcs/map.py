@@ -16,7 +16,7 @@ from kcdash.digest import fingerprint
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.atlas import Atlas
 from kcdash.ui.actions import guarded
-from kcdash.ui.kcs.open_kc import open_kc, opened
+from kcdash.ui.kcs.open_kc import open_kc
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.ui.widgets.question_list import question_list
 from kcdash.words import count, shorten
@@ -48,7 +48,7 @@ def colourings(editor: Editor, atlas: Atlas) -> list[str]:
     ]
 
 
-def show_map(editor: Editor, atlas: Atlas, colouring: str, words: str) -> None:
+def show_map(editor: Editor, atlas: Atlas, colouring: str, words: str, opened: int | None) -> None:
     def on_open() -> None:
         if (kc := st.session_state["map"].opened) is not None:
             open_kc(kc)
@@ -66,7 +66,7 @@ def show_map(editor: Editor, atlas: Atlas, colouring: str, words: str) -> None:
         **_groups(editor.model, is_grey=colouring != BY_KC),
         **_colours(editor, atlas, drawn, colouring),
         "found": None if found is None else drawn.index.isin(shared_dot[found]).tolist(),
-        "open": opened(editor.model),
+        "open": opened,
         "chosen": lassoed(),
     }
     _component()(key="map", data=data, on_opened_change=guarded(on_open), on_lassoed_change=guarded(on_lasso))

@@ -32,8 +32,8 @@ def show_objectives(editor: editing.Editor) -> None:
     _show_gaps(checking)
     if unchecked := checking.counts()["unchecked"]:
         st.markdown(
-            f"**The tags of {count(unchecked, 'question')} are only guesses** from their wording. Your chatbot "
-            f"does far better with this prompt. {next_step.PRIVATE} Or check them yourself, below."
+            f"**The tags of {count(unchecked, 'question')} are only guesses** from their wording. Your "
+            f"chatbot does far better with this prompt. {next_step.PRIVATE} Or check them yourself, below."
         )
         show_prompt(course, next_step.tagging(editor.working, course), "objectives")
         show_next_question(course, checking)

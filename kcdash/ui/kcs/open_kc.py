@@ -106,7 +106,7 @@ def _rename(editor: Editor, kc: int, key: str) -> None:
             st.selectbox(
                 "Topic", ids, at, lambda one: topics[one].name, keys[edits.SetTopic], placeholder="None"
             )
-        st.form_submit_button("Save KC", type="primary", on_click=guarded(save))
+        st.form_submit_button("Save KC", on_click=guarded(save))
 
 
 def _merge(editor: Editor, review: Review, kc: int) -> None:
@@ -118,7 +118,7 @@ def _merge(editor: Editor, review: Review, kc: int) -> None:
     others = [other for other in dict.fromkeys([*nearest, *editor.by_name()]) if other != kc]
     with st.form(f"merge-form-{kc}", border=False, width=420):
         editor.kc_picker("KC to take in (the most alike first)", others, "merge-with")
-        st.form_submit_button("Merge KCs", type="primary", on_click=guarded(merge))
+        st.form_submit_button("Merge KCs", on_click=guarded(merge))
 
 
 def _split(editor: Editor, review: Review, kc: int) -> None:
@@ -136,7 +136,7 @@ def _split(editor: Editor, review: Review, kc: int) -> None:
             st.container(horizontal=True, vertical_alignment="bottom"),
         ):
             st.text_input("Name of the new KC", proposal.name, key=key)
-            st.form_submit_button("Split KC", type="primary", on_click=guarded(split))
+            st.form_submit_button("Split KC", on_click=guarded(split))
         show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
 
 

@@ -28,17 +28,20 @@ def show_slider(editor: editing.Editor) -> None:
     sizes, advised = sorted({*editor.working.sizes(), k}), clusters.recommendation()
     if len(sizes) < 2:
         return
-    slider, curve = st.columns([1, 1], vertical_alignment="center")
+    left, curve = st.columns(2)
+    slider = left.container(gap=None)
     slider.select_slider("Number of KCs", sizes, k, key=bound("k", k, resize), help=SILHOUETTE)
-    if k != advised.k and advised.k in sizes:
-        label = f"Back to {advised.k:,}, as recommended"
-        slider.button(
-            label, help=advised.reason, type="tertiary", on_click=guarded(resize), args=(advised.k,)
-        )
+    with slider.container(horizontal=True):
+        if (panel := st.popover("More curves", type="tertiary", key="curves", on_change="rerun")).open:
+            with panel, st.container(width=640):
+                _show_curves(editor.course)
+        if k != advised.k and advised.k in sizes:
+            label, tip = f"Back to {advised.k:,}", f"That is the recommended number. {advised.reason}"
+            st.button(label, help=tip, type="tertiary", on_click=guarded(resize), args=(advised.k,))
     curve.plotly_chart(size_figures.silhouette_strip(clusters.sweep(), k), config=NO_TOOLS)
 
 
-def show_curves(course: Course) -> None:
+def _show_curves(course: Course) -> None:
     """The other ways to judge a size, which most instructors never need."""
     clusters = course.clusters
     sweep, ks = clusters.sweep(), clusters.silhouette_ks()

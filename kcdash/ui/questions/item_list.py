@@ -1,11 +1,10 @@
 """The Questions page's search, filters and list."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
 
-from kcdash import colors
 from kcdash.content.item_search import FILTERS
 from kcdash.course import Course
 from kcdash.ui import shell
@@ -13,8 +12,8 @@ from kcdash.ui.actions import Ticked, guarded, ticked_rows
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 
-ROWS_SHOWN = 10
-ROW_PIXELS = 35
+ROWS_SHOWN = 6
+ROW_PIXELS, HEADER_PIXELS = 61, 35  # Streamlit wraps the text of rows above 60
 FILTER_KEYS = ("only-items", "only-unit", "only-kc")
 
 
@@ -79,39 +78,27 @@ def choose_items(course: Course, found: pd.DataFrame) -> tuple[int, Ticked]:
 
     # A tick reports the last clicked cell again, which must not undo a step Back.
     clicked = st.session_state[key].selection.cells if key in st.session_state else []
-    any_left_out = bool(course.question_checks.left_out())
+    text = st.column_config.TextColumn
+    columns: dict[str, Any] = {
+        "open": text("", width=28),
+        "opening": text("Question", width=400),
+        "kcs": text("KCs", width=240),
+        "error_rate": st.column_config.NumberColumn("Wrong", format="percent", step=0.01, width=58),
+        "where": text("Where", width=90),
+        "left_out": st.column_config.CheckboxColumn("Left out", width=60),
+    }
+    table = found.assign(
+        where=course.question_checks.labels(),
+        left_out=found.index.isin(course.question_checks.left_out()),
+        open=["▶" if item == ids[row] else "" for item in ids],
+    )
     st.dataframe(
-        found.assign(
-            left_out=found.index.isin(course.question_checks.left_out()),
-            open=["▶" if item == ids[row] else "" for item in ids],
-        ),
-        height=ROW_PIXELS * (1 + min(len(ids), ROWS_SHOWN)) + 3,
+        table,
+        height=HEADER_PIXELS + ROW_PIXELS * min(len(ids), ROWS_SHOWN) + 3,
         hide_index=True,
         row_height=ROW_PIXELS,
-        column_order=[
-            "open",
-            *(name for name in found if _says_something(found[name])),
-            *["left_out"] * any_left_out,
-        ],
-        column_config={
-            "open": st.column_config.TextColumn("", width=30),
-            "opening": st.column_config.TextColumn("Question", width=380),
-            "kcs": st.column_config.TextColumn("KCs", width=200),
-            "error_rate": st.column_config.ProgressColumn(
-                "Wrong",
-                format="percent",
-                min_value=0,
-                max_value=1,
-                color=colors.BLUE,
-                width=130,
-                step=0.01,
-            ),
-            "responses": st.column_config.NumberColumn("Answers", format="localized"),
-            "problem": "Name",
-            "step": "Step",
-            "unit": "Unit",
-            "left_out": st.column_config.CheckboxColumn("Left out", width=70),
-        },
+        column_order=[name for name in columns if table[name].dropna().astype(bool).any()],
+        column_config=columns,
         key=key,
         on_select=guarded(on_click),
         selection_mode=["multi-row", "single-cell"],
@@ -120,7 +107,3 @@ def choose_items(course: Course, found: pd.DataFrame) -> tuple[int, Ticked]:
     if asked is not None and asked != str(ids[row]):
         this_tab().choose(item=ids[row])
     return ids[row], lambda: ticked_rows(key, ids)
-
-
-def _says_something(column: pd.Series) -> bool:
-    return bool(column.dropna().astype(bool).any())

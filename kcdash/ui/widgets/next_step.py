@@ -7,7 +7,6 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.drafting.working_model import WorkingModel
 from kcdash.ui.actions import guarded
-from kcdash.ui.text import literal
 from kcdash.ui.widgets import background, language_model
 from kcdash.ui.widgets.language_model import JOB, Work, show_prompt
 from kcdash.words import count
