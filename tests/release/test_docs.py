@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from kcdash import Course
 from kcdash.cli import kcdash
+from kcdash.content.content import Content
 from kcdash.evaluation.learner_list import LEARNERS
 from kcdash.locations import SAMPLE_FOLDER
 
@@ -41,6 +42,7 @@ def examples_by_page():
 def test_the_examples_run(examples, sample, tmp_path, monkeypatch):
     monkeypatch.chdir(sample.path.parent)
     shutil.copytree(SAMPLE_FOLDER, "sample")
+    monkeypatch.setattr(Content, "untranscribed", lambda _: 0)  # Whisper is slow, and has tests of its own
     names = {}
     for language, code in examples:
         if language == "python":
