@@ -1,6 +1,5 @@
 """The text in pictures, read on this machine by RapidOCR, whose package holds its models."""
 
-import os
 import re
 import threading
 from collections.abc import Iterable
@@ -49,7 +48,6 @@ class PictureReader(threading.local):
 
     @cached_property
     def _engine(self) -> Any:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else ONNX Runtime reports its use to its maker
         from rapidocr import RapidOCR
 
         return RapidOCR(params=_SETTINGS)

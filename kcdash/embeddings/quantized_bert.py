@@ -26,7 +26,6 @@ TOKENS_A_BATCH = 256  # more would not fit the processor's cache
 class QuantizedBert:
     def __init__(self, files: Mapping[str, Path]) -> None:
         """`files` gives the path of each of the model's `FILES`."""
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else ONNX Runtime reports its use to its maker
         import onnxruntime
         from safetensors import safe_open
         from tokenizers import Tokenizer

@@ -1,7 +1,6 @@
 """Finding a language model's files on this machine, or fetching them from the Hugging Face hub."""
 
 import json
-import os
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,6 @@ FILES = ("*.json", "*.jinja", "*.safetensors")
 
 def find_folder(model: str) -> Path | None:
     """The folder that holds all of a model, given as a folder or by its name on the hub. Uses no network."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
