@@ -35,11 +35,12 @@ class Inputs(NamedTuple):
     corpus: Corpus
     method: str
     embedding_model: str
+    edition: str  # of that model
 
 
 def inputs(store: Store) -> Inputs:
     method = settings.load(store, "clustering", {}).get("method", "default")
-    return Inputs(corpus(store), method, Embeddings(store).model)
+    return Inputs(corpus(store), method, *Embeddings(store).identity)
 
 
 @stored
@@ -57,14 +58,14 @@ def content(store: Store, given: Inputs, progress: Progress) -> Content:
 
     def space(counted: Indices) -> Space:
         if all(is_quoted(corpus.raw_kcs[row]) for row in np.setdiff1d(corpus.active, counted)):
-            return _whole_space(store, corpus, given.embedding_model, progress=progress)
+            return _whole_space(store, corpus, given.embedding_model, given.edition, progress=progress)
         return content_space(corpus, embedder, counted)
 
     return Content(embedder, space)
 
 
 @stored
-def _whole_space(store: Store, corpus: Corpus, model: str, progress: Progress) -> Space:
+def _whole_space(store: Store, corpus: Corpus, model: str, edition: str, progress: Progress) -> Space:
     return content_space(corpus, partial(embed, store, model=model, progress=progress), corpus.active)
 
 
@@ -78,8 +79,8 @@ def text_space_is_ready(store: Store) -> bool:
 
 
 @cached
-def _texts_alone(store: Store) -> tuple[Corpus, str]:
-    return Corpus.of_texts(question_texts(store), next(iter(languages(store)))), Embeddings(store).model
+def _texts_alone(store: Store) -> tuple[Corpus, str, str]:
+    return Corpus.of_texts(question_texts(store), next(iter(languages(store)))), *Embeddings(store).identity
 
 
 @cached

@@ -18,6 +18,7 @@ from kcdash.llm.endpoint import Endpoint
 from kcdash.llm.requests import Reply
 from kcdash.progress import Progress, portion, silent
 from kcdash.store import embeddings, replies, settings, tracking
+from kcdash.store.cache import by_value
 from kcdash.store.database import Store
 
 MOSTLY_ENGLISH = 0.8  # the share of a course's prose from which the English model serves
@@ -39,6 +40,11 @@ class Embeddings:
     def model(self) -> str:
         """The one that was chosen, or else the automatic one."""
         return settings.load(self.store, "embedding_model", None) or self.automatic_model
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The model and its edition, on which every result of its vectors depends."""
+        return self.model, _watched_edition(self.store, self.model)
 
     @property
     def automatic_model(self) -> str:
@@ -68,6 +74,19 @@ class Embeddings:
         settings.save(self.store, "embedding_model", model)
 
 
+@by_value
+def _watched_edition(store: Store, model: str) -> str:
+    return _edition(model)
+
+
+def _edition(model: str) -> str:
+    """What tells a folder's model from another that is put in its place. Empty for a model with a name."""
+    if not Path(model).is_absolute():
+        return ""
+    files = [(path.name, path.stat()) for path in sorted(Path(model).rglob("*")) if path.is_file()]
+    return digest([(name, facts.st_size, facts.st_mtime_ns) for name, facts in files])
+
+
 def is_paid(model: str) -> bool:
     return f"{AT}http" in model
 
@@ -80,7 +99,8 @@ def embed(
         return np.empty((0, 0), np.float32)
     model = model or Embeddings(store).model
     distinct = list(dict.fromkeys(texts))
-    vectors = embeddings.load(store, _stored_name(model), distinct)
+    stored_name = _stored_name(model) + _edition(model)
+    vectors = embeddings.load(store, stored_name, distinct)
     # Texts of like length go together, which spares the model most of its padding.
     missing = sorted((text for text in distinct if text not in vectors), key=len)
     if missing:
@@ -102,7 +122,7 @@ def embed(
                 chunk = [missing[index] for index in np.flatnonzero(chunk_of == number)]
                 found = np.asarray(encode(chunk, portion(progress, start, end)), np.float32)
                 found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-12)
-                embeddings.save(store, _stored_name(model), chunk, found)
+                embeddings.save(store, stored_name, chunk, found)
                 vectors.update(zip(chunk, found, strict=True))
     return np.stack([vectors[text] for text in texts])
 
@@ -118,7 +138,7 @@ def _stored_name(model: str) -> str:
 @contextmanager
 def _encoder(store: Store, model: str) -> Iterator[Callable[[Sequence[str], Progress], np.ndarray]]:
     if not is_paid(model):
-        yield lambda texts, _: local_encoder.encode(model, texts)
+        yield lambda texts, _: local_encoder.encode(model, texts, _edition(model))
         return
     from kcdash.embeddings import api_encoder
     from kcdash.llm.client import Client

@@ -1,7 +1,6 @@
 """Embeddings from a sentence-transformers model on this machine."""
 
 import gc
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,15 +23,14 @@ CHARACTERS_A_BATCH = 2500  # long texts go in small batches, which need less pad
 _turn = threading.Lock()
 
 
-def encode(name: str, texts: Sequence[str]) -> np.ndarray:
-    """Vectors (texts, d), not scaled to length 1, from a model's name or folder."""
+def encode(name: str, texts: Sequence[str], edition: str = "") -> np.ndarray:
+    """Vectors (texts, d), of any length, from a model's name or folder. Each edition is loaded anew."""
     with _turn:
-        return _load(name)(texts)
+        return _load(name, edition)(texts)
 
 
 @lru_cache(maxsize=2)
-def _load(name: str) -> Callable[[Sequence[str]], np.ndarray]:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+def _load(name: str, edition: str) -> Callable[[Sequence[str]], np.ndarray]:
     if name in QUANTIZED:
         return QuantizedBert({file: _model_file(name, file) for file in FILES}).encode
     return partial(_encode_with_torch, _sentence_transformer(name), prefix_for(name))

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from kcdash.drafting.inputs import text_space, text_space_is_ready
 from kcdash.embeddings import local_encoder
 from kcdash.embeddings.embeddings import embed
 from kcdash.embeddings.local_encoder import DEFAULT_MODEL
@@ -10,6 +11,7 @@ from kcdash.embeddings.prefixes import prefix_for
 from kcdash.embeddings.vectors import dots, unit
 from kcdash.errors import KcdashError
 from kcdash.store import embeddings
+from tests.support.wordy_course import SUBJECTS, Builder
 
 TEXTS = [
     "Bread",
@@ -32,8 +34,8 @@ def small_model(tmp_path):
     """Makes a folder of the given name with a BERT model of random weights."""
     from transformers import BertConfig, BertModel, BertTokenizer, set_seed
 
-    def make(name):
-        set_seed(0)
+    def make(name, seed=0):
+        set_seed(seed)
         words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "query", ":", "bread"]
         config = BertConfig(
             vocab_size=8, hidden_size=16, num_hidden_layers=1, num_attention_heads=2, intermediate_size=16
@@ -85,6 +87,17 @@ def test_a_folder_is_run_by_sentence_transformers_with_its_prefix(course, small_
     folder = small_model(name)
     course.embeddings.choose(str(folder))
     np.testing.assert_allclose(embed(course.store, ["bread"]), library_vectors(folder, [read]), atol=3e-3)
+
+
+def test_a_model_that_takes_anothers_place_in_its_folder_gives_all_its_own_vectors(
+    course, small_model, tmp_path
+):
+    course = Builder(course, tmp_path).add(SUBJECTS[:3] * 2)
+    course.embeddings.choose(str(small_model("model")))
+    embed(course.store, ["bread"]), text_space(course.store)
+    folder = small_model("model", seed=1)
+    np.testing.assert_allclose(embed(course.store, ["bread"]), library_vectors(folder, ["bread"]), atol=3e-3)
+    assert not text_space_is_ready(course.store)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ SUBJECTS = (
 )
 
 
-def bag_of_words(model, texts):
+def bag_of_words(model, texts, edition=""):
     def direction(word):
         return np.random.default_rng(zlib.crc32(word.strip(".:?").encode())).normal(size=96)
 
@@ -58,7 +58,7 @@ class Builder:
         path = write_student_step(
             self.folder / "steps.txt", responses or simulated.responses, [simulated.model]
         )
-        self.course.import_files([path])
+        self.course.import_files([path], same_quiz=True)
         self.simulated = simulated
         return self.add([SUBJECTS[simulated.model.tags[item][0]] for item in range(48)])
 

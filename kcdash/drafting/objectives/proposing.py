@@ -97,15 +97,15 @@ def space(store: Store) -> QuestionSpace:
     return _stored_space(store, *_inputs(store))
 
 
-def _inputs(store: Store) -> tuple[Corpus, str]:
+def _inputs(store: Store) -> tuple[Corpus, str, str]:
     if not corpus(store).question_of:
         raise KcdashError(NOTHING_TO_READ)
-    return corpus(store), Embeddings(store).model
+    return corpus(store), *Embeddings(store).identity
 
 
 @stored
-def _stored_space(store: Store, given: Corpus, embedding_model: str, progress: Progress) -> QuestionSpace:
-    return objectives.question_space(given, partial(embed, store, model=embedding_model, progress=progress))
+def _stored_space(store: Store, given: Corpus, model: str, edition: str, progress: Progress) -> QuestionSpace:
+    return objectives.question_space(given, partial(embed, store, model=model, progress=progress))
 
 
 @cached
