@@ -7,7 +7,7 @@ The store notes every read, and no input is ever listed by hand:
   a function that reads anything else;
 - `Watch` tells a background job the same about its own result.
 
-Callers share a result, so they must not change it.
+Each caller gets a table of its own. Other results are shared, so callers must not change them.
 """
 
 from collections import OrderedDict
@@ -45,7 +45,8 @@ def cached(function: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate
                     memo.popitem(last=False)
         finally:
             tracking.note(reads or {})
-        return value
+        # pandas copies a table's data only if its holder changes it.
+        return value.copy(deep=False) if hasattr(value, "iloc") else value
 
     return remembered
 
