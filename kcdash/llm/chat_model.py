@@ -1,7 +1,6 @@
 """A chat model loaded from a folder onto the quickest hardware that holds it."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +11,6 @@ from transformers.utils import logging
 
 from kcdash.errors import KcdashError
 from kcdash.llm.local_models import hardware_for
-
-ANY_DAY = date(2026, 1, 1)  # some templates tell the model the date, which would change its names daily
 
 
 class ChatModel:
@@ -65,7 +62,6 @@ class ChatModel:
                 ],
                 continue_final_message=True,
                 enable_thinking=False,
-                strftime_now=ANY_DAY.strftime,
                 padding=True,
                 return_dict=True,
                 return_tensors="pt",

@@ -52,6 +52,7 @@ SERVER_ROOM, PROCESS_ROOM = Room(40, 20_000), Room(16, 8_000)
 INSTRUCTIONS = (
     "You help an instructor to analyse a course. Keep exactly to the form of reply that is asked for."
 )
+EXAMPLE_LINE = "Example | Reactions | Balance redox equations | Can balance one by half-reactions.\n"
 PROMPTS_AT_ONCE = 16  # in this process; writing several replies costs little more than writing one
 _one_model_in_memory = threading.Lock()
 
@@ -154,10 +155,16 @@ class LocalModel:
             batch = prompts[done : done + PROMPTS_AT_ONCE]
             texts = [prompt.text for prompt in batch]
             longest = 3 * max(prompt.reply_tokens for prompt in batch) // 2
-            # Left to itself, a small model chats before it answers, or never answers in the form.
-            begun = [(prompt.text, f"{prompt.schema['required'][0].split()[0]} |") for prompt in batch]
+            begun = [(prompt.text, _opening(prompt)) for prompt in batch]
             written = loaded.replies(begun, longest=longest, report=partial(report, done, len(batch)))
-            keep([Reply(self.key(text), text=reply) for text, reply in zip(texts, written, strict=True)])
+            replies = (reply.removeprefix(EXAMPLE_LINE) for reply in written)
+            keep([Reply(self.key(text), text=reply) for text, reply in zip(texts, replies, strict=True)])
+
+
+def _opening(prompt: Prompt) -> str:
+    """Left to itself, a small model chats before it answers, or takes a lone verb for a skill's name."""
+    first = prompt.schema["required"][0].split()[0]
+    return f"{'' if first.isdigit() else EXAMPLE_LINE}{first} |"
 
 
 LanguageModel = ServedModel | LocalModel
