@@ -1,4 +1,4 @@
-"""Whatever a weak chatbot does to a good reply, no wrong tag is taken, and asking again completes the list."""
+"""Whatever a weak chatbot does to a reply, no wrong tag is taken, and asking again completes the list."""
 
 import random
 import re
@@ -129,7 +129,10 @@ def test_a_slip_is_found_from_content_alone(build):
         [line.split(" | ") for line in lines if line[0] != "S"],
     )
     late = [f"{number}: {tags[place - (place >= 20)][2]}" for place, (number, _, _) in enumerate(tags)]
-    pasted = course.chatbot.paste("\n".join([*skills, *late, "END"]))
+    reply = "\n".join([*skills, *late, "END"])
+    pasted = course.chatbot.paste(reply)
+    with suppress(UnusableReply):
+        course.chatbot.paste(reply)  # as a double click would
     assert "meant for a neighbouring question" in pasted.sentence and 15 <= pasted.questions <= 20
     assert all(
         name == f"Explain {SUBJECTS[int(key[1:]) % 6]}"

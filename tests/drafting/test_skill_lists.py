@@ -65,7 +65,8 @@ def test_a_larger_course_takes_the_list_first_and_then_tags_in_parts(wordy, subj
 def test_a_scenario_is_given_once_and_code_is_not_cut_in_two(course, tmp_path, quick_encoder):
     story = "A cart of ten kilograms rolls down a long ramp from rest, and there is no friction on the way."
     rows = [(f"q{n}", f"{story} {asking}") for n, asking in enumerate(["How fast?", "How far?", "How long?"])]
-    query = "How many rows will be in the result of the query that is shown below, on today's data?\nSELECT a FROM t\n"
+    query = "How many rows will be in the result of the query that is shown below, on the data of today?"
+    query += "\nSELECT a FROM t\n"
     rows += [("s1", f"{query}WHERE a = 1"), ("s2", f"{query}WHERE a = 2")]
     (tmp_path / "q.csv").write_bytes(table(("Problem Name", "Question"), *rows))
     course.import_files([tmp_path / "q.csv"])

@@ -47,7 +47,7 @@ def check(
 ) -> Checked:
     """`listed` has the list's skills by number, which the reply's own override.
 
-    A tag that was refused on suspicion is taken when it comes a second time.
+    A tag that was refused on suspicion is taken when another reply gives it again.
     """
     skills: dict[int | str, Skill | None] = {**listed, **lines.skills}  # type: ignore[dict-item]
     skills |= {skill.name.casefold(): skill for skill in list(skills.values()) if skill}
@@ -108,8 +108,7 @@ def _suspicions(
         wording = slips.wording_fit(
             asked.meanings, embed([f"{one.name}. {one.description}" for one in column])
         )
-        company = slips.company_fit(asked.places, at[:, 0].tolist(), tags.tolist(), len(column))
-        fit = (wording + company)[at, tags[:, None]] / 2
+        fit = (wording[at, tags[:, None]] + slips.company_fit(asked.places, at, tags)) / 2
         reasons[rows[slips.slipped(fit, slips.CONTENT_GAIN)]] = SLIPPED
         if not does_quote and len(rows) >= ENOUGH_TO_TELL and wording[at[:, 0], tags].mean() < LEAST_MEAN_FIT:
             reasons[:] = UNRELATED

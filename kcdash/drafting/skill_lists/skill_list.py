@@ -56,7 +56,9 @@ class SkillList(Tagging):
 def without_a_skill(store: Store) -> set[str]:
     """The ids of the questions that were found to test nothing."""
     contents = set(settings.load(store, _SKILLLESS, []))
-    return {key for key, question in questions.load(store).items() if contents and question.digest in contents}
+    return {
+        key for key, question in questions.load(store).items() if contents and question.digest in contents
+    }
 
 
 def save_tags(store: Store, tags: Tags, by: str) -> None:

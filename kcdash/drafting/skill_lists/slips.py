@@ -10,7 +10,7 @@ from kcdash.embeddings.vectors import Vectors, group_sums, unit
 
 _GAP = re.compile(r"[\s,;¶…]+")
 OFFSETS = np.array([0, -1, 1])
-# What a run must gain to count as slipped: this share of a quotation, or this many standard deviations of fit.
+# What a run must gain to count as slipped: a share of a quotation, or standard deviations of fit.
 QUOTE_GAIN, CONTENT_GAIN = 0.25, 8.0
 
 
@@ -52,18 +52,22 @@ def quoted_share(quote: str, text: str) -> float:
 
 def wording_fit(questions: Vectors, skills: Vectors) -> Vectors:
     """How well (questions, skills) each skill's wording suits each question, in standard deviations."""
-    return _standardised(questions @ skills.T)
-
-
-def company_fit(questions: Vectors, places: Sequence[int], tags: Sequence[int], n_skills: int) -> Vectors:
-    """How like (questions, skills) each question is to the others with each skill, in standard deviations."""
-    rows, columns = np.array(places), np.array(tags)
-    sums = group_sums(questions, columns, n_skills, rows)
-    cosines = questions @ unit(sums).T
-    cosines[rows, columns] = np.vecdot(questions[rows], unit(sums[columns] - questions[rows]))
-    return _standardised(cosines)
-
-
-def _standardised(cosines: Vectors) -> Vectors:
+    cosines = questions @ skills.T
     cosines = cosines - cosines.mean(axis=0)
     return cosines / max(cosines.std(), 1e-6)
+
+
+def company_fit(questions: Vectors, nearby: NDArray[np.integer], tags: NDArray[np.integer]) -> Vectors:
+    """How like (lines, 3) the question at each offset is to the others with the line's skill, in deviations.
+
+    The line's own question is no witness, or a skill of one question would always suit its neighbour better.
+    """
+    own = nearby[:, 0]
+    sums = group_sums(questions, tags, tags.max() + 1, own)
+    tag_of = np.full(len(questions), -1)
+    tag_of[own] = tags
+    is_member = (tag_of[nearby] == tags[:, None]) & (nearby != own[:, None])
+    others = (sums[tags] - questions[own])[:, None] - is_member[..., None] * questions[nearby]
+    lengths = np.linalg.norm(others, axis=2)
+    cosines = np.vecdot(questions[nearby], others) / np.where(lengths > 1e-3, lengths, np.inf)
+    return cosines / max((questions @ unit(sums).T).std(), 1e-6)

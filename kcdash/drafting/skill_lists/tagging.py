@@ -12,6 +12,7 @@ import pandas as pd
 from kcdash.content.content import Content
 from kcdash.content.pictures import Pictures
 from kcdash.content.texts import question_texts
+from kcdash.digest import digest
 from kcdash.domain.question import Question
 from kcdash.drafting import numbering
 from kcdash.drafting.clustering.space import NO_TEXT
@@ -140,10 +141,13 @@ class Tagging(Task):
         entries, numbers = _entries(self.store), numbering.given(self.store, "questions")
         mentioned = {line.question for line in lines.tags}
         key_of = {n: key for key, n in numbers.items() if key in due or (key in entries and n in mentioned)}
-        suspected = {int(n): name for n, name in settings.load(self.store, SUSPECTED, {}).items()}
+        # The same reply, pasted twice, is no second opinion.
+        source = digest(lines.tags)
+        suspected = {int(n): one for n, one in settings.load(self.store, SUSPECTED, {}).items()}
+        by_others = {n: name for n, (name, its) in suspected.items() if its != source}
         asked = self._asked({number: entries[key_of[number]] for number in sorted(key_of)})
         found = checking.check(
-            lines._replace(skills=own), present, asked, suspected, partial(embed, self.store)
+            lines._replace(skills=own), present, asked, by_others, partial(embed, self.store)
         )
         taken = {number: tags for number, tags in found.tags.items() if key_of[number] in due}
         refused = Counter(why for number, why in found.refused.items() if key_of[number] in due)
@@ -152,8 +156,9 @@ class Tagging(Task):
         wanted = own.values() if is_first else (skill for tags in taken.values() for skill in tags)
         new = [skill for skill in dict.fromkeys(wanted) if skill and skill not in present.values()]
         new.sort(key=list(own.values()).index)
+        suspected |= {number: (name, source) for number, name in found.suspect.items()}
         with self.store.write():
-            settings.save(self.store, SUSPECTED, suspected | found.suspect)
+            settings.save(self.store, SUSPECTED, {n: one for n, one in suspected.items() if n not in taken})
             if taken or new:
                 wishes = {skill.name.casefold(): number for number, skill in own.items() if skill}
                 numbering.give(self.store, "skills", (skill.name.casefold() for skill in new), wishes)
