@@ -43,7 +43,9 @@ def test_planted_subjects_are_found(build, subjects, method):
     clusters.configure(method=method)
     model = clusters.model_at(6)
     assert adjusted_rand_score(subjects, [kcs[0] for kcs in model.tags.values()]) == 1
-    assert all(model.kcs[kcs[0]].name.split()[1] in subjects[item] for item, kcs in model.tags.items())
+    assert all(
+        model.kcs[kcs[0]].name.split()[1].strip(",") in subjects[item] for item, kcs in model.tags.items()
+    )
     finer = clusters.model_at(7)
     assert sum(finer.kcs[kc].raw_kcs == model.kcs[kc].raw_kcs for kc in model.kcs) == 5
 
@@ -150,7 +152,7 @@ def test_the_command(build, subjects):
     course = build.add(subjects, extra=[FORMAT])
     result = CliRunner().invoke(kcdash, ["cluster", str(course.path)])
     assert "6 KCs in 2 topics, on 48 items" in result.output
-    assert "From the content alone" in result.output
+    assert "Past this, more KCs" in result.output
     assert "Set aside: 48 raw KCs" in result.output
     CliRunner().invoke(
         kcdash, ["cluster", str(course.path), "--k", "9", "--name", "Mine", "--method", "paper"]

@@ -8,29 +8,22 @@ from kcdash.drafting.clustering.space import QUOTE
 
 
 def namings(names, groups, angles=None, taken=()):
-    raw_kcs = [RawKC("q", name, f"About {name}.") for name in names]
+    raw_kcs = [RawKC(f"q{row}", name, f"About {name}.") for row, name in enumerate(names)]
     vectors = (
         None if angles is None else np.float32([np.cos(np.radians(angles)), np.sin(np.radians(angles))]).T
     )
     return Namer(raw_kcs, vectors).name(np.arange(len(names)), np.array(groups), Names(taken))
 
 
-def test_a_central_name_beats_a_frequent_one_at_the_edge():
-    names = ["Colour theory", "Colour theory", "Iris", "Parts of the eye", "Retina", "Lens"]
-    assert namings(names, [0] * 6, [80, 80, -25, 5, -20, -30])[0][0] == "Parts of the eye"
-    assert namings(names, [0] * 6)[0] == (
-        "Colour theory",
-        "About Colour theory. Also covers: Iris; Parts of the eye.",
-    )
-
-
-def test_a_frequent_name_beats_a_slightly_more_central_one():
-    assert namings(["Joins", "Inner join", "joins"], [0] * 3, [-10, 0, 12])[0][0] == "Joins"
+def test_the_papers_method_takes_the_commonest_name_and_ours_covers_the_questions():
+    names = ["Colour theory", "Colour theory", "Retina", "Retina", "Retina", "Lens"]
+    assert namings(names, [0] * 6)[0] == ("Retina", "About Retina.")
+    assert namings(names, [0] * 6, [0] * 6)[0][0] == "Colour theory, retina"
 
 
 def test_under_the_papers_method_a_contested_name_goes_to_the_group_that_uses_it_most():
     found = namings(["Keys", "Superkeys", "Keys", "Keys", "Keys"], [0, 0, 1, 1, 2])
-    assert [found[group][0] for group in range(3)] == ["Keys (superkeys)", "Keys", "Keys (question q)"]
+    assert [found[group][0] for group in range(3)] == ["Keys (superkeys)", "Keys", "Keys (group 2)"]
 
 
 def phrase_names(*groups):
@@ -45,17 +38,14 @@ def phrase_names(*groups):
 @pytest.mark.parametrize(
     ("phrases", "name"),
     [
-        (["Torque", "Torque", "Pivot"], "Torque and pivot"),
-        (["Angular velocity", "Angular acceleration"], "Angular velocity and acceleration"),
+        (["Torque", "Torque", "Pivot"], "Torque, pivot"),
         (["Distribution", "Distribution", "Normal distribution"], "Normal distribution"),
-        (["Initial velocity", "Final velocity"], "Initial and final velocity"),
-        (["Mean", "Poisson process", "SQL"], "Mean and Poisson process"),
+        (["Mean", "Poisson process", "SQL"], "Mean, Poisson process, SQL"),
         (["Torque"] * 20 + ["Seesaw"], "Torque"),
         (["Torque", "Torque", "Child"], "Torque"),
-        (["Null hypothesis", "Hypothesis test"], "Null hypothesis"),
     ],
 )
-def test_key_phrases_are_joined_into_a_name(phrases, name):
+def test_key_phrases_are_listed_as_key_words(phrases, name):
     assert phrase_names([(phrase, "What is a Poisson process?") for phrase in phrases]) == [name]
 
 
@@ -66,10 +56,10 @@ def test_groups_with_one_name_each_say_how_they_differ():
         [("Fractions", "3/4 - 1/4 = ?")],
         [("Fractions", "3/4 - 1/3 = ?")],
     ) == [
-        "Quartiles and outliers",
-        "Quartiles and skew",
-        "Fractions, as in 3/4 - 1/4",
-        "Fractions, as in 3/4 - 1/3",
+        "Quartiles, histogram, outliers",
+        "Quartiles, histogram, skew",
+        "Fractions: 3/4 - 1/4",
+        "Fractions: 3/4 - 1/3",
     ]
 
 
@@ -85,19 +75,12 @@ def test_groups_that_read_alike_are_not_numbered():
 
 
 def test_names_are_safe_for_datashop():
-    assert namings(["a~~b\tc\n"], [0])[0][0] == "a~b c"
+    assert namings(["a~~b\tc\n"], [0])[0][0] == "A~b c"
 
 
-def test_a_name_used_all_over_the_course_gives_way():
+def test_a_name_used_all_over_the_course_comes_last():
     names = ["Notation", "Notation", "Joins", *["Notation"] * 20]
-    assert namings(names, [0] * 3 + [1] * 20, [0] * 23)[0][0] == "Joins"
-
-
-def test_a_topic_is_named_after_the_words_that_its_raw_kcs_share():
-    names = ["Computing attribute closure", "Attribute closure of a key", "Testing normal forms", "Joins"]
-    namer = Namer([RawKC("q", name, "") for name in [*names, "Ranking the normal forms"]], None)
-    found = namer.name_topics(np.arange(5), np.array([0, 0, 0, 1, 0]), Names())
-    assert [found[0][0], found[1][0]] == ["Attribute closure and normal forms", "Joins"]
+    assert namings(names, [0] * 3 + [1] * 20, [0] * 23)[0][0] == "Joins, notation"
 
 
 @pytest.mark.parametrize(

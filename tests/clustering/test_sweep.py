@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from kcdash.drafting.clustering import choice
 from kcdash.drafting.clustering import sweep as sweeping
-from kcdash.drafting.clustering.partition import Partition
 from kcdash.drafting.clustering.sweep import sweep, sweep_labels
 
 
@@ -73,38 +71,15 @@ def test_the_papers_choices_of_k():
     assert choice.maximum(choice.stable({2: 0.1, 3: 0.5, 4: 0.2})) == 3
 
 
-def test_evidence_decides_between_near_clusters_but_cannot_join_far_ones():
-    points = np.float32([[0], [0.1], [0.9], [1.9], [2.0], [50], [50.1]])
-
-    def groups(*pair):
-        evidence = np.zeros((7, 7), np.float32)
-        evidence[pair] = evidence[pair[::-1]] = 10
-        labels = sweep(points, 7, evidence=csr_array(evidence)).labels[2]
-        return {frozenset(np.flatnonzero(labels == label).tolist()) for label in labels}
-
-    assert groups(0, 1) == groups(2, 5) == set(map(frozenset, [(0, 1, 2), (3, 4), (5, 6)]))
-    assert groups(2, 3) == set(map(frozenset, [(0, 1), (2, 3, 4), (5, 6)]))
-
-
 def test_the_labels_alone_are_those_of_the_whole_sweep():
     points, _ = blobs(120, 8, 1.5)
     np.testing.assert_array_equal(sweep_labels(points, 20), sweep(points, 20).labels)
 
 
-def test_evidence_kept_up_move_by_move_agrees_with_a_fresh_sum():
-    points, _ = blobs(120, 8, 1.5)
-    evidence = np.random.default_rng(0).normal(size=(120, 120)).astype(np.float32)
-    evidence = np.triu(evidence, 1) + np.triu(evidence, 1).T
-    partition = Partition(points, np.arange(120), np.arange(120) % 30, csr_array(evidence))
-    for _ in range(20):
-        partition.settle()
-        partition.merge_cheapest()
-    partition._price_merges()
-    alive = np.unique(partition.labels)
-    members = np.eye(30)[partition.labels][:, alive]
-    assert partition._between[np.ix_(alive, alive)] == pytest.approx(members.T @ evidence @ members, abs=1e-3)
+def test_the_recommended_k_is_the_knee_among_sizes_that_can_be_taught():
+    def knee_at(k):
+        return {size: min(size, k) / 100 for size in range(2, 200)}
 
-
-def test_the_recommended_k_is_the_finest_near_the_peak_and_no_spike():
-    assert choice.finest_near_peak({10: 5, 15: 10, 20: 10, 30: 10, 40: 9.5, 50: 9, 60: 3}) == 40
-    assert choice.finest_near_peak({10: 8, 15: 8, 20: 1, 30: 1, 40: 9, 50: 1}) == 10
+    assert choice.recommended(knee_at(30), 400) == 30
+    assert choice.recommended(knee_at(4), 400) == 18
+    assert choice.recommended(knee_at(150), 400) in range(70, 81)

@@ -43,12 +43,11 @@ def test_a_deleted_model_leaves_no_dismissal_to_its_namesake(twins):
     assert weak(twins, twins.add_model(replace(model, parent=None)).name)
 
 
-def test_bringing_back_leaves_suggestions_alone_in_either_format(twins):
+def test_bringing_back_leaves_suggestions_alone_that_an_earlier_format_rejected(twins):
     (concern,) = weak(twins, "One")
     settings.save(twins.store, "dismissed", [digest(concern.kind, sorted(concern.items)), "old suggestion"])
     dismissed = twins.review("One").dismissed
-    dismissed.reject("new suggestion")
     assert not weak(twins, "One")
     dismissed.bring_back([concern])
     assert weak(twins, "One") and not weak(twins, "Two")
-    assert dismissed.unwanted_keys() == {"old suggestion", "new suggestion"}
+    assert dismissed.unwanted_keys() == {"old suggestion"}

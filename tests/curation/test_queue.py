@@ -48,15 +48,13 @@ def test_only_spelling_makes_two_kcs_one_and_an_approved_kc_is_left_alone(listed
     assert kinds(course, course.studio("Theirs").apply(*map(edits.Approve, model.kcs))) == []
 
 
-def test_a_small_class_gets_no_suggestions_in_the_queue(build, monkeypatch):
-    course = build.with_students()
-    planted = course.model("Planted").labels()
-    course.add_model(
-        KCModel.from_labels("Lumped", {item: [max(kcs[0], planted[1][0])] for item, kcs in planted.items()})
-    )
-    assert not any(kind.startswith("Suggested") for kind in kinds(course, "Lumped"))
+def test_a_small_class_gets_no_suggestions_in_the_queue(sample, monkeypatch):
+    def suggested():
+        return [one for one in sample.review("Topics").concerns(with_hints=True) if "Suggested" in one.kind]
+
+    assert sample.review("Topics").suggestions() and not suggested()
     monkeypatch.setattr("kcdash.curation.review.answers_can_guide", lambda store: True)
-    [split, *_] = (
-        one for one in course.review("Lumped").concerns(with_hints=True) if one.kind == "Suggested split"
+    fixes = [concern.fix for concern in suggested()]
+    assert fixes and all(
+        sample.studio("Topics").apply(*fix).tags != sample.model("Topics").tags for fix in fixes
     )
-    assert len(course.studio("Lumped").apply(*split.fix).kcs) == len(course.model("Lumped").kcs) + 1

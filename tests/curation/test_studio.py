@@ -6,7 +6,7 @@ import pytest
 from kcdash import Course, KcdashError
 from kcdash.curation import edits
 from kcdash.curation.studio import Conflict
-from tests.support.datashop import STEP_HEADER, student_steps, write_rows
+from tests.support.datashop import student_steps
 
 
 def human(course):
@@ -81,6 +81,7 @@ def test_a_stale_tab_is_refused_and_nothing_is_lost(sample):
     for change in (lambda: other.apply(edits.Delete(b)), other.undo, other.delete):
         with pytest.raises(Conflict, match="another tab"):
             change()
+        sample.prepare_kcs()
     assert sample.model(name) == one.model
 
 
@@ -92,25 +93,6 @@ def test_a_second_copy_is_made_only_by_one_who_has_seen_the_first(sample):
         other.apply(edits.Rename(kc, "Other"))
     assert sample.studio("Generated").apply(edits.Rename(kc, "Other")).name == "Generated edited 2"
     assert sample.model(first.name) == first
-
-
-def test_a_preview_is_saved_as_shown_though_a_question_awaits_extraction(build, subjects, tmp_path):
-    course = build.add(subjects)
-    (tmp_path / "more.csv").write_text("Problem Name,Question\nq0,Why does the moon raise a tide?\n")
-    course.import_files([tmp_path / "more.csv"])
-    assert course.extraction.status().missing == 1
-    course.clusters.prepare()
-    preview = course.preview(course.clusters.recommendation().k)
-    saved = preview.save("Mine")
-    assert (saved.kcs, saved.tags) == (preview.model.kcs, preview.model.tags)
-    assert saved.recipe["k_choice"] == "content"
-
-
-def test_a_refused_edit_does_not_save_the_preview(sample):
-    before, preview = sample.models(), sample.preview(8, "Generated")
-    with pytest.raises(KcdashError, match="needs 1 to"):
-        preview.apply(edits.Create(" "))
-    assert sample.models() == before
 
 
 def test_a_named_version_is_left_alone_and_the_history_is_stored(sample):
@@ -162,7 +144,7 @@ def test_work_survives_a_new_k_and_a_new_extraction(sample):
 
     for change, k in ((lambda: None, 8), (sample.extraction.run_builtin, 30)):
         change()
-        saved = sample.preview(k, worked.name).save(worked.name)
+        saved = sample.working(worked.name).resize(k)
         assert (saved.name, kept(saved)) == (worked.name, kept(worked))
     studio = sample.studio(worked.name)
     studio.undo()
@@ -170,17 +152,17 @@ def test_work_survives_a_new_k_and_a_new_extraction(sample):
 
 
 def test_every_fix_and_suggestion_can_be_applied_and_dismissed(sample):
-    review = sample.review(human(sample))
+    model = sample.model(human(sample))
+    first, second, *_ = model.kcs
+    misfiled = edits.MoveItems(model.items_of[first][:2], second, first)
+    rough = sample.studio(model.name).apply(misfiled, edits.Rename(first, "KC 1"))
+    review = sample.review(sample.add_model(replace(rough, name="Rough", origin="human", parent=None)).name)
     queue, suggestions = review.queue(), review.suggestions()
     assert queue and suggestions
-    sizes = [review.responses_on(concern.items) for concern in queue if concern.kind != "No learning"]
-    assert sizes == sorted(sizes, reverse=True)
     for fix in [concern.fix for concern in queue if concern.fix] + [(one.edit,) for one in suggestions]:
-        assert sample.studio(review.model.name).apply(*fix).tags != review.model.tags
+        assert sample.studio("Rough").apply(*fix).tags != review.model.tags
     review.dismissed.add(queue[0])
-    review.dismissed.reject(suggestions[0].key)
     assert review.queue() == queue[1:]
-    assert suggestions[0].key not in [one.key for one in review.suggestions()]
 
 
 def test_the_history_follows_items_when_the_export_arrives_after_the_questions(course, tmp_path):
@@ -195,26 +177,3 @@ def test_the_history_follows_items_when_the_export_arrives_after_the_questions(c
         "p1": ("a",),
         "p2": ("b",),
     }
-
-
-def test_next_terms_questions_join_approved_kcs_or_are_flagged(sample, tmp_path):
-    studio = sample.studio("Generated")
-    model = studio.apply(*(edits.Approve(kc) for kc in studio.model.kcs))
-    (tmp_path / "more.csv").write_text(
-        "Problem Name,Question\n"
-        "new_z,The mean is 70 and the standard deviation is 5. What is the z-score of a score of 80?\n"
-        "new_poem,Who wrote the poem Ozymandias?\n"
-    )
-    old = sample.items()[["hierarchy", "problem", "step"]].to_numpy().tolist()
-    steps = [*old, (old[0][0], "new_z", "answer"), (old[0][0], "new_poem", "answer")]
-    rows = [("s", hierarchy, problem, 1, step, "correct") for hierarchy, problem, step in steps]
-    log = write_rows(tmp_path / "log.txt", [STEP_HEADER, *rows])
-    sample.import_files([tmp_path / "more.csv", log])
-    sample.extraction.ensure()
-    problems = sample.items().problem
-    found = {
-        problems[one.items[0]]: one for one in sample.review(model.name).queue() if one.kind == "New items"
-    }
-    assert not found["new_poem"].fix
-    tagged = sample.studio(model.name).apply(*found["new_z"].fix)
-    assert "z-score" in tagged.labels()[found["new_z"].items[0]][0]

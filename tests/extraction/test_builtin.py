@@ -39,10 +39,10 @@ def test_formulas_are_named_by_what_is_written(course, ask, names):
     ask(r"Factor: $$x^2+5x+6$$", r"Simplify $$\sqrt{50}$$", "$$3x-1=8$$", "3 1/2 - 2 = ?")
     course.extraction.run_builtin()
     assert [found[0] for found in names().values()] == [
-        "Factoring expressions with exponents",
-        "Simplifying square roots",
+        "Factor expressions with exponents",
+        "Simplify square roots",
         "Equations",
-        "Subtracting mixed numbers",
+        "Subtract mixed numbers",
     ]
 
 
@@ -50,8 +50,8 @@ def test_an_order_is_named_by_its_object_and_long_instructions_hide_no_formula(c
     how = "Solve for x. If there are several answers, separate them with a comma and a space."
     ask("Square the binomial. $$(x+5)^2$$", *(f"{how} $$x/{n}=1/x$$" for n in (4, 9)))
     course.extraction.run_builtin()
-    assert "Squaring binomials" in names()["q0"]
-    assert names()["q1"] == ["Solving equations with fractions"]
+    assert "Square binomial" in names()["q0"]
+    assert names()["q1"] == ["Solve equations with fractions"]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def test_nothing_is_spent_unless_asked_for(run, ask, server, quick_encoder):
     assert re.search("6 of 6 questions have raw KCs: .* from the built-in extractor", run().output)
     assert "6 questions with 0 pictures" in run("--extractor", "openai", "--dry-run").output
     assert run("--batch").exit_code == 2
-    assert not server.calls
+    assert not server.chats
 
 
 def test_a_run_shows_the_estimate_and_then_the_use(run):

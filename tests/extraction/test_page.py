@@ -60,7 +60,9 @@ def test_try_run_and_retry_with_a_key_from_the_secrets(model, page, click, serve
     click("Retry 1 question")
     assert "from a language model" in shown(page.markdown)
     assert "700 tokens in and 140 out" in shown(page.caption)
-    assert {call.headers["authorization"] for call in questions_sent(server)} == {"Bearer sk-from-the-secrets"}
+    assert {call.headers["authorization"] for call in questions_sent(server)} == {
+        "Bearer sk-from-the-secrets"
+    }
 
 
 def test_a_typed_key_does_not_follow_to_another_address(model, page, click, server, settle, tmp_path):

@@ -135,7 +135,7 @@ def test_the_estimate_follows_the_prices_and_sends_nothing(course, model, server
     assert plan.estimate(batch=True).dollars == pytest.approx(dollars / 2)
     assert endpoint.host in plan.sentence()
     assert course.extraction.language_model(replace(endpoint, model="own")).plan().estimate().dollars is None
-    assert not server.calls
+    assert not server.chats
 
 
 def test_json_is_found_in_a_talkative_reply(model, server, names):

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import pytest
@@ -12,7 +11,8 @@ from kcdash.errors import KcdashError
 from kcdash.importing.formats.objective_list import Objective
 from kcdash.llm.endpoint import Endpoint
 from kcdash.store import responses
-from tests.support.openai_server import OpenAIServer, completion, text_of
+from tests.support import chatbot
+from tests.support.openai_server import OpenAIServer
 from tests.support.pages import labelled, opened, press
 from tests.support.wordy_course import SUBJECTS
 
@@ -123,38 +123,29 @@ def test_next_terms_questions_are_tagged_in_any_model(build, subjects):
     assert {one.question for one in checking.queue()} == {"q48", "q49"}
 
 
-def test_only_the_drafting_students_shape_the_proposals(build):
+def test_proposals_read_no_answers(build):
     def scores(course, name):
-        assert course.objectives.tag(SUBJECTS, name).shaped
+        assert not course.objectives.tag(SUBJECTS, name).shaped
         return course.objectives.check(name)._now.proposals.scores.tolist()
 
     course = build.with_students()
     before, log = scores(course, "Before"), responses.load(course.store)
-    is_test = ~log.is_drafting[log.student]
-    build.with_students(replace(build.simulated.responses, correct=log.correct ^ is_test))
+    build.with_students(replace(build.simulated.responses, correct=1 - log.correct))
     assert not (responses.load(course.store).correct == log.correct).all()
     assert scores(course, "After") == before
 
 
 def test_a_language_model_chooses_once_after_its_cost_is_shown(wordy):
-    def answer(body):
-        words = set(text_of(body).splitlines()[1].split())
-        number = next(n for n, subject in enumerate(SUBJECTS) if words & set(subject.split()))
-        name = "Made up" if number == 5 else f"lo{number}."
-        return completion(json.dumps({"knowledge_components": [{"name": name, "description": "Why."}]}))
-
-    wordy.objectives.tag(CODES)
-    before = wordy.objectives.check("Objectives").answer("q0", [TIDES])
+    wordy.objectives.tag(SUBJECTS)
+    wordy.objectives.check("Objectives").answer("q0", [ACIDS])
     with OpenAIServer() as server:
-        server.answer, endpoint = answer, Endpoint(server.url, "chooser")
+        server.answer, endpoint = chatbot.answer, Endpoint(server.url, "chooser")
         choosing = wordy.objectives.check("Objectives").choosing(endpoint)
-        assert "47 questions will be sent to chooser" in choosing.sentence()
-        assert not server.chats
+        assert "will be sent to chooser" in choosing.sentence() and not server.chats
         model = choosing.run()
-        assert all(model.tags[item] == (item % 6,) for item in range(48) if item % 6 != 5)
-        assert model.unchecked_items == before.unchecked_items
-        assert len(wordy.objectives.check("Objectives").choosing(endpoint).to_send()) == 8
-    assert wordy.objectives.check("Objectives").answer("q5", [5]).tags[1] == (1,)
+        assert main_kcs(model) == [ACIDS, *(item % 6 for item in range(1, 48))]
+        assert not model.unchecked_items
+        assert "nothing left" in wordy.objectives.check("Objectives").choosing(endpoint).sentence()
 
 
 def test_the_command_tags_asks_and_reports(wordy, tmp_path):

@@ -118,10 +118,10 @@ class Namer:
             theirs = [
                 row for other in rivals[stems(wishes[group])] if other != group for row in members[other]
             ]
-            choices = self._choices(
-                wishes[group], members[group], theirs if self._vectors is not None else []
-            )
             varying = list(varied(self._names[row] for row in shortlist))[:DESCRIBED]
+            choices = self._choices(
+                wishes[group], members[group], theirs if self._vectors is not None else [], varying[1:]
+            )
             is_plain = self._vectors is None or (group in parts and len(varying) == 1)
             description = self._raw_kcs[next(iter(shortlist))].description
             lead = "It includes" if group in parts else "Key words"
@@ -156,7 +156,9 @@ class Namer:
         )
         return ", ".join([first[0].upper() + first[1:], *rest])
 
-    def _choices(self, wish: str, own: Sequence[int], rivals: Sequence[int]) -> Iterator[str]:
+    def _choices(
+        self, wish: str, own: Sequence[int], rivals: Sequence[int], others: Sequence[str]
+    ) -> Iterator[str]:
         """The labels that a group could take, the best first. `rivals` are of other groups with its wish."""
         if not rivals:
             yield wish
@@ -165,6 +167,7 @@ class Namer:
             f"{bare}: {one}" for one in distinctions([self._examples[row] for row in own], theirs, wish)
         )
         yield wish
+        yield from (f"{bare} ({lowered(other)})" for other in others)
         yield from (f"{bare} (group {number})" for number in count(2))
 
     def _shortlists(self, rows: Indices, groups: Indices) -> dict[int, dict[int, float]]:
