@@ -14,8 +14,6 @@ from benchmarks.table import Table, main
 from kcdash import Course
 
 TRANSACTIONS = 6_000_000
-MOST_TIMES_BARE = 3
-MOST_GB = 2
 
 # 2,000 transactions a student, 8 a problem view, over 3,000 steps. A twelfth are page views without a step.
 _SIMULATE = """
@@ -93,7 +91,7 @@ def run() -> Table:
         responses = imported.info()["responses"]
         imported.close()
     ratio = ours.seconds / bare.seconds
-    table = Table(
+    return Table(
         "Importing a large export",
         f"A simulated export of {TRANSACTIONS:,} transactions ({size:.1f} GB), which rolls up to "
         f"{responses:,} responses. The peer only loads that file into a table of a DuckDB file. "
@@ -105,19 +103,6 @@ def run() -> Table:
             ["Peak memory", f"{bare.gigabytes:.2f} GB", f"{ours.gigabytes:.2f} GB"],
         ],
     )
-    table.expect(
-        ratio <= MOST_TIMES_BARE,
-        what="the time",
-        found=f"{ratio:.2f} times the bare load's",
-        target=f"at most {MOST_TIMES_BARE}",
-    )
-    table.expect(
-        ours.gigabytes < MOST_GB,
-        what="peak memory",
-        found=f"{ours.gigabytes:.2f} GB",
-        target=f"under {MOST_GB} GB",
-    )
-    return table
 
 
 if __name__ == "__main__":

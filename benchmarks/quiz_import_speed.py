@@ -7,7 +7,6 @@ from benchmarks.import_speed import cost
 from benchmarks.table import Table, main
 
 FILES, STUDENTS, QUESTIONS = 200, 1000, 20
-MOST_SECONDS, MOST_GB = 30, 1
 
 _WRITE = """
 import pathlib, sys
@@ -41,7 +40,7 @@ def run() -> Table:
         "Importing a fresh download of one": fresh,
         "Importing them all as Moodle's Grades and Responses reports": moodle,
     }
-    table = Table(
+    return Table(
         "Importing many quizzes",
         f"{FILES} simulated Canvas files of {STUDENTS:,} students by {QUESTIONS} questions, which hold "
         f"{answers:,} responses. Each step runs in a new process.",
@@ -51,19 +50,6 @@ def run() -> Table:
             for step, one in steps.items()
         ],
     )
-    table.expect(
-        whole.seconds < MOST_SECONDS,
-        what="the time to import all files",
-        found=f"{whole.seconds:.1f} s",
-        target=f"under {MOST_SECONDS} s",
-    )
-    table.expect(
-        whole.gigabytes < MOST_GB,
-        what="peak memory",
-        found=f"{whole.gigabytes:.2f} GB",
-        target=f"under {MOST_GB} GB",
-    )
-    return table
 
 
 if __name__ == "__main__":

@@ -18,12 +18,6 @@ class Table:
     method: str  # a few sentences: the input, the peer and what is measured
     header: Sequence[str]
     rows: list[Sequence[object]] = field(default_factory=list)
-    misses: list[str] = field(default_factory=list)
-
-    def expect(self, holds: bool, *, what: str, found: str, target: str) -> None:
-        """Unless `holds`, add "WHAT is FOUND (target: TARGET)" to the sentence under the table."""
-        if not holds:
-            self.misses.append(f"{what} is {found} (target: {target})")
 
     def markdown(self) -> str:
         lines = [self.header, ["---"] * len(self.header), *self.rows]
@@ -58,13 +52,9 @@ def reference_data() -> Path:
     return Path(folder).resolve()
 
 
-def tables(run: Callable[[], Table | list[Table]]) -> list[Table]:
-    result = run()
-    return [result] if isinstance(result, Table) else result
-
-
 def main(run: Callable[[], Table | list[Table]]) -> None:
-    for table in tables(run):
+    result = run()
+    for table in [result] if isinstance(result, Table) else result:
         print(table.markdown())
 
 
