@@ -52,6 +52,11 @@ def umap_layout(vectors: Vectors, progress: Progress = silent) -> Vectors:
     return _placed(vectors, project)
 
 
+def compile_umap() -> None:
+    """Arrange a small map. numba keeps what it compiles, which spares the first real one a minute."""
+    umap_layout(np.random.default_rng(0).normal(size=(2 * FEWEST_FOR_UMAP, 8)).astype(np.float32))
+
+
 def _placed(vectors: Vectors, project: Callable[[Vectors], Vectors]) -> Vectors:
     """Project the distinct points to within -1 and 1, then fan out copies so that each can be seen."""
     firsts, original = np.unique(first_of_each(vectors), return_inverse=True)
