@@ -126,7 +126,7 @@ class Exports:
         ]
         header = ["Problem Hierarchy", "Problem Name", "Step Name", "KC", "Description"]
         path.write_bytes(csv_bytes(pd.DataFrame(rows, columns=header)))
-        return ExportReport(coverage(model, items.steps(self.store)), [])
+        return ExportReport(coverage(model, items.steps(self.store), "question"), [])
 
     def _topics(self, model: KCModel, path: Path) -> ExportReport:
         topics = model.topics_as_model()

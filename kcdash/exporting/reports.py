@@ -19,9 +19,9 @@ class ExportReport:
     notes: list[str]
 
 
-def coverage(model: KCModel, written: Collection[int]) -> str:
+def coverage(model: KCModel, written: Collection[int], noun: str = "step") -> str:
     """`written` are the items that the file holds."""
-    return f"{sum(item in model.tags for item in written):,} of {count(len(written), 'step')} tagged."
+    return f"{sum(item in model.tags for item in written):,} of {count(len(written), noun)} tagged."
 
 
 def naming_notes(model: KCModel) -> list[str]:

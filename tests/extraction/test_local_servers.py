@@ -1,6 +1,7 @@
 """The real prompt through real Ollama and llama.cpp. The model is too small for its KCs to be judged."""
 
 import shutil
+from contextlib import contextmanager
 
 import httpx2
 import pytest
@@ -36,11 +37,24 @@ def ollama_url(running_ollama):
     return running_ollama[0]
 
 
-@pytest.fixture(scope="module")
-def llama_cpp_url(running_ollama, tmp_path_factory):
+@contextmanager
+def llama_cpp(running_ollama, tmp_path_factory, context):
     if not shutil.which("llama-server"):
         pytest.skip("llama-server is not on PATH")
-    with local_servers.llama_cpp(tmp_path_factory.mktemp("llama.cpp"), running_ollama[1]) as url:
+    with local_servers.llama_cpp(tmp_path_factory.mktemp("llama.cpp"), running_ollama[1], context) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def llama_cpp_url(running_ollama, tmp_path_factory):
+    with llama_cpp(running_ollama, tmp_path_factory, CONTEXT) as url:
+        yield url
+
+
+@pytest.fixture
+def roomy_llama_cpp_url(running_ollama, tmp_path_factory):
+    """Unlike Ollama, it cannot be asked for more context, and a skill list needs more."""
+    with llama_cpp(running_ollama, tmp_path_factory, 4 * CONTEXT) as url:
         yield url
 
 
@@ -89,8 +103,9 @@ def test_a_question_that_cannot_fit_is_never_answered(extract, url, monkeypatch)
     assert "context" in extract(url, story(40)).failures["q0"]
 
 
-def test_the_skill_list_is_drafted_to_the_end(course, ask, url, quick_encoder, monkeypatch):
+@pytest.mark.parametrize("server", ["ollama_url", "roomy_llama_cpp_url"])
+def test_the_skill_list_is_drafted_to_the_end(course, ask, server, request, quick_encoder):
     ask(*QUESTIONS, "Why do leaves need light?", "What makes a neap tide?")
-    course.chatbot.ask(Endpoint(url, MODEL))
+    course.chatbot.ask(Endpoint(request.getfixturevalue(server), MODEL))
     model = course.clusters.generate()
     assert (model.recipe["extraction"], len(model.tags)) == ({"extractor": "list", "model": MODEL}, 4)

@@ -1,4 +1,4 @@
-"""Opt-in: a picture question against a real model server. docs/endpoints.md says how to run it."""
+"""Opt-in: a picture question against a real model server. docs/architecture.md says how to run it."""
 
 import os
 import zipfile

@@ -54,11 +54,11 @@ def ollama(home):
 
 
 @contextmanager
-def llama_cpp(home, gguf):
+def llama_cpp(home, gguf, context=CONTEXT):
     """Yield the address."""
     address = _free_address()
     host, port = address.split(":")
-    options = f"--host {host} --port {port} --offline --no-webui --ctx-size {CONTEXT} --parallel 1"
+    options = f"--host {host} --port {port} --offline --no-webui --ctx-size {context} --parallel 1"
     sampling = "--threads 1 --temp 0 --repeat-penalty 1.3"
     command = ["llama-server", "--model", gguf, *options.split(), *sampling.split()]
     environment = {"PATH": os.environ["PATH"], "HOME": str(home), "MKL_NUM_THREADS": "1"}

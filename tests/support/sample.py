@@ -17,6 +17,7 @@ def cluster_sample(path):
         course.content.correct_transcript(recording, "A student speaks.")  # spares most tests Whisper
     course.clusters.generate("auto", "Generated")
     course.clusters.score_ks()
+    course.prepare_kcs()
     course.lay_out_map()
     course.close()
     return course.path
