@@ -166,3 +166,15 @@ def test_a_real_course_gets_its_topics_without_debris(course, reference, names):
     assert {"Array", "String"} <= found and not re.search(r"\b(ints?|nums?|str)\b", str(found), re.IGNORECASE)
     assert all(re.fullmatch(r"[\w -]{3,40}", name) for name in found)
     assert len(names()) == 50
+
+
+def test_a_question_without_key_phrases_is_tried_once_and_again_when_it_changes(course, ask, monkeypatch):
+    ask("Why are tides highest at full moon?", "Which?")
+    course.extraction.ensure()
+    assert course.extraction.status().missing == 1
+    with monkeypatch.context() as patched:
+        patched.delattr("kcdash.drafting.key_phrases.builtin.extract")
+        course.extraction.ensure()
+    ask("Why are tides highest at full moon?", "Which gas does photosynthesis release?")
+    course.extraction.ensure()
+    assert course.extraction.status().missing == 0

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kcdash.content.texts import question_texts
+from kcdash.digest import digest
 from kcdash.domain.question import RawKC
 from kcdash.drafting.extraction.language_model import LanguageModel, transcribe_first
 from kcdash.drafting.extraction.prompts import DEFAULT_PROMPT, Prompt
@@ -29,6 +31,7 @@ SOURCE_NAMES: dict[Extractor, str] = {
     "file": "a file",
     "list": "the skill list",
 }
+_PHRASELESS = "questions without key phrases"  # trying them again would reread the whole course
 UNREADABLE = (
     "The questions have no words or formulas that tell them apart, so no KCs were drafted. Add their text in "
     "a question table, type what their pictures say on the Questions page, or use a language model that sees "
@@ -83,8 +86,9 @@ class Extraction:
 
     def ensure(self, progress: Progress = silent) -> None:
         """Give key phrases to the questions that have no raw KCs."""
-        if self.status().missing or not self.status().questions:
+        if not self.raw_kcs() or self._missing() - set(settings.load(self.store, _PHRASELESS, [])):
             self._builtin(progress, only_missing=True)
+            settings.save(self.store, _PHRASELESS, sorted(self._missing()))
 
     def import_file(self, path: str | Path) -> list[str]:
         """Use a raw-KC file. Returns its ids that match no question."""
@@ -131,6 +135,12 @@ class Extraction:
     def batch_addresses(self) -> set[str]:
         """The endpoints at which batches wait to be collected."""
         return {batch.base_url for batch in replies.batches(self.store)}
+
+    def _missing(self) -> set[str]:
+        """A digest of each question without raw KCs, with the text of its pictures and recordings."""
+        done, known = self.raw_kcs(), questions.load(self.store)
+        texts = zip(known, question_texts(self.store), strict=True)
+        return {digest(key, known[key].digest, text) for key, text in texts if key not in done}
 
     def _builtin(self, progress: Progress, *, only_missing: bool) -> None:
         from kcdash.drafting.key_phrases import builtin
