@@ -13,7 +13,7 @@ def uploader() -> None:
     # A new key empties the widget, so that a refused file is not sent again with the next.
     turn = st.session_state.setdefault("uploads", 0)
     files = st.file_uploader(
-        "Quiz results from Canvas, Moodle, Blackboard or elsewhere, or a DataShop export, and any questions",
+        "Quiz results from Canvas, Moodle or elsewhere, or files from the research archive DataShop",
         accept_multiple_files=True,
         key=f"files-{turn}",
     )
@@ -33,7 +33,7 @@ def uploader() -> None:
 
 def sample() -> None:
     st.subheader("Try it first", anchor=False)
-    st.write("A small statistics course with figures, audio and simulated students. It needs no API key.")
+    st.write("A small statistics course with figures, audio and simulated students.")
     if st.button("Open the sample course", icon=":material/school:"):
         with st.spinner("Loading the sample"):
             course = library.open_sample()
@@ -54,7 +54,8 @@ if "new-course" in st.session_state:
     with status, shell.plain_errors():
         if new_course.show():
             st.stop()
-show_courses()
+has_files = bool(st.session_state.get(f"files-{st.session_state.get('uploads', 0)}"))
+show_courses(is_main_action=not has_files)
 left, right = st.columns([3, 2], border=True)
 with left, shell.plain_errors():
     uploader()

@@ -26,7 +26,7 @@ def body(course: Course) -> None:
     has_questions = course.info()["matched_items"] > 0
     if not has_questions and not course.models():
         shell.dead_end(
-            "KCs are found in the questions' text, which this course lacks so far.",
+            "Skills (KCs) are found in the questions' text, which this course lacks so far.",
             "data",
             "Add the questions",
         )

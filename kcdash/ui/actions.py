@@ -42,7 +42,18 @@ def guarded(action: Callable[P, object]) -> Callable[P, None]:
 
 def ticked_rows(key: str, ids: Sequence[int]) -> tuple[int, ...]:
     """The ids of the rows that are ticked in the table with this key."""
-    return tuple(ids[row] for row in st.session_state[key].selection.rows) if key in st.session_state else ()
+    rows = st.session_state[key]["selection"]["rows"] if key in st.session_state else ()
+    return tuple(ids[row] for row in rows)
+
+
+def clicked_row(key: str, *, becomes_ticked: bool = False) -> int | None:
+    """For a table's callback: the row of a clicked cell. The cell is let go, so it can be clicked again."""
+    if key not in st.session_state or not (selection := st.session_state[key]["selection"])["cells"]:
+        return None
+    row = selection["cells"][0][0]
+    ticked = [row] if becomes_ticked else selection["rows"]
+    st.session_state[key] = {"selection": {"rows": ticked, "cells": []}}
+    return row
 
 
 def fragment(draw: Callable[P, None], *, run_every: float | None = None) -> Callable[P, None]:

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import pytest
 
+from kcdash.content.ocr import PictureReader
 from tests.app.map_actions import kcs_shown, labels, map_of
 from tests.support.browser import settle
 
@@ -38,8 +39,10 @@ def check_labels(page, model):
     ("name", "file"),
     [("databases", "questions.csv"), ("pictures", "questions.zip"), ("algebra", "questions.zip")],
 )
-def test_no_name_is_cut_off_or_overlaps_another(app, page, course, reference, name, file):
+def test_no_name_is_cut_off_or_overlaps_another(app, page, course, reference, name, file, monkeypatch):
     course.import_files([reference / name / file])
+    monkeypatch.setattr(PictureReader, "read", lambda *_: "")  # reading them all would take minutes
+    course.pictures.read()
     course = app.add(course)
     page.set_viewport_size({"width": 1280, "height": 900})
     app.open(page, "kcs", course)

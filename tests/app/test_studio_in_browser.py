@@ -66,10 +66,11 @@ def test_choosing_in_the_map_the_list_or_the_open_kc_shows_in_the_others(app, pa
     app.open(page, "kcs", course)
     first = shown()
     kc, name = next(label for label in labels(page).items() if label[1] != first)
-    map_of(page).locator(f'[data-kc="{kc}"]').click()
-    assert shown() == name
-    click_kc(page, first)
-    assert shown() == first
+    for _ in range(2):  # the same cell can be clicked again
+        map_of(page).locator(f'[data-kc="{kc}"]').click()
+        assert shown() == name
+        click_kc(page, first)
+        assert shown() == first
     press(page, "Approve")  # which opens the next
     assert shown() != first and f"✓ {first}" in kc_rows(page)
     page.go_back()

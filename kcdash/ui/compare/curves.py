@@ -19,13 +19,14 @@ TRENDS = {"falls": "Falling", "rises": "Rising", "flat": "No trend", "unknown": 
 def show_curves(course: Course, model: str) -> None:
     curves, kcs = course.scores.curves(model), course.model(model).kcs
     if not curves:
-        st.info("No student has answered an item of this model.", icon=":material/info:")
+        st.info("No student has answered a question of this model.", icon=":material/info:")
         return
     st.caption(
         f"How often students go wrong on their first, second and later tries at each KC of {literal(model)}. "
         "Hollow points are those that under a quarter of the students reached. Insights says what to change."
     )
-    chosen, group = _choose(curves, model)
+    is_quizzes = any(term.quizzes for term in course.terms())  # whose instructor need not know DataShop
+    chosen, group = _choose(curves, model, with_categories=not is_quizzes)
     if not chosen:
         st.write("No KC has a curve of this kind.")
         return
@@ -36,10 +37,10 @@ def show_curves(course: Course, model: str) -> None:
         if place % COLUMNS == 0:
             columns = cards.columns(COLUMNS)
         with columns[place % COLUMNS], st.container(border=True, height="stretch", gap="xsmall"):
-            _card(course, model, kc, kcs[kc].name, curves[kc])
+            _card(course, model, kc, kcs[kc].name, curves[kc], with_category=not is_quizzes)
 
 
-def _choose(curves: dict[int, Curve], model: str) -> tuple[list[int], str]:
+def _choose(curves: dict[int, Curve], model: str, *, with_categories: bool) -> tuple[list[int], str]:
     """The KCs that pass the two filters, and a name for that choice."""
     trends = Counter(curve.trend for curve in curves.values())
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -49,7 +50,9 @@ def _choose(curves: dict[int, Curve], model: str) -> tuple[list[int], str]:
             format_func=lambda name: f"{TRENDS[name]} ({trends[name]:,})",
             key=f"curves-trend-{model}",
         )
-        category = st.selectbox("DataShop's category", CATEGORIES, index=None, placeholder="Any", width=220)
+        category = None
+        if with_categories:
+            category = st.selectbox("DataShop's category", CATEGORIES, None, placeholder="Any", width=220)
     chosen = [
         kc
         for kc, curve in curves.items()
@@ -58,12 +61,13 @@ def _choose(curves: dict[int, Curve], model: str) -> tuple[list[int], str]:
     return chosen, f"{trend}-{category}"
 
 
-def _card(course: Course, model: str, kc: int, name: str, curve: Curve) -> None:
+def _card(course: Course, model: str, kc: int, name: str, curve: Curve, *, with_category: bool) -> None:
     st.markdown(f"**{literal(name)}**")
     st.plotly_chart(curve_figure(curve, small=True), key=f"curve-{kc}", config={"displayModeBar": False})
     st.markdown(
         f":small[{curve.sentence} :gray[{curve.caveat}]]" if curve.caveat else f":small[{curve.sentence}]"
     )
-    show_category(curve)
+    if with_category:
+        show_category(curve)
     if st.button("Look closer", key=f"open-curve-{kc}", icon=":material/zoom_in:", type="tertiary"):
         st.dialog(literal(name), width="large")(show_curve)(course, model, kc, key="compare")

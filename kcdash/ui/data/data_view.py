@@ -68,7 +68,7 @@ def show_contents(course: Course) -> None:
             st.dataframe({"KC model": list(models), "KCs": list(models.values())}, hide_index=True)
     elif models:
         sizes = (f"{name} ({count(kcs, 'KC')})" for name, kcs in models.items())
-        st.caption(literal(f"KC models: {', '.join(sizes)}."))
+        st.caption(literal(f"Lists of skills (KC models): {', '.join(sizes)}."))
     if not info["responses"]:
         st.info(
             "This course has no answers yet, so you can draft, edit and export a KC model, but not score it. "

@@ -11,7 +11,7 @@ from kcdash.ui import shell
 from kcdash.ui.text import literal
 
 
-def show_courses() -> None:
+def show_courses(*, is_main_action: bool) -> None:
     for place, path in enumerate(library.course_paths()):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(gap=None):
@@ -22,7 +22,8 @@ def show_courses() -> None:
                     info = course.info()
                     page, advice = _next_step(course, info)
                     st.caption(literal(f"{course.size()} {advice}"))
-            if page and st.button("Open", key=f"open-{path.name}", type="secondary" if place else "primary"):
+            leads = is_main_action and place == 0
+            if page and st.button("Open", key=f"open-{path.name}", type="primary" if leads else "secondary"):
                 shell.open_course(path, page)
             _rename(path)
             _delete(path)

@@ -30,14 +30,14 @@ def show_questions(course: Course) -> None:
         for flags, aside in zip(table["flags"], table.left_out, strict=True)
     ]
     columns = {
-        "title": st.column_config.TextColumn("Question", width=330),
-        "notes": st.column_config.TextColumn("Flags", width=190),
-        "error_rate": share_column("Wrong", help=FIRST_TRY),
+        "title": st.column_config.TextColumn("Question", width=360),
+        "notes": st.column_config.TextColumn("Flags", width=110),
+        "error_rate": share_column("Wrong", help=FIRST_TRY, width=100),
         "students": st.column_config.NumberColumn("Students", format="localized"),
         "discrimination": st.column_config.NumberColumn("Discrimination", format="%.2f", help=DISCRIMINATION),
-        "label": "Where",
+        "label": st.column_config.TextColumn("Where", width=90),
     }
-    item = chosen_row(table.assign(notes=notes, label=checks.labels()), columns, key="questions")
+    item = chosen_row(table.assign(notes=notes, label=checks.labels()), columns, key="questions", wraps=True)
     with st.container(border=True):
         show_suspect(course, item, key="suspect")
 
@@ -73,7 +73,7 @@ def _show_choice(course: Course, item: int, *, is_left_out: bool, key: str) -> N
             "Bring back",
             key=f"{key}-bring-back-{item}",
             icon=":material/undo:",
-            help="This question is left out. Its responses will count again.",
+            help="This question is left out. Its answers will count again.",
             on_click=guarded(course.question_checks.bring_back),
             args=([item],),
         )
@@ -82,7 +82,7 @@ def _show_choice(course: Course, item: int, *, is_left_out: bool, key: str) -> N
             "Leave out of scores and mastery",
             key=f"{key}-leave-out-{item}",
             icon=":material/block:",
-            help="Nothing is deleted, and exports keep its responses. You can bring it back at any time.",
+            help="Nothing is deleted, and exports keep its answers. You can bring it back at any time.",
             on_click=guarded(course.question_checks.leave_out),
             args=([item],),
         )

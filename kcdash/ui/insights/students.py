@@ -91,12 +91,14 @@ def _show_list(course: Course, insights: Insights, everyone: pd.DataFrame) -> No
         "missed_quizzes": "Missed quizzes",
         "blanks": st.column_config.NumberColumn("Blanks", help="Where a quiz has several."),
         "mastery": share_column("Mastery", "blue", MASTERY_EXPLAINED, width=100),
-        "needs_help_with": st.column_config.ListColumn("Needs help with"),
+        "needs_help_with": st.column_config.TextColumn("Needs help with", width=360),
     }
     shown = everyone.assign(
-        student=student_labels(everyone), status=everyone.status.replace(OK, "").str.capitalize()
+        needs_help_with=everyone.needs_help_with.map("; ".join),
+        student=student_labels(everyone),
+        status=everyone.status.replace(OK, "").str.capitalize(),
     )
-    number = chosen_row(shown, columns, key=f"students-{insights.name}")
+    number = chosen_row(shown, columns, key=f"students-{insights.name}", wraps=True)
     student = everyone.student[number]
     st.subheader(literal(shown.student[number]), anchor=False)
     _show_plan(course, insights, student)

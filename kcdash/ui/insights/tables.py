@@ -5,9 +5,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from kcdash.ui.actions import guarded
+from kcdash.ui.actions import clicked_row, guarded
 
-ROWS_IN_VIEW, ROW_HEIGHT = 8, 35
+HEIGHT, HEADER_HEIGHT = 350, 35  # pixels
+ROW_HEIGHT, WRAPPING_ROW_HEIGHT = 35, 61  # Streamlit wraps the text of rows above 60
 BAR: dict[str, Any] = {"format": "percent", "step": 0.01, "min_value": 0, "max_value": 1}
 
 
@@ -16,21 +17,17 @@ def share_column(label: str, color: Any = "orange", help: str | None = None, wid
     return st.column_config.ProgressColumn(label, width=width, help=help, color=color, **BAR)
 
 
-def chosen_row(table: pd.DataFrame, columns: dict[str, Any], *, key: str) -> int:
+def chosen_row(table: pd.DataFrame, columns: dict[str, Any], *, key: str, wraps: bool = False) -> int:
     """Show those of these columns that hold anything. Gives the chosen row's index, at first the top one."""
-
-    def choose_clicked_row() -> None:
-        if key in st.session_state and (cells := st.session_state[key].selection.cells):
-            st.session_state[key] = {"selection": {"rows": [cells[0][0]], "cells": []}}
-
-    key = f"{key}-{hash(tuple(table.index))}"
+    key, row_height = f"{key}-{hash(tuple(table.index))}", WRAPPING_ROW_HEIGHT if wraps else ROW_HEIGHT
     chosen = st.dataframe(
         table[[name for name in columns if table[name].dropna().map(bool).any()]],
         hide_index=True,
-        height=ROW_HEIGHT * (ROWS_IN_VIEW + 1) + 2 if len(table) > ROWS_IN_VIEW else "content",
+        height=min(HEIGHT, HEADER_HEIGHT + row_height * len(table)) + 2,
+        row_height=row_height,
         column_config=columns,
         key=key,
-        on_select=guarded(choose_clicked_row),
+        on_select=guarded(lambda: clicked_row(key, becomes_ticked=True)),
         selection_mode=["single-row-required", "single-cell"],
         placeholder="",
     )

@@ -24,9 +24,6 @@ FATES = {"kept": colors.GREEN, "split": colors.ORANGE, "merged": colors.BLUE, "r
 
 def show_structure(editor: Editor, review: Review) -> None:
     others = [model.name for model in editor.course.models() if model.name != editor.model.name]
-    if not others:
-        st.info("This course has only one KC model, so there is nothing to compare it with.")
-        return
     tab = this_tab()
     name = tab.address["rival"] if tab.address.get("rival") in others else others[0]
     key = bound("compared-with", name, lambda chosen: tab.choose(rival=chosen))
@@ -36,7 +33,7 @@ def show_structure(editor: Editor, review: Review) -> None:
     fates = ", ".join(f"{size:,} {fate}" for fate, size in structure.items_by_fate().items())
     st.markdown(
         f"The two models **agree {structure.agreement:.2f}** on a scale from 0 (chance) to 1 (the same "
-        f"grouping). Items, by what became of their KC in {literal(other.name)}: {fates}."
+        f"grouping). Questions, by what became of their KC in {literal(other.name)}: {fates}."
     )
     chart, detail = st.columns([3, 2])
     drawn = structure.flows[:FLOWS_DRAWN]
@@ -47,9 +44,7 @@ def show_structure(editor: Editor, review: Review) -> None:
             selection_mode="points",
             config={"displayModeBar": False},
         )
-        st.caption(
-            f"The {count(len(drawn), 'largest flow')} of {len(structure.flows):,}, by each item's main KC."
-        )
+        st.caption(f"The {count(len(drawn), 'largest flow')} of {len(structure.flows):,}, going by main KCs.")
     with detail:
         names = [
             f"{other.kcs[flow.source].name} → {editor.model.kcs[flow.target].name}"
@@ -58,7 +53,7 @@ def show_structure(editor: Editor, review: Review) -> None:
         clicked = next((point["customdata"] for point in event.selection.points if "customdata" in point), 0)
         number = st.selectbox("Click a band, or choose a flow", range(len(names)), clicked, names.__getitem__)
         flow = structure.flows[number]
-        st.caption(f"{flow.fate.capitalize()}: {count(len(flow.items), 'item')}")
+        st.caption(f"{flow.fate.capitalize()}: {count(len(flow.items), 'question')}")
         question_list(editor.course, flow.items, key=f"flow-{number}")
 
 
@@ -93,7 +88,7 @@ def flow_figure(flows: list[Flow], first: KCModel, second: KCModel) -> go.Figure
             legendgroup=flow.fate,
             showlegend=listed[flow.fate] == 1,
             customdata=[number] * len(steps),
-            hovertext=f"{flow.fate.capitalize()}: {count(len(flow.items), 'item')}",
+            hovertext=f"{flow.fate.capitalize()}: {count(len(flow.items), 'question')}",
             hoverinfo="text",
         )
     # Annotations, since Plotly fades a trace's text when a band is clicked.

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from kcdash.curation import edits
-from kcdash.ui.actions import Ticked, guarded, ticked_rows
+from kcdash.ui.actions import Ticked, clicked_row, guarded, ticked_rows
 from kcdash.ui.kcs.open_kc import open_kc
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.words import count
@@ -20,12 +20,10 @@ def show_kc_list(editor: Editor, table: pd.DataFrame, opened: int | None) -> Non
     rows = _rows(table, opened)
     # A click reports a row's place, so the key changes with whatever could move a KC to another.
     key, ids = f"kcs-{changes()}-{hash(tuple(rows.kc))}", rows.kc.tolist()
-    before = st.session_state[key].selection.cells if key in st.session_state else []
 
     def on_click() -> None:
-        cells = st.session_state[key].selection.cells if key in st.session_state else []
-        if cells and cells != before and ids[cells[0][0]] >= 0:  # a tick reports the last click again
-            open_kc(ids[cells[0][0]])
+        if (row := clicked_row(key)) is not None and ids[row] >= 0:
+            open_kc(ids[row])
 
     tools, columns = st.container(horizontal=True, gap="xsmall"), st.column_config
     shown = ["KC", "Questions", *["Wrong"] * bool(table.error_rate.notna().any())]

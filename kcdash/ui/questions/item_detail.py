@@ -20,7 +20,8 @@ def show_item(course: Course, item: int, model: str | None) -> None:
     question = course.content.questions().get(facts["question"])
     question_place, kc_place = st.columns([3, 2], gap="medium")
     with question_place.container(border=True):
-        st.caption(literal(" › ".join(filter(None, facts[["unit", "problem", "step"]]))))
+        label = course.question_checks.labels()[item]
+        st.caption(literal(label if label.startswith(facts["unit"]) else f"{facts['unit']} › {label}"))
         if question is None:
             st.info(
                 "Its text is not known. Add the questions on the Data page.",

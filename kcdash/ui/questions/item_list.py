@@ -8,7 +8,7 @@ import streamlit as st
 from kcdash.content.item_search import FILTERS
 from kcdash.course import Course
 from kcdash.ui import shell
-from kcdash.ui.actions import Ticked, guarded, ticked_rows
+from kcdash.ui.actions import Ticked, clicked_row, guarded, ticked_rows
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 
@@ -71,13 +71,9 @@ def choose_items(course: Course, found: pd.DataFrame) -> tuple[int, Ticked]:
     key = f"items-{hash(tuple(ids))}"
 
     def on_click() -> None:
-        if key not in st.session_state:  # from a list that a search has replaced
-            return
-        if (cells := st.session_state[key].selection.cells) and cells != clicked:
-            this_tab().choose(item=ids[cells[0][0]])
+        if (clicked := clicked_row(key)) is not None:
+            this_tab().choose(item=ids[clicked])
 
-    # A tick reports the last clicked cell again, which must not undo a step Back.
-    clicked = st.session_state[key].selection.cells if key in st.session_state else []
     text = st.column_config.TextColumn
     columns: dict[str, Any] = {
         "open": text("", width=28),

@@ -65,7 +65,7 @@ def _explore(course: Course, detail: CurveDetail, key: str) -> None:
         config={"displayModeBar": False},
     )
     st.markdown(f"{sentence} :gray[{caveat.strip()}]" if caveat else sentence)
-    if curve.predicted is not None:
+    if curve.predicted is not None and not any(term.quizzes for term in course.terms()):
         show_category(curve)
     _show_point(behind, key=choice)
 

@@ -76,9 +76,7 @@ def show_prompt(course: Course, work: Work, key: str) -> None:
             type="tertiary",
             on_click="ignore",
         )
-        if (
-            other := st.popover("Or use an API", type="tertiary", key=f"routes-{key}", on_change="rerun")
-        ).open:
+        if (other := st.popover("Other ways", type="tertiary", key=f"routes-{key}", on_change="rerun")).open:
             with other, st.container(width=560):
                 _other_routes(course, work)
     with (

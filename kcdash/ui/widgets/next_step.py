@@ -78,7 +78,7 @@ def _skill_list(course: Course, working: WorkingModel) -> None:
         )
     else:
         st.markdown(
-            "**The labels below are only key words. For a list of named skills, give one prompt to your "
+            "**So far, the skills have only key words for names. To get real ones, give this prompt to your "
             f"chatbot**, such as ChatGPT, Claude, Copilot or Gemini. {PRIVATE}"
         )
     show_prompt(course, drafting(working, course), "list")

@@ -23,7 +23,7 @@ def show_question(course: Course, question: Question, *, compact: bool = False) 
             _show_passage(course, question.shared)
     _show_passage(course, question.stem)
     if question.focus:
-        st.caption(f"This item asks for {literal(question.focus)}.")
+        st.caption(f"This part asks for {literal(question.focus)}.")
     _show_options(course, question.options)
     if question.answer:
         st.markdown(f":material/check_circle: **Answer:** {prose(question.answer)}")

@@ -40,7 +40,7 @@ def question_list(course: Course, items: Sequence[int], *, key: str, tickable: b
         served = table[table.group == group]
         with cards.container(border=True, gap="xsmall"):
             for item, facts in served.iterrows():
-                label = _label(facts) + (" · **left out**" if item in left_out else "")
+                label = _label(checks.labels()[item], facts) + (" · **left out**" if item in left_out else "")
                 if tickable:
                     st.checkbox(f":small[:gray[{label}]]", key=f"{key}-{item}", persist_state="page")
                 else:
@@ -50,8 +50,7 @@ def question_list(course: Course, items: Sequence[int], *, key: str, tickable: b
     return lambda: tuple(item for item in table.index.tolist() if st.session_state.get(f"{key}-{item}"))
 
 
-def _label(item: pd.Series) -> str:
-    name = literal(" › ".join(filter(None, [item.problem, item.step])))
+def _label(name: str, item: pd.Series) -> str:
     if not item.responses:
-        return name
-    return f"{name} · **{item.error_rate:.0%} wrong** in {count(int(item.responses), 'answer')}"
+        return literal(name)
+    return f"{literal(name)} · **{item.error_rate:.0%} wrong** in {count(int(item.responses), 'answer')}"

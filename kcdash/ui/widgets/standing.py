@@ -1,4 +1,4 @@
-"""The line beside Undo: where the model stands against its rival, and what the last edit did."""
+"""The line in the history: where the model stands against its rival, and what the last edit did."""
 
 import streamlit as st
 
@@ -37,7 +37,7 @@ def sentence(effect: Effect) -> str:
     if effect.verdict is not None:
         parts.append(f"The last edit {_leaning(effect.verdict, 'helped', 'hurt', 'made no difference')}.")
     if covered := effect.coverage_change:
-        parts.append(f"It now covers {count(abs(covered), 'response')} {'more' if covered > 0 else 'fewer'}.")
+        parts.append(f"It now covers {count(abs(covered), 'answer')} {'more' if covered > 0 else 'fewer'}.")
     return " ".join(parts)
 
 
