@@ -43,19 +43,20 @@ def body(course: Course) -> None:
         + (f"You have approved {approved:,}." if approved else "Read them, and approve those that are right.")
     )
     tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    with st.container():
-        needs_something = has_questions and show_next_step(course, editor.working)
-    with tools:
-        editing.toolbar(editor)
-        if not needs_something:
-            shell.next_step(
-                *(("insights", "See what to do") if course.info()["responses"] else ("export", "Export"))
-            )
     table = review.kc_table()
     if (kc := opened(model)) is None:
         kc = next(iter(table.index.tolist()), None)
-    with st.container():
+    step = st.container()
+    with st.container():  # before the step above it, so that the slider's answer does not wait for a prompt
         atlas = show_map(editor, kc) if is_mapped else None
+    with step:
+        needs_something = has_questions and show_next_step(course, editor.working)
+    with tools:
+        editing.toolbar(editor)
+        if not needs_something and course.info()["responses"]:
+            shell.next_step("insights", "See what to do")
+        elif not needs_something:
+            shell.next_step("export", "Export")
     views = {"KCs": partial(show_kcs, editor, atlas, table, kc)}
     if has_questions:
         views |= {

@@ -102,3 +102,16 @@ def test_a_refused_reply_stays_in_its_box(sample):
     assert press(app, sample, "Use this reply").error
     assert labelled(app.text_area, "The chatbot's reply").value.startswith("Sorry")
     assert not sample.studio("Generated").history
+
+
+@pytest.mark.browser
+def test_at_1280_pixels_a_page_fits_and_has_at_most_one_blue_button(app, page):
+    blue = "all => all.filter(one => getComputedStyle(one).backgroundColor == 'rgb(31, 111, 171)').length"
+    page.set_viewport_size({"width": 1280, "height": 800})
+    course, counts = app.add_sample(), {}
+    for name in PAGES:
+        app.open(page, "" if name == "home" else name, course)
+        main = page.get_by_test_id("stMain")
+        assert main.evaluate("main => main.scrollWidth <= main.clientWidth"), name
+        counts[name] = main.locator("button:visible").evaluate_all(blue)
+    assert counts == dict.fromkeys(PAGES, 1) | {"questions": 0, "insights": 0}

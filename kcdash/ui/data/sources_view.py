@@ -41,8 +41,8 @@ def _show_source(course: Course, source: SourceSummary) -> None:
     # With its time, so that a click in an old tab cannot reach a later file of the same name.
     name, key = source.name, f"{course.path}-{source.name}-{source.imported_at}"
 
-    def action(label: str, done: str, change: Callable[[], list[str]], *, primary: bool = False) -> None:
-        if st.button(label, key=f"{label}-{key}", type="primary" if primary else "secondary"):
+    def action(label: str, done: str, change: Callable[[], list[str]]) -> None:
+        if st.button(label, key=f"{label}-{key}"):
             with st.spinner("Updating the course"):
                 st.session_state[_done_key(course)] = " ".join([done, *change()])
             st.session_state["source-changes"] = turn + 1
@@ -64,7 +64,7 @@ def _show_source(course: Course, source: SourceSummary) -> None:
         with st.popover("Remove", icon=":material/delete:", key=f"removing-{key}"):
             st.markdown(f"Remove **{literal(name)}** and what it brought?")
             st.caption(literal(f"{source.brought}. To undo this, you will need the file."))
-            action("Remove this file", f"Removed {name}.", lambda: course.remove_source(name), primary=True)
+            action("Remove this file", f"Removed {name}.", lambda: course.remove_source(name))
 
 
 def _done_key(course: Course) -> str:

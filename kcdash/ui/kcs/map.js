@@ -2,7 +2,7 @@
 // Names and questions only ever become text nodes, never markup.
 
 const SVG = "http://www.w3.org/2000/svg";
-const MARGIN = 34, LINE = 1.18, DOT = 3, SIDES = 14, FURTHEST_OUT = 0.8, CLOSEST_IN = 12;
+const MARGIN = 34, TOOLS = 18, LINE = 1.18, DOT = 3, SIDES = 14, FURTHEST_OUT = 0.8, CLOSEST_IN = 12;
 const KC_TYPE = { size: 12.5, weight: 500, width: 150 }, TOPIC_TYPE = { size: 17, weight: 700, width: 210 };
 const NEAR = 80, FAR = 150; // how far a name may stand from its group: at first, and for the few that are left
 const ENOUGH_NAMED = 0.75; // the share of the KCs in view that must have room for a name, or topics are shown
@@ -118,7 +118,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   function draw(target, { dark, isFigure }) {
     const width = frame.clientWidth, height = frame.clientHeight, paper = dark ? "#14181D" : "#FFFFFF";
     if (!width) return;
-    const base = data.x.map((x, dot) => [MARGIN * 2 + x * (width - 4 * MARGIN), MARGIN + (1 - data.y[dot]) * (height - 2 * MARGIN)]);
+    const base = data.x.map((x, dot) => [MARGIN * 2 + x * (width - 4 * MARGIN), TOOLS + MARGIN + (1 - data.y[dot]) * (height - TOOLS - 2 * MARGIN)]);
     const layout = `${data.layout} ${width}`, radius = Math.min(Math.max(0.62 * Math.sqrt((width * height) / base.length), 9), 30);
     if (state.layout !== layout) Object.assign(state, { layout, cells: cells(base, radius) });
     const places = base.map(([x, y]) => [state.x + state.zoom * x, state.y + state.zoom * y]);

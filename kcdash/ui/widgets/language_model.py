@@ -122,7 +122,7 @@ def _other_routes(course: Course, work: Work) -> None:
         return model
 
     title = "A language model is at work. You can go on, or close this tab."
-    st.button("Start", type="primary", on_click=guarded(jobs.start), args=(course.path, JOB, title, run))
+    st.button("Start", on_click=guarded(jobs.start), args=(course.path, JOB, title, run))
 
 
 def _choose_local(course: Course) -> str | None:
