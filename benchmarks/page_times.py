@@ -78,7 +78,7 @@ def from_upload(home: Path, files: Sequence[Path], env: Mapping[str, str]) -> Ti
         page.locator("button[kind=primary]", has_text="Create course").wait_for()
         settle(page)
         page.get_by_role("button", name="Create course").click()
-        page.locator("h1", has_text=re.compile("^(Data|KCs)$")).wait_for()
+        page.locator("h1", has_text=re.compile("^(Data|KCs)")).wait_for()
         if page.locator("h1", has_text="Data").count():  # where an import with a note to read ends
             _link(page, "KCs").click()
         region = page.locator("[data-region]").first
