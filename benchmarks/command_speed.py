@@ -13,6 +13,7 @@ from kcdash.curation import edits
 from kcdash.locations import SAMPLE_FOLDER
 
 DATABASES = ("student_step.zip", "questions.csv", "llm_kcs.jsonl")
+MOST_FOR_PAPER = 500_000  # responses, above which it would take longer than all the rest
 SIZES = ("sample", "databases", large_course.NAME)
 
 
@@ -32,9 +33,8 @@ def run() -> list[Table]:
             "Commands",
             "Each is a new process, in this order, with the models downloaded. The last four run on a copy "
             "of the course without raw KCs, and only the sample has pictures and recordings. `tag` is given "
-            "the human model's KC names. `ten times` is a generated course with "
-            f"{large_course.RESPONSES:,} simulated responses, {large_course.QUESTIONS:,} made-up questions "
-            f"and {large_course.RAW_KCS:,} raw KCs.",
+            "the human model's KC names. Here databases has its model-labelled raw KCs. The sample has "
+            "too few students to refine, and `paper`, which trains DKT and SAKT, is not run on ten times.",
             dict(zip(SIZES, commands, strict=True)),
         ),
         table_of_times(
@@ -52,6 +52,7 @@ def _commands(path: Path, files: Sequence[Path]) -> Times:
     course = Course(path)
     human = max((course.model(one.name) for one in course.models()), key=lambda model: len(model.kcs))
     objectives.write_text("\n".join(kc.name for kc in human.kcs.values()), encoding="utf-8")
+    can_refine, is_large = course.clusters.can_refine(), course.info()["responses"] > MOST_FOR_PAPER
     course.close()
     formats = ("student-step", "mastery", "students", "parameters", "topics", "table")
     arguments = {
@@ -61,8 +62,8 @@ def _commands(path: Path, files: Sequence[Path]) -> Times:
         **{f"export --format {kind}": [path, "Generated", "-o", output] for kind in formats},
         "update --dry-run": [path, "Generated", output],
         "report": [path, "Generated", "-o", path.with_name("report.html")],
-        "paper": [path, "Generated", "-o", path.with_name("paper.zip")],
-        "cluster --refine": [path],
+        **({} if is_large else {"paper": [path, "Generated", "-o", path.with_name("paper.zip")]}),
+        **({"cluster --refine": [path]} if can_refine else {}),
         "chatbot --all": [path],
         **{name: [bare] for name in ("read-pictures", "transcribe", "extract")},
         "tag": [bare, objectives],

@@ -1,4 +1,4 @@
-"""What a new user waits for, with every cache empty, and what the same job takes afterwards."""
+"""What a new user waits for, with nothing cached, and what the same job takes afterwards."""
 
 import os
 import subprocess
@@ -13,6 +13,8 @@ from benchmarks.table import Table, main, reference_data, seconds
 from kcdash.embeddings import local_encoder
 
 COURSE = "databases"
+# What scripts/install.py runs after pip.
+AT_INSTALL = "from kcdash.drafting.clustering.layout import compile_umap; compile_umap()"
 
 
 def run() -> list[Table]:
@@ -23,12 +25,14 @@ def run() -> list[Table]:
 
 
 def in_the_app(folder: Path, files: list[Path]) -> Table:
+    subprocess.run([sys.executable, "-c", AT_INSTALL], check=True, env=os.environ | _caches_in(folder))
     cold, warm = (page_times.from_upload(folder / run, files, _caches_in(folder)) for run in ("cold", "warm"))
     return Table(
         "The first run in the app",
         f"{COURSE} in Chromium and a newly started app, clicking on as soon as each page allows. Each time "
-        "counts from the upload. Cold is with the embedding model downloaded and the caches of numba, "
-        "Matplotlib and kcdash empty. Warm is a new course, with the caches that the cold run left.",
+        "counts from the upload. Cold is as `make run` leaves a new machine, with the embedding model "
+        "downloaded: UMAP is compiled, and the caches of numba, Matplotlib and kcdash hold nothing else. "
+        "Warm is a new course, with the caches that the cold run left.",
         ["Caches", *cold],
         [
             [name, *(f"{took:.1f} s" for took in times.values())]
@@ -47,7 +51,7 @@ def as_a_command(folder: Path, files: list[Path]) -> Table:
     return Table(
         "The first run of the command",
         "`kcdash run` on the same files: import, draft, compare, exports and report. "
-        "Cold and warm are as above.",
+        "Cold is as after a plain `pip install`, with not even UMAP compiled.",
         ["Caches", "Time", "Times the warm run"],
         [["Cold", f"{cold:.1f} s", f"{cold / warm:.1f}"], ["Warm", f"{warm:.1f} s", ""]],
     )

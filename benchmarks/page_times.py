@@ -4,11 +4,13 @@ import re
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from playwright.sync_api import Locator, Page
 
 from benchmarks.table import Times
+from kcdash import Course
 from kcdash.ui.shell import PAGES
 from tests.support.browser import QUIET_MS, browser_page, go_to, running_app, settle
 
@@ -92,6 +94,9 @@ def from_upload(home: Path, files: Sequence[Path], env: Mapping[str, str]) -> Ti
         settle(page)
         times["Back to the UMAP map"] = time.perf_counter() - began - QUIET_MS / 1000
         _check(page)
+    with closing(Course(next(home.glob("*.duckdb")))) as course:
+        if not course.atlas().is_umap:
+            raise RuntimeError("The map was still a sketch, so its time means nothing.")
     return times
 
 
