@@ -17,8 +17,11 @@ def click_row(page, row, x):
     grid(page).click(position=position, delay=30)
 
 
-def tick(page, row):
-    click_row(page, row, x=16)
+def tick(page, rows):
+    """One after another, without waiting for the page."""
+    for row in rows:
+        click_row(page, row, x=16)
+    page.evaluate("new Promise(done => setTimeout(done, 250))")  # the grid holds a tick back for 150 ms
 
 
 def kc_rows(page):

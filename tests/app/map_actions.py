@@ -9,7 +9,10 @@ LABELS = """texts => texts.map(text =>
 
 
 def map_of(page):
-    return page.locator(".map > svg")
+    """Its script loads after the page has settled."""
+    svg = page.locator(".map > svg")
+    svg.locator("circle").first.wait_for(state="attached")
+    return svg
 
 
 def kcs_shown(page):

@@ -35,17 +35,28 @@ def check_labels(page, model):
         assert frame["top"] - SLACK <= box["top"] and box["bottom"] <= frame["bottom"] + SLACK, words
 
 
-@pytest.mark.parametrize(
-    ("name", "file"),
-    [("databases", "questions.csv"), ("pictures", "questions.zip"), ("algebra", "questions.zip")],
-)
-def test_no_name_is_cut_off_or_overlaps_another(app, page, course, reference, name, file, monkeypatch):
-    course.import_files([reference / name / file])
-    monkeypatch.setattr(PictureReader, "read", lambda *_: "")  # reading them all would take minutes
+def read_pictures_as_their_kcs(course, monkeypatch):
+    """Reading them for real would take minutes, so each says what the experts call its question."""
+    kcs, questions, words = course.model("Experts").labels(), course.content.questions(), {}
+    for item, key in course.items().question.items():
+        for part in questions[key].parts():
+            if part.media:
+                words[course.content.media(part.media)] = f"{'. '.join(kcs.get(item, ()))}, exercise {item}"
+    monkeypatch.setattr(PictureReader, "read", lambda _, data: words.get(data, ""))
     course.pictures.read()
+
+
+@pytest.mark.parametrize("name", ["databases", "pictures", "algebra"])
+def test_no_name_is_cut_off_or_overlaps_another(app, page, course, reference, name, monkeypatch):
+    if name == "pictures":
+        course.import_files(sorted((reference / name).glob("*.zip")))
+        read_pictures_as_their_kcs(course, monkeypatch)
+    else:
+        course.import_files(list((reference / name).glob("questions.*")))
     course = app.add(course)
     page.set_viewport_size({"width": 1280, "height": 900})
     app.open(page, "kcs", course)
+    map_of(page)
     usual = len(course.model("My KCs").kcs)
     for k in (usual, usual // 3, usual * 3):
         model = course.working("My KCs").resize(k)

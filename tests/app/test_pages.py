@@ -115,3 +115,12 @@ def test_at_1280_pixels_a_page_fits_and_has_at_most_one_blue_button(app, page):
         assert main.evaluate("main => main.scrollWidth <= main.clientWidth"), name
         counts[name] = main.locator("button:visible").evaluate_all(blue)
     assert counts == dict.fromkeys(PAGES, 1) | {"questions": 0, "insights": 0}
+
+
+def test_ticked_questions_leave_the_open_kc(sample):
+    app, before = opened("kcs", sample), sample.model("Generated")
+    assert "Tick a question first" in press(app, sample, "Remove").error[0].value
+    item = int(app.checkbox[0].check().key.rpartition("-")[2])
+    assert not press(app, sample, "Remove").error
+    after = sample.model("Generated")
+    assert [one for one in before.tags if before.tags[one] != after.tags.get(one)] == [item]

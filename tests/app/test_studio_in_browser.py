@@ -116,16 +116,14 @@ def test_quick_ticks_act_on_the_rows_that_were_ticked(app, page):
     app.open(page, "kcs", course)
     for _ in range(2):  # the second time, other KCs stand in those rows
         rows = [(row, name) for row, name in enumerate(kc_rows(page)) if name in names][:3]
-        for row, _ in rows:
-            tick(page, row)
+        tick(page, [row for row, _ in rows])
         press(page, "Delete ticked")
         names -= {name for _, name in rows}
         assert {kc.name for kc in course.model("Generated").kcs.values()} == names
         assert page.get_by_role("button", name="Delete ticked").count() == 0
 
     app.open(page, "questions", course)
-    for row in range(5):
-        tick(page, row)
+    tick(page, range(5))
     choose(page, "ticked question", target := min(names))
     before = course.model("Generated").labels()
     press(page, "Move to it")

@@ -25,7 +25,8 @@ def show_kc_list(editor: Editor, table: pd.DataFrame, opened: int | None) -> Non
         if (row := clicked_row(key)) is not None and ids[row] >= 0:
             open_kc(ids[row])
 
-    tools, columns = st.container(horizontal=True, gap="xsmall"), st.column_config
+    # A second line of buttons would move the rows between two ticks.
+    tools, columns = st.container(horizontal=True, gap="xsmall", wrap=False), st.column_config
     shown = ["KC", "Questions", *["Wrong"] * bool(table.error_rate.notna().any())]
     st.dataframe(
         rows[shown].style.apply(lambda _: rows.look, axis=0),

@@ -5,6 +5,7 @@ import streamlit as st
 from kcdash.curation import edits
 from kcdash.curation.review import Review
 from kcdash.domain.kc_model import KCModel
+from kcdash.errors import KcdashError
 from kcdash.ui.actions import Ticked, guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
@@ -67,12 +68,10 @@ def show_kc(editor: Editor, review: Review, kc: int, questions: int, following: 
     ):
         with curve:
             show_curve(course, editor.model, kc, key=f"curve-{changes()}")
-    st.caption(f"{count(questions, 'question')}. Tick any that belong elsewhere.")
     form = st.container()
     ticked = question_list(course, editor.model.items_of[kc], key=f"items-{key}", tickable=True)
-    if ticked():
-        with form:
-            _move(editor, kc, ticked)
+    with form:  # always there, or the first tick would move the other boxes
+        _move(editor, kc, ticked, questions)
 
 
 def show_parts(editor: Editor, parts: dict[str, tuple[int, ...]], key: str) -> None:
@@ -140,14 +139,20 @@ def _split(editor: Editor, review: Review, kc: int) -> None:
         show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
 
 
-def _move(editor: Editor, kc: int, ticked: Ticked) -> None:
+def _move(editor: Editor, kc: int, ticked: Ticked, questions: int) -> None:
+    def items() -> tuple[int, ...]:
+        if not ticked():
+            raise KcdashError("Tick a question first.")
+        return ticked()
+
     def move() -> None:
-        editor.apply(edits.MoveItems(ticked(), editor.picked("ticked-to"), kc))
+        editor.apply(edits.MoveItems(items(), editor.picked("ticked-to"), kc))
 
     with st.form("move-ticked", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         others = [other for other in editor.by_name() if other != kc]
-        editor.kc_picker("Move the ticked questions to", others, "ticked-to", or_new=True)
+        label = f"{count(questions, 'question')}. Move the ticked to"
+        editor.kc_picker(label, others, "ticked-to", or_new=True)
         st.form_submit_button("Move", on_click=guarded(move))
         st.form_submit_button(
-            "Remove", help="From this KC", on_click=guarded(lambda: editor.apply(edits.Untag(ticked(), kc)))
+            "Remove", help="From this KC", on_click=guarded(lambda: editor.apply(edits.Untag(items(), kc)))
         )

@@ -40,7 +40,7 @@ class Editor:
     def kc_picker(self, label: str, kcs: list[int], key: str, *, or_new: bool = False) -> None:
         """A choice among KCs that `picked` reads back."""
         names = [self.model.kcs[kc].name for kc in kcs]
-        placeholder = "Choose a KC, or type a new name" if or_new else "Choose a KC"
+        placeholder = "Choose or name a KC" if or_new else "Choose a KC"
         st.selectbox(label, names, index=None, key=key, placeholder=placeholder, accept_new_options=or_new)
 
     def picked(self, key: str) -> int | str:
