@@ -31,6 +31,14 @@ PAGES = {
     "export": Page("pages/export.py", "Export", ":material/download:"),
 }
 
+# The page can be redrawn between the halves of a double click, and then only the browser knows it for one.
+IGNORE_SECOND_CLICKS = """<script>
+window.ignoreSecondClick ??= (event) => {
+  if (event.detail === 2 && event.target.closest(".stButton, .stFormSubmitButton")) event.stopPropagation();
+};
+addEventListener("click", window.ignoreSecondClick, true);
+</script>"""
+
 
 def frame(page: str) -> None:
     """The title and navigation of a page that belongs to no course."""
@@ -186,3 +194,4 @@ def _navigation(title: str, course: str | None) -> None:
         if course:
             st.caption("Open course")
             st.text(course)
+        st.html(IGNORE_SECOND_CLICKS, unsafe_allow_javascript=True)

@@ -64,16 +64,14 @@ def test_a_form_keeps_what_another_tab_changed_in_its_other_fields(app, page):
     assert (saved.name, saved.description) == ("From elsewhere", "From this tab.")
 
 
-@pytest.mark.parametrize("gap_ms", [0, 150])
-def test_a_double_click_makes_one_step(app, page, gap_ms):
+def test_a_double_click_makes_one_step_though_the_page_is_redrawn_between(app, page):
     def click_twice(label):
         button = page.get_by_role("button", name=re.compile(f"(^| ){label}$"))
         button.hover()
         for clicks in (1, 2):
             page.mouse.down(click_count=clicks)
             page.mouse.up(click_count=clicks)
-            page.wait_for_timeout(gap_ms)
-        settle(page)
+            settle(page)
         return [entry.undone for entry in course.studio("Generated").history]
 
     course = app.add_sample()
