@@ -6,6 +6,7 @@ import click
 
 from kcdash.cli.common import FILE, course_argument, terminal_progress
 from kcdash.cli.compare import rival_option
+from kcdash.course import Course
 from kcdash.output import replacing
 
 
@@ -14,12 +15,14 @@ from kcdash.output import replacing
 @click.argument("model")
 @click.option("-o", "--output", type=FILE, required=True, help="The HTML file to write.")
 @rival_option
-def report(course_path: Path, model: str, output: Path, rival: str | None) -> None:
+@click.option("--umap", is_flag=True, help="Wait for UMAP to arrange the map, which is otherwise a sketch.")
+def report(course_path: Path, model: str, output: Path, rival: str | None, umap: bool) -> None:
     """Write a model's report: its verdict, changes, map and KCs, with no student ids."""
-    from kcdash import Course
-
     with terminal_progress() as progress, replacing(output) as draft:
-        draft.write_text(Course(course_path).report(model, progress, rival=rival), encoding="utf-8")
+        course = Course(course_path)
+        if umap and course.has_raw_kcs:
+            course.lay_out_map(progress)
+        draft.write_text(course.report(model, progress, rival=rival), encoding="utf-8")
     click.echo(f"Wrote {output}.")
 
 
@@ -30,8 +33,6 @@ def report(course_path: Path, model: str, output: Path, rival: str | None) -> No
 @rival_option
 def paper(course_path: Path, model: str, output: Path, rival: str | None) -> None:
     """Write the tables and figures of Moon et al. (EDM 2025) for this course, each as CSV and SVG."""
-    from kcdash import Course
-
     with terminal_progress() as progress, replacing(output) as draft:
         results = Course(course_path).paper_results(model, rival, progress)
         draft.write_bytes(results.archive())

@@ -68,3 +68,14 @@ def test_a_course_without_responses_still_lists_its_changes(build):
         course.report(studio.apply(edits.Merge(tuple(studio.model.kcs)[:2])).name)
     ).text_content()
     assert "has not been scored" in text and "What changed since Mine" in text and "Too few answers" in text
+
+
+def test_the_report_waits_for_umap_only_if_asked(build, tmp_path):
+    course = build.add(SUBJECTS[:3] * 4)
+    name, output = course.clusters.generate(3, "Mine").name, tmp_path / "report.html"
+    assert "quick sketch" in course.report(name) and not course.atlas().is_umap
+
+    command = ["report", str(course.path), name, "--umap", "-o", str(output)]
+    CliRunner().invoke(kcdash, command, catch_exceptions=False)
+    html = output.read_text(encoding="utf-8")
+    assert course.atlas().is_umap and "Map of the KCs" in html and "quick sketch" not in html

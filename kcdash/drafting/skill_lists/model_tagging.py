@@ -41,11 +41,8 @@ class ModelTagging(Tagging):
 
     def new_questions(self) -> int:
         """The number of waiting questions that have words, and not even a proposed KC."""
-        new = {
-            question
-            for item, question in self._waiting_items().items()
-            if item not in self.model.unchecked_items
-        }
+        unchecked = self.model.unchecked_items
+        new = {question for item, question in self._waiting_items().items() if item not in unchecked}
         return self._count(new).waiting if new else 0
 
     def _waiting_items(self) -> dict[int, str]:

@@ -29,7 +29,7 @@ def report(store: Store, name: str, progress: Progress = silent, *, rival: str |
     model = review.model
     verdict, no_verdict = None, ""
     try:
-        verdict = Scores(store).verdict(name, rival, portion(progress, 0, 0.3))
+        verdict = Scores(store).verdict(name, rival, portion(progress, 0, 0.6))
     except Cancelled:
         raise
     except KcdashError as reason:
@@ -43,9 +43,9 @@ def report(store: Store, name: str, progress: Progress = silent, *, rival: str |
         findings=Insights(store, name).findings() if summary.info(store)["responses"] else None,
         verdict=verdict,
         no_verdict=f"{no_verdict} {terms.basis(store)}",
-        changes=review.changes(portion(progress, 0.3, 0.4)),
+        changes=review.changes(portion(progress, 0.6, 0.8)),
         titles=item_titles(store).title,
-        map=_map(store, model, portion(progress, 0.4, 1)),
+        map=_map(store, model, portion(progress, 0.8, 1)),
         chapters=_chapters(model, list(_sections(store, review))),
         making=list(making(model)),
         edits=[*model.recipe.get("edits", ()), *edits],
@@ -82,11 +82,13 @@ def _sections(store: Store, review: Review) -> Iterator[Section]:
 
 
 def _map(store: Store, model: KCModel, progress: Progress) -> Map | None:
+    """UMAP's if it is laid out, or else the sketch: compiling UMAP takes longer than all the rest."""
     if not any(raw_kcs.load(store).values()):
         return None
-    layouts.layout(store, progress)
+    layouts.quick_layout(store, progress)
     points = atlas(store)
     kcs = points.kc_of_points(model)
     drawn = np.unique(map_marks.dots(points.places, MOST_DOTS))
     names = {kc_id: kc.name for kc_id, kc in model.kcs.items()}
-    return Map(points.places[drawn], kcs[drawn], map_marks.labels(points.places, kcs, names, MAP_SIZE))
+    labels = map_marks.labels(points.places, kcs, names, MAP_SIZE)
+    return Map(points.places[drawn], kcs[drawn], labels, points.is_umap)

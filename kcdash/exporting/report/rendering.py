@@ -43,6 +43,7 @@ class Map:
     places: np.ndarray
     kcs: np.ndarray
     labels: Sequence[Label]
+    is_umap: bool
 
 
 def render(**facts: Any) -> str:
