@@ -13,7 +13,7 @@ from kcdash.content.titles import question_titles
 from kcdash.curation.review import answers_can_guide
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import RawKC
-from kcdash.drafting import k_errors, k_scores, layouts, refining
+from kcdash.drafting import k_scores, layouts, refining
 from kcdash.drafting.clustering import choice, kept_kcs
 from kcdash.drafting.clustering.methods import METHODS
 from kcdash.drafting.clustering.naming import Namer, Names, Naming
@@ -185,23 +185,23 @@ class Clusters:
 
     def score_ks(self, progress: Progress = silent) -> None:
         """Fill in `error_curve` and `references`, storing each figure as it arrives."""
-        k_errors.score_unseen(self.store, progress)
+        k_scores.score_unseen(self.store, progress)
 
     def error_curve(self) -> pd.DataFrame:
         """afm-shrunk's `rmse` on unseen questions over `k`, on the drafting students."""
-        return pd.DataFrame(list(k_errors.unseen_curve(self.store).items()), columns=["k", "rmse"])
+        return pd.DataFrame(list(k_scores.unseen_curve(self.store).items()), columns=["k", "rmse"])
 
     def references(self) -> dict[str, float]:
         """The baselines' and human models' errors, on the error curve's responses."""
-        return k_errors.unseen_lines(self.store)
+        return k_scores.unseen_lines(self.store)
 
     def score_ks_fully(self, progress: Progress = silent) -> None:
         """Fill in `full_curve`."""
-        k_errors.cross_validate(self.store, self.silhouette_ks()["bins"], progress)
+        k_scores.cross_validate(self.store, self.silhouette_ks()["bins"], progress)
 
     def full_curve(self) -> pd.DataFrame:
         """The paper's Figure 6 on the drafting students: AFM's three RMSEs at the best k of each bin."""
-        found = k_errors.cross_validations(self.store, self.silhouette_ks()["bins"])
+        found = k_scores.cross_validations(self.store, self.silhouette_ks()["bins"])
         return pd.DataFrame(found, columns=["k", "rmse_row", "rmse_student", "rmse_item"])
 
     def tag_new_items(self, model: KCModel) -> dict[int, tuple[int, ...]]:

@@ -1,6 +1,7 @@
 """The k to recommend, which reads no answers, and scores over k on the drafting students."""
 
-from typing import NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -8,11 +9,12 @@ from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
 from kcdash.drafting.clustering import choice
 from kcdash.drafting.inputs import model_builder
-from kcdash.evaluation import baselines, cohorts
+from kcdash.evaluation import baselines, cohorts, stored_scores
 from kcdash.evaluation.cohort import TaggedResponses
 from kcdash.evaluation.folds import parallel_map
+from kcdash.evaluation.learner_list import find_learner
 from kcdash.evaluation.transfer.estimate import Estimate
-from kcdash.progress import Progress, silent
+from kcdash.progress import Progress, portion, silent
 from kcdash.store import kc_models, responses, settings
 from kcdash.store.cache import cached, stored
 from kcdash.store.database import Store
@@ -21,6 +23,8 @@ Key = TypeVar("Key")
 
 TRANSFER_POINTS = 24
 NEARLY_ALL = 0.99
+
+ERROR_POINTS = 10
 
 
 class Recommendation(NamedTuple):
@@ -133,3 +137,52 @@ def _transfers(store: Store, models: dict[Key, TaggedResponses], progress: Progr
     if others := tagged[1:]:
         found += parallel_map(TaggedResponses.transfer, others, rows=len(others[0].rows), progress=report)
     return dict(zip(models, map(Estimate.of, found), strict=True))
+
+
+def score_unseen(store: Store, progress: Progress) -> None:
+    """Compute `unseen_curve` and `unseen_lines`. AFM is slow, so each error is stored as it arrives."""
+    note_seen(store)
+    tasks = [*_points(store).values(), *_lines(store).values()]
+    for done, tagged in enumerate(tasks):
+        progress(done / len(tasks), "Scoring each size on unseen questions")
+        stored_scores.held_out(store, tagged)
+
+
+def unseen_curve(store: Store) -> dict[int, float]:
+    """afm-shrunk's RMSE on unseen questions by k, as far as it is computed."""
+    return _known(store, _points(store))
+
+
+def unseen_lines(store: Store) -> dict[str, float]:
+    """The same for the baselines and the human models, by label."""
+    return _known(store, _lines(store))
+
+
+def cross_validate(store: Store, ks: list[int], progress: Progress) -> None:
+    """Compute `cross_validations`."""
+    note_seen(store)
+    for done, tagged in enumerate(points(store, ks).values()):
+        part = portion(progress, done / len(ks), (done + 1) / len(ks))
+        stored_scores.figures(store, find_learner("afm"), tagged, progress=part)
+
+
+def cross_validations(store: Store, ks: list[int]) -> list[dict[str, Any]]:
+    """`k` with the figures of DataShop's AFM, for each k that is computed."""
+    return [
+        {"k": k, **figures}
+        for k, tagged in points(store, ks).items()
+        if (figures := stored_scores.figures.if_ready(store, find_learner("afm"), tagged))
+    ]
+
+
+def _points(store: Store) -> dict[int, TaggedResponses]:
+    return points(store, spread_of_ks(store, ERROR_POINTS))
+
+
+def _lines(store: Store) -> dict[str, TaggedResponses]:
+    return lines(store, with_baselines=True) if can_score(store) else {}
+
+
+def _known(store: Store, models: Mapping[Key, TaggedResponses]) -> dict[Key, float]:
+    known = {name: stored_scores.held_out.if_ready(store, tagged) for name, tagged in models.items()}
+    return {name: errors.rmse for name, errors in known.items() if errors}

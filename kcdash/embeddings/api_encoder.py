@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from kcdash.content.wording import LONGEST_TEXT
-from kcdash.embeddings.prefixes import prefix_for
+from kcdash.embeddings.local_encoder import prefix_for
 from kcdash.errors import KcdashError
 from kcdash.llm.client import Client
 from kcdash.llm.endpoint import Usage

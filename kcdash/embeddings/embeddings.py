@@ -10,8 +10,7 @@ from kcdash import preferences
 from kcdash.content.texts import languages
 from kcdash.digest import digest
 from kcdash.embeddings import local_encoder
-from kcdash.embeddings.local_encoder import DEFAULT_MODEL, MULTILINGUAL_MODEL
-from kcdash.embeddings.prefixes import prefix_for
+from kcdash.embeddings.local_encoder import DEFAULT_MODEL, MULTILINGUAL_MODEL, prefix_for
 from kcdash.errors import KcdashError
 from kcdash.language import ENGLISH
 from kcdash.llm.endpoint import Endpoint

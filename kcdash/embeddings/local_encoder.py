@@ -1,6 +1,7 @@
 """Embeddings from a sentence-transformers model on this machine."""
 
 import gc
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from kcdash.embeddings.prefixes import prefix_for
 from kcdash.embeddings.quantized_bert import FILES, QuantizedBert
 from kcdash.errors import KcdashError
 
@@ -21,6 +21,8 @@ QUANTIZED = (DEFAULT_MODEL, MULTILINGUAL_MODEL)
 CHARACTERS_A_BATCH = 2500  # long texts go in small batches, which need less padding
 # Tokenizers cannot be shared between threads, and two jobs must not load one model twice.
 _turn = threading.Lock()
+# As in intfloat/e5-small-v2 and multilingual-e5-large:f16. The instruct variants take documents bare.
+_E5 = re.compile(r"(?<![a-z0-9])e5[-_](small|base|large)(?![-_]instruct)", re.IGNORECASE)
 
 
 def encode(name: str, texts: Sequence[str], edition: str = "") -> np.ndarray:
@@ -101,3 +103,8 @@ def _downloading(name: str) -> Iterator[None]:
             f"The embedding model {name} is not on this computer and could not be downloaded. "
             "Check its name and the internet connection, or choose a folder that holds the model."
         ) from error
+
+
+def prefix_for(model: str) -> str:
+    """The prefix for a model's name or folder, or "". E5 takes "query: " for clustering and similarity."""
+    return "query: " if _E5.search(model) else ""

@@ -6,8 +6,7 @@ import pytest
 from kcdash.drafting.inputs import text_space, text_space_is_ready
 from kcdash.embeddings import local_encoder
 from kcdash.embeddings.embeddings import embed
-from kcdash.embeddings.local_encoder import DEFAULT_MODEL
-from kcdash.embeddings.prefixes import prefix_for
+from kcdash.embeddings.local_encoder import DEFAULT_MODEL, prefix_for
 from kcdash.embeddings.vectors import dots, unit
 from kcdash.errors import KcdashError
 from kcdash.store import embeddings
