@@ -14,17 +14,18 @@ from kcdash.store import items, questions, settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
-TABLE_COLUMNS = (
-    "Problem Name",
-    "Step Name",
-    "Question",
-    "Options",
-    "Answer",
-    "Hint",
-    "Feedback",
-    "Image",
-    "Audio",
-)
+# Each column of a question table, with the other headings that people give it.
+TABLE_COLUMNS = {
+    "Problem Name": ("Problem",),
+    "Step Name": ("Step",),
+    "Question": ("Question Text", "Questions"),
+    "Options": ("Choices",),
+    "Answer": ("Correct Answer", "Correct Option", "Correct Choice", "Answer Key"),
+    "Hint": ("Hints",),
+    "Feedback": (),
+    "Image": ("Images",),
+    "Audio": (),
+}
 
 
 class Content:

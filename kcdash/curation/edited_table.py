@@ -13,7 +13,7 @@ from kcdash.curation.table_changes import TableModel, read_rows
 from kcdash.curation.table_rows import read_table_rows
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
-from kcdash.importing.files.single_file import single_file
+from kcdash.importing.files.uploads import single_file
 from kcdash.store import items, responses
 from kcdash.store.database import Store
 from kcdash.words import count, listed

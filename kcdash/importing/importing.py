@@ -16,7 +16,7 @@ from kcdash.importing.holdings import Holdings
 from kcdash.importing.privacy import withdraw_names
 from kcdash.importing.rebuilding import rebuild
 from kcdash.importing.sources import remove
-from kcdash.importing.staging import Decisions, Staging, quiz_turn
+from kcdash.importing.staging import Decisions, Staging, quiz_order
 from kcdash.importing.succession import Snapshot
 from kcdash.progress import Progress, portion
 from kcdash.store import logs, media, questions, raw_kcs, sources, union
@@ -54,7 +54,7 @@ def save(
             report.files[_unused_name(file.name, report.files.keys())] = file.kinds
         report.notes += file.notes
         report.columns |= file.columns
-    files = sorted((file for file in files if not file.is_empty), key=_turn)
+    files = sorted((file for file in files if not file.is_empty), key=_import_order)
     progress(0, "Saving")
     with suppress(_RollBack), store.write():
         readings = {file.digest: file.columns.values() for file in files if file.columns}
@@ -128,10 +128,10 @@ def _add_sources(
     progress(1, "Saving")
 
 
-def _turn(file: Contents) -> tuple[object, ...]:
+def _import_order(file: Contents) -> tuple[object, ...]:
     """Responses first, then KC exports, since other files are matched to the items that these give."""
     is_kc_export = any(kc_file.from_datashop for kc_file in file.kc_files)
-    return not file.logs, not file.quizzes, not is_kc_export, sorted(map(quiz_turn, file.quizzes))
+    return not file.logs, not file.quizzes, not is_kc_export, sorted(map(quiz_order, file.quizzes))
 
 
 def _unused_name(name: str, taken: Set[str]) -> str:

@@ -66,7 +66,7 @@ class Staging:
 
     def fill(self, files: Sequence[tuple[Source, Contents]], progress: Progress) -> None:
         """Put each file's contents in its empty source. Those with responses must come first."""
-        quizzes = [(source, quiz) for source, file in files for quiz in sorted(file.quizzes, key=quiz_turn)]
+        quizzes = [(source, quiz) for source, file in files for quiz in sorted(file.quizzes, key=quiz_order)]
         platforms = {log.id: log.quiz.platform for log in self._logs if log.quiz}
         persons = marks.persons(self.store) if quizzes else []
         roll = Roll((student, platforms[log], person) for log, student, person in persons)
@@ -292,7 +292,7 @@ class Staging:
                 source.models.append(model)
 
 
-def quiz_turn(quiz: Quiz) -> tuple[datetime, list[str], int]:
+def quiz_order(quiz: Quiz) -> tuple[datetime, list[str], int]:
     """A sort key that makes the order in which files were given irrelevant: by time, title and size."""
     return quiz.taken or datetime.max, natural_order(quiz.title), len(quiz.marks)
 

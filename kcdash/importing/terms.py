@@ -188,7 +188,7 @@ def settle(store: Store, holdings: Holdings) -> int:
         months = term.months
         name = f"{months} (term {number})" if months in names else unused(months or f"Term {number}", names)
         names.add(name)
-        for log in sorted(term.logs, key=_turn):
+        for log in sorted(term.logs, key=_log_order):
             if standing[log.id]:
                 rows.append(terms.TermLog(log.id, len(rows), number, name, term in chosen))
     terms.save(store, rows)
@@ -198,7 +198,7 @@ def settle(store: Store, holdings: Holdings) -> int:
     return changed
 
 
-def _turn(log: SourceLog) -> tuple[datetime, list[str], int]:
+def _log_order(log: SourceLog) -> tuple[datetime, list[str], int]:
     return log.times.mean or datetime.max, natural_order(log.quiz.unit if log.quiz else ""), log.id
 
 

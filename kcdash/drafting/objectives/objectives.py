@@ -13,7 +13,7 @@ from kcdash.drafting.objectives.checking import Checking
 from kcdash.embeddings.embeddings import embed
 from kcdash.errors import KcdashError
 from kcdash.evaluation import baselines
-from kcdash.importing.files.single_file import single_file
+from kcdash.importing.files.uploads import single_file
 from kcdash.importing.formats.objective_list import Objective, distinct, read_objectives
 from kcdash.progress import Progress, silent
 from kcdash.store import history, kc_models

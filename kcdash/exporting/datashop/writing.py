@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.responses import Responses
+from kcdash.domain.source import Names
 from kcdash.domain.step import Levels, Step
 from kcdash.domain.tagging import Tagging
 from kcdash.importing.formats.datashop.layouts import STEP_TIMES
 from kcdash.importing.formats.datashop.rules import LONGEST
 from kcdash.importing.formats.datashop.safe_names import cell, fitted, kc_list, model_name, uploaded
-from kcdash.importing.formats.log import ALL_DATA, Names
+from kcdash.importing.formats.log import ALL_DATA
 from kcdash.importing.formats.rollup import whole_students
 from kcdash.progress import Progress
 

@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
 
+from kcdash.content.xml import Element, parse_xml
 from kcdash.errors import KcdashError
 from kcdash.importing.files.text import EncodingNeeded, Guess, guess_encoding, stretch
 
 MAX_IN_MEMORY_MB = 500
 MAX_QUESTION_FILE_MB = 100
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19]")
+_FIRST_TAG = re.compile(r"<([A-Za-z_][\w:]*)")
+_COMMENTS_AND_ENTITIES = re.compile(r"<!--.*?(-->|$)|<!ENTITY[^>]*>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,16 @@ class InputFile:
     def size(self) -> int:
         return self.path.stat().st_size
 
-    def open(self) -> BinaryIO:
-        return self.path.open("rb")
-
     def head(self, size: int) -> bytes:
-        with self.open() as stream:
+        with self.path.open("rb") as stream:
             return stream.read(size)
 
-    def read_bytes(self, limit_mb: int = MAX_IN_MEMORY_MB) -> bytes:
+    def check_size(self, limit_mb: int = MAX_IN_MEMORY_MB) -> None:
         if self.size > limit_mb * 10**6:
             raise KcdashError(f"{self.name} is over the limit of {limit_mb} MB for a file of its kind.")
+
+    def read_bytes(self, limit_mb: int = MAX_IN_MEMORY_MB) -> bytes:
+        self.check_size(limit_mb)
         return self.path.read_bytes()
 
     def beginning(self, size: int = 1 << 16) -> str:
@@ -46,6 +48,23 @@ class InputFile:
     def is_binary(self) -> bool:
         text = self._skim(2048)
         return len(_CONTROL_CHARACTERS.findall(text)) > len(text) / 100
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.head(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+    @cached_property
+    def root_name(self) -> str:
+        """The first element's name. Empty unless the file begins as XML does."""
+        text = self.beginning().lstrip()
+        found = _FIRST_TAG.search(_COMMENTS_AND_ENTITIES.sub("", text)) if text.startswith("<") else None
+        return found[1] if found else ""
+
+    def read_xml(self) -> tuple[Element, list[str]]:
+        """The root element, and a note if the file is damaged."""
+        root, well_formed = parse_xml(self.read_bytes(MAX_QUESTION_FILE_MB), self.name)
+        notes = [] if well_formed else [f"{self.name} is damaged, so some of its questions may be missing."]
+        return root, notes
 
     def read_text(self, limit_mb: int = MAX_IN_MEMORY_MB) -> str:
         self.check_encoding()
@@ -72,7 +91,7 @@ class InputFile:
 
     @cached_property
     def _guess(self) -> Guess:
-        with self.open() as stream:
+        with self.path.open("rb") as stream:
             guess = guess_encoding(stream)
         # Only a file that may need asking about keeps its sample, since a zip can hold many pictures.
         return guess._replace(sample=b"") if guess.encodings[0].startswith("utf") else guess
@@ -81,5 +100,5 @@ class InputFile:
         likeliest = self._guess.encodings[0]
         # A wrongly stated UTF-16 would turn even the header into nonsense, and hide what kind of file it is.
         encoding = likeliest if self.encoding.startswith("utf") else self.encoding
-        with self.open() as stream:
+        with self.path.open("rb") as stream:
             return stretch(stream, size).decode(encoding, errors="replace").removeprefix("\ufeff")

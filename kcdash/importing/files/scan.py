@@ -31,11 +31,12 @@ THREADS = min(os.cpu_count() or 1, 8)
 
 
 class Oddity(Enum):
-    """What can be amiss with a row that does not stop the reading."""
+    """What can be amiss with a row that does not stop the reading. Each value is a note about such rows."""
 
-    UNANCHORED = "holds something, but not the anchor"
-    SHORT = "has fewer cells than the header"
-    SWALLOWING = "has a cell with whole rows in it, as Excel makes of a stray quote"
+    UNANCHORED = "left out {} without a student."  # they hold something, but not the anchor
+    SHORT = "took the cells missing at the end of {} as empty."
+    # As Excel makes of a stray quote.
+    SWALLOWING = "a cell in {} seems to hold further rows, which are lost. Use the untouched export."
 
 
 @dataclass(frozen=True)

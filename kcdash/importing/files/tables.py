@@ -15,7 +15,7 @@ from itertools import islice
 from kcdash.errors import KcdashError
 from kcdash.importing.files import dialect, workbook
 from kcdash.importing.files.dialect import header_key
-from kcdash.importing.files.input_file import MAX_IN_MEMORY_MB, InputFile
+from kcdash.importing.files.input_file import InputFile
 from kcdash.spreadsheet import unguard
 
 BLOCK_BYTES = 1 << 23
@@ -44,8 +44,7 @@ class Table(Columns):
 
 def read_small_table(file: "TableFile") -> Table:
     """All the rows at once, for KC files and question tables."""
-    if file.source.size > MAX_IN_MEMORY_MB * 10**6:
-        raise KcdashError(f"{file.name} is over the limit of {MAX_IN_MEMORY_MB} MB for a table of its kind.")
+    file.source.check_size()
     rows = (row for line, block in file.body() for _, row in file.parse(line, block))
     kept = (row for row in rows if "".join(row).strip() and row != file.header)
     return Table(file.header, [[*map(unguard, row), *[""] * (len(file.header) - len(row))] for row in kept])
@@ -57,7 +56,7 @@ class TableFile(Columns):
     def __init__(self, source: InputFile) -> None:
         self.source = source
         self.name = source.name
-        self._sheet = _sheet_as_csv(source) if workbook.is_workbook(source) else None
+        self._sheet = _sheet_as_csv(source) if source.is_workbook else None
         if self._sheet is None and source.is_binary:
             raise KcdashError(f"{self.name} is not a table: it holds a picture or other binary data.")
         self.size = source.size if self._sheet is None else len(self._sheet)
@@ -70,10 +69,8 @@ class TableFile(Columns):
         self._title_rows = dialect.header_row(rows)
         header, *self.preview = rows[self._title_rows :] or [[]]
         self.header = [name.strip() for name in header]
-        literal_header, *_ = dialect.sample(self.head, self.delimiter, quoted=False)[self._title_rows :] or [
-            []
-        ]
-        self._wraps_header = any(name.startswith('"') for name in literal_header)
+        literal = dialect.sample(self.head, self.delimiter, quoted=False)[self._title_rows :] or [[]]
+        self._wraps_header = any(name.startswith('"') for name in literal[0])
         # R's write.table leaves its row numbers without a header.
         numbered = [len(row) == len(header) + 1 and row[0].isdigit() for row in self.preview[:3]]
         if self._wraps_header and numbered and all(numbered):
@@ -167,7 +164,7 @@ class TableFile(Columns):
             yield self._sheet
             return
         self.source.check_encoding()
-        with self.source.open() as stream:
+        with self.source.path.open("rb") as stream:
             chunks: Iterator[bytes] = iter(lambda: stream.read(BLOCK_BYTES), b"")
             if self.source.encoding not in ("utf-8", "utf-8-sig"):
                 chunks = (text.encode() for text in codecs.iterdecode(chunks, self.source.encoding))

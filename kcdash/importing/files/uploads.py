@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from kcdash.errors import KcdashError
 from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.text import checked_encoding
 from kcdash.progress import Progress, silent
 
 MAX_FILE_GB = 20
@@ -35,15 +36,16 @@ def unpack(paths: Iterable[Path], progress: Progress = silent) -> Iterator[list[
     """Entries go to a private folder under numbers, so a name in a zip never decides where bytes land."""
     with tempfile.TemporaryDirectory(prefix="kcdash-", ignore_cleanup_errors=True) as folder:
         unpacker = _Unpacker(Path(folder), progress)
-        given = [_checked(Path(path), number) for number, path in enumerate(paths)]
+        given = [single_file(Path(path), given=number) for number, path in enumerate(paths)]
         yield [member for source in given for member in unpacker.flatten(source)]
 
 
-def _checked(path: Path, number: int) -> InputFile:
+def single_file(path: Path, encoding: str | None = None, *, given: int = 0) -> InputFile:
+    """A file as the user gave it, whether or not it is a zip."""
     if not path.is_file():
         reason = "is a folder. Give the files in it, or a zip of it" if path.is_dir() else "does not exist"
         raise KcdashError(f"{path} {reason}.")
-    source = InputFile(path.name, None, path, number)
+    source = InputFile(path.name, None, path, given, encoding and checked_encoding(encoding))
     if not source.size:
         raise KcdashError(f"{source.name} is empty.")
     if source.size > MAX_FILE_GB * 10**9:

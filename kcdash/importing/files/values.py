@@ -38,6 +38,7 @@ _CLOCK = (
     r"|\.(?P<dotted>\d\d)$)(?P<after>.*)"
 )
 _TWO_READINGS = re.compile(r"(\d\d?)\W+\d\d?\W")
+LONGEST_MARK = 40
 MOST_UNREADABLE = 20  # each takes a search through every language
 _EXCEL_DAYS = (20_000, 80_000)  # 1954 to 2119
 _EXCEL_DAY_OF_1970 = 25_569
@@ -56,10 +57,10 @@ def as_numbers(texts: pa.Array, lines: NDArray[np.int32], file: str) -> pa.Array
     coded = _tidy(texts).dictionary_encode()
     numbers = []
     for text in coded.dictionary.to_pylist():
-        if (number := parse_number(text)) is None:
+        if (value := parse_number(text)) is None:
             line = lines[pc.index(_tidy(texts), text).as_py()]
             raise KcdashError(f'Line {line:,} of {file} has "{text[:40]}" where a number belongs.')
-        numbers.append(number)
+        numbers.append(value)
     return pa.array(numbers, pa.float64()).take(coded.indices)
 
 
@@ -74,14 +75,20 @@ def parse_number(text: str) -> float | None:
     return None
 
 
+def number(text: str) -> float | None:
+    """As `parse_number`, but only if it is small enough for a mark or a count."""
+    value = parse_number(text) if len(text) <= LONGEST_MARK else None
+    return value if value is not None and abs(value) < 1e9 else None
+
+
 def looks_like_date(text: str) -> bool:
     return bool(_DATE.match(text))
 
 
 def is_clock_number(text: str) -> bool:
     """Whether the text is a Unix time, in any unit, or an Excel day number with a time of day."""
-    number = parse_number(text)
-    return number is not None and bool(_unix_unit(number, number) or _is_excel_time(np.array([number])))
+    value = parse_number(text)
+    return value is not None and bool(_unix_unit(value, value) or _is_excel_time(np.array([value])))
 
 
 def cut_time(column: list[pa.Array]) -> str | None:
@@ -108,17 +115,17 @@ def read_times(
     """
     left = [block for column in blocks.values() for block in column if block.type != TIMESTAMP]
     texts = pa.chunked_array(left, pa.string()).unique().drop_null()
+
+    def filled(times: pa.Array) -> dict[str, pa.ChunkedArray]:
+        return {name: _filled(column, texts, times) for name, column in blocks.items()}
+
     if not len(texts):
-        return Times(
-            {name: _filled(column, texts, pa.array([], TIMESTAMP)) for name, column in blocks.items()},
-            True,
-            [],
-        )
+        return Times(filled(pa.array([], TIMESTAMP)), True, [])
     with suppress(pa.ArrowInvalid):
         numbers = pc.replace_substring(texts, ",", ".").cast(pa.float64()).to_numpy()
         if (np.abs(numbers) < 1e19).all():
             times, real = _from_numbers(numbers)
-            return Times({name: _filled(column, texts, times) for name, column in blocks.items()}, real, [])
+            return Times(filled(times), real, [])
 
     orders = (
         ["month", "day"] if pc.any(pc.match_substring_regex(texts, r"^\d\d?\W+\d")).as_py() else ["month"]
@@ -127,11 +134,7 @@ def read_times(
         orders.reverse()
     readings = {first: _from_dates(texts, first) for first in orders}
     fewest = min(times.null_count for times in readings.values())
-    best = {
-        first: {name: _filled(column, texts, times) for name, column in blocks.items()}
-        for first, times in readings.items()
-        if times.null_count == fewest
-    }
+    best = {first: filled(times) for first, times in readings.items() if times.null_count == fewest}
     first, notes = min(best, key=lambda first: _jumps(best[first])), []
     if fewest:
         error = _unreadable(texts.filter(readings[first].is_null())[0].as_py(), blocks, lines, file)
@@ -193,11 +196,11 @@ def _from_dates(texts: pa.Array, first: str) -> pa.Array:
     """
     clock = pc.extract_regex(texts, _CLOCK)
 
-    def number(name: str) -> NDArray[np.float64]:
+    def field(name: str) -> NDArray[np.float64]:
         digits = pc.binary_join_element_wise("0", pc.struct_field(clock, name), "")
         return digits.cast(pa.float64()).fill_null(0).to_numpy()
 
-    hour, minute = number("hour"), number("minute") + number("dotted")
+    hour, minute = field("hour"), field("minute") + field("dotted")
     fixed = np.where(clock.is_null(), 0, np.where(hour == 12, 12, 1))
     after = pc.replace_substring_regex(pc.struct_field(clock, "after"), r"^([+-]\d\d)$", r"\1:00")
     stand_in = pc.if_else(pa.array(fixed == 12), "12:00:00", "01:00:00")
@@ -209,7 +212,7 @@ def _from_dates(texts: pa.Array, first: str) -> pa.Array:
         read.append(_read_day(day, first) if read.count(None) < MOST_UNREADABLE else None)
     codes = days.indices.to_numpy()
     is_pm = np.array([time is not None and time.hour == 13 for time in read])[codes]
-    seconds = (np.where(is_pm, hour % 12, hour) - fixed) * 3600 + minute * 60 + number("second")
+    seconds = (np.where(is_pm, hour % 12, hour) - fixed) * 3600 + minute * 60 + field("second")
     in_utc = [time and time.replace(tzinfo=None) - (time.utcoffset() or timedelta()) for time in read]
     times = np.array(in_utc, "datetime64[us]")[codes] + np.round(seconds * 1e6).astype("timedelta64[us]")
     return pa.array(times, TIMESTAMP, mask=np.isnat(times) | (hour > 24) | (minute > 59))

@@ -12,18 +12,13 @@ from kcdash.importing.files.uploads import ZIP_ERRORS
 
 MAX_CELLS = 50_000_000
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
-_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-
-def is_workbook(source: InputFile) -> bool:
-    return source.head(4) in _SIGNATURES
 
 
 def read_sheets(source: InputFile) -> list[list[list[str]]]:
     with suppress(*ZIP_ERRORS), zipfile.ZipFile(source.path) as archive:
         _check_size(source.name, archive)
     try:
-        with source.open() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+        with source.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             sheets = [
                 workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
             ]

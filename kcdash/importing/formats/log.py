@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kcdash.domain.outcome import Outcome
+from kcdash.domain.source import Names
 from kcdash.domain.step import Step
 from kcdash.errors import KcdashError
 from kcdash.importing.files.kc_columns import kc_names
@@ -19,16 +20,10 @@ from kcdash.importing.formats.near_twins import near_twins
 from kcdash.progress import Progress, portion
 from kcdash.words import count
 
-Names = tuple[str, ...]
 ALL_DATA = "All Data"
 # Past this share, rows without a student are a fault of the file, and not a total or a footnote.
 MOST_UNANCHORED = 0.05
 OUTCOME_ADVICE = "which should be correct or incorrect, yes or no, or a score from 0 to 1"
-_ODD = {
-    Oddity.UNANCHORED: "left out {} without a student.",
-    Oddity.SHORT: "took the cells missing at the end of {} as empty.",
-    Oddity.SWALLOWING: "a cell in {} seems to hold further rows, which are lost. Use the untouched export.",
-}
 
 
 @dataclass
@@ -155,7 +150,7 @@ def _irregularities(file: str, found: Scan) -> list[str]:
         raise KcdashError(f"{file} names no student in {_lines(unanchored)}.")
     if not len(found.lines):
         raise KcdashError(f"{file} has a header, but no rows with a student.")
-    return [f"{file}: {_ODD[kind].format(_lines(lines))}" for kind, lines in found.odd_lines.items() if lines]
+    return [f"{file}: {kind.value.format(_lines(lines))}" for kind, lines in found.odd_lines.items() if lines]
 
 
 def _kept_rows(file: str, found: Scan, steps: Coded[Step | None], notes: list[str]) -> np.ndarray:

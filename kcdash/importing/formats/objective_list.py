@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kcdash.errors import KcdashError
-from kcdash.importing.files import workbook
 from kcdash.importing.files.dialect import header_key
 from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.files.tables import TableFile, read_small_table
@@ -25,18 +24,15 @@ class Objective(NamedTuple):
 
 def read_objectives(source: InputFile) -> list[Objective]:
     """In the file's order, each once."""
-    if source.size > LARGEST_FILE_MB * 10**6:
-        raise KcdashError(
-            f"{source.name} is over the limit of {LARGEST_FILE_MB} MB for a list of objectives."
-        )
-    file, is_workbook = TableFile(source), workbook.is_workbook(source)
+    source.check_size(LARGEST_FILE_MB)
+    file = TableFile(source)
     name, description = file.column(*HEADINGS), file.column("Description")
-    if name is not None and (is_workbook or len(file.header) > 1):
+    if name is not None and (source.is_workbook or len(file.header) > 1):
         rows = read_small_table(file).rows
         found = [Objective(row[name], "" if description is None else row[description]) for row in rows]
-    elif description is not None or (is_workbook and sum(map(bool, file.header)) > 1):
+    elif description is not None or (source.is_workbook and sum(map(bool, file.header)) > 1):
         raise KcdashError(f"{source.name} has no column headed Objective.")
-    elif is_workbook:
+    elif source.is_workbook:
         found = [Objective("".join(row)) for row in (file.header, *read_small_table(file).rows)]
     else:
         found = pasted_objectives(source.read_text())

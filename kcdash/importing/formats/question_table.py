@@ -5,6 +5,7 @@ from dataclasses import replace
 from unicodedata import normalize
 
 from kcdash.content.cells import read_cell, read_options
+from kcdash.content.content import TABLE_COLUMNS
 from kcdash.content.markup import FindMedia, Kind, words
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
@@ -18,18 +19,6 @@ from kcdash.importing.formats.skill_lists import split_lists
 from kcdash.progress import Progress
 from kcdash.words import count, shorten
 
-# Each column with the other headings that people give it.
-COLUMNS = {
-    "Problem Name": ("Problem",),
-    "Step Name": ("Step",),
-    "Question": ("Question Text", "Questions"),
-    "Options": ("Choices",),
-    "Answer": ("Correct Answer", "Correct Option", "Correct Choice", "Answer Key"),
-    "Hint": ("Hints",),
-    "Feedback": (),
-    "Image": ("Images",),
-    "Audio": (),
-}
 # Both match a `header_key`.
 _OPTION = re.compile(r"(?:option|opt|choice|answer|alternative)([a-z]|\d{1,2})")
 _DISTRACTOR = re.compile(r"(?:distractor|(?:wrong|incorrect)(?:answer|option))([a-z]|\d{0,2})")
@@ -42,7 +31,7 @@ def has_question_columns(table: TableFile) -> bool:
 
 
 def first_cells(table: TableFile, heading: str) -> list[str]:
-    """The first cells of one of `COLUMNS`, under whichever of its names."""
+    """The first cells of one of `TABLE_COLUMNS`, under whichever of its names."""
     place = _places(table)[heading]
     return [] if place is None else table.first_cells[table.header[place]]
 
@@ -88,7 +77,7 @@ def _read(file: TableFile, upload: Upload, progress: Progress) -> Contents:
 
 
 def _places(table: TableFile) -> dict[str, int | None]:
-    return {heading: table.column(heading, *others) for heading, others in COLUMNS.items()}
+    return {heading: table.column(heading, *others) for heading, others in TABLE_COLUMNS.items()}
 
 
 def _option_columns(table: TableFile) -> dict[str, int]:

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from kcdash.content.markup import FindMedia
 from kcdash.errors import KcdashError
-from kcdash.importing.files import workbook
 from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.files.media import MediaFiles
 from kcdash.importing.files.tables import TableFile
@@ -89,7 +88,7 @@ def table_reader(
 def _open_table(file: InputFile) -> TableFile | None:
     """A file that the user chose and that ought to be a table gets its fault named. One in a zip does not."""
     named_as_text = PurePosixPath(file.name).suffix.lower() in TEXT_SUFFIXES
-    if workbook.is_workbook(file) or (named_as_text and file.is_binary):
+    if file.is_workbook or (named_as_text and file.is_binary):
         try:
             return TableFile(file)
         except KcdashError:

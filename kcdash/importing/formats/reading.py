@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from kcdash.errors import KcdashError
-from kcdash.importing.files import workbook
 from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.files.text import checked_encoding
 from kcdash.importing.files.uploads import unpack
@@ -67,7 +66,7 @@ def read_files(
     for path, record in zip(paths, records, strict=True):
         _attach_media(record, upload.media.stored)
         if record.columns:
-            with path.expanduser().open("rb") as stream:
+            with path.open("rb") as stream:
                 record.digest = hashlib.file_digest(stream, "sha256").hexdigest()
     return records
 
@@ -150,7 +149,7 @@ def _is_paperwork(file: InputFile) -> bool:
 
 def _refusal(file: InputFile, upload: Upload) -> KcdashError:
     """Why a file that no reader recognised cannot be used."""
-    if _is_media(file) and not workbook.is_workbook(file):
+    if _is_media(file) and not file.is_workbook:
         return KcdashError(f"{file.name} is not a table, and no question in this upload shows it as media.")
     table = upload.table(file)
     if table is not None and not any(table.header):

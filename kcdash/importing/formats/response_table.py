@@ -5,10 +5,8 @@ from collections.abc import Mapping
 import pyarrow.compute as pc
 
 from kcdash.domain.step import Step
-from kcdash.errors import Cancelled, KcdashError
 from kcdash.importing.files.kc_columns import kc_columns
 from kcdash.importing.files.tables import TableFile
-from kcdash.importing.files.text import EncodingNeeded
 from kcdash.importing.files.values import parse_number
 from kcdash.importing.formats import question_table
 from kcdash.importing.formats.column_roles import (
@@ -25,6 +23,8 @@ from kcdash.importing.formats.log import Layout, read_log
 from kcdash.importing.formats.quizzes.column_choice import (
     ColumnsNeeded,
     ask_for_columns,
+    asking_again,
+    check_distinct,
     find_column,
     find_time,
 )
@@ -39,8 +39,7 @@ def layout(table: TableFile, columns: Mapping[str, str]) -> Layout:
     """`columns` maps a role to a column's name."""
     at = {role: find_column(table, name) for role, name in columns.items() if role != "time"}
     time = find_time(table, columns["time"]) if "time" in columns else ()
-    if len({*at.values(), *time}) < len(at) + len(time):
-        raise KcdashError("One column was chosen twice: each can have only one role.")
+    check_distinct(*at.values(), *time)
     models = kc_columns(table.header)
     if "skill" in at and not any(at["skill"] in group for group in models.values()):
         models[table.header[at["skill"]]] = [at["skill"]]
@@ -98,12 +97,8 @@ def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
     columns = suggest_columns(table, upload.columns or {})
     if upload.columns is None or not set(REQUIRED) <= columns.keys():
         raise ask_for_columns(table, upload)
-    try:
+    with asking_again(table, columns):
         log = read_log(table, layout(table, columns), progress)
-    except (Cancelled, EncodingNeeded):
-        raise
-    except KcdashError as error:  # other columns may do, so the user gets to choose again
-        raise ColumnsNeeded(table, suggest_columns(table, upload.columns or {}), fault=str(error)) from error
     notes = list(log.notes)
     for model, tags in log.models.items():
         log.models[model], note = split_lists(tags)

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from kcdash.domain.source import Names
 from kcdash.importing.files.kc_columns import kc_names
 
-Names = tuple[str, ...]
 _BRACKETED_LIST = re.compile(r"""\[\s*((['"]).*\2|\d+(\s*,\s*\d+)*|)\s*\]""")
 
 

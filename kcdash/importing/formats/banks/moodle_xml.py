@@ -11,11 +11,10 @@ from kcdash.content.xml import Element
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
 from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.values import number
 from kcdash.importing.formats.banks.bank import bank_contents, html_passage
 from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.quizzes.marks import number
 from kcdash.importing.formats.reader import Reader, Upload
-from kcdash.importing.formats.xml_files import read_xml, root_name
 from kcdash.progress import Progress
 
 _NO_QUESTION = ("description", "random")
@@ -85,7 +84,7 @@ def _question(element: Element, category: str, find_media: FindMedia) -> Questio
 
 
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
-    root, notes = read_xml(file)
+    root, notes = file.read_xml()
     questions, category = [], ""
     for element in root.findall("question"):
         if element.get("type") == "category":
@@ -96,7 +95,7 @@ def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
 
 
 def _recognises(file: InputFile, upload: Upload) -> bool:
-    return root_name(file) == "quiz" and bool(re.search(r"<question\s+type\s*=", file.beginning()))
+    return file.root_name == "quiz" and bool(re.search(r"<question\s+type\s*=", file.beginning()))
 
 
 def check_usable(file: InputFile) -> None:
@@ -109,7 +108,7 @@ def check_usable(file: InputFile) -> None:
             f"{file.archive or file.name} is a Moodle backup, which kcdash does not read. {_EXPORT_INSTEAD} "
             "For results, download each quiz's Grades and Responses reports."
         )
-    if name.suffix.lower() == ".gift" or (not root_name(file) and _GIFT_QUESTION.search(file.beginning())):
+    if name.suffix.lower() == ".gift" or (not file.root_name and _GIFT_QUESTION.search(file.beginning())):
         raise KcdashError(f"{file.name} is in GIFT format, which kcdash does not read. {_EXPORT_INSTEAD}")
 
 

@@ -10,11 +10,10 @@ from kcdash.content.text_matching import bare_text, places
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Passage, Question
 from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.values import number
 from kcdash.importing.formats.banks.bank import bank_contents, html_passage
 from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.quizzes.marks import number
 from kcdash.importing.formats.reader import Reader, Upload
-from kcdash.importing.formats.xml_files import read_xml, root_name
 from kcdash.progress import Progress
 
 _RESPONSES = ("response_lid", "response_str", "response_num", "response_grp")
@@ -99,7 +98,7 @@ def _questions(part: Element, find_media: FindMedia) -> list[Question]:
 
 
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
-    root, notes = read_xml(file)
+    root, notes = file.read_xml()
     find_media = upload.media_beside(file)
     questions = [question for part in root if tag_of(part) for question in _questions(part, find_media)]
     if next(_all(root, "sourcebank_ref"), None) is not None:
@@ -120,7 +119,7 @@ def _packages(upload: Upload) -> set[int]:
 
 
 def _recognises(file: InputFile, upload: Upload) -> bool:
-    return root_name(file).rpartition(":")[2] == "questestinterop"
+    return file.root_name.rpartition(":")[2] == "questestinterop"
 
 
 READER = Reader("QTI questions", _recognises, _read)

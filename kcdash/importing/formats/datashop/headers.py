@@ -5,7 +5,7 @@ from typing import Literal
 
 from kcdash.errors import KcdashError
 from kcdash.importing.files.kc_columns import kc_columns
-from kcdash.importing.files.tables import Columns
+from kcdash.importing.files.tables import TableFile
 
 Kind = Literal["transaction export", "student-step export", "KC model"]
 
@@ -14,7 +14,7 @@ FIRST_ATTEMPT = ("First Attempt", "Correct First Attempt")
 PLACEHOLDER = "new KC model name"
 
 
-def kind_of(table: Columns) -> Kind | None:
+def kind_of(table: TableFile) -> Kind | None:
     def has(*names: str) -> bool:
         return table.column(*names) is not None
 
@@ -29,8 +29,8 @@ def kind_of(table: Columns) -> Kind | None:
     return "KC model" if lists_steps else None
 
 
-def required(table: Columns, file: str, names: Sequence[str], use: str) -> int:
+def required(table: TableFile, names: Sequence[str], use: str) -> int:
     column = table.column(*names)
     if column is None:
-        raise KcdashError(f'{file} has no "{names[0]}" column, so {use}.')
+        raise KcdashError(f'{table.name} has no "{names[0]}" column, so {use}.')
     return column

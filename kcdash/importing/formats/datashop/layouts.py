@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kcdash.domain.outcome import Outcome
+from kcdash.domain.source import Names
 from kcdash.domain.step import Step
 from kcdash.importing.files.dialect import header_key
 from kcdash.importing.files.kc_columns import kc_columns, titled_columns
@@ -11,7 +12,7 @@ from kcdash.importing.files.tables import TableFile
 from kcdash.importing.files.values import TIMESTAMP
 from kcdash.importing.formats import rollup
 from kcdash.importing.formats.datashop import headers
-from kcdash.importing.formats.log import Layout, Names, without_times
+from kcdash.importing.formats.log import Layout, without_times
 from kcdash.progress import Progress
 
 STEP_TIMES = {
@@ -28,6 +29,7 @@ STEP_NUMBERS = {
     "hints": "Hints",
     "corrects": "Corrects",
 }
+_NO_STUDENT = "its responses belong to no student"
 _NO_CONDITION = ("", ".", "NA")
 
 
@@ -55,12 +57,10 @@ def transactions(file: TableFile) -> Layout:
         )
 
     return Layout(
-        student=_student(file),
+        student=headers.required(file, headers.STUDENT, _NO_STUDENT),
         step=[*(column for column, _ in levels), file.column("Problem Name"), file.column("Step Name")],
         as_step=as_step,
-        outcome=headers.required(
-            file, file.name, ["Outcome"], "right answers cannot be told from wrong ones"
-        ),
+        outcome=headers.required(file, ["Outcome"], "right answers cannot be told from wrong ones"),
         as_outcome=Outcome.of,
         models=kc_columns(file.header),
         times={"time": _time(file, "Time"), "problem_start": _time(file, "Problem Start Time")},
@@ -81,10 +81,10 @@ def transactions(file: TableFile) -> Layout:
 
 def student_steps(file: TableFile) -> Layout:
     return Layout(
-        student=_student(file),
+        student=headers.required(file, headers.STUDENT, _NO_STUDENT),
         step=[file.column(name) for name in ("Problem Hierarchy", "Problem Name", "Step Name")],
         as_step=lambda cells: Step.from_text(*cells) if cells[1] else None,
-        outcome=headers.required(file, file.name, headers.FIRST_ATTEMPT, "it holds no responses"),
+        outcome=headers.required(file, headers.FIRST_ATTEMPT, "it holds no responses"),
         as_outcome=Outcome.of,
         models=kc_columns(file.header),
         times={name: _time(file, title) for name, title in STEP_TIMES.items()},
@@ -120,7 +120,3 @@ def _time(file: TableFile, title: str) -> list[int]:
 def _gapless(times: pa.ChunkedArray) -> pa.ChunkedArray:
     """A row without a time keeps its place after the row above."""
     return pc.fill_null_backward(pc.fill_null_forward(times))
-
-
-def _student(file: TableFile) -> int:
-    return headers.required(file, file.name, headers.STUDENT, "its responses belong to no student")

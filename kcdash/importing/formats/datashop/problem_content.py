@@ -11,7 +11,6 @@ from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.oli.questions import questions_of
 from kcdash.importing.formats.reader import QUESTION_CONTENT, Reader, Upload
-from kcdash.importing.formats.xml_files import read_xml
 from kcdash.progress import Progress
 
 _VALUE_SUFFIX = re.compile(r"\(value: [^\n]*\)\s*$")
@@ -23,7 +22,7 @@ def _recognises(file: InputFile, upload: Upload) -> bool:
 
 
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:
-    root, notes = read_xml(file)
+    root, notes = file.read_xml()
     questions = []
     for problem in _with_class(root, "problem"):
         if headings := _with_class(problem, "problem-name"):

@@ -14,7 +14,6 @@ from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.oli.questions import ACTIONS, questions_of
 from kcdash.importing.formats.reader import QUESTION_CONTENT, Reader, Upload
-from kcdash.importing.formats.xml_files import read_xml, root_name
 from kcdash.progress import Progress
 
 _WITH_QUESTIONS = ("assessment", "pool")
@@ -28,7 +27,7 @@ class _Package:
     """The assessments and pools of an import, parsed together since they refer to each other."""
 
     def __init__(self, upload: Upload) -> None:
-        self.files = {file: read_xml(file) for file in upload.files if root_name(file) in _WITH_QUESTIONS}
+        self.files = {file: file.read_xml() for file in upload.files if file.root_name in _WITH_QUESTIONS}
         roots = [root for root, _ in self.files.values()]
         self.pools = {root.get("id", ""): root for root in roots if tag_of(root) == "pool"}
         references = (node for root in roots for node in root.iter() if tag_of(node) == "pool_ref")
@@ -36,7 +35,7 @@ class _Package:
 
 
 def _recognises(file: InputFile, upload: Upload) -> bool:
-    return root_name(file) in _WITH_QUESTIONS + _WITHOUT_QUESTIONS
+    return file.root_name in _WITH_QUESTIONS + _WITHOUT_QUESTIONS
 
 
 def _read(file: InputFile, upload: Upload, progress: Progress) -> Contents:

@@ -2,29 +2,34 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from kcdash.domain.quiz import Quiz, QuizQuestion
-from kcdash.errors import Cancelled, KcdashError
+from kcdash.domain.source import Names
+from kcdash.errors import KcdashError
 from kcdash.importing.files.tables import TableFile
-from kcdash.importing.files.text import EncodingNeeded
+from kcdash.importing.files.values import number
 from kcdash.importing.formats import question_table
 from kcdash.importing.formats.column_roles import REQUIRED, mostly
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.quizzes import mark_columns, roles
 from kcdash.importing.formats.quizzes.attempts import UNFINISHED
-from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded, find_column, find_time
-from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
-from kcdash.importing.formats.quizzes.marks import number
+from kcdash.importing.formats.quizzes.column_choice import (
+    ColumnsNeeded,
+    asking_again,
+    check_distinct,
+    find_column,
+    find_time,
+    mark_names,
+)
+from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
 from kcdash.importing.formats.quizzes.people import holds_addresses, person_columns
 from kcdash.importing.formats.quizzes.reshaping import TICKED, UNTICKED
 from kcdash.importing.formats.quizzes.results import read_results
 from kcdash.importing.formats.quizzes.sheet import MAX_COLUMNS, check_width
 from kcdash.importing.formats.reader import Upload, table_reader
-from kcdash.importing.formats.xml_files import root_name
 from kcdash.progress import Progress
 from kcdash.words import shorten
 
@@ -62,8 +67,7 @@ def layout(table: TableFile, chosen: Mapping[str, str]) -> QuizLayout:
         groups = [
             Group(describe, about, marks, maximum, at.get("out_of"), at.get("answer"), skill=at.get("skill"))
         ]
-    if len({*at.values(), *marks}) < len(at) + len(marks):
-        raise KcdashError("One column was chosen twice: each can have only one role.")
+    check_distinct(*at.values(), *marks)
     person = person_columns(table)
     if not any(at["student"] in columns for columns in person.values()):
         # A header such as Student does not say what the column holds. Ids have digits, and names do not.
@@ -118,15 +122,9 @@ def _named(table: TableFile, upload: Upload) -> roles.Named:
             f'"{unknown[0]}" is not a role that a column can have: use {", ".join(roles.ALL_ROLES)}.'
         )
     marks, others = named.get("marks"), filter(None, map(upload.table, upload.files))
-    if marks and not _has(table, marks) and any(_has(other, marks) for other in others):
+    if marks and not mark_names(table, marks) and any(mark_names(other, marks) for other in others):
         del named["marks"]
     return named
-
-
-def _has(table: TableFile, marks: str) -> bool:
-    with suppress(KcdashError):
-        return bool(mark_columns.from_role(table, marks))
-    return False
 
 
 def _suggested(table: TableFile, named: roles.Named) -> dict[str, str] | None:
@@ -138,7 +136,7 @@ def _suggested(table: TableFile, named: roles.Named) -> dict[str, str] | None:
 
 
 def _packages(upload: Upload) -> set[int]:
-    return {file.given for file in upload.files if root_name(file)}
+    return {file.given for file in upload.files if file.root_name}
 
 
 def _recognises(table: TableFile, upload: Upload) -> bool:
@@ -159,12 +157,8 @@ def _read(table: TableFile, upload: Upload, progress: Progress) -> Contents:
     assert chosen is not None  # as it was recognised
     if "student" not in chosen:
         raise ColumnsNeeded(table, chosen)
-    try:
+    with asking_again(table, chosen):
         contents = read_results(table, layout(table, chosen))
-    except (Cancelled, EncodingNeeded):
-        raise
-    except KcdashError as error:  # other columns may do, so the user gets to choose again
-        raise ColumnsNeeded(table, chosen, fault=str(error)) from error
     if upload.columns is None:
         rows = [row for quiz in contents.quizzes for row in _summary(quiz)]
         raise ColumnsNeeded(table, chosen, reading=rows, notes=contents.notes)

@@ -10,9 +10,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from kcdash.domain.quiz import Person
-from kcdash.importing.files.values import as_timestamps_if_iso, read_times
-from kcdash.importing.formats.quizzes.layout import Names, QuizLayout
-from kcdash.importing.formats.quizzes.marks import number
+from kcdash.domain.source import Names
+from kcdash.importing.files.values import as_timestamps_if_iso, number, read_times
+from kcdash.importing.formats.quizzes.layout import QuizLayout
 from kcdash.importing.formats.quizzes.sheet import NOTHING, Sheet, combinations, ranks
 
 SUMMARY_ROW, UNFINISHED = "summary row", "unfinished attempt"

@@ -7,9 +7,10 @@ from kcdash.content.cells import read_cell
 from kcdash.content.markup import words
 from kcdash.domain.question import Part
 from kcdash.domain.quiz import QuizQuestion
+from kcdash.domain.source import Names
 from kcdash.importing.files.dialect import header_key
 from kcdash.importing.files.tables import TableFile
-from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
+from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
 from kcdash.importing.formats.quizzes.people import person_columns
 from kcdash.importing.formats.quizzes.results import read_results
 from kcdash.importing.formats.reader import table_reader

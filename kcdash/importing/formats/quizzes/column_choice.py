@@ -1,10 +1,11 @@
 """The question to the user about which column is which, and finding the columns that they name."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
-from kcdash.errors import KcdashError
+from kcdash.errors import Cancelled, KcdashError
 from kcdash.importing.files.tables import TableFile
+from kcdash.importing.files.text import EncodingNeeded
 from kcdash.importing.files.values import parse_number
 from kcdash.importing.formats.column_roles import DATE_AND_CLOCK, REQUIRED, as_outcome, suggest_columns
 from kcdash.importing.formats.log import OUTCOME_ADVICE
@@ -43,7 +44,7 @@ class ColumnsNeeded(KcdashError):
         self.other_shape = suggest_long(table, {}) if self.is_wide else suggest_wide(table, {})
         self.header = list(table.first_cells)
         self.preview = [dict(zip(table.header, row, strict=False)) for row in table.preview[:PREVIEW_ROWS]]
-        self.marks = _mark_names(table, (self.suggested if self.is_wide else self.other_shape).get("marks"))
+        self.marks = mark_names(table, (self.suggested if self.is_wide else self.other_shape).get("marks"))
         self.required = WIDE_REQUIRED if self.is_wide else REQUIRED
         self.missing = [role for role in self.required if role not in self.suggested]
         self.may_be_questions = may_be_questions
@@ -74,11 +75,27 @@ def ask_for_columns(table: TableFile, upload: Upload) -> ColumnsNeeded:
     return ColumnsNeeded(table, suggest_columns(table, upload.columns or {}))
 
 
-def _mark_names(table: TableFile, marks: str | None) -> list[str]:
+@contextmanager
+def asking_again(table: TableFile, columns: Mapping[str, str]) -> Iterator[None]:
+    """If reading with these columns fails, others may do, so the user gets to choose again."""
+    try:
+        yield
+    except (Cancelled, EncodingNeeded):
+        raise
+    except KcdashError as error:
+        raise ColumnsNeeded(table, columns, fault=str(error)) from error
+
+
+def check_distinct(*columns: int) -> None:
+    if len(set(columns)) < len(columns):
+        raise KcdashError("One column was chosen twice: each can have only one role.")
+
+
+def mark_names(table: TableFile, marks: str | None) -> list[str]:
+    """The columns that a value of the role "marks" names. Empty if the table lacks any."""
     with suppress(KcdashError):
-        return (
-            list(dict.fromkeys(table.header[column] for column in from_role(table, marks))) if marks else []
-        )
+        columns = from_role(table, marks) if marks else []
+        return list(dict.fromkeys(table.header[column] for column in columns))
     return []
 
 

@@ -1,11 +1,10 @@
 """The description of a file of results: all that a platform has to give."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from kcdash.domain.quiz import QuizQuestion
-
-Names = tuple[str, ...]
+from kcdash.domain.source import Names
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class QuizLayout:
     # From a row's cells in `state`: why it is left out, as a noun such as "unfinished attempt", or "".
     state: Sequence[int | None] = ()
     left_out: Callable[[Names], str] = lambda cells: ""
-    no_answer: frozenset[str] = field(default_factory=frozenset)  # stands for a blank, as a mark or an answer
+    no_answer: frozenset[str] = frozenset()  # stands for a blank, as a mark or an answer
     anonymous_rows: bool = False  # a row that names nobody is an attempt, and not a summary
     draws_numbers: bool = False  # a question may have other numbers for each student
     zero_until_marked: bool = False  # a written answer scores 0 while it waits to be marked

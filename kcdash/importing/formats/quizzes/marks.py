@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.quiz import text_key
+from kcdash.domain.source import Names
 from kcdash.errors import KcdashError
-from kcdash.importing.files.values import parse_number
+from kcdash.importing.files.values import number
 from kcdash.importing.formats.column_roles import as_outcome
-from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
+from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
 from kcdash.importing.formats.quizzes.sheet import NOTHING, Sheet
 
-LONGEST_MARK = 40
 _PARTLY = {"partial", "partially correct", "partly correct", "partial credit"}
 _SKIPPED = {"skipped", "unanswered", "not answered", "no answer", "omitted", "blank"}
 _WAITING = re.compile(
@@ -33,18 +33,18 @@ class Mark(NamedTuple):
 
 
 @dataclass
-class Scores:
-    """One group's marks. Each array has a value for each row of the sheet."""
+class Cells:
+    """Each array has a value for each question that a student was given in an attempt."""
 
+    row: NDArray[np.intp]  # of the sheet
+    question: NDArray[np.int32]
     points: NDArray[np.float64]  # NaN for no mark
     out_of: NDArray[np.float64]  # NaN if the file does not say
     blank: NDArray[np.bool_]  # the file says in so many words that there was no answer
-    attempted: NDArray[np.bool_]  # there is a mark, an answer or a word that marking is to come
+    answer: NDArray[np.int32]  # indexes `Reshaped.answers`; -1 if the file has no column for it
 
-
-def number(text: str) -> float | None:
-    value = parse_number(text) if len(text) <= LONGEST_MARK else None
-    return value if value is not None and abs(value) < 1e9 else None
+    def __getitem__(self, which: np.ndarray) -> "Cells":
+        return Cells(*(getattr(self, field.name)[which] for field in fields(self)))
 
 
 @lru_cache(maxsize=4096)
@@ -68,8 +68,15 @@ def read_mark(text: str) -> Mark | None:
     return Mark(float(outcome == Outcome.CORRECT), 1)
 
 
-def score(sheet: Sheet, layout: QuizLayout, group: Group, kept: NDArray[np.bool_]) -> Scores:
-    """A group's marks. A cell that is no mark stops the reading of an unknown table, if its row is `kept`."""
+def score(
+    sheet: Sheet,
+    layout: QuizLayout,
+    group: Group,
+    kept: NDArray[np.bool_],
+    question: NDArray[np.int32],
+    answer: NDArray[np.int32],
+) -> Cells:
+    """A group's `kept` rows. There, a cell that is no mark stops the reading of an unknown table."""
     answers = sheet.column(group.answer)
     if group.marks:
         texts = sheet.cells(group.marks).map(lambda cells: _first_filled(cells, layout))
@@ -90,8 +97,10 @@ def score(sheet: Sheet, layout: QuizLayout, group: Group, kept: NDArray[np.bool_
     stated_out_of = np.array([group.out_of if one is None else one for one in stated], float)
     out_of = np.where(np.isnan(out_of), stated_out_of[sheet.column(group.out_of_column).codes], out_of)
     blank = (blank > 0) | (answers.per_row(layout.no_answer.__contains__, bool) & ~(points > 0))
+    # There is a mark, an answer or a word that marking is to come.
     attempted = texts.per_row(_is_filled, bool) | answers.per_row(_is_filled, bool) | blank
-    return Scores(points, out_of, blank, attempted)
+    cells = Cells(np.arange(len(sheet)), question, points, out_of, blank, answer)
+    return cells[kept & attempted & (question >= 0)]
 
 
 @lru_cache(maxsize=4096)

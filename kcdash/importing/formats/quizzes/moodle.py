@@ -11,13 +11,14 @@ from functools import partial
 import numpy as np
 
 from kcdash.domain.quiz import QuizQuestion
+from kcdash.domain.source import Names
 from kcdash.errors import KcdashError
 from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.files.tables import TableFile
+from kcdash.importing.files.values import number
 from kcdash.importing.formats.contents import Contents
 from kcdash.importing.formats.quizzes.attempts import SUMMARY_ROW, UNFINISHED
-from kcdash.importing.formats.quizzes.layout import Group, Names, QuizLayout
-from kcdash.importing.formats.quizzes.marks import number
+from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
 from kcdash.importing.formats.quizzes.moodle_summaries import slot_questions
 from kcdash.importing.formats.quizzes.people import person_columns
 from kcdash.importing.formats.quizzes.results import read_results, title_of

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from kcdash.domain.quiz import QuizQuestion
-from kcdash.importing.formats.quizzes.layout import Names
+from kcdash.domain.source import Names
 from kcdash.importing.formats.quizzes.marks import answer_parts
 from kcdash.importing.formats.quizzes.sheet import NOTHING
 

@@ -12,28 +12,13 @@ from kcdash.importing.files.kc_columns import kc_names
 from kcdash.importing.files.scan import Coded
 from kcdash.importing.formats.quizzes.attempts import Attempts
 from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
-from kcdash.importing.formats.quizzes.marks import score
+from kcdash.importing.formats.quizzes.marks import Cells, score
 from kcdash.importing.formats.quizzes.sheet import NOTHING, Sheet, combinations, ranks
 from kcdash.importing.formats.skill_lists import split_lists
 
 TICKED, UNTICKED = "checked", "unchecked"
 MOST_VERSIONS = 10
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
-
-
-@dataclass
-class Cells:
-    """Each array has a value for each question that a student was given in an attempt."""
-
-    row: NDArray[np.intp]  # of the sheet
-    question: NDArray[np.int32]
-    points: NDArray[np.float64]  # this and the next two are as in `Scores`
-    out_of: NDArray[np.float64]
-    blank: NDArray[np.bool_]
-    answer: NDArray[np.int32]  # indexes `Reshaped.answers`; -1 if the file has no column for it
-
-    def __getitem__(self, which: np.ndarray) -> "Cells":
-        return Cells(*(getattr(self, field.name)[which] for field in fields(self)))
 
 
 @dataclass
@@ -50,7 +35,7 @@ def reshape(sheet: Sheet, header: list[str], layout: QuizLayout, attempts: Attem
     answers = {"": 0}
     stacked = []
     for place, group in enumerate(layout.groups):
-        scores, asked = score(sheet, layout, group, attempts.kept), _asked(sheet, group)
+        asked = _asked(sheet, group)
         if layout.draws_numbers:
             asked = _without_drawn_numbers(asked)
         codes = []
@@ -63,8 +48,7 @@ def reshape(sheet: Sheet, header: list[str], layout: QuizLayout, attempts: Attem
         numbers = np.array(codes, np.int32)[asked.codes]
         given = _answers(sheet, layout, group, attempts, numbers)
         answer = given.per_row(lambda text: -1 if text is None else answers.setdefault(text, len(answers)))
-        cells = Cells(np.arange(len(sheet)), numbers, scores.points, scores.out_of, scores.blank, answer)
-        stacked.append(cells[attempts.kept & scores.attempted & (numbers >= 0)])
+        stacked.append(score(sheet, layout, group, attempts.kept, numbers, answer))
     cells = Cells(*(np.concatenate([getattr(one, field.name) for one in stacked]) for field in fields(Cells)))
     questions = _part_lookalikes(cells, questions)
     if (skill := layout.groups[0].skill) is not None:

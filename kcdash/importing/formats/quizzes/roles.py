@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from kcdash.importing.files.tables import TableFile
-from kcdash.importing.files.values import looks_like_date
+from kcdash.importing.files.values import looks_like_date, number
 from kcdash.importing.formats.column_roles import ROLES, as_outcome, filled, mostly, suggest_columns
 from kcdash.importing.formats.quizzes import mark_columns
-from kcdash.importing.formats.quizzes.marks import number, read_mark
+from kcdash.importing.formats.quizzes.marks import read_mark
 from kcdash.importing.formats.quizzes.people import person_columns
 from kcdash.importing.formats.quizzes.sheet import MAX_RESULTS_MB
 
