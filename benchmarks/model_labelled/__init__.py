@@ -14,7 +14,7 @@ import pandas as pd
 from kcdash import Course
 from kcdash.domain.question import RawKC
 from kcdash.drafting import numbering
-from kcdash.importing.formats.raw_kc_file import format_line
+from kcdash.importing.formats.json_lines import format_line
 from kcdash.store import questions
 
 

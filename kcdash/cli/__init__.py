@@ -20,12 +20,10 @@ from kcdash.cli import (
     insights,
     leave_out,
     naming,
-    pictures,
     report,
     run,
     sources,
     tag,
-    terms,
     update,
 )
 from kcdash.errors import explain
@@ -47,9 +45,7 @@ def kcdash(context: click.Context, port: int | None, no_browser: bool) -> None:
 for module in (
     data,
     sources,
-    terms,
     content,
-    pictures,
     extract,
     chatbot,
     cluster,

@@ -77,4 +77,15 @@ def transcribe(course_path: Path, size: str | None) -> None:
     click.echo(f"Recordings transcribed: {done:,} now, {len(content.recordings()):,} in all.")
 
 
-COMMANDS = [unmatched, link, question_table, use_names, transcribe]
+@click.command("read-pictures")
+@course_argument
+def read_pictures(course_path: Path) -> None:
+    """Read the text in the questions' pictures on this machine."""
+    pictures = Course(course_path).pictures
+    with terminal_progress() as progress:
+        done = pictures.read(progress)
+    texts = pictures.texts().values()
+    click.echo(f"Pictures read: {done:,} now, {len(texts):,} in all, {sum(map(bool, texts)):,} with words.")
+
+
+COMMANDS = [unmatched, link, question_table, use_names, transcribe, read_pictures]

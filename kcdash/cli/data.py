@@ -94,8 +94,7 @@ def _import(course: Course, files: tuple[Path, ...], *, yes: bool, **options: An
     """Import, and turn each question that comes back into the options that answer it."""
     from kcdash.importing.files.text import EncodingNeeded
     from kcdash.importing.formats.column_roles import REQUIRED
-    from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
-    from kcdash.importing.formats.quizzes.roles import ALL_ROLES, WIDE_REQUIRED
+    from kcdash.importing.formats.quizzes.column_choice import ALL_ROLES, WIDE_REQUIRED, ColumnsNeeded
 
     named = {role: name for role in ALL_ROLES if (name := options.pop(role, None)) is not None}
     confirmed = yes or all(role in named for role in (WIDE_REQUIRED if "marks" in named else REQUIRED))

@@ -1,16 +1,16 @@
-"""A course's questions: adding them, linking them to items, and transcribing their recordings."""
+"""A course's questions: finding them, linking them to items, and transcribing their recordings."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from kcdash.content import item_search, linking, speech
+from kcdash.content import linking, speech
 from kcdash.content.titles import question_titles
 from kcdash.domain.question import Question
 from kcdash.errors import KcdashError
 from kcdash.progress import Progress, silent
-from kcdash.store import items, questions, settings
+from kcdash.store import items, kc_models, questions, raw_kcs, settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
@@ -25,6 +25,15 @@ TABLE_COLUMNS = {
     "Feedback": (),
     "Image": ("Images",),
     "Audio": (),
+}
+
+# For `find_items`. Each is a column of booleans.
+FILTERS = {
+    "unmatched": "Without a question",
+    "untagged": "Without a KC",
+    "pictures": "With pictures",
+    "recordings": "With recordings",
+    "missing_media": "With missing media",
 }
 
 
@@ -55,7 +64,17 @@ class Content:
         kc: int | None = None,
     ) -> pd.DataFrame:
         """Items that hold all the words, with their KCs in `model`. `only` is a key of `FILTERS`."""
-        return item_search.find(self.store, words, unit=unit, only=only, model=model, kc=kc)
+        table = _searchable_with_kcs(self.store, model)
+        keep = pd.Series(True, table.index)
+        for word in words.casefold().split():
+            keep &= table["searched"].str.contains(word, regex=False)
+        if unit is not None:
+            keep &= table["unit"] == unit
+        if only is not None:
+            keep &= table[only]
+        if model is not None and kc is not None:
+            keep &= table.index.isin(kc_models.load(self.store, model).items_of.get(kc, ()))
+        return table.loc[keep, ["opening", "kcs", "error_rate", "responses", "problem", "step", "unit"]]
 
     def likeliest_first(self, item: int) -> list[str]:
         """The ids of the questions that an unmatched item could be linked to."""
@@ -174,3 +193,39 @@ def _missing_media(store: Store) -> pd.DataFrame:
     ]
     by_file = pd.DataFrame(uses, columns=["file", "kind", "id"]).groupby(["file", "kind"], as_index=False)
     return by_file.agg(questions=("id", "nunique"), example=("id", "first"))
+
+
+@cached
+def _searchable_with_kcs(store: Store, model: str | None) -> pd.DataFrame:
+    table = _searchable_items(store)
+    labels = kc_models.load(store, model).labels() if model is not None else {}
+    kcs = pd.Series(["; ".join(labels.get(item, ())) for item in table.index.tolist()], table.index, str)
+    return table.assign(kcs=kcs, untagged=kcs == "", searched=table["searched"] + " " + kcs.str.casefold())
+
+
+@cached
+def _searchable_items(store: Store) -> pd.DataFrame:
+    table, known, extracted = items.load(store), questions.load(store), raw_kcs.load(store)
+    titles = question_titles(store)
+    blank = Question("", (), names_only=True)
+    shown = [known.get(key, blank) for key in table["question"]]
+    media = [{"missing" if part.missing else part.kind for part in one.parts()} for one in shown]
+    texts = [
+        " ".join(
+            [
+                one.answer,
+                *(part.words for part in one.parts()),
+                *(kc.name for kc in extracted.get(one.id, ())),
+            ]
+        )
+        for one in shown
+    ]
+    names = table["problem"] + " " + table["step"] + " "
+    return table.assign(
+        opening=[titles.get(one.id, "") for one in shown],
+        searched=(names + pd.Series(texts, table.index, str)).str.casefold(),
+        unmatched=[one.names_only for one in shown],
+        pictures=["image" in kinds for kinds in media],
+        recordings=["audio" in kinds for kinds in media],
+        missing_media=["missing" in kinds for kinds in media],
+    ).astype(dict.fromkeys(FILTERS.keys() - {"untagged"}, bool))

@@ -1,12 +1,13 @@
-"""What each question itself asks, apart from the scenario and the boilerplate that it shares with others."""
+"""What each question itself asks, apart from what it shares with others: as sentences, a text and a title."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kcdash.content.plain_formulas import plain_formulas
+from kcdash.content.formulas import plain_formulas
 from kcdash.domain.question import Passage, Question, plain_text
+from kcdash.words import shorten
 
 # The share of the questions, and the number, from which a repeated sentence is boilerplate or a stock phrase.
 BOILERPLATE = 0.3, 6  # such as a copyright line, which is dropped
@@ -22,6 +23,13 @@ _SENTENCE_END = re.compile(
     re.VERBOSE,
 )
 _QUESTION_MARK = re.compile(r"[?？؟]\W*$|_{3}")
+
+# Far past what any embedding model reads, and within the API's limit for one input.
+LONGEST_TEXT = 4000
+
+LONGEST_TITLE = 220
+TOO_SHORT = 60  # such as "Which of these is true?", where the rest says what it is about
+CONTEXT = 60  # characters of a scenario
 
 
 class Wording(NamedTuple):
@@ -98,3 +106,58 @@ def _start_of_asking(sentences: Sequence[str], sharers: Counter[str], stock: set
         return asking[-1]  # such as "Is this true?" before a statement
     ends_its_own = all(sharers[sentence] == rarest for sentence in sentences[own:])
     return own if ends_its_own and _length(sentences[:own]) > SHORT / 2 else 0
+
+
+def question_texts(questions: Sequence[Question]) -> list[str]:
+    """A text for each question, with a sentence a line. It is empty if the question has nothing to read."""
+    return list(map(question_text, questions, read_wordings(questions)))
+
+
+def question_text(question: Question, wording: Wording) -> str:
+    """What it asks comes first: a model reads only so far, and a long scenario must not push that out."""
+    stock = wording.stock if wording.sharers.keys() - wording.stock else set()
+    choices = [plain_text(option) for option in question.options] or [question.answer]
+    # A lone letter only points at an option.
+    choices = [plain_formulas(text) for text in choices if len(text) > 1 or not text.isalpha()]
+    lines = [*wording.asked, " ".join(" ".join(choices).split()), *wording.scenario]
+    text = "\n".join(line for line in lines if line and line not in stock)
+    return f"{question.focus}\n{text}".strip()[:LONGEST_TEXT] if text else ""
+
+
+def find_titles(questions: Sequence[Question]) -> list[str]:
+    """What each question asks. One that says too little, or the same as another, gets some context.
+
+    A title begins with the question that is put, or else where the text begins.
+    """
+    wordings = read_wordings(questions)
+    titles = [_title(question, wording) for question, wording in zip(questions, wordings, strict=True)]
+    uses = Counter(titles)
+    return [
+        shorten(f"{title} {_context(question, wording)}", LONGEST_TITLE)
+        if uses[title] > 1 or len(title) < TOO_SHORT
+        else title
+        for question, wording, title in zip(questions, wordings, titles, strict=True)
+    ]
+
+
+def _title(question: Question, wording: Wording) -> str:
+    focus = f" [{shorten(plain_formulas(question.focus), CONTEXT)}]" if question.focus else ""
+    room = LONGEST_TITLE - len(focus)
+    if wording.opens_well:
+        return shorten(" ".join(wording.asked), room) + focus
+    sentences = [*wording.scenario, *wording.asked]
+    # With no question mark to go by, the task is taken to stand last.
+    start = len(wording.scenario)
+    while start < len(sentences) - 1 and len(" ".join(sentences[start:])) > room - CONTEXT:
+        start += 1
+    ending = " ".join(sentences[start:])
+    longest_opening = CONTEXT if wording.scenario else max(room - len(ending) - 1, CONTEXT)
+    return shorten(f"{shorten(' '.join(sentences[:start]), longest_opening)} {ending}", room) + focus
+
+
+def _context(question: Question, wording: Wording) -> str:
+    """The opening of its scenario if the title lacks it, or else its options."""
+    if wording.scenario and wording.opens_well:
+        return f"({shorten(' '.join(wording.scenario), CONTEXT)})"
+    options = "; ".join(filter(None, (plain_formulas(plain_text(option)) for option in question.options)))
+    return f"({shorten(options, LONGEST_TITLE // 2)})" if options else ""

@@ -1,6 +1,6 @@
 """A course's questions as texts to compare, and the languages that they are in."""
 
-from kcdash.content import wording
+from kcdash.content import sentences
 from kcdash.language import language_shares
 from kcdash.store import questions
 from kcdash.store.cache import cached
@@ -10,7 +10,7 @@ from kcdash.store.database import Store
 @cached
 def question_texts(store: Store) -> list[str]:
     """In the order of `questions.load`. Empty for a question with nothing to read."""
-    return wording.question_texts(list(questions.load(store).values()))
+    return sentences.question_texts(list(questions.load(store).values()))
 
 
 @cached

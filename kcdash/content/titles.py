@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from kcdash.content.question_titles import find_titles
+from kcdash.content.sentences import find_titles
 from kcdash.store import items, questions
 from kcdash.store.cache import cached
 from kcdash.store.database import Store

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from kcdash.content.wording import LONGEST_TEXT
+from kcdash.content.sentences import LONGEST_TEXT
 from kcdash.embeddings.local_encoder import prefix_for
 from kcdash.errors import KcdashError
 from kcdash.llm.client import Client

@@ -9,7 +9,7 @@ from kcdash.domain.quiz import QuizQuestion
 from kcdash.domain.step import Step
 from kcdash.importing.holdings import Holdings
 from kcdash.importing.identity import MOST, RUNNING_NUMBER
-from kcdash.importing.question_identity import clues, text_key
+from kcdash.importing.quiz_identity import clues, text_key
 from kcdash.store import items, kc_models, questions, terms
 from kcdash.store.database import Store
 from kcdash.words import count

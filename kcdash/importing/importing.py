@@ -11,13 +11,12 @@ from kcdash.content.merging import merged
 from kcdash.domain.question import Question
 from kcdash.domain.source import Source
 from kcdash.importing import notes, terms
-from kcdash.importing.formats.contents import Contents
+from kcdash.importing.formats.reader import Contents
 from kcdash.importing.holdings import Holdings
 from kcdash.importing.privacy import withdraw_names
-from kcdash.importing.rebuilding import rebuild
+from kcdash.importing.rebuilding import Snapshot, rebuild
 from kcdash.importing.sources import remove
 from kcdash.importing.staging import Decisions, Staging, quiz_order
-from kcdash.importing.succession import Snapshot
 from kcdash.progress import Progress, portion
 from kcdash.store import logs, media, questions, raw_kcs, sources, union
 from kcdash.store.database import Store

@@ -9,8 +9,8 @@ from kcdash.domain.step import Step
 from kcdash.errors import KcdashError
 from kcdash.importing.formats.datashop import step_ids
 from kcdash.importing.formats.datashop.safe_names import exported_labels, model_name
-from kcdash.importing.formats.kc_file import KCFile
 from kcdash.importing.formats.log import Log
+from kcdash.importing.formats.reader import KCFile
 from kcdash.store import kc_models
 from kcdash.store.database import Store
 

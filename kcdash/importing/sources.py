@@ -9,8 +9,7 @@ from kcdash.content import linking
 from kcdash.domain.source import Source
 from kcdash.errors import KcdashError
 from kcdash.importing.notes import Tally
-from kcdash.importing.rebuilding import rebuild
-from kcdash.importing.succession import Snapshot
+from kcdash.importing.rebuilding import Snapshot, rebuild
 from kcdash.importing.terms import pin
 from kcdash.store import logs, media, raw_kcs, sources, terms
 from kcdash.store.cache import cached

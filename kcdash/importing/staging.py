@@ -16,10 +16,9 @@ from kcdash.domain.step import Step
 from kcdash.errors import ForeignFile, KcdashError, UnclearQuiz
 from kcdash.importing import belonging, kc_columns
 from kcdash.importing.belonging import Evidence
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.kc_file import KCFile
 from kcdash.importing.formats.log import Log
 from kcdash.importing.formats.quizzes.mark_columns import BARE_SLOT
+from kcdash.importing.formats.reader import Contents, KCFile
 from kcdash.importing.holdings import Holdings
 from kcdash.importing.identity import (
     ENOUGH_RESPONSES,

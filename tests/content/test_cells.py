@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kcdash import KcdashError
-from kcdash.content.cells import read_cell, read_options
 from kcdash.content.formulas import formula_in_link, split_formulas
-from kcdash.content.markup import words
+from kcdash.content.markup import read_cell, read_options, words
 from kcdash.domain.question import Part
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from kcdash import Course
-from kcdash.content.wording import question_texts
+from kcdash.content.sentences import question_texts
 from kcdash.domain.question import Part, Question
 from kcdash.embeddings import local_encoder
 from kcdash.embeddings.embeddings import DEFAULT_MODEL, embed

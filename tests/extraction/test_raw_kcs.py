@@ -10,7 +10,7 @@ from kcdash.domain.question import Part, Question, RawKC
 from kcdash.drafting.key_phrases import builtin
 from kcdash.errors import KcdashError
 from kcdash.importing.files.uploads import unpack
-from kcdash.importing.formats.raw_kc_file import format_line, read_raw_kcs
+from kcdash.importing.formats.json_lines import format_line, read_raw_kcs
 from kcdash.store import questions, raw_kcs
 
 

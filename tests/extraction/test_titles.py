@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kcdash.content.plain_formulas import plain_formulas
-from kcdash.content.question_titles import LONGEST, find_titles
+from kcdash.content.formulas import plain_formulas
+from kcdash.content.sentences import LONGEST_TITLE, find_titles
 from kcdash.domain.question import Part, Question
 
 HARBOUR = (
@@ -96,5 +96,5 @@ PIECES = [
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), min_size=1, max_size=4))
 def test_any_text_gives_one_short_line(stems):
     for title in titles(*stems):
-        assert len(title) <= LONGEST
+        assert len(title) <= LONGEST_TITLE
         assert "\n" not in title

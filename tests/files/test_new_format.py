@@ -8,10 +8,8 @@ from kcdash.domain.question import Part, Question, RawKC
 from kcdash.domain.step import Step
 from kcdash.importing.files.tables import read_small_table
 from kcdash.importing.formats import response_table
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.kc_file import KCFile, KCRow
 from kcdash.importing.formats.log import read_log
-from kcdash.importing.formats.reader import table_reader
+from kcdash.importing.formats.reader import Contents, KCFile, KCRow, table_reader
 from kcdash.importing.formats.readers import READERS
 from kcdash.importing.formats.reading import read_files
 from kcdash.store import responses

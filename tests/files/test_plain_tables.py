@@ -5,9 +5,9 @@ import random
 import pytest
 
 from kcdash import KcdashError
+from kcdash.importing.files.kc_columns import split_lists
 from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.importing.formats.reading import read_files
-from kcdash.importing.formats.skill_lists import split_lists
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from kcdash import KcdashError
-from kcdash.importing.formats.quizzes.moodle_summaries import slot_questions
+from kcdash.importing.formats.quizzes.moodle import slot_questions
 from kcdash.importing.formats.quizzes.results import title_of
 from kcdash.importing.formats.reading import read_files
 from tests.support import platforms

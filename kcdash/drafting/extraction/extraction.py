@@ -15,7 +15,7 @@ from kcdash.drafting.extraction.prompts import DEFAULT_PROMPT, Prompt
 from kcdash.embeddings import embeddings
 from kcdash.errors import KcdashError
 from kcdash.importing.files.uploads import unpack
-from kcdash.importing.formats.raw_kc_file import format_line, read_raw_kcs
+from kcdash.importing.formats.json_lines import format_line, read_raw_kcs
 from kcdash.llm.endpoint import Endpoint, Usage
 from kcdash.progress import Progress, silent
 from kcdash.store import questions, raw_kcs, replies, settings

@@ -6,9 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from kcdash import language
-from kcdash.content.question_titles import find_titles
-from kcdash.content.sentences import read_wordings
-from kcdash.content.wording import question_text
+from kcdash.content.sentences import find_titles, question_text, read_wordings
 from kcdash.domain.question import Question, RawKC
 from kcdash.drafting.clustering.corpus import Corpus
 from kcdash.drafting.clustering.space import QUOTE, content_space, neighbour_graph

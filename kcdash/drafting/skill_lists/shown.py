@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from kcdash.content.plain_formulas import plain_formulas
+from kcdash.content.formulas import plain_formulas
 from kcdash.content.sentences import read_wordings, split_sentences
 from kcdash.domain.question import Question, plain_text
 

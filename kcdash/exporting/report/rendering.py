@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 
 from kcdash import colors
-from kcdash.content.plain_formulas import plain_formulas
+from kcdash.content.formulas import plain_formulas
 from kcdash.curation.map_marks import Label
 from kcdash.domain.kc_model import KC, Topic
 from kcdash.evaluation.curves import Curve

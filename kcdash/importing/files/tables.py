@@ -1,5 +1,9 @@
 """Tables in any of the spellings that DataShop, Excel and R give them.
 
+The library sniffers fail on files that users have. `csv.Sniffer` takes the wrong delimiter for some of
+DataShop's own exports and for CSVs with quoted semicolons, and finds none under a title row. DuckDB's fails
+on title rows, on trimmed trailing tabs, and on the quotation marks that DataShop writes as plain text.
+
 A file is cut into blocks of whole rows here, and not by Arrow's streaming reader, since Arrow can neither pad
 a short row nor say on which line a cell stood. Messages about a bad cell name its line.
 """
@@ -7,21 +11,152 @@ a short row nor say on which line a cell stood. Messages about a bad cell name i
 import codecs
 import csv
 import io
-from collections.abc import Iterator
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import compress, count, islice
+from statistics import median_high
+from typing import TYPE_CHECKING, NamedTuple
+
+from python_calamine import CalamineError, CalamineWorkbook
 
 from kcdash.errors import KcdashError
-from kcdash.importing.files import dialect, workbook
-from kcdash.importing.files.dialect import header_key
-from kcdash.importing.files.input_file import InputFile
+from kcdash.importing.files.input_file import MAX_IN_MEMORY_MB, InputFile
+from kcdash.importing.files.uploads import ZIP_ERRORS
 from kcdash.spreadsheet import unguard
+
+if TYPE_CHECKING:
+    import _csv
+
+DELIMITERS = "\t,;|"
+SAMPLE_ROWS = 40
+_HEADER_WORDS = {"problemname", "stepname", "stepid", "anonstudentid", "student", "studentid", "question"}
+
+_NO_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+_LONGEST_HEADER_WORD = 40
+
+_QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+# Every quote belongs to a cell that is wrapped in quotes from one delimiter to the next.
+_WELL_QUOTED = re.compile(rb'(?:[^"]++|(?<![^\t,;|\r\n])' + _QUOTED + rb" *+(?![^\t,;|\r\n]))*+")
+_WELL_QUOTED_TABS = re.compile(rb'(?:[^"]++|(?<![^\t\r\n])' + _QUOTED + rb"(?![^\t\r\n]))*+")
+
+csv.field_size_limit(2**31 - 1)
 
 BLOCK_BYTES = 1 << 23
 HEAD_BYTES = 1 << 18
 JUDGED_ROWS = 2000
 LONGEST_ROW_MB = 64
+
+MAX_CELLS = 50_000_000
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def header_key(name: str) -> str:
+    """Equal for headers that differ only in case, spaces and punctuation."""
+    return _NO_LETTER_OR_DIGIT.sub("", name.casefold())
+
+
+def read_records(text: str, delimiter: str, *, quoted: bool, strict: bool = False) -> "_csv.Reader":
+    """The rows of the text. Unless `quoted`, a quotation mark is a character like any other."""
+    return csv.reader(
+        io.StringIO(text, newline=None),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=quoted,
+        strict=strict,
+    )
+
+
+def header_row(rows: list[list[str]]) -> int:
+    """The index of the header, which titles and empty rows may precede.
+
+    It is the first row with well-known column names, or else the first that is nearly as wide as most.
+    """
+    filled = (list(compress(count(1), map(str.strip, row))) for row in rows[:SAMPLE_ROWS])
+    widths = {index: columns[-1] for index, columns in enumerate(filled) if len(columns) > 1}
+    if not widths:
+        return next((index for index, row in enumerate(rows) if "".join(row).strip()), 0)
+    widest = 0
+    for index, width in widths.items():
+        # One such name alone may be a value, unless its row is wider than all before it.
+        if _header_words(rows[index]) >= (1 if width > widest else 2):
+            return index
+        widest = max(widest, width)
+    usual = median_high(widths.values())
+    return next(index for index, width in widths.items() if width >= 0.75 * usual)
+
+
+class Likeness(NamedTuple):
+    """How much some rows look like a table. Compares field by field."""
+
+    has_known_header: bool
+    even_rows: float  # the share that are as wide as the header
+    rows: int  # under a wrong delimiter, the real header is taken for a title
+    width: int
+
+
+def table_likeness(rows: list[list[str]]) -> Likeness:
+    header, *body = rows[header_row(rows) : SAMPLE_ROWS] or [[]]
+    if len(header) < 2:
+        return Likeness(False, 0, 0, 0)
+    even_rows = sum(len(row) == len(header) for row in body) / max(len(body), 1)
+    return Likeness(_header_words(header) > 0, even_rows, len(body), len(header))
+
+
+def find_delimiter(head: str) -> str:
+    """The delimiter under which a file's beginning looks most like a table."""
+    # A mark that the text lacks gives rows of one cell, which are slow to judge and never win.
+    marks = [mark for mark in DELIMITERS if mark in head] or DELIMITERS[0]
+    return max(marks, key=lambda mark: table_likeness(sample_rows(head, mark, quoted=True)))
+
+
+def sample_rows(head: str, delimiter: str, *, quoted: bool) -> list[list[str]]:
+    """The first rows of a file's beginning."""
+    return list(islice(read_records(head, delimiter, quoted=quoted), SAMPLE_ROWS))
+
+
+def escapes_quotes(blocks: Iterable[bytes]) -> bool:
+    """Whether quotes inside cells are written `\\"`, as R's write.table does."""
+    odd = next((block for block in blocks if b'\\"' in block and not _WELL_QUOTED.fullmatch(block)), None)
+    return odd is not None and bool(_WELL_QUOTED.fullmatch(odd.replace(b'\\"', b'""')))
+
+
+def tabs_are_quoted(blocks: Iterable[bytes], width: int) -> bool:
+    """Whether the quotes of a tab-separated file wrap its cells. In DataShop's own they are plain text."""
+    wraps = False  # some cell is wrapped in quotes
+    needed = False  # a wrapped cell holds a tab, a line break or a quote
+    bare_comma = False  # a cell with a comma is not wrapped
+    for block in blocks:
+        if b'"' not in block:
+            bare_comma = bare_comma or b"," in block
+            continue
+        if not _WELL_QUOTED_TABS.fullmatch(block):
+            return False
+        cells = re.findall(_QUOTED, block)
+        if any(re.search(rb"[\t\r\n]", cell) for cell in cells):
+            if _lines_are_rows(block, width):
+                return False
+            needed = True
+        wraps = True
+        needed = needed or any(b'"' in cell[1:-1] for cell in cells)
+        bare_comma = bare_comma or b"," in re.sub(_QUOTED, b"", block)
+    # A writer that wraps a cell for the sake of its comma wraps every such cell.
+    return wraps and (needed or not bare_comma)
+
+
+def _lines_are_rows(block: bytes, width: int) -> bool:
+    """Whether each line with a quote has most of a row's tabs. A cell over two lines would split them."""
+    tabs = (line.count(b"\t") for line in block.splitlines() if b'"' in line)
+    return all((width - 1) / 2 < number < width for number in tabs)
+
+
+def _header_words(row: list[str]) -> int:
+    return len(
+        _HEADER_WORDS.intersection(header_key(cell) for cell in set(row) if len(cell) < _LONGEST_HEADER_WORD)
+    )
 
 
 class Columns:
@@ -64,12 +199,12 @@ class TableFile(Columns):
             self.head = source.beginning(HEAD_BYTES)
         else:
             self.head = self._sheet[:HEAD_BYTES].decode(errors="replace")
-        self.delimiter = dialect.find_delimiter(self.head) if self._sheet is None else ","
-        rows = dialect.sample(self.head, self.delimiter, quoted=True)
-        self._title_rows = dialect.header_row(rows)
+        self.delimiter = find_delimiter(self.head) if self._sheet is None else ","
+        rows = sample_rows(self.head, self.delimiter, quoted=True)
+        self._title_rows = header_row(rows)
         header, *self.preview = rows[self._title_rows :] or [[]]
         self.header = [name.strip() for name in header]
-        literal = dialect.sample(self.head, self.delimiter, quoted=False)[self._title_rows :] or [[]]
+        literal = sample_rows(self.head, self.delimiter, quoted=False)[self._title_rows :] or [[]]
         self._wraps_header = any(name.startswith('"') for name in literal[0])
         # R's write.table leaves its row numbers without a header.
         numbered = [len(row) == len(header) + 1 and row[0].isdigit() for row in self.preview[:3]]
@@ -79,7 +214,7 @@ class TableFile(Columns):
     @cached_property
     def first_cells(self) -> dict[str, list[str]]:
         """Each named column's cells in the first rows, by which to judge what it holds."""
-        reader = dialect.records(self.head, self.delimiter, quoted=True)
+        reader = read_records(self.head, self.delimiter, quoted=True)
         rows = list(islice(reader, self._title_rows + 1, JUDGED_ROWS))
         if self.size > HEAD_BYTES:
             rows = rows[:-1]  # it may be cut short
@@ -101,17 +236,17 @@ class TableFile(Columns):
         return (
             self.delimiter != "\t"
             or self._wraps_header
-            or dialect.tabs_are_quoted(self._blocks(paired=True), len(self.header))
+            or tabs_are_quoted(self._blocks(paired=True), len(self.header))
         )
 
     def body(self) -> Iterator[tuple[int, bytes]]:
         """Blocks of whole rows, each with the number of its first line."""
-        escaped = self._wraps_header and dialect.escapes_quotes(self._blocks(paired=True))
+        escaped = self._wraps_header and escapes_quotes(self._blocks(paired=True))
         line = 1
         for block in self._blocks(paired=self.quoted):
             if line == 1:
                 lines = block.splitlines(keepends=True)
-                reader = dialect.records(block.decode(errors="replace"), self.delimiter, quoted=self.quoted)
+                reader = read_records(block.decode(errors="replace"), self.delimiter, quoted=self.quoted)
                 for _ in range(self._title_rows + 1):
                     next(reader, None)
                 block, line = b"".join(lines[reader.line_num :]), reader.line_num + 1
@@ -121,7 +256,7 @@ class TableFile(Columns):
     def parse(self, line: int, block: bytes) -> Iterator[tuple[int, list[str]]]:
         """A block's rows with their line numbers. A row may be shorter than the header, but not longer."""
         width = len(self.header)
-        reader = dialect.records(self._text(block), self.delimiter, quoted=self.quoted, strict=True)
+        reader = read_records(self._text(block), self.delimiter, quoted=self.quoted, strict=True)
         start = line
         try:
             for row in reader:
@@ -177,7 +312,39 @@ class TableFile(Columns):
 
 def _sheet_as_csv(source: InputFile) -> bytes:
     """The first of the sheets that look most like a table, however wide they are."""
-    rows = max(workbook.read_sheets(source), key=lambda sheet: dialect.table_likeness(sheet)[:2], default=[])
+    rows = max(_read_sheets(source), key=lambda sheet: table_likeness(sheet)[:2], default=[])
     buffer = io.StringIO()
     csv.writer(buffer).writerows(rows)
     return buffer.getvalue().encode()
+
+
+def _read_sheets(source: InputFile) -> list[list[list[str]]]:
+    with suppress(*ZIP_ERRORS), zipfile.ZipFile(source.path) as archive:
+        _check_workbook_size(source.name, archive)
+    try:
+        with source.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+            return [
+                [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+                for sheet in sheets
+            ]
+    except CalamineError as error:
+        raise KcdashError(
+            f"{source.name} is not a spreadsheet, or is damaged or protected by a password."
+        ) from error
+
+
+def _check_workbook_size(name: str, archive: zipfile.ZipFile) -> None:
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_IN_MEMORY_MB * 10**6:
+        raise KcdashError(f"{name} unpacks to more than {MAX_IN_MEMORY_MB} MB. Save it as CSV.")
+    # A sheet is read as a full grid, so one stray cell in a far corner would exhaust memory.
+    for entry in archive.namelist():
+        with archive.open(entry) as sheet:
+            if corner := _LAST_CELL.search(sheet.read(4096)):
+                columns = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                if columns * int(corner[2]) > MAX_CELLS:
+                    raise KcdashError(f"{name} spans more than {MAX_CELLS:,} cells. Save its table as CSV.")
+
+
+def _cell_text(cell: object) -> str:
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)

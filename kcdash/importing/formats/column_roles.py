@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 from kcdash.domain.outcome import Outcome
-from kcdash.importing.files.dialect import header_key
-from kcdash.importing.files.tables import TableFile
+from kcdash.importing.files.tables import TableFile, header_key
 from kcdash.importing.files.values import MISSING, is_clock_number, looks_like_date, parse_number
 
 # Each role's usual column names, the likeliest first.

@@ -7,9 +7,7 @@ from kcdash.errors import KcdashError
 from kcdash.importing.files.kc_columns import kc_names
 from kcdash.importing.files.tables import TableFile, read_small_table
 from kcdash.importing.formats.column_roles import CORRECT_NAMES, STUDENT_NAMES
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.kc_file import KCFile, KCRow
-from kcdash.importing.formats.reader import Upload, table_reader
+from kcdash.importing.formats.reader import Contents, KCFile, KCRow, Upload, table_reader
 from kcdash.progress import Progress
 from kcdash.words import count
 

@@ -1,6 +1,7 @@
 """A file of responses, read: what transaction exports, student-step exports and plain tables all become."""
 
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress, pairwise
 
@@ -16,7 +17,6 @@ from kcdash.importing.files.kc_columns import kc_names
 from kcdash.importing.files.scan import Coded, Oddity, Scan, Wanted, scan
 from kcdash.importing.files.tables import TableFile
 from kcdash.importing.files.values import TIMESTAMP, cut_time, read_times
-from kcdash.importing.formats.near_twins import near_twins
 from kcdash.progress import Progress, portion
 from kcdash.words import count
 
@@ -214,3 +214,16 @@ def _lines(numbers: Sequence[int]) -> str:
         if len(numbers) == 1
         else f"{len(numbers):,} rows (the first is line {numbers[0]:,})"
     )
+
+
+def near_twins(file: str, kind: str, names: Iterable[str]) -> list[str]:
+    """A note if two names differ only in case, width or a final dot. They stay apart, as in DataShop."""
+    seen: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        key = unicodedata.normalize("NFKC", name).casefold().replace(". /", " /").rstrip(".")
+        twin = seen.setdefault(key, name)
+        if twin != name:
+            return [
+                f'{file}: kept apart {kind} whose names differ very little, such as "{twin}" and "{name}".'
+            ]
+    return []

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kcdash.errors import KcdashError
-from kcdash.importing.files.dialect import header_key
 from kcdash.importing.files.input_file import InputFile
-from kcdash.importing.files.tables import TableFile, read_small_table
+from kcdash.importing.files.tables import TableFile, header_key, read_small_table
 
 LARGEST_FILE_MB = 10
 TITLE_LINES = 5  # among which a heading may stand

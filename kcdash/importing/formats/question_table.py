@@ -4,18 +4,14 @@ import re
 from dataclasses import replace
 from unicodedata import normalize
 
-from kcdash.content.cells import read_cell, read_options
 from kcdash.content.content import TABLE_COLUMNS
-from kcdash.content.markup import FindMedia, Kind, words
+from kcdash.content.markup import FindMedia, Kind, read_cell, read_options, words
 from kcdash.domain.question import Passage, Question
 from kcdash.errors import KcdashError
-from kcdash.importing.files.dialect import header_key
-from kcdash.importing.files.kc_columns import kc_columns, kc_names
-from kcdash.importing.files.tables import TableFile, read_small_table
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.near_twins import near_twins
-from kcdash.importing.formats.reader import QUESTION_CONTENT, Upload, table_reader
-from kcdash.importing.formats.skill_lists import split_lists
+from kcdash.importing.files.kc_columns import kc_columns, kc_names, split_lists
+from kcdash.importing.files.tables import TableFile, header_key, read_small_table
+from kcdash.importing.formats.log import near_twins
+from kcdash.importing.formats.reader import QUESTION_CONTENT, Contents, Upload, table_reader
 from kcdash.progress import Progress
 from kcdash.words import count, shorten
 

@@ -1,17 +1,20 @@
-"""What a format's reader is, and what it is given."""
+"""What a format's reader is, what it is given, and what it returns."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kcdash.content.markup import FindMedia
+from kcdash.domain.question import Question, RawKC
+from kcdash.domain.quiz import Quiz
+from kcdash.domain.step import Step
 from kcdash.errors import KcdashError
 from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.files.media import MediaFiles
 from kcdash.importing.files.tables import TableFile
-from kcdash.importing.formats.contents import Contents
+from kcdash.importing.formats.log import Log
 from kcdash.progress import Progress
 
 T = TypeVar("T")
@@ -19,6 +22,62 @@ QUESTION_CONTENT = "question content"
 PLAIN_TABLE = (-1,)  # the lowest `Reader.merit`
 TEXT_SUFFIXES = {".txt", ".csv", ".tsv", ".tab"}
 _MARKUP_OR_JSON = re.compile(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)')
+
+
+class KCRow(NamedTuple):
+    step_id: str
+    step: Step | None  # None in a file that has only Step IDs
+    labels: dict[str, tuple[str, ...]]
+
+
+@dataclass
+class KCFile:
+    name: str
+    models: list[str]
+    rows: list[KCRow]
+    from_datashop: bool  # only DataShop's own export vouches for its Step IDs
+    descriptions: dict[str, str] = field(default_factory=dict)  # by KC name
+
+
+@dataclass
+class Contents:
+    """Any mix of responses, KC models, questions and raw KCs.
+
+    A reader returns one for each file that it reads, and leaves `name` and `kinds` empty. `read_files` joins
+    them into one for each file that the user gave, so a zip is one.
+    """
+
+    name: str = ""
+    kinds: list[str] = field(default_factory=list)  # such as "student-step export"
+    logs: list[Log] = field(default_factory=list)
+    quizzes: list[Quiz] = field(default_factory=list)
+    kc_files: list[KCFile] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    media: dict[str, bytes] = field(default_factory=dict)  # by `Part.media`: all that the questions show
+    raw_kcs: dict[str, list[RawKC]] = field(default_factory=dict)  # by question id
+    notes: list[str] = field(default_factory=list)  # what was left out, merged or assumed
+    # For each plain table of responses, by its name: the column that was used for each role.
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    digest: str = ""  # of the file's bytes, if it has `columns`
+
+    @property
+    def is_empty(self) -> bool:
+        """True for a picture that another file's question shows, or an export that was not needed."""
+        return not (self.logs or self.quizzes or self.kc_files or self.questions or self.raw_kcs)
+
+    def add_kind(self, kind: str) -> None:
+        if kind not in self.kinds:
+            self.kinds.append(kind)
+
+    def extend(self, other: "Contents") -> None:
+        self.logs += other.logs
+        self.quizzes += other.quizzes
+        self.kc_files += other.kc_files
+        self.questions += other.questions
+        self.media |= other.media
+        self.raw_kcs |= other.raw_kcs
+        self.notes += other.notes
+        self.columns |= other.columns
 
 
 class Upload:

@@ -1,10 +1,8 @@
 """Every format that kcdash imports. A file goes to the first reader that recognises it."""
 
-from kcdash.importing.formats import kc_table, kcluster, question_table, raw_kc_file, response_table
-from kcdash.importing.formats.banks import moodle_xml, qti
+from kcdash.importing.formats import banks, json_lines, kc_table, oli, question_table, response_table
 from kcdash.importing.formats.datashop import exports, problem_content
-from kcdash.importing.formats.oli import package
-from kcdash.importing.formats.quizzes import any_table, blackboard, canvas, moodle
+from kcdash.importing.formats.quizzes import blackboard, canvas, moodle
 from kcdash.importing.formats.reader import Reader
 
 READERS: list[Reader] = [
@@ -17,14 +15,14 @@ READERS: list[Reader] = [
     moodle.GRADES_READER,
     moodle.RESPONSES_READER,
     blackboard.READER,
-    any_table.READER,
-    response_table.READER,
-    qti.READER,
-    qti.PAPERWORK_READER,
-    moodle_xml.READER,
-    raw_kc_file.READER,
+    response_table.MARKS_READER,
+    response_table.RESPONSES_READER,
+    banks.QTI_READER,
+    banks.QTI_PAPERWORK_READER,
+    banks.MOODLE_READER,
+    json_lines.RAW_KC_READER,
     problem_content.READER,
-    package.READER,
-    kcluster.READER,
+    oli.READER,
+    json_lines.KCLUSTER_READER,
     question_table.READER,
 ]

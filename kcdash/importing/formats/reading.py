@@ -2,25 +2,27 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from kcdash.domain.question import Question
 from kcdash.errors import KcdashError
 from kcdash.importing.files.input_file import InputFile
 from kcdash.importing.files.text import checked_encoding
 from kcdash.importing.files.uploads import unpack
-from kcdash.importing.formats.banks.moodle_xml import check_usable
+from kcdash.importing.formats.banks import check_usable
 from kcdash.importing.formats.column_roles import REQUIRED
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.question_versions import settle_versions
 from kcdash.importing.formats.quizzes.column_choice import ask_for_columns
-from kcdash.importing.formats.reader import PLAIN_TABLE, QUESTION_CONTENT, Reader, Upload
+from kcdash.importing.formats.reader import PLAIN_TABLE, QUESTION_CONTENT, Contents, Reader, Upload
 from kcdash.importing.formats.readers import READERS
 from kcdash.progress import Progress, portion, silent
 from kcdash.words import count
 
 NAMES_SHOWN = 3
+
+Versions = dict[str, tuple[Question, Contents]]  # by digest: the question, and the first file to give it
 
 
 def read_files(
@@ -161,3 +163,40 @@ def _refusal(file: InputFile, upload: Upload) -> KcdashError:
     if table is not None and len(table.header) >= len(REQUIRED) and table.preview:
         return ask_for_columns(table, upload)
     return KcdashError(f"{file.name} holds no results, questions or KCs in a form that kcdash knows.")
+
+
+def settle_versions(files: Sequence[tuple[int, Contents]]) -> None:
+    """Rewrite the files' questions so that no id occurs twice. Each file comes with its reader's rank.
+
+    The highest rank takes an id. Within it, equal questions become one, and different ones are numbered.
+    """
+    by_id: dict[str, Versions] = {}
+    for rank in sorted({rank for rank, _ in files}):
+        by_id |= _versions([file for its_rank, file in files if its_rank == rank])
+    for _, file in files:
+        file.questions = []
+    for versions in by_id.values():
+        for number, (question, file) in enumerate(versions.values(), 1):
+            numbered = question if number == 1 else replace(question, id=f"{question.id} (version {number})")
+            file.questions.append(numbered)
+    if clashes := [versions for versions in by_id.values() if len(versions) > 1]:
+        question, file = next(iter(clashes[0].values()))
+        file.notes.append(
+            f"Different questions go by one name in {count(len(clashes), 'case')}, such as {question.id}. "
+            "Link their items by hand."
+        )
+
+
+def _versions(files: Sequence[Contents]) -> dict[str, Versions]:
+    """The differing questions under each id. Repeats, such as a row for each KC, pool their labels."""
+    by_id: dict[str, Versions] = defaultdict(dict)
+    for file in files:
+        for question in file.questions:
+            first, first_file = by_id[question.id].setdefault(question.digest, (question, file))
+            if first is not question:
+                labels = {
+                    model: tuple(dict.fromkeys(first.labels.get(model, ()) + question.labels.get(model, ())))
+                    for model in {**first.labels, **question.labels}
+                }
+                by_id[question.id][question.digest] = replace(first, labels=labels), first_file
+    return by_id

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import streamlit as st
 
 from kcdash.importing.formats.column_roles import REQUIRED
-from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
+from kcdash.importing.formats.quizzes.column_choice import WIDE_REQUIRED, ColumnsNeeded
 from kcdash.importing.formats.quizzes.mark_columns import HIGHEST, SEPARATOR
-from kcdash.importing.formats.quizzes.roles import WIDE_REQUIRED
 from kcdash.ui.text import literal
 
 Columns = dict[str, str | None]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from kcdash.content.item_search import FILTERS
+from kcdash.content.content import FILTERS
 from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.actions import Ticked, clicked_row, guarded, ticked_rows

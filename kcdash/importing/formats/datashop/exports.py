@@ -1,15 +1,175 @@
-"""The readers of DataShop's three exports."""
+"""DataShop's three exports, and the smaller KC file that its importer takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Literal
 
-from kcdash.importing.files.tables import TableFile
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.datashop import layouts
-from kcdash.importing.formats.datashop.headers import Kind, kind_of
-from kcdash.importing.formats.datashop.kc_file import read_kc_file
-from kcdash.importing.formats.log import ALL_DATA, Layout, read_log
-from kcdash.importing.formats.reader import Reader, Upload, table_reader
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kcdash.domain.outcome import Outcome
+from kcdash.domain.source import Names
+from kcdash.domain.step import Step
+from kcdash.errors import KcdashError
+from kcdash.importing.files.kc_columns import kc_columns, kc_names, titled_columns
+from kcdash.importing.files.tables import TableFile, header_key, read_small_table
+from kcdash.importing.files.values import TIMESTAMP
+from kcdash.importing.formats import rollup
+from kcdash.importing.formats.log import ALL_DATA, Layout, read_log, without_times
+from kcdash.importing.formats.reader import Contents, KCFile, KCRow, Reader, Upload, table_reader
 from kcdash.progress import Progress
+
+Kind = Literal["transaction export", "student-step export", "KC model"]
+
+STUDENT = ("Anon Student Id", "Student Id", "Student")
+FIRST_ATTEMPT = ("First Attempt", "Correct First Attempt")
+PLACEHOLDER = "new KC model name"
+
+STEP_TIMES = {
+    "start_time": "Step Start Time",
+    "first_time": "First Transaction Time",
+    "correct_time": "Correct Transaction Time",
+    "end_time": "Step End Time",
+}
+STEP_NUMBERS = {
+    "row": "Row",
+    "view": "Problem View",
+    "duration": "Step Duration (sec)",
+    "incorrects": "Incorrects",
+    "hints": "Hints",
+    "corrects": "Corrects",
+}
+_NO_STUDENT = "its responses belong to no student"
+_NO_CONDITION = ("", ".", "NA")
+
+
+def kind_of(table: TableFile) -> Kind | None:
+    def has(*names: str) -> bool:
+        return table.column(*names) is not None
+
+    names_steps = has("Problem Name") and has("Step Name")
+    if names_steps and has(*FIRST_ATTEMPT):
+        return "student-step export"
+    if names_steps and has("Time") and has("Outcome", "Anon Student Id"):
+        return "transaction export"
+    if has(*STUDENT, "Question", "Question Text"):
+        return None
+    lists_steps = has("Step ID") and (names_steps or bool(kc_columns(table.header)))
+    return "KC model" if lists_steps else None
+
+
+def required(table: TableFile, names: Sequence[str], use: str) -> int:
+    column = table.column(*names)
+    if column is None:
+        raise KcdashError(f'{table.name} has no "{names[0]}" column, so {use}.')
+    return column
+
+
+def transactions(file: TableFile) -> Layout:
+    levels = titled_columns(file.header, "level")
+    titles = [title for _, title in levels]
+    keys = [header_key(name).rstrip("0123456789") for name in file.header]
+    conditions = [column for column, key in enumerate(keys) if key == "conditionname"]
+    types = [
+        column + 1 if keys[column + 1 : column + 2] == ["conditiontype"] else None for column in conditions
+    ]
+
+    def as_step(cells: Names) -> Step | None:
+        *names, problem, step = cells
+        return (
+            Step.from_levels(list(zip(titles, names, strict=True)), problem, step)
+            if problem and step
+            else None
+        )
+
+    def as_condition(cells: Names) -> str:
+        pairs = zip(cells, cells[len(conditions) :], strict=False)
+        return "~~".join(
+            f"{name} ({kind})" if kind else name for name, kind in pairs if name not in _NO_CONDITION
+        )
+
+    return Layout(
+        student=required(file, STUDENT, _NO_STUDENT),
+        step=[*(column for column, _ in levels), file.column("Problem Name"), file.column("Step Name")],
+        as_step=as_step,
+        outcome=required(file, ["Outcome"], "right answers cannot be told from wrong ones"),
+        as_outcome=Outcome.of,
+        models=kc_columns(file.header),
+        times={"time": _time(file, "Time"), "problem_start": _time(file, "Problem Start Time")},
+        numbers={
+            "row": file.column("Row"),
+            "view": file.column("Problem View"),
+            "attempt": file.column("Attempt At Step"),
+            "duration": file.column("Duration (sec)"),
+        },
+        roll_up=_roll_up,
+        sample=file.column("Sample Name"),
+        conditions=[*conditions, *types],
+        as_condition=as_condition,
+        from_datashop=True,
+        one_row_each=False,
+    )
+
+
+def student_steps(file: TableFile) -> Layout:
+    return Layout(
+        student=required(file, STUDENT, _NO_STUDENT),
+        step=[file.column(name) for name in ("Problem Hierarchy", "Problem Name", "Step Name")],
+        as_step=lambda cells: Step.from_text(*cells) if cells[1] else None,
+        outcome=required(file, FIRST_ATTEMPT, "it holds no responses"),
+        as_outcome=Outcome.of,
+        models=kc_columns(file.header),
+        times={name: _time(file, title) for name, title in STEP_TIMES.items()},
+        numbers={name: file.column(title) for name, title in STEP_NUMBERS.items()},
+        roll_up=order_steps,
+        sample=file.column("Sample"),
+        conditions=[file.column("Condition")],
+        as_condition=lambda cells: "" if cells[0] in _NO_CONDITION else cells[0],
+        from_datashop=True,
+    )
+
+
+def order_steps(log: pa.Table, progress: Progress) -> pa.Table:
+    """Responses ordered by `Row`, or else by time. Row numbers survive Excel's dropping of seconds."""
+    step_time = _gapless(pc.coalesce(log["correct_time"], log["end_time"], log["first_time"]))
+    log = log.append_column("step_order", step_time if log["row"].null_count else log["row"])
+    return rollup.merge_skills(log.append_column("attempt_order", _gapless(log["first_time"])), progress)
+
+
+def _roll_up(log: pa.Table, progress: Progress) -> pa.Table:
+    """Transactions in the order of their times, or of their row numbers if they have no times."""
+    by_row = log["time"].null_count == len(log) and not log["row"].null_count
+    time = pc.rank(log["row"]).cast(pa.int64()).cast(TIMESTAMP) if by_row else _gapless(log["time"])
+    rows = rollup.roll_up(log.drop_columns(["time", "row"]).append_column("time", time), progress)
+    return without_times(rows) if by_row else rows
+
+
+def _time(file: TableFile, title: str) -> list[int]:
+    column = file.column(title)
+    return [] if column is None else [column]
+
+
+def _gapless(times: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A row without a time keeps its place after the row above."""
+    return pc.fill_null_backward(pc.fill_null_forward(times))
+
+
+def read_kc_file(file: TableFile) -> KCFile:
+    table = read_small_table(file)
+    models = kc_columns(table.header)
+    columns = [table.column(name) for name in ("Step ID", "Problem Hierarchy", "Problem Name", "Step Name")]
+    rows = []
+    for row in table.rows:
+        step_id, hierarchy, problem, step = (
+            "" if column is None else row[column].strip() for column in columns
+        )
+        if step_id or problem:
+            labels = {model: kc_names([row[at] for at in group]) for model, group in models.items()}
+            rows.append(KCRow(step_id, Step.from_text(hierarchy, problem, step) if problem else None, labels))
+    if not rows:
+        raise KcdashError(f"{file.name} has a header, but no steps.")
+    from_datashop = table.column("Max Problem View", "Total Students", "Total Opportunities") is not None
+    used = [model for model in models if model != PLACEHOLDER or any(row.labels[model] for row in rows)]
+    return KCFile(file.name, used, rows, from_datashop)
 
 
 def _merit(table: TableFile) -> tuple[bool, bool]:
@@ -27,8 +187,8 @@ def _log_reader(kind: Kind, layout: Callable[[TableFile], Layout]) -> Reader:
     return table_reader(kind, lambda table, upload: kind_of(table) == kind, read, _merit)
 
 
-STUDENT_STEP_READER = _log_reader("student-step export", layouts.student_steps)
-TRANSACTION_READER = _log_reader("transaction export", layouts.transactions)
+STUDENT_STEP_READER = _log_reader("student-step export", student_steps)
+TRANSACTION_READER = _log_reader("transaction export", transactions)
 KC_MODEL_READER = table_reader(
     "KC model",
     lambda table, upload: kind_of(table) == "KC model",

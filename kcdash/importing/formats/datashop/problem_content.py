@@ -8,9 +8,8 @@ from kcdash.content.markup import FindMedia, passage
 from kcdash.content.xml import Element, tag_of
 from kcdash.domain.question import Question
 from kcdash.importing.files.input_file import InputFile
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.oli.questions import questions_of
-from kcdash.importing.formats.reader import QUESTION_CONTENT, Reader, Upload
+from kcdash.importing.formats.oli import questions_of
+from kcdash.importing.formats.reader import QUESTION_CONTENT, Contents, Reader, Upload
 from kcdash.progress import Progress
 
 _VALUE_SUFFIX = re.compile(r"\(value: [^\n]*\)\s*$")

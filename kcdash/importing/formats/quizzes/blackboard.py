@@ -3,16 +3,14 @@
 import re
 from functools import partial
 
-from kcdash.content.cells import read_cell
-from kcdash.content.markup import words
+from kcdash.content.markup import read_cell, words
 from kcdash.domain.question import Part
 from kcdash.domain.quiz import QuizQuestion
 from kcdash.domain.source import Names
-from kcdash.importing.files.dialect import header_key
-from kcdash.importing.files.tables import TableFile
-from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
-from kcdash.importing.formats.quizzes.people import person_columns
+from kcdash.importing.files.tables import TableFile, header_key
+from kcdash.importing.formats.quizzes.attempts import person_columns
 from kcdash.importing.formats.quizzes.results import read_results
+from kcdash.importing.formats.quizzes.sheet import Group, QuizLayout
 from kcdash.importing.formats.reader import table_reader
 
 _AUTO_SCORE = re.compile(r"autoscore(\d*)")

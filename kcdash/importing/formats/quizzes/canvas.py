@@ -5,17 +5,15 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from kcdash.content.text_matching import places
+from kcdash.content.matching import places
 from kcdash.domain.quiz import QuizQuestion
 from kcdash.domain.source import Names
-from kcdash.importing.files.dialect import header_key
-from kcdash.importing.files.tables import TableFile
+from kcdash.importing.files.tables import TableFile, header_key
 from kcdash.importing.files.values import looks_like_date, number
 from kcdash.importing.formats.column_roles import mostly
-from kcdash.importing.formats.contents import Contents
-from kcdash.importing.formats.quizzes.layout import Group, QuizLayout
 from kcdash.importing.formats.quizzes.results import read_results, title_of
-from kcdash.importing.formats.reader import Upload, table_reader
+from kcdash.importing.formats.quizzes.sheet import Group, QuizLayout
+from kcdash.importing.formats.reader import Contents, Upload, table_reader
 from kcdash.progress import Progress
 
 _IS_CHOICE = {"choice": True, "truefalse": True, "multianswer": True, "essay": False, "fileupload": False}

@@ -5,14 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from kcdash.domain.quiz import QuizQuestion
 from kcdash.errors import KcdashError
-from kcdash.importing.files.dialect import header_key
-from kcdash.importing.files.tables import TableFile
+from kcdash.importing.files.tables import TableFile, header_key
 from kcdash.importing.files.values import number
 from kcdash.importing.formats.column_roles import filled, mostly
-from kcdash.importing.formats.quizzes.attempts import MAXIMUM_ROW
-from kcdash.importing.formats.quizzes.layout import Group
+from kcdash.importing.formats.quizzes.attempts import LEADING_COLUMNS, MAXIMUM_ROW
 from kcdash.importing.formats.quizzes.marks import read_mark
-from kcdash.importing.formats.quizzes.people import LEADING_COLUMNS
+from kcdash.importing.formats.quizzes.sheet import Group
 
 SEPARATOR, RANGE = "~~", ".."  # in the role "marks": Q1~~Q3..Q9
 HIGHEST = "highest"  # for the role "out_of"

@@ -1,6 +1,6 @@
-"""A table of results in memory, column by column, with each distinct cell held once."""
+"""A table of results in memory, column by column, and the layout by which a platform describes it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from kcdash.domain.quiz import QuizQuestion
+from kcdash.domain.source import Names
 from kcdash.errors import KcdashError
 from kcdash.importing.files.scan import Coded
 from kcdash.importing.files.tables import TableFile
@@ -18,6 +20,41 @@ MAX_COLUMNS = 5000
 MAX_CELLS = 20_000_000
 # What R, Excel and the platforms write in a cell that holds nothing. "None" may be an answer or a name.
 NOTHING = frozenset(MISSING.to_pylist()) - {"None"}
+
+
+@dataclass(frozen=True)
+class Group:
+    """The columns of one question. A table with a row for each answer has a single group."""
+
+    # The question, or how to tell it from a row's cells in `about`. None stands for no question.
+    question: QuizQuestion | Callable[[Names], QuizQuestion | None]
+    about: Sequence[int | None] = ()
+    marks: Sequence[int] = ()  # the first that is filled counts
+    out_of: float | None = None  # with no maximum here, in a column or in the mark, the highest mark is one
+    out_of_column: int | None = None
+    answer: int | None = None
+    right_answer: int | None = None  # judges the answer if there are no marks
+    skill: int | None = None
+
+
+@dataclass(frozen=True)
+class QuizLayout:
+    platform: str
+    person: Mapping[str, Sequence[int]]  # by field of `Person`. A name may take two columns
+    groups: Sequence[Group]
+    student: int | None = None  # the column that tells students apart, if not all of `person` together
+    time: Sequence[int] = ()  # one column, or a date's and a clock's
+    attempt: int | None = None
+    quiz: int | None = None  # for a file that holds several
+    row_is_attempt: bool = True  # and not one answer
+    ticked: int | None = None  # for a row for each option: says whether the student chose that option
+    # From a row's cells in `state`: why it is left out, as a noun such as "unfinished attempt", or "".
+    state: Sequence[int | None] = ()
+    left_out: Callable[[Names], str] = lambda cells: ""
+    no_answer: frozenset[str] = frozenset()  # stands for a blank, as a mark or an answer
+    anonymous_rows: bool = False  # a row that names nobody is an attempt, and not a summary
+    draws_numbers: bool = False  # a question may have other numbers for each student
+    zero_until_marked: bool = False  # a written answer scores 0 while it waits to be marked
 
 
 @dataclass

@@ -1,1 +1,0 @@
-"""Question banks that learning platforms export."""

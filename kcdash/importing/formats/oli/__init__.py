@@ -1,1 +1,0 @@
-"""Questions in the XML of CMU's Open Learning Initiative."""
