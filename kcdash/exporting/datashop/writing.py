@@ -15,10 +15,9 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.source import Names
 from kcdash.domain.step import Levels, Step
 from kcdash.domain.tagging import Tagging
-from kcdash.importing.formats.datashop.exports import STEP_TIMES
 from kcdash.importing.formats.datashop.rules import LONGEST
 from kcdash.importing.formats.datashop.safe_names import cell, fitted, kc_list, model_name, uploaded
-from kcdash.importing.formats.log import ALL_DATA
+from kcdash.importing.formats.log import ALL_DATA, STEP_TIMES
 from kcdash.importing.formats.rollup import whole_students
 from kcdash.progress import Progress
 

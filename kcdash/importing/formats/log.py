@@ -21,6 +21,12 @@ from kcdash.progress import Progress, portion
 from kcdash.words import count
 
 ALL_DATA = "All Data"
+STEP_TIMES = {
+    "start_time": "Step Start Time",
+    "first_time": "First Transaction Time",
+    "correct_time": "Correct Transaction Time",
+    "end_time": "Step End Time",
+}
 # Past this share, rows without a student are a fault of the file, and not a total or a footnote.
 MOST_UNANCHORED = 0.05
 OUTCOME_ADVICE = "which should be correct or incorrect, yes or no, or a score from 0 to 1"
@@ -126,7 +132,7 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
 
 def without_times(rows: pa.Table) -> pa.Table:
     """For responses whose times were only numbers that gave their order."""
-    for name in ("start_time", "first_time", "correct_time", "end_time"):
+    for name in STEP_TIMES:
         rows = _replace(rows, name, pa.nulls(len(rows), TIMESTAMP))
     return rows
 

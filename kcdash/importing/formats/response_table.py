@@ -23,8 +23,8 @@ from kcdash.importing.formats.column_roles import (
     mostly,
     suggest_columns,
 )
-from kcdash.importing.formats.datashop.exports import STEP_NUMBERS, STEP_TIMES, order_steps
-from kcdash.importing.formats.log import Layout, read_log
+from kcdash.importing.formats.datashop.exports import STEP_NUMBERS, order_steps
+from kcdash.importing.formats.log import STEP_TIMES, Layout, read_log
 from kcdash.importing.formats.quizzes import column_choice, mark_columns
 from kcdash.importing.formats.quizzes.attempts import (
     UNFINISHED,

@@ -14,7 +14,8 @@ from kcdash.importing.files.kc_columns import kc_columns, kc_names, titled_colum
 from kcdash.importing.files.tables import TableFile, header_key, read_small_table
 from kcdash.importing.files.values import TIMESTAMP
 from kcdash.importing.formats import rollup
-from kcdash.importing.formats.log import ALL_DATA, Layout, read_log, without_times
+from kcdash.importing.formats.datashop.rules import PLACEHOLDER
+from kcdash.importing.formats.log import ALL_DATA, STEP_TIMES, Layout, read_log, without_times
 from kcdash.importing.formats.reader import Contents, KCFile, KCRow, Reader, Upload, table_reader
 from kcdash.progress import Progress
 
@@ -22,14 +23,7 @@ Kind = Literal["transaction export", "student-step export", "KC model"]
 
 STUDENT = ("Anon Student Id", "Student Id", "Student")
 FIRST_ATTEMPT = ("First Attempt", "Correct First Attempt")
-PLACEHOLDER = "new KC model name"
 
-STEP_TIMES = {
-    "start_time": "Step Start Time",
-    "first_time": "First Transaction Time",
-    "correct_time": "Correct Transaction Time",
-    "end_time": "Step End Time",
-}
 STEP_NUMBERS = {
     "row": "Row",
     "view": "Problem View",

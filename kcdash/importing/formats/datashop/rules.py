@@ -16,6 +16,7 @@ LONGEST = {
 }
 MOST_KC_FILE_BYTES = 100_000_000
 MOST_FITTED_KCS = 300
+PLACEHOLDER = "new KC model name"  # heads the empty column of a KC export
 
 _KC_HEADER = re.compile(r"KC\s*\((.+)\)")
 _LEVEL_HEADER = re.compile(r"Level \(([\w -]{1,100})\)", re.ASCII)
@@ -73,7 +74,7 @@ def transaction_faults(path: Path) -> Iterator[str]:
 
 def _model_faults(header: list[str]) -> Iterator[str]:
     for found in filter(None, map(_KC_HEADER.fullmatch, header)):
-        if not _MODEL_NAME.fullmatch(found[1]) or found[1] == "new KC model name":
+        if not _MODEL_NAME.fullmatch(found[1]) or found[1] == PLACEHOLDER:
             yield f'"{found[1]}" is not allowed as the name of a model'
 
 

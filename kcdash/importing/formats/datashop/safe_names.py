@@ -6,8 +6,7 @@ import unicodedata
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.step import Levels, Step
-from kcdash.importing.formats.datashop.exports import PLACEHOLDER
-from kcdash.importing.formats.datashop.rules import LONGEST
+from kcdash.importing.formats.datashop.rules import LONGEST, PLACEHOLDER
 from kcdash.spreadsheet import looks_like_formula
 from kcdash.words import unused
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from kcdash.domain.quiz import QuizQuestion
 from kcdash.errors import KcdashError
@@ -74,13 +75,8 @@ def likely_marks(table: TableFile, taken: set[int]) -> list[int]:
 
 def as_role(table: TableFile, columns: Sequence[int]) -> str:
     """The columns' names as the role "marks" takes them, with long runs as ranges."""
-    runs: list[list[int]] = []
-    for column in columns:
-        if runs and runs[-1][-1] == column - 1:
-            runs[-1].append(column)
-        else:
-            runs.append([column])
-    names = [[table.header[column] for column in run] for run in runs]
+    runs = groupby(enumerate(columns), lambda pair: pair[1] - pair[0])
+    names = [[table.header[column] for _, column in run] for _, run in runs]
     return SEPARATOR.join(
         RANGE.join((run[0], run[-1])) if len(run) > 2 else SEPARATOR.join(run) for run in names
     )
