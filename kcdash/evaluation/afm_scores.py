@@ -97,10 +97,9 @@ def _cross_validate(
         return squared_error(fitted.chance_correct(test), test)
 
     tasks = [(kind, repeat, fold) for kind in folds_of for repeat in folds_of[kind] for fold in range(FOLDS)]
+    errors = parallel_map(held_out, tasks, rows=len(design.rows), progress=progress)
     squared = dict.fromkeys(folds_of, 0.0)
-    for (kind, _, _), error in zip(
-        tasks, parallel_map(held_out, tasks, rows=len(design.rows), progress=progress), strict=True
-    ):
+    for (kind, _, _), error in zip(tasks, errors, strict=True):
         squared[kind] += error / len(folds_of[kind])
     return {f"rmse_{kind}": float(np.sqrt(total / len(design.rows))) for kind, total in squared.items()}
 

@@ -24,9 +24,9 @@ def shuffled(model: KCModel, responses: Responses, *, seed: int = 0) -> KCModel:
     return KCModel(SHUFFLED, "baseline", model.kcs, tags, parent=model.name, shaped=model.shaped)
 
 
-def course_order(responses: Responses, stretches: int = STRETCHES[0]) -> KCModel:
-    """Equal stretches of the items, by their mean position in students' practice."""
-    return cut(practice_order(responses), stretches)
+def course_order(responses: Responses) -> KCModel:
+    """Ten equal stretches of the items, by their mean position in students' practice."""
+    return cut(practice_order(responses), STRETCHES[0])
 
 
 def practice_order(responses: Responses) -> list[int]:

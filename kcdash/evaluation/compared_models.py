@@ -35,19 +35,6 @@ class TaggedModel:
     def rows(self) -> int:
         return int(np.count_nonzero(self.tagging.covered))
 
-    @property
-    def overview(self) -> dict[str, str | int | float]:
-        """The paper's Table 2, and the model's coverage."""
-        sizes = np.array([len(kcs) for kcs in self.model.tags.values()] or [0])
-        return {
-            "model": self.name,
-            "kcs": self.tagging.n_kcs,
-            "items": len(self.model.tags),
-            "kcs_per_item": float(sizes.mean()),
-            "multi_kc": float((sizes > 1).mean()),
-            "coverage": self.rows / len(self.tagging.covered),
-        }
-
 
 @dataclass(frozen=True, eq=False)
 class ComparedModels:

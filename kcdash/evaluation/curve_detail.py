@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation.curves import Curve
+from kcdash.evaluation.curves import Curve, count_tries, rows_of
 from kcdash.evaluation.trend import Trend, read_trend
 
 # Ridge penalties on logits: priors with a spread of 2 for an item's difficulty, and of 10 for a point.
@@ -26,8 +26,6 @@ class CurveDetail:
 
     @classmethod
     def of(cls, curve: Curve, responses: Responses, tagging: Tagging, kc_id: int) -> "CurveDetail":
-        from kcdash.evaluation.curve_tallies import count_tries, rows_of
-
         rows = rows_of(tagging, kc_id)
         earlier, totals = count_tries(responses.student[rows])
         wrong, stayed = responses.correct[rows] == 0, totals >= curve.main_points

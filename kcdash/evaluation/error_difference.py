@@ -1,13 +1,10 @@
 """Whether one model's error on unseen questions is really lower than another's."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from kcdash.evaluation.learners.afm.model import Fit
 
 Outcome = Literal["better", "worse", "too close to tell"]
 
@@ -26,7 +23,6 @@ class HeldOutErrors:
     squared: NDArray[np.float64]  # summed over the group's responses, and averaged over the repeats
     counts: NDArray[np.int64]  # the group's responses
     kc_penalties: tuple[float, ...] = ()  # lambda in each split
-    fits: tuple["Fit", ...] = ()  # of each split; not stored
 
     @property
     def rmse(self) -> float:

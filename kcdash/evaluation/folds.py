@@ -21,19 +21,17 @@ FEWEST_ROWS_FOR_THREADS = 30_000
 MOST_ROWS_IN_FLIGHT = 7_000_000
 
 
-def assign_folds(
-    units: NDArray, *, folds: int = FOLDS, repeats: int = REPEATS, seed: int = 0
-) -> NDArray[np.int8]:
+def assign_folds(units: NDArray, *, repeats: int = REPEATS) -> NDArray[np.int8]:
     """Assign rows to cross-validation folds, keeping the rows of one unit together.
 
     `units`, of shape (n_rows,), holds non-negative ids such as students'. Gives fold numbers from 0,
     of shape (repeats, n_rows). The folds' numbers of units differ by at most one.
     """
     present = np.flatnonzero(np.bincount(units))
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     fold_of = np.zeros((repeats, units.max(initial=0) + 1), np.int8)
     for repeat in fold_of:
-        repeat[present] = random.permutation(len(present)) % folds
+        repeat[present] = random.permutation(len(present)) % FOLDS
     return fold_of.take(units, axis=1)
 
 

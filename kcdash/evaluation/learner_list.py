@@ -43,30 +43,17 @@ class Tracing:
     def __call__(self, task: Task, progress: Progress) -> Figures:
         from kcdash.evaluation import tracing
 
+        inputs = task.cohort.responses, task.tagging, task.cohort.groups
         try:
-            found = tracing.score(
-                self,
-                task.cohort.responses,
-                task.tagging,
-                task.cohort.groups,
-                rows=task.rows,
-                progress=progress,
-            )
+            found = tracing.score(*inputs, **vars(self), rows=task.rows, progress=progress)
         except Cancelled:
             raise
         except KcdashError as reason:
             return {"note": str(reason)}
-        notes = found.note.splitlines()
-        if found.rows < FEWEST_TEST_ROWS:
-            notes.append(f"Too few answers to go by: {found.rows}, from {count(found.students, 'student')}.")
-        rmse = "rmse_item" if self.unseen_questions else "rmse_student"
-        return {
-            "auc": found.auc,
-            rmse: found.rmse,
-            "test_rows": found.rows,
-            "test_students": found.students,
-            "note": "\n".join(notes),
-        }
+        if (rows := found["test_rows"]) < FEWEST_TEST_ROWS:
+            few = f"Too few answers to go by: {rows}, from {count(found['test_students'], 'student')}."
+            found["note"] = f"{found['note']}\n{few}".strip()
+        return found
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from kcdash.evaluation.cohort import TaggedResponses
 from kcdash.evaluation.compared_models import ComparedModels, TaggedModel, best_rival, compatible
 from kcdash.evaluation.curves import Curve, learning_curves
 from kcdash.evaluation.judgement import Judgement
-from kcdash.evaluation.learner_list import DEFAULT_LEARNERS, LEARNERS, Figures, Learner, find_learner
+from kcdash.evaluation.learner_list import DEFAULT_LEARNERS, Figures, Learner, find_learner
 from kcdash.progress import Progress, portion, silent
 from kcdash.store import responses
 from kcdash.store.cache import cached
@@ -47,24 +47,9 @@ class Scores:
             self.store, compared, [(one, by) for by in chosen for one in compared.entries], progress
         )
 
-    def stored(self, models: Sequence[str] | None = None) -> list[Record]:
-        """The records of `compare`, for all learners, that have been computed so far."""
-        store, compared = self.store, self._compared(models)
-        tasks = [
-            (one, by)
-            for by in LEARNERS
-            for one in compared.entries
-            if stored_scores.figures.is_ready(store, by, _scored_on(store, one, by, compared))
-        ]
-        return records(store, compared, tasks, silent)
-
     def basis(self, models: Sequence[str] | None = None) -> str:
         """Sentences on whose responses the scores of `compare` use."""
         return compared_models.basis(self.store, self._compared(models))
-
-    def overview(self, models: Sequence[str] | None = None) -> list[Record]:
-        """Each model's size, KCs per item and share of the responses."""
-        return [entry.overview for entry in self._compared(models).entries]
 
     def default_models(self, first: str | None = None) -> list[str]:
         """Every model but those that would cost a table over half of its responses.

@@ -4,7 +4,6 @@ The learners are imported only when a score is missing, so a page of stored scor
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from operator import call
 from typing import Any
@@ -65,7 +64,7 @@ def best_cut(store: Store, scored: TaggedResponses, order: list[int], progress: 
 @stored
 def held_out(store: Store, tagged: TaggedResponses, progress: Progress) -> HeldOutErrors:
     """afm-shrunk's errors on unseen questions."""
-    return replace(tagged.cohort.unseen.errors(tagged.tagging, rows=tagged.rows, progress=progress), fits=())
+    return tagged.cohort.unseen.errors(tagged.tagging, rows=tagged.rows, progress=progress)
 
 
 @stored

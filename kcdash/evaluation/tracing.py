@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,35 +21,19 @@ Predict = Callable[[History, Mask, int, Progress], NDArray[np.float64]]
 UNSEEN_SHARE = 1 / 6
 
 
-class Method(Protocol):
-    @property
-    def predict(self) -> Predict: ...
-    @property
-    def unseen_questions(self) -> bool: ...
-    @property
-    def needs_times(self) -> bool: ...
-
-
-@dataclass(frozen=True)
-class TracingScore:
-    auc: float
-    rmse: float
-    rows: int  # the test responses behind both figures
-    students: int  # who gave them
-    note: str
-
-
 def score(
-    learner: Method,
     responses: Responses,
     tagging: Tagging,
     groups: NDArray[np.int32],
     *,
+    predict: Predict,
     rows: Mask,
+    unseen_questions: bool = False,
+    needs_times: bool = False,
     seed: int = 0,
     progress: Progress = silent,
-) -> TracingScore:
-    """AUC and RMSE: train on four fifths of the students and test on the rest.
+) -> dict[str, Any]:
+    """The figures of a record: train on four fifths of the students and test on the rest.
 
     `groups` is by item id, and `rows` by response. Rows outside `rows` are only history.
     """
@@ -63,20 +46,25 @@ def score(
             "Knowledge tracing needs two students at least: one to learn from and one to test on."
         )
     notes = []
-    if learner.unseen_questions:
+    if unseen_questions:
         forgotten, test = zero_shot_split(history, groups, train, test, seed)
         history, train, test = history.only(~forgotten), train[~forgotten], test[~forgotten]
         notes.append(f"Tested on {count(len(np.unique(history.item[test])), 'unseen item')}.")
-    if learner.needs_times and not history.timed:
+    if needs_times and not history.timed:
         notes.append("This course has no times, so it cannot tell recent practice from old.")
     correct = history.correct[test]
     if correct.min() == correct.max():
         outcome = "right" if correct[0] else "wrong"
         raise KcdashError(f"Every held-out answer is {outcome}, so there is nothing for AUC to tell apart.")
-    chance = learner.predict(history, train, seed, progress)[test]
+    chance = predict(history, train, seed, progress)[test]
     rmse = float(np.sqrt(np.mean((chance - correct) ** 2)))
-    students = len(np.unique(history.student[test]))
-    return TracingScore(float(roc_auc_score(correct, chance)), rmse, len(correct), students, "\n".join(notes))
+    return {
+        "auc": float(roc_auc_score(correct, chance)),
+        "rmse_item" if unseen_questions else "rmse_student": rmse,
+        "test_rows": len(correct),
+        "test_students": len(np.unique(history.student[test])),
+        "note": "\n".join(notes),
+    }
 
 
 def zero_shot_split(

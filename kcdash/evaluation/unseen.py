@@ -1,6 +1,5 @@
 """How well a KC model predicts responses to questions that took no part in the fit."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations, product
 
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.errors import KcdashError
 from kcdash.evaluation.error_difference import HeldOutErrors
 from kcdash.evaluation.folds import FOLDS, REPEATS, assign_folds, parallel_map
 from kcdash.evaluation.learners.afm import model as afm
@@ -24,28 +22,18 @@ INNER_TOLERANCE = 1.0
 # Past this, a second draw of students or rows moves RMSE only in its fourth digit.
 MOST_ROWS_TO_REPEAT = 50_000
 
-Split = tuple[int, int]  # repeat, test fold
+SPLITS = list(product(range(REPEATS), range(FOLDS)))  # each a repeat and its test fold
 
 
 class UnseenItems:
     """Item-blocked cross-validation of afm-shrunk. Items of one group always share a fold."""
 
-    def __init__(
-        self,
-        responses: Responses,
-        groups: NDArray[np.int32],
-        *,
-        folds: int = FOLDS,
-        repeats: int = REPEATS,
-        seed: int = 0,
-    ) -> None:
+    def __init__(self, responses: Responses, groups: NDArray[np.int32]) -> None:
         self.responses = responses
         self.groups = groups
-        self.folds, self.repeats = folds, repeats
         self._group_of_row = groups[responses.item]
         self._n_groups = int(groups.max(initial=0)) + 1
-        self.fold_of_row = assign_folds(self._group_of_row, folds=folds, repeats=repeats, seed=seed)
-        self._splits = list(product(range(repeats), range(folds)))
+        self.fold_of_row = assign_folds(self._group_of_row)
 
     @cached_property
     def folds_by_student(self) -> NDArray[np.int8]:
@@ -61,52 +49,35 @@ class UnseenItems:
     def _other_repeats(self) -> int:
         return REPEATS if len(self.responses) <= MOST_ROWS_TO_REPEAT else 1
 
-    def splits(self) -> Iterator[Mask]:
-        """The test rows of each fold, repeat after repeat."""
-        return (self.fold_of_row[repeat] == fold for repeat, fold in self._splits)
-
     def errors(
-        self,
-        tagging: Tagging,
-        *,
-        rows: Mask | None = None,
-        kc_penalty: float | None = None,
-        progress: Progress = silent,
+        self, tagging: Tagging, *, rows: Mask | None = None, progress: Progress = silent
     ) -> HeldOutErrors:
         """Score the `rows`, by default those with a KC. Other rows count only as practice.
 
-        `rows` is a mask over the responses. Without a penalty, each split chooses its own from its
-        training rows.
+        `rows` is a mask over the responses. Each split chooses its lambda from its own training rows.
         """
         taking_part = tagging.covered if rows is None else rows
-        if not taking_part.any():
-            raise KcdashError("This KC model covers no responses, so it cannot be scored.")
         design = Design.of(self.responses, tagging, trend=True)
-        starts: list[afm.Fit | None] = [None] * len(self._splits)
-        if kc_penalty is not None:
-            kc_penalties = [kc_penalty] * len(self._splits)
-        else:
-            kc_penalties, starts = self._choose_kc_penalties(design, taking_part, portion(progress, 0, 0.6))
-            progress = portion(progress, 0.6, 1)
+        kc_penalties, starts = self._choose_kc_penalties(design, taking_part, portion(progress, 0, 0.6))
         group = self._group_of_row.take(design.rows)
 
-        def score(index: int) -> tuple[afm.Fit, NDArray]:
-            repeat, fold = self._splits[index]
+        def score(index: int) -> NDArray:
+            repeat, fold = SPLITS[index]
             test = self.fold_of_row[repeat] == fold
             training = design.only(taking_part & ~test)
             fit = afm.fit(training, kc_penalty=kc_penalties[index], start=starts[index], tolerance=TOLERANCE)
             places = np.flatnonzero((taking_part & test).take(design.rows))
             missed = sigmoid(fit.logits(design).take(places)) - design.correct.take(places)
-            return fit, np.bincount(group.take(places), missed**2, self._n_groups)
+            return np.bincount(group.take(places), missed**2, self._n_groups)
 
-        scored = parallel_map(score, range(len(self._splits)), rows=len(design.rows), progress=progress)
-        fits, squared = zip(*scored, strict=True)
+        rest = portion(progress, 0.6, 1)
+        squared = parallel_map(score, range(len(SPLITS)), rows=len(design.rows), progress=rest)
         counts = np.bincount(self._group_of_row[taking_part], minlength=self._n_groups)
-        return HeldOutErrors(np.sum(squared, axis=0) / self.repeats, counts, tuple(kc_penalties), fits)
+        return HeldOutErrors(np.sum(squared, axis=0) / REPEATS, counts, tuple(kc_penalties))
 
     def _choose_kc_penalties(
         self, design: Design, rows: Mask, progress: Progress
-    ) -> tuple[list[float], list[afm.Fit | None]]:
+    ) -> tuple[list[float], list[afm.Fit]]:
         """Each split's best lambda, and a fit with it that has seen only that split's training rows.
 
         The inner folds are the split's own training folds. So a fit that leaves out folds a and b serves
@@ -124,18 +95,17 @@ class UnseenItems:
             tests = design.only(rows & in_b), design.only(rows & in_a)
             return fits, [[squared_error(fit.chance_correct(test), test) for fit in fits] for test in tests]
 
-        tasks = list(product(range(self.repeats), combinations(range(self.folds), 2)))
-        errors = {split: np.zeros(len(KC_PENALTIES)) for split in self._splits}
-        paths: dict[Split, list[afm.Fit]] = {}
+        tasks = list(product(range(REPEATS), combinations(range(FOLDS), 2)))
+        errors = {split: np.zeros(len(KC_PENALTIES)) for split in SPLITS}
+        paths: dict[tuple[int, int], list[afm.Fit]] = {}
         results = parallel_map(path, tasks, rows=len(design.rows), progress=progress)
         for (repeat, pair), (fits, advice) in zip(tasks, results, strict=True):
             for fold, by_penalty in zip(pair, advice, strict=True):
                 errors[repeat, fold] += by_penalty
                 paths[repeat, fold] = fits
-        best = {split: int(errors[split].argmin()) for split in self._splits}
-        return [KC_PENALTIES[index] for index in best.values()], [
-            paths[s][index] for s, index in best.items()
-        ]
+        best = {split: int(errors[split].argmin()) for split in SPLITS}
+        starts = [paths[split][index] for split, index in best.items()]
+        return [KC_PENALTIES[index] for index in best.values()], starts
 
 
 def squared_error(chance_correct: Vector, design: Design) -> float:

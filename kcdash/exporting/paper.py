@@ -22,7 +22,7 @@ from kcdash.store import summary
 from kcdash.store.database import Store
 from kcdash.words import shorten
 
-SIZES = {"kcs": "KCs", "kcs_per_item": "KCs per item", "multi_kc": "Share of items with several KCs"}
+SIZES = ("KCs", "KCs per item", "Share of items with several KCs")
 ERRORS = {"rmse_row": "RMSE", "rmse_student": "RMSE, unseen students", "rmse_item": "RMSE, unseen items"}
 TRACERS = ("irt", "pfa", "das3h", "sakt", "dkt")
 MODEL, K = "KC model", "k"
@@ -86,11 +86,7 @@ def paper_results(
         if record.get("test_rows", 0) >= FEWEST_TEST_ROWS:
             aucs.loc[aucs[MODEL] == record["model"], find_learner(record["learner"]).label] = record["auc"]
     results = [
-        _result(
-            "table_2_sizes",
-            "Table 2: the size of each KC model",
-            _table([one.overview for one in tabled], SIZES),
-        ),
+        _result("table_2_sizes", "Table 2: the size of each KC model", pd.DataFrame(map(_sizes, tabled))),
         _result("table_3_afm_error", "Table 3: AFM's error (lower is better)", errors),
         _result("table_4_tracing_auc", "Table 4: knowledge tracing's AUC (higher is better)", aucs),
     ]
@@ -108,6 +104,12 @@ def paper_results(
     return PaperResults([result for result in results if result], remarks)
 
 
+def _sizes(entry: TaggedModel) -> dict[str, object]:
+    per_item = pd.Series([len(kcs) for kcs in entry.model.tags.values()])
+    figures = entry.tagging.n_kcs, per_item.mean(), (per_item > 1).mean()
+    return {MODEL: entry.name, **dict(zip(SIZES, figures, strict=True))}
+
+
 def _table(found: Sequence[dict], labels: dict[str, str]) -> pd.DataFrame:
     labels = {"model": MODEL, **labels}
     return pd.DataFrame(found, columns=list(labels)).dropna(axis=1, how="all").rename(columns=labels)
@@ -121,7 +123,7 @@ def _result(name: str, title: str, table: pd.DataFrame, line: pd.Series | None =
     figure = Figure(figsize=(10, 3.2 if across == K else 2.4), layout="constrained")
     figure.suptitle(title)
     # Scores of one kind share a scale, or a gap in the fourth digit would look as wide as any other.
-    one_scale = across == MODEL and columns[0] not in SIZES.values()
+    one_scale = across == MODEL and columns[0] not in SIZES
     panels = figure.subplots(1, len(columns), sharex=one_scale, sharey=across == MODEL, squeeze=False)[0]
     table = table.copy()
     for panel, column in zip(panels, columns, strict=True):

@@ -34,14 +34,14 @@ def write(store: Store, model: KCModel, format: str, path: Path, progress: Progr
 
 
 def _student_steps(store: Store, model: KCModel, path: Path, progress: Progress) -> ExportReport:
-    from kcdash.evaluation.learners.afm.model import predict_in_sample
+    from kcdash.evaluation.learners.afm.model import fit_in_sample
 
     progress(0, "Predicting error rates")
     roster = _roster(store)
     stored_at = roster.rows["stored_position"].to_numpy()
     known = np.sort(stored_at[roster.rows["outcome"].to_numpy() != Outcome.UNKNOWN])
     error_rates = np.full(len(stored_at), np.nan)
-    error_rates[known] = predict_in_sample(
+    _, error_rates[known] = fit_in_sample(
         responses.load(store, whole=True), responses.tagging(store, model, whole=True)
     )
     written = _answered(roster)

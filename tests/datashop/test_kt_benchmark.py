@@ -47,10 +47,9 @@ def test_a_course_worked_by_hand(tmp_path):
 def test_the_export_scores_as_the_course_does(tmp_path):
     responses, tagging = stored_out_of_order(*random_course())
     kt_benchmark.write(responses, tagging, tmp_path / "kt.zip")
-    own = tracing.score(
-        find_learner("das3h").score, responses, tagging, np.arange(responses.n_items), rows=tagging.covered
-    )
-    assert held_out_auc("das3h", *read_split(tmp_path / "kt.zip")) == pytest.approx(own.auc)
+    method = vars(find_learner("das3h").score)
+    own = tracing.score(responses, tagging, np.arange(responses.n_items), **method, rows=tagging.covered)
+    assert held_out_auc("das3h", *read_split(tmp_path / "kt.zip")) == pytest.approx(own["auc"])
 
 
 def test_a_model_without_responses_is_refused(tmp_path):

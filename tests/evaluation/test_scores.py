@@ -61,7 +61,7 @@ def test_afm_gives_datashops_predictions(course, reference, model):
     file = reference / "datashop/ds96_student_step.txt"
     course.import_files([file])
     tagging = responses.tagging(course.store, course.model(model))
-    predicted = afm.predict_in_sample(responses.load(course.store), tagging)
+    _, predicted = afm.fit_in_sample(responses.load(course.store), tagging)
     theirs = pd.read_csv(file, sep="\t", dtype=str)[f"Predicted Error Rate ({model})"].dropna()
     expected = theirs.str.split("~~").str[0].astype(float)
     assert np.sort(predicted[tagging.covered]) == pytest.approx(np.sort(expected), abs=1e-4)
@@ -215,7 +215,6 @@ def test_scores_are_stored_survive_a_rename_and_follow_an_edit(course, load, mon
     simulated = simulate()
     scores = load(simulated, simulated.model)
     first, verdict = scores.compare(), scores.verdict("Planted")
-    assert sorted(scores.stored(), key=str) == sorted(first, key=str)
     with monkeypatch.context() as patched:
         patched.delattr(afm, "fit")
         assert (scores.compare(), scores.verdict("Planted")) == (first, verdict)

@@ -28,14 +28,12 @@ NEURAL = ("dkt", "sakt")
 
 
 def score(learner, responses, tagging, **options):
-    return tracing.score(
-        find_learner(learner).score,
-        responses,
-        tagging,
-        np.arange(responses.n_items),
-        rows=tagging.covered,
-        **options,
-    )
+    groups, method = np.arange(responses.n_items), vars(find_learner(learner).score)
+    return tracing.score(responses, tagging, groups, **method, rows=tagging.covered, **options)
+
+
+def rmse(found):
+    return found["rmse_item"] if "rmse_item" in found else found["rmse_student"]
 
 
 @pytest.mark.parametrize("learner", ["irt", "pfa", "das3h", "best-lr", "dkt"])
@@ -50,9 +48,9 @@ def test_statics_reaches_the_benchmarks_figures(reference, learner):
 @pytest.mark.parametrize("learner", TRACERS)
 def test_coin_flips_cannot_be_predicted(learner):
     found = score(learner, *random_course(students=200, rows=100, items=60, kcs=8))
-    standard_error = np.sqrt(1 / (3 * found.rows))
-    assert abs(found.auc - 0.5) < 3 * standard_error
-    assert found.rmse == pytest.approx(0.5, abs=0.02)
+    standard_error = np.sqrt(1 / (3 * found["test_rows"]))
+    assert abs(found["auc"] - 0.5) < 3 * standard_error
+    assert rmse(found) == pytest.approx(0.5, abs=0.02)
 
 
 @pytest.mark.parametrize("timed", [True, False])
@@ -94,8 +92,8 @@ def test_kc_models_share_their_test_students_and_the_seed_changes_them():
 
 
 def test_says_when_time_windows_cannot_be_used():
-    assert "no times" in score("das3h", *random_course(timed=False)).note
-    assert score("das3h", *random_course()).note == ""
+    assert "no times" in score("das3h", *random_course(timed=False))["note"]
+    assert score("das3h", *random_course())["note"] == ""
 
 
 def held_out_by_zero_shot(responses, tagging, groups):
@@ -179,7 +177,7 @@ def test_odd_courses_give_a_result_or_a_reason(learner, oddity, brief_training):
             score(learner, *odd_course(oddity))
     else:
         found = score(learner, *odd_course(oddity))
-        assert 0 <= found.auc <= 1 and 0 < found.rmse < 1
+        assert 0 <= found["auc"] <= 1 and 0 < rmse(found) < 1
 
 
 @pytest.mark.parametrize("learner", ["pfa", *NEURAL])

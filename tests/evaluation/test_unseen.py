@@ -18,9 +18,14 @@ def unseen_of(course):
     return UnseenItems(course.responses, course.groups)
 
 
+def splits(unseen):
+    """The test rows of each fold, repeat after repeat."""
+    return [repeat == fold for repeat in unseen.fold_of_row for fold in range(3)]
+
+
 def test_each_repeat_tests_every_row_once_and_keeps_a_questions_items_together():
     course = simulate(items_per_question=3)
-    tests = np.array(list(unseen_of(course).splits()))
+    tests = np.array(splits(unseen_of(course)))
     assert (tests.reshape(3, 3, -1).sum(axis=1) == 1).all()
     question = course.groups[course.responses.item]
     for test in tests:
@@ -33,22 +38,29 @@ def test_errors_are_those_of_a_fit_from_scratch_in_each_split():
     unseen, rows = unseen_of(course), course.responses.item % 7 > 0
     errors = unseen.errors(course.tagging(), rows=rows)
     design, squared = Design.of(course.responses, course.tagging(), trend=True), []
-    for test, kc_penalty in zip(unseen.splits(), errors.kc_penalties, strict=True):
+    for test, kc_penalty in zip(splits(unseen), errors.kc_penalties, strict=True):
         fit, held = afm.fit(design.only(rows & ~test), kc_penalty=kc_penalty), design.only(rows & test)
         squared.extend((fit.chance_correct(held) - held.correct) ** 2)
     assert errors.rmse == pytest.approx(np.sqrt(np.mean(squared)), abs=1e-5)
     assert errors.counts.sum() == rows.sum()
 
 
-def test_a_splits_test_answers_reach_neither_its_lambda_nor_its_fit():
-    course = simulate()
-    test = next(unseen_of(course).splits())
+def test_a_splits_test_answers_reach_neither_its_lambda_nor_its_fit(monkeypatch):
+    course, fit, fits = simulate(), afm.fit, []
+
+    def noting(design, **options):
+        fits.append(fit(design, **options))
+        return fits[-1]
+
+    monkeypatch.setattr(afm, "fit", noting)
+    test = splits(unseen_of(course))[0]
     flipped = replace(course.responses, correct=(course.responses.correct ^ test).astype(np.int8))
-    before = unseen_of(course).errors(course.tagging())
-    after = UnseenItems(flipped, course.groups).errors(course.tagging())
+    # The last nine fits are the splits' own, and a course this small is fitted in order.
+    before, fits_before = unseen_of(course).errors(course.tagging()), fits[-9:]
+    after, fits_after = UnseenItems(flipped, course.groups).errors(course.tagging()), fits[-9:]
     assert after.kc_penalties[0] == before.kc_penalties[0]
-    assert np.array_equal(after.fits[0].beta, before.fits[0].beta)
-    assert not np.allclose(after.fits[1].beta, before.fits[1].beta, atol=0.01)
+    assert np.array_equal(fits_after[0].beta, fits_before[0].beta)
+    assert not np.allclose(fits_after[1].beta, fits_before[1].beta, atol=0.01)
 
 
 def test_lambda_is_weak_for_real_kcs_and_strong_for_meaningless_ones():
@@ -73,7 +85,7 @@ def test_coin_flips_cannot_be_predicted(learner):
     unseen, tagging = UnseenItems(replace(course.responses, correct=coins), course.groups), course.tagging()
     design = Design.of(unseen.responses, tagging, trend=learner != "afm")
     chance = np.zeros(len(coins))
-    for test in list(unseen.splits())[:3]:
+    for test in splits(unseen)[:3]:
         training, held = design.only(~test), design.only(test)
         kc_penalty = 10 if learner == "afm-shrunk" else 0
         fit = afm_slip.fit(training) if learner == "afm-slip" else afm.fit(training, kc_penalty=kc_penalty)

@@ -102,7 +102,7 @@ def test_many_overlapping_kcs_converge_without_the_dense_factorisation(monkeypat
 def test_a_kc_for_each_of_thousands_of_items_predicts_each_item_its_own_error_rate():
     course = simulate(students=12, questions=5000, answered=0.5)
     unique = KCModel.from_labels("Unique-step", {item: [str(item)] for item in range(5000)})
-    predicted = afm.predict_in_sample(course.responses, course.tagging(unique))
+    _, predicted = afm.fit_in_sample(course.responses, course.tagging(unique))
     item, wrong = course.responses.item, 1 - course.responses.correct
     assert np.bincount(item, predicted) == pytest.approx(np.bincount(item, wrong), abs=1e-3)
 

@@ -23,7 +23,7 @@ def test_a_learner_is_one_file_and_one_line(build, toy_learner):
     scores = build.with_students().scores
     records = {record["learner"]: record for record in scores.compare(["Planted"], ["irt", "item-rate"])}
     assert records["item-rate"]["auc"] == pytest.approx(records["irt"]["auc"], abs=0.01)
-    assert records["item-rate"] in scores.stored(["Planted"])
+    assert records["item-rate"] in scores.compare(["Planted"], ["item-rate"])
 
 
 def test_pages_and_commands_never_touch_the_store():

@@ -33,7 +33,7 @@ RESULTS = {
     "draft": lambda course: course.clusters.model_at(8),
     "k": lambda course: (course.clusters.recommendation(), course.clusters.transfer_lines()),
     "map": lambda course: course.atlas().points,
-    "scores": lambda course: (course.scores.compare(["Mine edited"], ["transfer"]), course.scores.overview()),
+    "scores": lambda course: course.scores.compare(["Mine edited"], ["transfer"]),
     "verdict": lambda course: course.scores.verdict("Mine edited").summary,
     "curves": lambda course: course.scores.curves("Mine edited"),
     "effect": lambda course: course.studio("Mine edited").effect(),

@@ -12,18 +12,11 @@ from kcdash.evaluation.learners.afm.kernels import sigmoid
 from kcdash.evaluation.transfer import history, kernels
 from kcdash.evaluation.transfer.regression import fit_logistic, item_slopes, starting_point
 from kcdash.evaluation.transfer.results import BaseModel, Vector
-from kcdash.progress import Progress, portion, silent
 
 HALF_LIVES = (np.inf, 1, 3, 10, 30, 100)  # in responses
 
 
-def fit_base(
-    responses: Responses,
-    problems: NDArray[np.int32],
-    questions: NDArray[np.int32],
-    *,
-    progress: Progress = silent,
-) -> BaseModel:
+def fit_base(responses: Responses, problems: NDArray[np.int32], questions: NDArray[np.int32]) -> BaseModel:
     """Predict each response from its item and the student's earlier responses, with no KC model.
 
     `problems` and `questions` give a number to each item id, shape (n_items,). Items that share either
@@ -31,11 +24,10 @@ def fit_base(
     """
     if not len(responses):
         raise ValueError("A base model needs at least one response.")
-    progress(0, "Reading students' records")
     item, n_items = responses.item, responses.n_items
     features = _record_features(responses, problems)
     start = starting_point(item, responses.correct, n_items)
-    parameters, logit = fit_logistic(features, item, responses.correct, start, portion(progress, 0.1, 0.6))
+    parameters, logit = fit_logistic(features, item, responses.correct, start)
     chance = sigmoid(logit)
     residual, weight = responses.correct - chance, chance * (1 - chance)
 
@@ -50,9 +42,9 @@ def fit_base(
     slope = item_slopes(parameters)[item]
     record = _records(responses, slope * residual, weight, half_lives=[np.inf])[:, 0]
     features[:, kernels.DISCRIMINATION], features[:, kernels.DISCRIMINATION + 1] = record, record * slope
-    _, logit = fit_logistic(features, item, responses.correct, parameters, portion(progress, 0.7, 1))
+    _, logit = fit_logistic(features, item, responses.correct, parameters)
     by_row = responses.student, item, responses.correct, residual, weight, logit, features
-    return BaseModel(*by_row, problems, questions, *runs, responses.n_students)
+    return BaseModel(*by_row, problems, questions, runs, responses.n_students)
 
 
 def _record_features(responses: Responses, problems: NDArray[np.int32]) -> NDArray[np.float32]:

@@ -6,7 +6,6 @@ over all responses.
 
 from collections.abc import Callable
 from functools import cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from kcdash.evaluation.learners.newton import Expansion, minimise
 from kcdash.evaluation.transfer import kernels
 from kcdash.evaluation.transfer.kernels import CONSTANT, N_FEATURES, RECORD
 from kcdash.evaluation.transfer.results import Vector
-from kcdash.progress import Progress
 
 SHARED_PENALTY = 0.1
 INTERCEPT_PENALTY = 0.25
@@ -73,17 +71,12 @@ class Hessian(NamedTuple):
 
 
 def fit_logistic(
-    features: NDArray[np.float32],
-    item: NDArray[np.int32],
-    correct: NDArray[np.int8],
-    start: Vector,
-    progress: Progress,
+    features: NDArray[np.float32], item: NDArray[np.int32], correct: NDArray[np.int8], start: Vector
 ) -> tuple[Vector, Vector]:
     """The penalised maximum-likelihood parameters, and each row's logit under them."""
-    n_items, steps = len(_split(start)[1]), count()
+    n_items = len(_split(start)[1])
 
     def expand(parameters: Vector) -> Expansion:
-        progress(1 - 0.7 ** next(steps), "Fitting the base model")
         first = kernels.multiply(features, item, *_split(parameters))
         second = np.empty_like(first)
         loss = logistic_terms(first, second, correct)

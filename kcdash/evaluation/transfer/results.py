@@ -39,9 +39,7 @@ class BaseModel:
     features: NDArray[np.float32]  # (n_rows, n_features) of that prediction
     problems: NDArray[np.int32]  # by item id
     questions: NDArray[np.int32]  # by item id
-    run_rows: NDArray[np.int32]
-    run_bounds: NDArray[np.int64]
-    run_signs: NDArray[np.int8]
+    runs: Runs
     n_students: int
 
     def __len__(self) -> int:
@@ -50,10 +48,6 @@ class BaseModel:
     @property
     def n_items(self) -> int:
         return len(self.problems)
-
-    @property
-    def runs(self) -> Runs:
-        return Runs(self.run_rows, self.run_bounds, self.run_signs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -105,11 +105,6 @@ def fit_in_sample(responses: Responses, tagging: Tagging) -> tuple[Fit, Vector]:
     return fitted, error_rate
 
 
-def predict_in_sample(responses: Responses, tagging: Tagging) -> Vector:
-    """DataShop's Predicted Error Rate, of shape (n_responses,): 0 to 1, or NaN without a KC."""
-    return fit_in_sample(responses, tagging)[1]
-
-
 def constraints(design: Design, kc_penalty: float) -> tuple[Vector, Mask]:
     """Each parameter's ridge penalty, and whether it may not be negative. Both of shape (n_parameters,)."""
     first, end = design.n_students, design.n_students + 2 * len(design.kc_ids)
