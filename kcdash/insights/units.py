@@ -104,6 +104,6 @@ def _classes(store: Store, ids: pd.Index) -> list[NDArray[np.intp]]:
     return [np.flatnonzero(ids.isin(own)) for own in members if own]
 
 
-def _quiz_takers(store: Store, of_terms: responses.Terms) -> list[str]:
+def _quiz_takers(store: Store, of_terms: responses.TermNumbers) -> list[str]:
     answers = quizzes.answers(store) if of_terms is None else quizzes.answers(store, of_terms)
     return answers.student.cat.categories.tolist()

@@ -50,6 +50,20 @@ class Connection:
         self._note(sql)
         return self.untracked.sql(sql, params=parameters).to_arrow_table()
 
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Add rows that have all of the table's columns, in one statement."""
+        import pyarrow as pa
+
+        if columns := {f"c{place}": column for place, column in enumerate(zip(*rows, strict=True))}:
+            self.register("new_rows", pa.table(columns))
+            self.execute(f"INSERT INTO {table} FROM new_rows")
+            self.unregister("new_rows")
+
+    def refill(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Give the table exactly these rows."""
+        self.execute(f"DELETE FROM {table}")
+        self.insert(table, rows)
+
     def _note(self, sql: str) -> None:
         if changed := tracking.table_changed(sql, self.untracked):
             if not self._store.writing:
@@ -118,28 +132,25 @@ class Store:
         with self._writer, self.read() as db:
             if self._read_only:
                 raise opening.not_writable(self.path)
-            outermost = not self.writing
-            if outermost:
-                db.untracked.begin()
-                self._thread.writing = True
+            if self.writing:
+                yield db
+                return
+            db.untracked.begin()
+            self._thread.writing = True
             try:
                 yield db
-                if outermost:
-                    for revision in db.changed.items():
-                        db.untracked.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", revision)
-                    db.untracked.commit()
+                for revision in db.changed.items():
+                    db.untracked.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", revision)
+                db.untracked.commit()
             except BaseException:
-                if outermost:
-                    # A failed commit has already rolled back.
-                    with suppress(duckdb.Error):
-                        db.untracked.rollback()
+                with suppress(duckdb.Error):  # a failed commit has already rolled back
+                    db.untracked.rollback()
                 raise
             finally:
-                if outermost:
-                    self._thread.writing = False
-                    db.changed.clear()
-                    db.memos.clear()
-                    self._era += 1
+                self._thread.writing = False
+                db.changed.clear()
+                db.memos.clear()
+                self._era += 1
 
     @property
     def writing(self) -> bool:

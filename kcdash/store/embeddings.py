@@ -22,5 +22,6 @@ def load(store: Store, model: str, texts: Sequence[str]) -> dict[str, np.ndarray
 
 def save(store: Store, model: str, texts: Sequence[str], vectors: np.ndarray) -> None:
     with store.write() as db:
-        db.register("new_vectors", pa.table({"text": texts, "vector": [row.tobytes() for row in vectors]}))
-        db.execute("INSERT INTO embeddings SELECT ?, text, vector FROM new_vectors", [model])
+        db.insert(
+            "embeddings", [(model, text, row.tobytes()) for text, row in zip(texts, vectors, strict=True)]
+        )

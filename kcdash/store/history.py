@@ -8,7 +8,10 @@ from typing import Literal, NamedTuple
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.patch import Patch
 from kcdash.store.database import Store
-from kcdash.store.kc_models import kc_from_json, kc_to_json, making_from_json, making_to_json
+from kcdash.store.kc_models import kc_from_json, kc_to_json, shared_fields_from_json, shared_fields_to_json
+
+Direction = Literal["forward", "backward"]
+DIRECTIONS: tuple[Direction, ...] = ("forward", "backward")
 
 
 class HistoryEntry(NamedTuple):
@@ -37,13 +40,13 @@ def record(store: Store, before: KCModel, after: KCModel, summary: str) -> None:
         )
 
 
-def patch(store: Store, model: str, number: int, direction: Literal["forward", "backward"]) -> Patch:
+def patch(store: Store, model: str, number: int, direction: Direction) -> Patch:
     [(stored,)] = store.rows(f"SELECT {direction} FROM edits WHERE model = ? AND number = ?", model, number)
     fields = json.loads(stored)
     return Patch(
         kcs={int(kc_id): kc and kc_from_json(kc) for kc_id, kc in fields["kcs"].items()},
         tags={int(item): kcs and tuple(kcs) for item, kcs in fields["tags"].items()},
-        **making_from_json(fields),
+        **shared_fields_from_json(fields),
     )
 
 
@@ -54,21 +57,14 @@ def mark(store: Store, model: str, number: int, *, undone: bool) -> None:
 
 def patches(store: Store, model: str) -> list[Patch]:
     """Each edit's forward and backward patch, oldest first."""
-    return [
-        patch(store, model, entry.number, direction)
-        for entry in entries(store, model)
-        for direction in ("forward", "backward")
-    ]
+    return [patch(store, model, entry.number, way) for entry in entries(store, model) for way in DIRECTIONS]
 
 
 def rewrite(store: Store, model: str, change: Callable[[Patch], Patch]) -> None:
     """Make the history follow items that have taken others' places."""
     with store.write() as db:
         for entry in entries(store, model):
-            both = (
-                patch(store, model, entry.number, "forward"),
-                patch(store, model, entry.number, "backward"),
-            )
+            both = (patch(store, model, entry.number, direction) for direction in DIRECTIONS)
             db.execute(
                 "UPDATE edits SET forward = ?, backward = ? WHERE model = ? AND number = ?",
                 [*(_to_json(change(one)) for one in both), model, entry.number],
@@ -82,4 +78,4 @@ def delete(store: Store, model: str) -> None:
 
 def _to_json(change: Patch) -> str:
     kcs = {kc_id: kc and kc_to_json(kc) for kc_id, kc in change.kcs.items()}
-    return json.dumps({"kcs": kcs, "tags": change.tags, **making_to_json(change)})
+    return json.dumps({"kcs": kcs, "tags": change.tags, **shared_fields_to_json(change)})

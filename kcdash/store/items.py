@@ -18,16 +18,9 @@ from kcdash.store.database import Store
 Role = Literal["logged", "listed", "provisional"]
 
 
-def load(store: Store) -> pd.DataFrame:
-    """The current items, indexed by id. One that is left out of scores keeps its own figures.
-
-    The caller may change the table: pandas copies a column when it is first written to.
-    """
-    return _table(store).copy(deep=False)
-
-
 @cached
-def _table(store: Store) -> pd.DataFrame:
+def load(store: Store) -> pd.DataFrame:
+    """The current items, indexed by id. One that is left out of scores keeps its own figures."""
     current, log = steps(store), responses.load(store, whole=True)
     ids = np.fromiter(current, np.int64)
     frame = pd.DataFrame(

@@ -37,7 +37,7 @@ def load(store: Store, name: str) -> KCModel:
         kcs={int(kc_id): kc_from_json(kc) for kc_id, kc in document["kcs"].items()},
         tags={int(item): tuple(kcs) for item, kcs in document["tags"].items()},
         parent=document["parent"],
-        **making_from_json(document),
+        **shared_fields_from_json(document),
     )
 
 
@@ -61,7 +61,7 @@ def save(store: Store, model: KCModel) -> None:
         "kcs": {kc_id: kc_to_json(kc) for kc_id, kc in model.kcs.items()},
         "tags": dict(model.tags),
         "parent": model.parent,
-        **making_to_json(model),
+        **shared_fields_to_json(model),
     }
     with store.write() as db:
         db.execute(
@@ -118,7 +118,7 @@ def kc_from_json(fields: dict[str, Any]) -> KC:
     return KC(**{**fields, "raw_kcs": frozenset(fields["raw_kcs"])})
 
 
-def making_to_json(made: KCModel | Patch) -> dict[str, Any]:
+def shared_fields_to_json(made: KCModel | Patch) -> dict[str, Any]:
     """The fields that a model and a patch both hold whole."""
     return {
         **{name: getattr(made, name) for name in PLAIN_FIELDS},
@@ -128,7 +128,7 @@ def making_to_json(made: KCModel | Patch) -> dict[str, Any]:
     }
 
 
-def making_from_json(document: dict[str, Any]) -> dict[str, Any]:
+def shared_fields_from_json(document: dict[str, Any]) -> dict[str, Any]:
     return {
         **{name: document[name] for name in PLAIN_FIELDS},
         "topics": {int(topic_id): Topic(**topic) for topic_id, topic in document["topics"].items()},

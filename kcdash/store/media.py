@@ -7,8 +7,6 @@ pass its memory limit.
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 
-import pyarrow as pa
-
 from kcdash.errors import KcdashError
 from kcdash.store.database import Connection, Store
 
@@ -54,8 +52,4 @@ def _keys(store: Store) -> set[str]:
 def _insert(db: Connection, table: str, rows: Iterable[tuple[object, ...]]) -> None:
     remaining = iter(rows)
     while batch := list(islice(remaining, PIECES_AT_ONCE)):
-        db.register(
-            "pieces", pa.table({f"c{n}": column for n, column in enumerate(zip(*batch, strict=True))})
-        )
-        db.execute(f"INSERT INTO {table} FROM pieces")
-        db.unregister("pieces")
+        db.insert(table, batch)

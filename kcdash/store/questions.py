@@ -5,13 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from kcdash.domain.question import OliInput, Part, Passage, Question
 from kcdash.store import media as stored_media
 from kcdash.store import settings
 from kcdash.store.cache import cached
-from kcdash.store.database import Connection, Store
+from kcdash.store.database import Store
 
 INSTRUCTOR = "instructor"
 DEFAULT_SPEECH_MODEL = "openai/whisper-base"
@@ -51,7 +49,7 @@ def replace_all(store: Store, questions: Sequence[Question], new_media: Mapping[
         for position, question in enumerate(questions)
     ]
     with store.write() as db:
-        _refill(db, "questions", rows)
+        db.refill("questions", rows)
         stored_media.add(store, new_media)
 
 
@@ -103,7 +101,7 @@ def save_links(store: Store, rows: Sequence[tuple[int, str, str]]) -> None:
     """Replace the links with rows of item, question and prompt."""
     if store.rows("SELECT item, question, prompt FROM links ORDER BY item") != sorted(rows):
         with store.write() as db:
-            _refill(db, "links", rows)
+            db.refill("links", rows)
 
 
 def hand_links(store: Store) -> dict[int, str]:
@@ -115,18 +113,6 @@ def save_hand_link(store: Store, item: int, question: str | None) -> None:
         db.execute("DELETE FROM hand_links WHERE item = ?", [item])
         if question is not None:
             db.execute("INSERT INTO hand_links VALUES (?, ?)", [item, question])
-
-
-def _refill(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    db.execute(f"DELETE FROM {table}")
-    _insert(db, table, rows)
-
-
-def _insert(db: Connection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    if rows:
-        db.register("new_rows", pd.DataFrame(rows))
-        db.execute(f"INSERT INTO {table} FROM new_rows")
-        db.unregister("new_rows")
 
 
 def to_json(value: Question | Sequence[Question]) -> str:

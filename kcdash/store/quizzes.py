@@ -8,21 +8,19 @@ import pandas as pd
 from kcdash.store import responses, sources, terms
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
-from kcdash.store.responses import Terms
+from kcdash.store.responses import TermNumbers
 
 
 class QuizSummary(NamedTuple):
-    """One quiz, over all its files in the terms asked for."""
+    """One quiz, over all its files in the terms in use."""
 
     id: str  # its unit's name, which no other quiz of the course has. It is the same in every term
-    title: str  # as its file gave it. A resit may have the title of the quiz that it repeats
     date: datetime | None  # the median time of its answers; None if its files have no times
-    students: int  # those with an attempt, even a blank one
     items: list[int]  # in the quiz's order
 
 
 @cached
-def answers(store: Store, of_terms: Terms = None) -> pd.DataFrame:
+def answers(store: Store, of_terms: TermNumbers = None) -> pd.DataFrame:
     """A row for each answer or blank in the quizzes of these terms, by student and then in order of time.
 
     `student` is an id as in `responses.students`, and `quiz` a `QuizSummary.id`. `attempt` starts at 1, and
@@ -39,7 +37,7 @@ def answers(store: Store, of_terms: Terms = None) -> pd.DataFrame:
             JOIN term_logs USING (log) ORDER BY name, term, time, place, position"""
         ).df()
         option, texts = responses.option_texts(store, rows)
-        units = {log.id: log.quiz.unit for source in sources.load(store) for log in source.logs if log.quiz}
+        units = {log: record.unit for log, record in sources.quiz_records(store).items()}
     rows.insert(2, "quiz", rows.pop("log").map(units).astype("category"))
     return rows.assign(
         student=rows["student"].astype("category"), option=pd.Categorical([*texts, None]).take(option)
@@ -47,18 +45,15 @@ def answers(store: Store, of_terms: Terms = None) -> pd.DataFrame:
 
 
 @cached
-def load(store: Store, of_terms: Terms = None) -> list[QuizSummary]:
-    """The quizzes of these terms, by date. Without dates they are in the course's order."""
+def load(store: Store) -> list[QuizSummary]:
+    """The quizzes of the terms in use, by date. Without dates they are in the course's order."""
     with store.read():
-        records = {log.id: log.quiz for source in sources.load(store) for log in source.logs if log.quiz}
-        in_order = [records[log] for log in terms.logs_of(store, of_terms) if log in records]
-        rows = answers(store, of_terms).groupby("quiz", observed=True)
-    dates, takers = rows["time"].median().dropna(), rows["student"].nunique()
+        records = sources.quiz_records(store)
+        in_order = [records[log] for log in terms.logs_of(store) if log in records]
+        dates = answers(store).groupby("quiz", observed=True)["time"].median().dropna()
     found: dict[str, QuizSummary] = {}
     for record in in_order:
         date = dates[record.unit].to_pydatetime(warn=False) if record.unit in dates else None
-        summary = QuizSummary(record.unit, record.title, date, int(takers[record.unit]), [])
-        items = found.setdefault(record.unit, summary).items
+        items = found.setdefault(record.unit, QuizSummary(record.unit, date, [])).items
         items += [item for item in record.questions if item not in items]
-    quizzes = list(found.values())
-    return sorted(quizzes, key=lambda quiz: quiz.date or datetime.max)
+    return sorted(found.values(), key=lambda quiz: quiz.date or datetime.max)

@@ -80,7 +80,7 @@ def save(
         db.register("new_raw_kcs", new)
         db.execute(
             "INSERT OR REPLACE INTO raw_kcs SELECT ?, question, content, ?, ?, components FROM new_raw_kcs",
-            [source, _next_turn(store) if in_front else 0, json.dumps(recipe)],
+            [source, _next_precedence(store) if in_front else 0, json.dumps(recipe)],
         )
 
 
@@ -116,9 +116,10 @@ def withdraw(store: Store, stored: Mapping[str, str], displaced: Mapping[str, Se
         db.execute(
             "DELETE FROM raw_kcs WHERE source = 'file' AND question IN (SELECT unnest(?::VARCHAR[]))", [gone]
         )
-        if back := [(question, *displaced[question]) for question in gone if question in displaced]:
-            db.register("back", pa.table(list(zip(*back, strict=True)), list("abcde")))
-            db.execute("INSERT INTO raw_kcs SELECT 'file', * FROM back")
+        db.insert(
+            "raw_kcs",
+            [("file", question, *displaced[question]) for question in gone if question in displaced],
+        )
 
 
 def are_in_front(store: Store, stored: Mapping[str, str]) -> bool:
@@ -165,7 +166,7 @@ def confirm(store: Store, source: Extractor, question_ids: Sequence[str]) -> Non
 def prefer(store: Store, source: Extractor) -> None:
     """Use this source's raw KCs wherever it has some."""
     with store.write() as db:
-        db.execute("UPDATE raw_kcs SET turn = ? WHERE source = ?", [_next_turn(store), source])
+        db.execute("UPDATE raw_kcs SET turn = ? WHERE source = ?", [_next_precedence(store), source])
 
 
 def delete(store: Store, source: Extractor) -> None:
@@ -174,7 +175,8 @@ def delete(store: Store, source: Extractor) -> None:
         db.execute("DELETE FROM raw_kcs WHERE source = ?", [source])
 
 
-def _next_turn(store: Store) -> int:
+def _next_precedence(store: Store) -> int:
+    """A value of the column `turn` that puts raw KCs in front of all others."""
     return store.rows("SELECT coalesce(max(turn), 0) + 1 FROM raw_kcs")[0][0]
 
 

@@ -4,8 +4,6 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from kcdash.llm.endpoint import Usage
 from kcdash.llm.requests import Reply
 from kcdash.store.cache import cached
@@ -38,8 +36,7 @@ def save(store: Store, replies: Sequence[Reply]) -> None:
         (reply.request, json.dumps(reply.kcs), reply.failure, *reply.usage, reply.text) for reply in replies
     ]
     with store.write() as db:
-        db.register("new_replies", pa.table(list(zip(*rows, strict=True)), names=list("abcdefg")))
-        db.execute("INSERT INTO replies SELECT * FROM new_replies")
+        db.insert("replies", rows)
 
 
 def usage(store: Store) -> Usage:

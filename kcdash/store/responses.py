@@ -18,7 +18,7 @@ from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
 _KNOWN = f"outcome <> {Outcome.UNKNOWN}"
-Terms = tuple[int, ...] | None  # by number; None for those in use
+TermNumbers = tuple[int, ...] | None  # None for those in use
 
 
 class ChosenOptions(NamedTuple):
@@ -29,13 +29,13 @@ class ChosenOptions(NamedTuple):
     share: NDArray[np.float32]  # of the question's points
 
 
-def load(store: Store, of_terms: Terms = None, *, whole: bool = False) -> Responses:
+def load(store: Store, of_terms: TermNumbers = None, *, whole: bool = False) -> Responses:
     """The responses with a known outcome. Those to items that are left out come only with `whole`."""
     return _whole(store, of_terms) if whole else _counted(store, of_terms)
 
 
 @cached
-def _counted(store: Store, of_terms: Terms) -> Responses:
+def _counted(store: Store, of_terms: TermNumbers) -> Responses:
     every = _whole(store, of_terms)
     return every.only_rows(_counts(store, every.item))
 
@@ -44,12 +44,12 @@ def _counts(store: Store, item: NDArray[np.int32]) -> NDArray[np.bool_]:
     return ~np.isin(item, left_out.load(store))
 
 
-def _whole(store: Store, of_terms: Terms) -> Responses:
+def _whole(store: Store, of_terms: TermNumbers) -> Responses:
     return _read(store, of_terms)[0]
 
 
 @cached
-def _read(store: Store, of_terms: Terms) -> tuple[Responses, pd.DataFrame | None]:
+def _read(store: Store, of_terms: TermNumbers) -> tuple[Responses, pd.DataFrame | None]:
     """All responses and, with quizzes, their `log`, `item`, `option` and `share`. One sort serves both."""
     with store.read() as db:
         chosen = terms.logs_of(store, of_terms)
@@ -110,7 +110,7 @@ def _in_order(store: Store, chosen: Sequence[int], columns: str, condition: str 
             place, position"""
 
 
-def students(store: Store, of_terms: Terms = None, *, whole: bool = False) -> list[str]:
+def students(store: Store, of_terms: TermNumbers = None, *, whole: bool = False) -> list[str]:
     """The students' ids as their file gave them, by their number in `load`."""
     names, every = _students(store, of_terms), _whole(store, of_terms)
     if whole or load(store, of_terms).n_students == every.n_students:
@@ -119,7 +119,7 @@ def students(store: Store, of_terms: Terms = None, *, whole: bool = False) -> li
 
 
 @cached
-def _students(store: Store, of_terms: Terms) -> list[str]:
+def _students(store: Store, of_terms: TermNumbers) -> list[str]:
     counted = terms.counted(store, terms.logs_of(store, of_terms))
     rows = store.rows(
         f"""SELECT DISTINCT name FROM students
@@ -128,7 +128,7 @@ def _students(store: Store, of_terms: Terms) -> list[str]:
     return [name for (name,) in rows]
 
 
-def frame(store: Store, of_terms: Terms = None) -> pd.DataFrame:
+def frame(store: Store, of_terms: TermNumbers = None) -> pd.DataFrame:
     """The rows of `load`, with `student` as an id, and with `share` and `option` where a quiz gave them."""
     with store.read() as db:
         chosen = terms.logs_of(store, of_terms)
@@ -150,7 +150,7 @@ def chosen_options(store: Store) -> ChosenOptions | None:
 
 def option_texts(store: Store, rows: pd.DataFrame) -> tuple[NDArray[np.int32], list[str]]:
     """The first two fields of `ChosenOptions`, from rows with a `log`, an `item` and that log's `option`."""
-    quizzes = {log.id: log.quiz for source in sources.load(store) for log in source.logs if log.quiz}
+    quizzes = sources.quiz_records(store)
     columns = rows["log"], rows["item"], rows["option"] + 1
     shape = [int(column.to_numpy().max(initial=0)) + 1 for column in columns]
     codes, keys = pd.factorize(np.ravel_multi_index(columns, shape))
@@ -220,6 +220,4 @@ def save_logged_tags(store: Store, names: Mapping[str, Sequence[Sequence[str]]])
     rows = sorted((model, json.dumps(kcs)) for model, kcs in names.items())
     if rows != sorted(store.rows("SELECT model, names FROM logged_tags")):
         with store.write() as db:
-            db.execute("DELETE FROM logged_tags")
-            for row in rows:
-                db.execute("INSERT INTO logged_tags VALUES (?, ?)", row)
+            db.refill("logged_tags", rows)

@@ -30,6 +30,11 @@ def load(store: Store) -> list[Source]:
     return found
 
 
+def quiz_records(store: Store) -> dict[int, QuizRecord]:
+    """By the id of each quiz's log."""
+    return {log.id: log.quiz for source in load(store) for log in source.logs if log.quiz}
+
+
 def uploaded_questions(store: Store) -> list[tuple[int, list[Question]]]:
     """The `upload` and `questions` of each source, the weakest first. Quicker than `load`.
 

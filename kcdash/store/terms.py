@@ -38,10 +38,7 @@ def term_logs(store: Store) -> list[TermLog]:
 def save(store: Store, rows: Sequence[TermLog]) -> None:
     if list(rows) != term_logs(store):
         with store.write() as db:
-            db.execute("DELETE FROM term_logs")
-            if rows:
-                columns = [list(column) for column in zip(*rows, strict=True)]
-                db.execute(f"INSERT INTO term_logs SELECT {', '.join(['unnest(?)'] * len(columns))}", columns)
+            db.refill("term_logs", rows)
 
 
 def logs_of(store: Store, terms: Collection[int] | None = None) -> list[int]:
@@ -179,6 +176,7 @@ def _answered_and_left_out(store: Store) -> int:
     if not (items := left_out.load(store)):
         return 0
     rows = counted(store, logs_of(store))
-    return store.rows(f"SELECT count(DISTINCT item) FROM ({rows}) WHERE item IN (SELECT unnest(?))", items)[
-        0
-    ][0]
+    [(number,)] = store.rows(
+        f"SELECT count(DISTINCT item) FROM ({rows}) WHERE item IN (SELECT unnest(?))", items
+    )
+    return number

@@ -83,7 +83,7 @@ def test_a_question_that_fits_nothing_joins_nothing_even_if_all_is_approved(buil
 
 @given(st.sets(st.integers(0, 40)))
 def test_packed_items_read_back(items):
-    stored = kc_models.making_to_json(KCModel("M", "generated", {}, {}, seen_items=frozenset(items)))
+    stored = kc_models.shared_fields_to_json(KCModel("M", "generated", {}, {}, seen_items=frozenset(items)))
     runs = stored.get("seen_items", [])
-    assert kc_models.making_from_json(stored)["seen_items"] == items
+    assert kc_models.shared_fields_from_json(stored)["seen_items"] == items
     assert len(runs) == sum(item - 1 not in items for item in items)

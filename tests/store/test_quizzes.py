@@ -26,7 +26,4 @@ def test_quizzes_are_listed_by_date(course, tmp_path):
         right = {one.id: True for one in asked}
         sittings = [Sitting(student, right, time=START + timedelta(days)) for student in range(3)]
         course.import_files([canvas_file(tmp_path, Paper(title, asked, sittings))])
-    assert quizzes.load(course.store) == [
-        ("Beta", "Beta", START, 3, [2]),
-        ("Alpha", "Alpha", START + timedelta(7), 3, [0, 1]),
-    ]
+    assert quizzes.load(course.store) == [("Beta", START, [2]), ("Alpha", START + timedelta(7), [0, 1])]
