@@ -177,7 +177,7 @@ def _inheriting(model: KCModel, donor: KCModel) -> KCModel:
     for kc_id in sorted({kc for given in gaps.values() for kc in given}):
         kc = donor.kcs[kc_id]
         name = unused(f"{kc.name} ({donor.name})" if kc.name in taken else kc.name, taken)
-        kcs[offset + kc_id] = replace(kc, name=name)
+        kcs[offset + kc_id] = replace(kc, name=name, topic=None)  # its topic is one of the donor's
         taken.add(name)
     tags = {item: tuple(offset + kc for kc in given) for item, given in gaps.items()}
     return replace(model, origin="edited" if gaps else model.origin, kcs=kcs, tags={**model.tags, **tags})

@@ -168,6 +168,12 @@ def test_canvas_outcomes(sample, tmp_path):
     assert changed[2:4] == [" =1+1", "a&lt;b"] and changed[0] not in {row[0] for row in rows}
 
 
+def test_inherited_kcs_leave_their_topics_behind(sample, tmp_path):
+    sample.add_model(KCModel.from_labels("Narrow", {0: ["Own"]}))
+    report = sample.exports.write("Narrow", "canvas-outcomes", tmp_path / "out.csv", inherit_from="Generated")
+    assert report.summary == f"{len(sample.model('Generated').kcs) + 1} outcomes."
+
+
 def test_with_the_older_term_chosen_no_finding_is_about_terms(sample):
     sample.choose_terms([1])
     assert "term change" not in {finding.kind for finding in sample.insights("Topics").findings(None)}
