@@ -10,8 +10,7 @@ from scipy.stats import pointbiserialr
 from benchmarks.table import Table, main, reference_data
 from kcdash import Course
 from kcdash.domain.responses import Responses
-from kcdash.insights.discrimination import item_statistics
-from kcdash.insights.suspects import Choices, find_suspects
+from kcdash.insights.suspects import Choices, find_suspects, item_statistics
 from tests.support.faulty_questions import OPTIONS, miskey, multiple_choice
 from tests.support.simulate import simulate_skills
 

@@ -17,7 +17,7 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.learner_list import find_learner
 from kcdash.evaluation.learners.history import History, Mask
-from kcdash.evaluation.learners.logistic.features import FEATURES, INTERCEPT, Encoding, encode
+from kcdash.evaluation.learners.logistic import FEATURES, INTERCEPT, Encoding, encode
 from kcdash.progress import silent
 
 FROM_ITS_CODE = {"pfa": 0.6933, "das3h": 0.8190}

@@ -7,14 +7,12 @@ from kcdash.insights.findings import Finding
 from kcdash.insights.insights import Insights
 from kcdash.progress import Progress
 from kcdash.ui import shell
-from kcdash.ui.insights.findings import show_findings
+from kcdash.ui.insights.findings import show_findings, show_lesson
 from kcdash.ui.insights.kcs import show_kcs
-from kcdash.ui.insights.lesson import show_lesson
-from kcdash.ui.insights.new_results import is_importing
 from kcdash.ui.insights.questions import show_questions
 from kcdash.ui.insights.students import show_students
 from kcdash.ui.insights.terms import show_terms
-from kcdash.ui.insights.week import show_week
+from kcdash.ui.insights.week import is_importing, show_week
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.next_step import show_new_questions

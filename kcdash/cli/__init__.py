@@ -18,9 +18,7 @@ from kcdash.cli import (
     export,
     extract,
     insights,
-    leave_out,
     naming,
-    report,
     run,
     sources,
     tag,
@@ -54,9 +52,7 @@ for module in (
     update,
     compare,
     insights,
-    leave_out,
     export,
-    report,
     run,
 ):
     for command in module.COMMANDS:

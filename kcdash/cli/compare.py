@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kcdash.cli.common import course_argument, json_option, terminal_progress
-from kcdash.evaluation.learner_list import DEFAULT_LEARNERS, LEARNERS
-from kcdash.evaluation.notes import notes
+from kcdash.course import Course
+from kcdash.evaluation.learner_list import DEFAULT_LEARNERS, LEARNERS, notes
 
 if TYPE_CHECKING:
     from kcdash.evaluation.judgement import Judgement
@@ -44,8 +44,6 @@ def compare(
     course_path: Path, models: str | None, rival: str | None, learners: str | None, as_json: bool
 ) -> None:
     """Score KC models and three baselines on the responses that they all cover, and judge the first."""
-    from kcdash import Course
-
     course = Course(course_path)
     scores, known = course.scores, [model.name for model in course.models()]
     names = _split(models, known) if models else scores.default_models()

@@ -1,4 +1,4 @@
-"""`kcdash insights`."""
+"""`kcdash insights` and `kcdash leave-out`."""
 
 import json
 import textwrap
@@ -74,4 +74,23 @@ def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:
     return json.loads(table.to_json(orient="records", double_precision=12))
 
 
-COMMANDS = [insights]
+@click.command("leave-out")
+@course_argument
+@click.argument("problems", metavar="[PROBLEM]...", nargs=-1)
+@click.option("--step", metavar="NAME", help="Only this step of each problem. Default: all of its steps.")
+@click.option("--bring-back", is_flag=True, help="Let them count again.")
+def leave_out(course_path: Path, problems: tuple[str, ...], step: str | None, bring_back: bool) -> None:
+    """Leave questions of COURSE out of scores and mastery, and list those that are left out."""
+    if not problems and (bring_back or step is not None):
+        raise click.UsageError("Name at least one PROBLEM.")
+    checks = Course(course_path).question_checks
+    if chosen := [item for problem in problems for item in checks.named(problem, step)]:
+        change = checks.bring_back if bring_back else checks.leave_out
+        change(chosen)
+    rows = checks.table().loc[checks.left_out()]
+    click.echo(f"{count(len(rows), 'question')} left out.")
+    for row in rows.itertuples():
+        click.echo(f"{row.problem}\t{row.step}\t{row.title}")
+
+
+COMMANDS = [insights, leave_out]

@@ -10,9 +10,8 @@ from kcdash.cli.cluster import cluster
 from kcdash.cli.common import FILE, terminal_progress
 from kcdash.cli.compare import compare
 from kcdash.cli.data import import_, import_options
-from kcdash.cli.export import export
+from kcdash.cli.export import export, report
 from kcdash.cli.extract import extract
-from kcdash.cli.report import report
 from kcdash.course import Course
 from kcdash.errors import KcdashError
 from kcdash.words import unused

@@ -13,7 +13,7 @@ from kcdash.evaluation import baselines, cohorts, stored_scores
 from kcdash.evaluation.cohort import TaggedResponses
 from kcdash.evaluation.folds import parallel_map
 from kcdash.evaluation.learner_list import find_learner
-from kcdash.evaluation.transfer.estimate import Estimate
+from kcdash.evaluation.transfer.results import Estimate
 from kcdash.progress import Progress, portion, silent
 from kcdash.store import kc_models, responses, settings
 from kcdash.store.cache import cached, stored

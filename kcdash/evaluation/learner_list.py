@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from kcdash.errors import Cancelled, KcdashError
 from kcdash.progress import Progress
-from kcdash.words import count
+from kcdash.words import count, listed
 
 if TYPE_CHECKING:
     import numpy as np
@@ -61,8 +62,7 @@ class Logistic:
     features: str
 
     def __call__(self, history: History, train: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
-        from kcdash.evaluation.learners.logistic.features import FEATURES
-        from kcdash.evaluation.learners.logistic.model import predict
+        from kcdash.evaluation.learners.logistic import FEATURES, predict
 
         return predict(history, FEATURES[self.features], train, progress=progress)
 
@@ -83,8 +83,7 @@ class Neural:
     network: str
 
     def __call__(self, history: History, train: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
-        from kcdash.evaluation.learners.neural.networks import NETWORKS
-        from kcdash.evaluation.learners.neural.training import predict
+        from kcdash.evaluation.learners.neural import NETWORKS, predict
 
         return predict(history, NETWORKS[self.network], train, seed=seed, progress=progress)
 
@@ -145,3 +144,23 @@ def find_learner(name: str) -> Learner:
             return learner
     names = ", ".join(learner.name for learner in LEARNERS)
     raise KcdashError(f'There is no learner model "{name}". Choose from {names}.')
+
+
+def notes(records: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Each note after the learners and KC models that it concerns, unless it concerns them all."""
+    learners = list(dict.fromkeys(record["learner"] for record in records))
+    models = list(dict.fromkeys(record["model"] for record in records))
+    concerned: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for record in records:
+        for note in record.get("note", "").splitlines():
+            concerned[note][record["learner"]].append(record["model"])
+    lines = []
+    for note, by_learner in concerned.items():
+        labels: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for learner, its_models in by_learner.items():
+            labels[tuple(its_models)].append(find_learner(learner).label)
+        for some_models, some_labels in labels.items():
+            scope = [listed(some_labels)] if len(some_labels) < len(learners) else []
+            scope += [listed(some_models)] if len(some_models) < len(models) else []
+            lines.append(f"{' for '.join(scope)}: {note}" if scope else note)
+    return lines

@@ -10,8 +10,7 @@ from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.evaluation import shaping
-from kcdash.exporting import canvas_outcomes, response_files
-from kcdash.exporting.datashop import upload, writing
+from kcdash.exporting import canvas_outcomes, datashop, response_files
 from kcdash.exporting.formats import FORMATS
 from kcdash.exporting.reports import ExportReport, Unavailable, check, coverage, naming_notes
 from kcdash.exporting.student_files import STUDENT_FILES
@@ -64,7 +63,7 @@ class Exports:
             if format in response_files.WRITERS:
                 report = response_files.write(self.store, model, format, draft, progress)
                 if format == "transactions":
-                    upload.pack(draft, Path(path).name)
+                    datashop.pack(draft, Path(path).name)
                 return report
             writers = {
                 "kc-model": self._kc_model,
@@ -102,7 +101,7 @@ class Exports:
             raise Unavailable(
                 f"The course's KC export has none of the steps that {model.name} tags: import a newer one."
             )
-        writing.write_kc_model(path, safe_names.model_name(model.name), rows)
+        datashop.write_kc_model(path, safe_names.model_name(model.name), rows)
         check(rules.kc_file_faults(path, {one for found in ids.values() for one in found}))
         notes = ([] if known else [GUESSED_IDS]) + naming_notes(model)
         if unknown := len(model.tags.keys() - ids.keys()):

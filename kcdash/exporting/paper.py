@@ -13,8 +13,7 @@ from kcdash import colors
 from kcdash.drafting.clusters import Clusters
 from kcdash.evaluation import baselines, compared_models
 from kcdash.evaluation.compared_models import ComparedModels, TaggedModel
-from kcdash.evaluation.learner_list import FEWEST_TEST_ROWS, find_learner
-from kcdash.evaluation.notes import notes
+from kcdash.evaluation.learner_list import FEWEST_TEST_ROWS, find_learner, notes
 from kcdash.evaluation.scores import Scores, records
 from kcdash.progress import Progress, portion, silent
 from kcdash.spreadsheet import csv_bytes

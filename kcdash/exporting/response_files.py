@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.outcome import Outcome
-from kcdash.exporting.datashop import writing
+from kcdash.exporting import datashop
 from kcdash.exporting.reports import ExportReport, Unavailable, check, coverage, kc_name_notes, naming_notes
 from kcdash.importing.formats.datashop import rules, safe_names
 from kcdash.progress import Progress, portion
@@ -50,7 +50,7 @@ def _student_steps(store: Store, model: KCModel, path: Path, progress: Progress)
     )
     others = [other for other in imported if other.name != model.name and not written.isdisjoint(other.tags)]
     columns = [_column(store, one) for one in (model, *others)]
-    writing.write_student_steps(
+    datashop.write_student_steps(
         path, roster, columns, error_rates[stored_at].round(4), portion(progress, 0.3, 1)
     )
     return _report(store, model, written, [*_pseudonym_notes(store), *kc_name_notes(model)])
@@ -68,7 +68,7 @@ def _transactions(store: Store, model: KCModel, path: Path, progress: Progress) 
     elif untimed:
         lack = "this course has no times" if untimed == len(roster.rows) else f"{untimed:,} here have none"
         raise Unavailable(f"DataShop needs the time of every response to make a dataset, and {lack}.")
-    writing.write_transactions(path, roster, _column(store, model), portion(progress, 0, 0.6))
+    datashop.write_transactions(path, roster, _column(store, model), portion(progress, 0, 0.6))
     progress(0.6, "Checking the file against DataShop's rules")
     check(rules.transaction_faults(path))
     rebuilt = "Transactions are rebuilt from each step's counts and times, without what students typed."
@@ -93,15 +93,15 @@ WRITERS: dict[str, Callable[[Store, KCModel, Path, Progress], ExportReport]] = {
 }
 
 
-def _roster(store: Store) -> writing.Roster:
+def _roster(store: Store) -> datashop.Roster:
     """In the order of the real ids, a class list would be enough to undo the pseudonyms."""
     rows, _, conditions = responses.table(store)
     rows = rows.append_column("stored_position", rows["position"])
     rows, students = logs.renamed(rows, list(pseudonyms.for_export(store).values()))
-    return writing.Roster(rows, students, conditions, items.every_step(store))
+    return datashop.Roster(rows, students, conditions, items.every_step(store))
 
 
-def _answered(roster: writing.Roster) -> set[int]:
+def _answered(roster: datashop.Roster) -> set[int]:
     return set(pc.unique(roster.rows["item"]).to_pylist())
 
 
@@ -115,10 +115,10 @@ def _with_stand_in_times(rows: pa.Table) -> tuple[pa.Table, datetime]:
     return rows.set_column(rows.column_names.index("first_time"), "first_time", times), start
 
 
-def _column(store: Store, model: KCModel) -> writing.ModelColumn:
+def _column(store: Store, model: KCModel) -> datashop.ModelColumn:
     logged, names = responses.logged_tags(store, model), safe_names.kc_names(model)
     sets = logged or [model.tags.get(item, ()) for item in range(responses.n_items(store))]
-    return writing.ModelColumn(
+    return datashop.ModelColumn(
         model.name, "tags" if logged else "item", [tuple(map(names.__getitem__, kcs)) for kcs in sets]
     )
 

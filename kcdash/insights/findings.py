@@ -10,7 +10,7 @@ import pandas as pd
 from kcdash.insights.kc_advice import HARD_ERRORS, MOST_SHOWN, is_clearly_above
 from kcdash.insights.standing import BEHIND, MISSING_WORK, Standing
 from kcdash.insights.suspects import TELLS_NOTHING
-from kcdash.insights.terms import TermChanges
+from kcdash.insights.term_changes import TermChanges
 from kcdash.insights.week import Week
 from kcdash.words import count, listed, shorten
 

@@ -9,11 +9,12 @@ import pandas as pd
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.evaluation.curve_detail import CurveDetail
+from kcdash.importing.terms import numbers as term_numbers
 from kcdash.insights import questions, units
 from kcdash.insights.findings import Finding, find
 from kcdash.insights.outreach import HelpPlan, help_plan
 from kcdash.insights.standing import Standing
-from kcdash.insights.terms import TermChanges, term_changes
+from kcdash.insights.term_changes import TermChanges, compare_terms
 from kcdash.insights.week import Week, last_week
 from kcdash.progress import Progress, silent
 from kcdash.store import items, kc_models, left_out, responses, terms
@@ -150,3 +151,30 @@ def _findings(store: Store, name: str | None, unit: str | None) -> list[Finding]
     return find(
         _standing(store, name, unit), _week(store, name, unit), questions.missed(store), suspects, changes
     )
+
+
+def term_changes(
+    store: Store, model_name: str, earlier: int | str | None = None, later: int | str | None = None
+) -> TermChanges | None:
+    """Terms go by number or name. `later` defaults to the newest, and `earlier` to the one before `later`.
+
+    The change always runs from the older to the newer. Returns None if the course has fewer than two terms.
+    """
+    known = len(terms.load(store))
+    if known < 2:
+        return None
+    second = known if later is None else term_numbers(store, [later])[0]
+    first = second - 1 if earlier is None else term_numbers(store, [earlier])[0]
+    if first in (0, second):
+        raise KcdashError("Choose two different terms to compare.")
+    return _term_changes(store, model_name, *sorted((first, second)))
+
+
+@cached
+def _term_changes(store: Store, model_name: str, earlier: int, later: int) -> TermChanges:
+    model, known = kc_models.load(store, model_name), {term.number: term for term in terms.load(store)}
+    changes = compare_terms(
+        responses.load(store, (earlier,)), responses.load(store, (later,)), model.items_of
+    )
+    kcs = changes.kcs.assign(name=[model.kcs[kc].name for kc in changes.kcs.index])
+    return TermChanges(kcs, changes.course, changes.items, known[earlier], known[later])

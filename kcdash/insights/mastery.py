@@ -17,12 +17,12 @@ from scipy.special import expit, logit
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.curves import rows_by_kc
+from kcdash.evaluation.trend import Z_95
 
 Vector = NDArray[np.float64]
 Counts = NDArray[np.intp]
 
 MASTERED = 0.8  # the chance of a right answer from which a KC counts as mastered
-Z_95 = 1.96
 FEWEST_LATEST = 3  # outside quizzes, at least so many of a student's answers on a KC are their latest
 # The model's settings, chosen by how well it predicts later answers on real courses.
 EARLIER_WEIGHT = 0.3  # of an answer before the latest ones

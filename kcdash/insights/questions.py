@@ -11,8 +11,14 @@ from kcdash.content.titles import item_titles
 from kcdash.domain.question import Question, plain_text
 from kcdash.domain.quiz import text_key
 from kcdash.errors import KcdashError
-from kcdash.insights.discrimination import ItemStatistics, item_statistics
-from kcdash.insights.suspects import TELLS_NOTHING, Choices, Flag, find_suspects
+from kcdash.insights.suspects import (
+    TELLS_NOTHING,
+    Choices,
+    Flag,
+    ItemStatistics,
+    find_suspects,
+    item_statistics,
+)
 from kcdash.store import doubted_keys, items, left_out, questions, quizzes, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store

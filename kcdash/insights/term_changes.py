@@ -1,6 +1,7 @@
 """How each KC's error rate changed between two terms, on the items that both answered."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from kcdash.domain.responses import Responses
+from kcdash.domain.term import Term
+from kcdash.words import count
 
 Vector = NDArray[np.float64]
 
@@ -24,7 +27,8 @@ COLUMNS = {
 }
 
 
-class Changes(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Changes:
     """Rates and changes run from 0 to 1, and a change below 0 means fewer errors in the later term.
 
     `kcs` has a row for each KC with a shared item, by id:
@@ -117,7 +121,7 @@ def compare_terms(earlier: Responses, later: Responses, items_of: Mapping[int, S
     change = after.error_rate - before.error_rate
     margin, p_change = _test(change, before, after, before.variance, after.variance)
 
-    # A stronger cohort shifts every logit alike, which moves an error rate p in proportion to p(1 - p).
+    # A stronger class shifts every logit alike, which moves an error rate p in proportion to p(1 - p).
     pooled = (one.error_rate * one.answers + two.error_rate * two.answers) / both
     spread = (pooled * (1 - pooled) * weight) @ members
     has_rest = spread[-1] - spread > 1e-9 * spread[-1]
@@ -183,3 +187,41 @@ def _test(
     # The correction looks far into the tails, where only the smaller term's degrees of freedom are safe.
     p_value = 2 * special.stdtr(np.minimum(m, n) - 1, -np.abs(estimate) / error)
     return special.stdtrit(freedom, 1 - ALPHA / 2) * error, p_value
+
+
+@dataclass(frozen=True, eq=False)
+class TermChanges(Changes):
+    """With the two terms, and each KC's `name`."""
+
+    earlier: Term
+    later: Term
+
+    @property
+    def sentence(self) -> str:
+        """The change over the whole course."""
+        if self.course is None:
+            both = f"{self.earlier.name} and {self.later.name}"
+            return f"{both} have no question that several students of each answered."
+        shared = count(self.course.questions, "question")
+        return f"On the {shared} that both terms share, errors {self._went(self.course)}"
+
+    def sentence_for(self, kc: int) -> str:
+        """One KC's change, and whether the rest of the course explains it."""
+        row = self.kcs.loc[kc]
+        change = f"On {count(row.questions, 'shared question')}, errors {self._went(row)}"
+        return f"{change} The rest of the course does not explain that." if row.stands_out else change
+
+    def most_notable_first(self) -> pd.DataFrame:
+        """`kcs`: those that stand out, then those with a clear change, each by the size of the change."""
+        ranked = self.kcs.sort_values("change", key=abs, ascending=False)
+        return ranked.sort_values(["stands_out", "clear"], ascending=False, kind="stable")
+
+    def _went(self, row: pd.Series) -> str:
+        first = f"{row.error_earlier:.0%} in {self.earlier.name}"
+        second = f"{row.error_later:.0%} in {self.later.name}"
+        if pd.isna(row.low):
+            return f"were {first} and {second}. A comparison needs {FEWEST_STUDENTS} students in each term."
+        interval = f"95% interval: {100 * row.low:+.1f} to {100 * row.high:+.1f} points"
+        if not row.clear:
+            return f"were {first} and {second}, which is no clear change ({interval})."
+        return f"{'rose' if row.change > 0 else 'fell'} from {first} to {second} ({interval})."

@@ -29,9 +29,7 @@ class Work:
     """Arrays have the shape (n_students, n_units). Students are numbered as in `roll`."""
 
     units: list[Unit]
-    roll: (
-        pd.DataFrame
-    )  # `student`, the id, with `name` and `address`, which are empty unless a file gave them
+    roll: pd.DataFrame  # `student`, the id, with `name` and `address`, empty unless a file gave them
     took: NDArray[np.bool_]
     missed: NDArray[np.bool_]
     blanks: NDArray[np.intp]  # 0 for a lone blank, which is no missing work

@@ -5,7 +5,7 @@ import pytest
 
 from kcdash import Course, KcdashError
 from kcdash.domain.kc_model import KCModel
-from kcdash.exporting.datashop import upload
+from kcdash.exporting import datashop
 from kcdash.exporting.exports import GUESSED_IDS
 from tests.support.datashop import read_records, write_rows
 
@@ -75,13 +75,13 @@ def test_transactions_past_the_upload_limit_need_a_zip(course, tmp_path, monkeyp
     out.mkdir()
     course.exports.write("Mine", "transactions", out / "small.txt")
     text = (out / "small.txt").read_bytes()
-    monkeypatch.setattr(upload, "MOST_BYTES", len(text) - 1)
+    monkeypatch.setattr(datashop, "MOST_BYTES", len(text) - 1)
     with pytest.raises(KcdashError, match=r"ends in \.zip"):
         course.exports.write("Mine", "transactions", out / "large.txt")
     course.exports.write("Mine", "transactions", out / "large.zip")
     assert zipfile.ZipFile(out / "large.zip").read("transactions.txt") == text
 
-    monkeypatch.setattr(upload, "MOST_BYTES", 100)
+    monkeypatch.setattr(datashop, "MOST_BYTES", 100)
     with pytest.raises(KcdashError, match="fewer terms"):
         course.exports.write("Mine", "transactions", out / "huge.zip")
     assert sorted(path.name for path in out.iterdir()) == ["large.zip", "small.txt"]

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from kcdash.cli import kcdash
-from kcdash.evaluation.learners.neural import training as neural
+from kcdash.evaluation.learners import neural
 from tests.support.pages import opened, press
 from tests.support.simulate import simulate, write_student_step
 

@@ -13,11 +13,11 @@ from kcdash.curation import edits
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 from kcdash.errors import KcdashError
+from kcdash.evaluation.learner_list import notes
 from kcdash.evaluation.learners import bkt
 from kcdash.evaluation.learners.afm import model as afm
 from kcdash.evaluation.learners.afm.design import Design
 from kcdash.evaluation.learners.history import History
-from kcdash.evaluation.notes import notes
 from kcdash.store import kc_models, responses
 from tests.support.simulate import binned, corrupt, simulate, simulate_skills, write_student_step
 

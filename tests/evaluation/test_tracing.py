@@ -11,8 +11,8 @@ from kcdash.domain.tagging import Tagging
 from kcdash.errors import Cancelled, KcdashError
 from kcdash.evaluation import tracing
 from kcdash.evaluation.learner_list import LEARNERS, Tracing, find_learner
+from kcdash.evaluation.learners import neural
 from kcdash.evaluation.learners.history import History
-from kcdash.evaluation.learners.neural import training as neural
 from kcdash.progress import silent
 from tests.support.tracing import random_course, stored_out_of_order
 

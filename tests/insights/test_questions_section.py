@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 from streamlit.testing.v1 import AppTest
 
-from kcdash.cli.leave_out import leave_out
+from kcdash.cli.insights import leave_out
 from tests.insights.test_leaving_out import LOG, SIMULATED
 from tests.support.simulate import write_student_step
 

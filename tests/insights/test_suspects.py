@@ -8,9 +8,8 @@ from scipy.stats import pointbiserialr
 from kcdash.domain.question import Part, Question
 from kcdash.domain.responses import Responses
 from kcdash.insights import suspects
-from kcdash.insights.discrimination import item_statistics
 from kcdash.insights.questions import QuestionChecks, options_to_pick_from
-from kcdash.insights.suspects import find_suspects
+from kcdash.insights.suspects import find_suspects, item_statistics
 from tests.support.faulty_questions import OPTIONS, miskey, multiple_choice
 from tests.support.simulate import simulate, simulate_skills
 

@@ -9,8 +9,8 @@ from streamlit.testing.v1 import AppTest
 from kcdash import KcdashError
 from kcdash.domain.kc_model import KC
 from kcdash.domain.responses import Responses
+from kcdash.insights.insights import term_changes
 from kcdash.insights.term_changes import compare_terms, holm
-from kcdash.insights.terms import term_changes
 from kcdash.ui.text import literal
 from tests.support.two_terms import import_term, two_terms
 

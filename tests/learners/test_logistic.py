@@ -5,9 +5,9 @@ import pytest
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from kcdash.evaluation.learners import logistic
 from kcdash.evaluation.learners.history import History
-from kcdash.evaluation.learners.logistic import model as logistic
-from kcdash.evaluation.learners.logistic.features import FEATURES
+from kcdash.evaluation.learners.logistic import FEATURES
 from tests.support.tracing import random_course
 
 FLAGS = {

@@ -3,9 +3,9 @@ import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
+from kcdash.evaluation.learners import neural
 from kcdash.evaluation.learners.history import History
-from kcdash.evaluation.learners.neural import training as neural
-from kcdash.evaluation.learners.neural.networks import DKT, NETWORKS
+from kcdash.evaluation.learners.neural import DKT, NETWORKS
 from tests.support.simulate import simulate
 from tests.support.tracing import random_course
 

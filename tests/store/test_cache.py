@@ -198,9 +198,7 @@ def test_the_code_version_covers_code_that_is_imported_late(monkeypatch):
         return code_version.code_version.__wrapped__("kcdash.evaluation.stored_scores")
 
     source = code_version._source
-    assert (
-        version("kcdash.evaluation.learners.neural.networks") != version(None) == version("kcdash.ui.shell")
-    )
+    assert version("kcdash.evaluation.learners.neural") != version(None) == version("kcdash.ui.shell")
 
 
 def test_a_fingerprint_sees_every_field_and_refuses_hidden_inputs(course):

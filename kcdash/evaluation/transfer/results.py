@@ -113,3 +113,15 @@ def critical_value(students: int, confidence: float = CONFIDENCE) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(max(students - 1, 1), (1 + confidence) / 2))
+
+
+class Estimate(NamedTuple):
+    """Transfer in nats per 1,000 responses, with its 95% interval."""
+
+    transfer: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, found: Transfer) -> "Estimate":
+        return cls(found.value, found.low, found.high)

@@ -7,8 +7,7 @@ import streamlit as st
 from kcdash.colors import GREEN, GREY, VERMILION
 from kcdash.course import Course
 from kcdash.evaluation.judgement import TRANSFER_EXPLAINED, Judgement, ModelScore
-from kcdash.evaluation.learner_list import FEWEST_TEST_ROWS, LEARNERS, find_learner
-from kcdash.evaluation.notes import notes
+from kcdash.evaluation.learner_list import FEWEST_TEST_ROWS, LEARNERS, find_learner, notes
 from kcdash.progress import Progress
 from kcdash.ui.text import chart_text, literal
 from kcdash.ui.widgets import background

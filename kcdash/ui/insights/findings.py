@@ -1,5 +1,6 @@
-"""The things worth doing, each with what lies behind it."""
+"""The things worth doing, each with what lies behind it, and its questions alone for the class to see."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -9,10 +10,12 @@ from kcdash.digest import digest
 from kcdash.insights.findings import Finding
 from kcdash.insights.insights import Insights
 from kcdash.insights.questions import how_it_went
+from kcdash.ui.actions import guarded
 from kcdash.ui.insights.kcs import show_kc_evidence
-from kcdash.ui.insights.lesson import lesson_button
+from kcdash.ui.insights.parts import print_button
 from kcdash.ui.insights.questions import show_suspect
 from kcdash.ui.text import literal
+from kcdash.ui.widgets.question import prose, show_question
 from kcdash.ui.widgets.question_list import paged
 from kcdash.words import shorten
 
@@ -25,6 +28,9 @@ ICONS = {
     "add questions": ":blue[:material/add_circle:]",
     "trim": ":green[:material/content_cut:]",
 }
+
+# Streamlit forgets the toggle on another page, and that ends the lesson.
+LESSON, ANSWERS = "lesson", "lesson-answers"
 
 
 def show_findings(course: Course, insights: Insights, findings: list[Finding]) -> None:
@@ -63,3 +69,40 @@ def _question_line(row: Any) -> str:
         "" if row.title.startswith(row.label) else f"  \n  :small[:gray[{literal(shorten(row.title, 170))}]]"
     )
     return f"- {label}: {literal(how_it_went(row))}{text}"
+
+
+def lesson_button(course: Course, insights: Insights, finding: Finding, *, key: str) -> None:
+    heading = (
+        course.model(insights.name or "").kcs[finding.kcs[0]].name if finding.kcs else "Questions to go over"
+    )
+    state = {LESSON: (course.name, heading, finding.items), ANSWERS: False}
+    st.button(
+        "Show to the class",
+        key=key,
+        icon=":material/co_present:",
+        on_click=guarded(st.session_state.update),
+        args=(state,),
+    )
+
+
+def show_lesson(course: Course) -> bool:
+    """A finding's questions alone on the page, which names no student. Returns whether one is open."""
+    name, heading, items = st.session_state.get(LESSON, (None, "", ()))
+    if name != course.name or ANSWERS not in st.session_state:
+        return False
+    with st.container(horizontal=True, vertical_alignment="center", key="not-printed"):
+        st.button(
+            "Back", icon=":material/arrow_back:", on_click=guarded(st.session_state.pop), args=(LESSON, None)
+        )
+        with_answers = st.toggle("Show the right answers", key=ANSWERS)
+        print_button()
+    st.header(literal(heading), anchor=False)
+    for row in course.insights(None).questions().filter(items, axis=0).itertuples():
+        with st.container(border=True, key=f"printed-whole-{row.Index}"):
+            st.markdown(f"#### {literal(row.label)}", anchors=False)
+            if question := course.question_checks.question(row.Index):
+                show_question(
+                    course, question if with_answers else replace(question, answer=""), compact=True
+                )
+            st.markdown(f":orange[:material/group:] {prose(how_it_went(row))}")
+    return True

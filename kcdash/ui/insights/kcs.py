@@ -8,7 +8,7 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.insights.insights import Insights
 from kcdash.insights.mastery import MASTERED
-from kcdash.ui.insights.tables import chosen_row, share_column
+from kcdash.ui.insights.parts import chosen_row, share_column
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.curves import show_curve_detail
 from kcdash.ui.widgets.question_list import question_list

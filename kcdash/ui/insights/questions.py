@@ -1,13 +1,17 @@
 """The Questions section of the Insights page: every question, the suspects first."""
 
+from itertools import cycle
+
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
+from kcdash import colors
 from kcdash.course import Course
+from kcdash.insights.questions import RIGHT, THIRDS, WRONG
 from kcdash.ui.actions import guarded
-from kcdash.ui.insights.answers_figure import answers_figure
-from kcdash.ui.insights.tables import chosen_row, share_column
-from kcdash.ui.text import literal
+from kcdash.ui.insights.parts import chosen_row, share_column
+from kcdash.ui.text import chart_text, literal
 from kcdash.ui.widgets.question import show_question
 from kcdash.words import count
 
@@ -17,6 +21,11 @@ DISCRIMINATION = (
     "by nature."
 )
 FIRST_TRY = "The share of students whose first answer was wrong or asked for a hint."
+
+RIGHT_COLORS = (colors.BLUE, colors.SKY)
+WRONG_COLORS = (colors.ORANGE, colors.PINK, colors.OLIVE, colors.GREY, colors.VERMILION, colors.GREEN)
+BARS_HEIGHT, LEGEND_LINE = 120, 22  # pixels
+SMALLEST_LABELLED = 0.07
 
 
 def show_questions(course: Course) -> None:
@@ -68,21 +77,55 @@ def show_suspect(course: Course, item: int, *, key: str) -> None:
 
 def _show_choice(course: Course, item: int, *, is_left_out: bool, key: str) -> None:
     # Each button has a key of its own, so that a double click cannot undo itself.
+    checks = course.question_checks
     if is_left_out:
-        st.button(
-            "Bring back",
-            key=f"{key}-bring-back-{item}",
-            icon=":material/undo:",
-            help="This question is left out. Its answers will count again.",
-            on_click=guarded(course.question_checks.bring_back),
-            args=([item],),
-        )
+        label, name, icon, change = "Bring back", "bring-back", "undo", checks.bring_back
+        hint = "This question is left out. Its answers will count again."
     else:
-        st.button(
-            "Leave out of scores and mastery",
-            key=f"{key}-leave-out-{item}",
-            icon=":material/block:",
-            help="Nothing is deleted, and exports keep its answers. You can bring it back at any time.",
-            on_click=guarded(course.question_checks.leave_out),
-            args=([item],),
+        label, name, icon, change = "Leave out of scores and mastery", "leave-out", "block", checks.leave_out
+        hint = "Nothing is deleted, and exports keep its answers. You can bring it back at any time."
+    st.button(
+        label,
+        f"{key}-{name}-{item}",
+        hint,
+        icon=f":material/{icon}:",
+        on_click=guarded(change),
+        args=([item],),
+    )
+
+
+def answers_figure(answers: pd.DataFrame) -> go.Figure | None:
+    """A bar for each third, from `QuestionChecks.answers`. None if the students do not fill three thirds."""
+    students = answers[list(THIRDS)]
+    if not students.sum().all():
+        return None
+    palettes, figure = {True: cycle(RIGHT_COLORS), False: cycle(WRONG_COLORS)}, go.Figure()
+    shares = (students / students.sum()).to_numpy()
+    for answer, is_right, share, counts in zip(
+        answers.answer, answers.is_right, shares, students.to_numpy(), strict=True
+    ):
+        name = chart_text(answer, longest=55)
+        if is_right and answer != RIGHT:
+            name = f"Marked right: {name}"
+        figure.add_bar(
+            x=share,
+            y=THIRDS,
+            orientation="h",
+            name=name,
+            marker_color=colors.GREY if answer == WRONG else next(palettes[is_right]),
+            text=[f"{one:.0%}" if one >= SMALLEST_LABELLED else "" for one in share],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            hovertext=[f"{chart_text(answer, wrap=50)}<br>Students: {one:,}" for one in counts],
+            hoverinfo="text",
         )
+    legend_height = LEGEND_LINE * len(answers) + 10
+    return figure.update_layout(
+        barmode="stack",
+        height=BARS_HEIGHT + legend_height,
+        margin={"l": 0, "r": 0, "t": 0, "b": legend_height, "autoexpand": True},
+        xaxis={"visible": False, "range": [0, 1], "fixedrange": True},
+        yaxis={"fixedrange": True},
+        legend={"traceorder": "normal", "x": 0, "y": 0, "yanchor": "top", "itemclick": False},
+    )

@@ -17,9 +17,8 @@ from kcdash.insights.mastery import MASTERED
 from kcdash.insights.standing import MISSING_WORK, OK
 from kcdash.output import plain_file_name
 from kcdash.ui.actions import plain_errors
-from kcdash.ui.insights.browser_buttons import copy_button
 from kcdash.ui.insights.kcs import MASTERY_EXPLAINED
-from kcdash.ui.insights.tables import chosen_row, share_column
+from kcdash.ui.insights.parts import chosen_row, copy_button, share_column
 from kcdash.ui.text import chart_text, literal
 from kcdash.ui.widgets.question_list import paged, question_list
 from kcdash.words import count

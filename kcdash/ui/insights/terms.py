@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kcdash.course import Course
-from kcdash.ui.insights.tables import chosen_row, share_column
+from kcdash.ui.insights.parts import chosen_row, share_column
 from kcdash.ui.text import literal
 
 

@@ -1,4 +1,4 @@
-"""The first screen: how the newest quiz went, what to teach, and whom to write to."""
+"""The first screen: how the newest quiz went, what to teach, whom to write to, and adding the next quiz."""
 
 from typing import Any
 
@@ -10,15 +10,19 @@ from kcdash.insights.insights import Insights
 from kcdash.insights.standing import MISSING_WORK
 from kcdash.insights.week import Week
 from kcdash.ui import shell
+from kcdash.ui.actions import guarded
+from kcdash.ui.data import upload
+from kcdash.ui.data.data_view import show_import
 from kcdash.ui.insights.findings import show_findings
-from kcdash.ui.insights.new_results import show_uploader
+from kcdash.ui.insights.parts import share_column
 from kcdash.ui.insights.students import open_plan, student_labels
-from kcdash.ui.insights.tables import share_column
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.question_list import paged
 from kcdash.words import shorten
 
 STUDENTS_A_PAGE = 5
+
+UPLOADS = "results-added"  # how many times, in this tab
 
 
 def show_week(course: Course, insights: Insights) -> None:
@@ -113,3 +117,22 @@ def _show_tables(week: Week) -> None:
             columns.pop("earlier_error_rate", None)
         st.dataframe(table[list(columns)], hide_index=True, column_config=columns, placeholder="")
         st.caption(f"Of all answers so far, {week.error_rate_so_far:.0%} were wrong.")
+
+
+def show_uploader(course: Course) -> None:
+    def start() -> None:
+        if files := st.session_state.get(key):
+            st.session_state[UPLOADS] = turn + 1
+            upload.start_import(course, upload.Request(files))
+
+    # A new key empties the widget, which frees the uploads' memory.
+    key = f"results-{(turn := st.session_state.get(UPLOADS, 0))}"
+    st.file_uploader(
+        "A new quiz? Drop its results here.", accept_multiple_files=True, key=key, on_change=guarded(start)
+    )
+
+
+def is_importing(course: Course) -> bool:
+    """Show how an import that began here is doing. True while it runs or waits for an answer."""
+    with st.container():
+        return UPLOADS in st.session_state and show_import(course)

@@ -1,4 +1,4 @@
-"""The tables of the Insights page."""
+"""What the Insights tabs share: tables, and buttons for copying and printing, which only a browser can do."""
 
 from typing import Any
 
@@ -10,6 +10,21 @@ from kcdash.ui.actions import clicked_row, guarded
 HEIGHT, HEADER_HEIGHT = 350, 35  # pixels
 ROW_HEIGHT, WRAPPING_ROW_HEIGHT = 35, 61  # Streamlit wraps the text of rows above 60
 BAR: dict[str, Any] = {"format": "percent", "step": 0.01, "min_value": 0, "max_value": 1}
+
+# The browser allows both only during the click itself. Unlike the Clipboard API, this copy needs no https.
+_SCRIPT = """<script>
+window.kcdashButtons ??= document.addEventListener("click", ({target}) => {
+    if (target.closest(".st-key-print button")) window.print();
+    if (target.closest(".st-key-copy button")) {
+        target.closest(".st-key-draft-message").querySelector("textarea").select();
+        document.execCommand("copy");
+    }
+}) ?? true;
+</script>"""
+_ON_PAPER = """<style>@media print {
+    [data-testid=stSidebar], [data-testid=stHeader], h1, .st-key-not-printed { display: none !important; }
+    [class*=st-key-printed-whole] { break-inside: avoid; }
+}</style>"""
 
 
 def share_column(label: str, color: Any = "orange", help: str | None = None, width: int = 135) -> Any:
@@ -32,3 +47,17 @@ def chosen_row(table: pd.DataFrame, columns: dict[str, Any], *, key: str, wraps:
         placeholder="",
     )
     return int(table.index[next(iter(chosen.selection.rows), 0)])
+
+
+def copy_button() -> None:
+    """Copies the text area of the container "draft-message", in which it must stand."""
+    if st.button("Copy message", key="copy", type="primary", icon=":material/content_copy:"):
+        st.badge("Copied", icon=":material/check:", color="green")
+    st.html(_SCRIPT, unsafe_allow_javascript=True, width="content")
+
+
+def print_button() -> None:
+    """Prints the page without the app around it, and without the container "not-printed"."""
+    st.button("Print", key="print", icon=":material/print:")
+    st.html(_SCRIPT, unsafe_allow_javascript=True, width="content")
+    st.html(_ON_PAPER)

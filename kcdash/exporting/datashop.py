@@ -1,5 +1,7 @@
 """DataShop's three layouts, written as it writes them: UTF-8, tabs, LF and no quoting."""
 
+import tempfile
+import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +17,7 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.source import Names
 from kcdash.domain.step import Levels, Step
 from kcdash.domain.tagging import Tagging
+from kcdash.errors import KcdashError
 from kcdash.importing.formats.datashop.rules import LONGEST
 from kcdash.importing.formats.datashop.safe_names import cell, fitted, kc_list, model_name, uploaded
 from kcdash.importing.formats.log import ALL_DATA, STEP_TIMES
@@ -43,6 +46,9 @@ _ATTEMPTS = f"""
     FROM (SELECT *, generate_subscripts(outcomes, 1) AS attempt FROM counted)
     ORDER BY student, time, position, attempt"""
 _LATER = "CREATE MACRO later(total, first) AS least(greatest(coalesce(total, 0) - first::INTEGER, 0), 10000)"
+
+MEGABYTE = 2**20  # as DataShop counts
+MOST_BYTES = 400 * MEGABYTE
 
 
 @dataclass
@@ -197,3 +203,23 @@ def _seconds(times: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _duration(seconds: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.round(seconds, 3).cast(pa.string()).fill_null(".")
+
+
+def pack(draft: Path, name: str) -> None:
+    """Zip the text in `draft` in place if `name` ends in .zip. Refuse a result that is too large."""
+    is_zip = name.lower().endswith(".zip")
+    if is_zip:
+        with tempfile.TemporaryDirectory(dir=draft.parent) as folder:
+            text = draft.replace(Path(folder, "transactions.txt"))
+            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+                archive.write(text, text.name)
+    if (size := draft.stat().st_size) > MOST_BYTES:
+        remedy = (
+            "Use fewer terms."
+            if is_zip
+            else "DataShop also takes a zip: run kcdash export with a file name that ends in .zip."
+        )
+        raise KcdashError(
+            f"No file was written, because it would have {size / MEGABYTE:,.0f} MB, and DataShop takes up to "
+            f"{MOST_BYTES / MEGABYTE:,.0f} MB. {remedy}"
+        )

@@ -1,1 +1,0 @@
-"""Knowledge tracing by logistic regression."""

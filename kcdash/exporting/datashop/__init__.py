@@ -1,1 +1,0 @@
-"""Writing files that DataShop accepts."""
