@@ -4,7 +4,7 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.ui import shell
-from kcdash.ui.export.export_view import choose_donor, choose_file, show_download
+from kcdash.ui.export import choose_donor, choose_file, show_download
 from kcdash.ui.widgets.report import report_download
 
 

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation.curves import Curve, count_tries, rows_of
-from kcdash.evaluation.trend import Trend, read_trend
+from kcdash.evaluation.curves import Curve, Trend, count_tries, read_trend, rows_of
 
 # Ridge penalties on logits: priors with a spread of 2 for an item's difficulty, and of 10 for a point.
 ITEM_PENALTY, POINT_PENALTY = 0.25, 0.01

@@ -55,12 +55,8 @@ def note_export(store: Store, *names: str | None) -> None:
 
 
 @by_value
-def _marks(store: Store, name: str) -> tuple[bool, bool]:
-    return _find_marks(store, name)
-
-
 @cached
-def _find_marks(store: Store, name: str) -> tuple[bool, bool]:
+def _marks(store: Store, name: str) -> tuple[bool, bool]:
     model = kc_models.load(store, name)
     if model.shaped or model.tuned or model.origin == "generated" or model.trivial:
         return model.shaped, model.tuned

@@ -67,7 +67,7 @@ class UnseenItems:
             training = design.only(taking_part & ~test)
             fit = afm.fit(training, kc_penalty=kc_penalties[index], start=starts[index], tolerance=TOLERANCE)
             places = np.flatnonzero((taking_part & test).take(design.rows))
-            missed = sigmoid(fit.logits(design).take(places)) - design.correct.take(places)
+            missed = sigmoid(design.times(fit.parameters).take(places)) - design.correct.take(places)
             return np.bincount(group.take(places), missed**2, self._n_groups)
 
         rest = portion(progress, 0.6, 1)

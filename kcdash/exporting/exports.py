@@ -1,4 +1,4 @@
-"""A KC model as files: for DataShop, for spreadsheets and for researchers."""
+"""A KC model, and the students' standing by it, as files: for DataShop, spreadsheets and researchers."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,9 +13,12 @@ from kcdash.evaluation import shaping
 from kcdash.exporting import canvas_outcomes, datashop, response_files
 from kcdash.exporting.formats import FORMATS
 from kcdash.exporting.reports import ExportReport, Unavailable, check, coverage, naming_notes
-from kcdash.exporting.student_files import STUDENT_FILES
 from kcdash.importing.formats.datashop import rules, safe_names
 from kcdash.importing.formats.datashop.step_ids import uploaded_step_id
+from kcdash.insights import questions, units
+from kcdash.insights.insights import standing_of
+from kcdash.insights.outreach import help_plan
+from kcdash.insights.standing import OK
 from kcdash.output import replacing
 from kcdash.progress import Progress, silent
 from kcdash.spreadsheet import csv_bytes
@@ -27,6 +30,8 @@ GUESSED_IDS = (
     "The Step IDs are a guess, so DataShop may skip every row. For the real ones, open your dataset in "
     "DataShop, go to Dataset Info, KC Models, Export, and import that file into this course."
 )
+
+OWN_IDS = "This file holds your students' own ids, and no pseudonyms."
 
 
 class Exports:
@@ -56,8 +61,8 @@ class Exports:
                 return self._student_ids(draft)
             if format == "parameters":
                 return self._parameters(model_name, draft, progress)
-            if format in STUDENT_FILES:
-                return STUDENT_FILES[format](self.store, self._whole_model(model_name, inherit_from), draft)
+            if about_students := {"mastery": _mastery, "students": _students}.get(format):
+                return about_students(self.store, self._whole_model(model_name, inherit_from), draft)
             shaping.note_export(self.store, model_name, inherit_from)
             model = self._model(model_name, inherit_from)
             if format in response_files.WRITERS:
@@ -180,3 +185,45 @@ def _inheriting(model: KCModel, donor: KCModel) -> KCModel:
         taken.add(name)
     tags = {item: tuple(offset + kc for kc in given) for item, given in gaps.items()}
     return replace(model, origin="edited" if gaps else model.origin, kcs=kcs, tags={**model.tags, **tags})
+
+
+def _mastery(store: Store, model: KCModel, path: Path) -> ExportReport:
+    """A row for each student and each KC that they answered."""
+    if not responses.tagging(store, model).covered.any():
+        raise Unavailable(f"Mastery comes from students' responses, and no question of {model.name} has any.")
+    standing = standing_of(store, model)
+    rows = standing.mastery_rows()
+    table = rows[["student", "kc", "mastery", "low", "high", "answers"]].round(3)
+    table = table.set_axis(["Student", "KC", "Mastery", "Low", "High", "Answers"], axis=1)
+    if (names := standing.work.roll["name"]).any():
+        table["Name"] = pd.Categorical(names).take(rows.student.cat.codes)
+    path.write_bytes(csv_bytes(table))
+    sizes = f"{count(rows.student.nunique(), 'student')} on {count(rows.kc.nunique(), 'KC')}"
+    unknown = "A student has no row for a KC that they never answered: their mastery of it is unknown."
+    return ExportReport(f"The mastery of {sizes}.", [OWN_IDS, unknown])
+
+
+def _students(store: Store, model: KCModel, path: Path) -> ExportReport:
+    """A row for each student, the neediest first, with a draft message for those who need one."""
+    if not units.work(store).units:
+        raise Unavailable("This course has no students.")
+    standing, missed = standing_of(store, model), questions.missed(store)
+    students = standing.students
+    messages = [
+        "" if status == OK else help_plan(standing, student, missed).message
+        for student, status in students.status.items()
+    ]
+    columns = {
+        "Student": students.student,
+        "Name": students["name"],
+        "Status": students.status,
+        "Needs help with": students.needs_help_with.map("; ".join),
+        "Missed quizzes": students.missed_quizzes,
+        "Blanks": students.blanks,
+        "Message": messages,
+    }
+    if students.address.any():
+        columns["Email"] = students.address
+    path.write_bytes(csv_bytes(pd.DataFrame(columns)))
+    summary = f"{count(len(students), 'student')}, with a draft message for {sum(map(bool, messages)):,}."
+    return ExportReport(summary, [OWN_IDS, "Read the messages before you send them."])

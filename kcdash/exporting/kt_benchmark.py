@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.errors import KcdashError
 from kcdash.evaluation.learners.history import History
 
 
@@ -23,8 +22,6 @@ def write(
     """
     from scipy import sparse
 
-    if not tagging.covered.any():
-        raise KcdashError("The benchmark layout needs responses, and none has a KC in this model.")
     history = History.of(responses, tagging)
     history = history.only(tagging.covered.take(history.source_row))
     student = history.student if student_order is None else student_order[history.student]

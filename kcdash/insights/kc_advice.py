@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from kcdash.evaluation.curves import LOW_ERROR, Curve
-from kcdash.evaluation.trend import LARGE_CHANGE, VISIBLE_CHANGE
+from kcdash.evaluation.curves import LARGE_CHANGE, LOW_ERROR, VISIBLE_CHANGE, Curve
 from kcdash.insights.mastery import MASTERED, Mastery
 from kcdash.words import count
 

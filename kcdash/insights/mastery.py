@@ -16,8 +16,7 @@ from scipy.special import expit, logit
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.evaluation.curves import rows_by_kc
-from kcdash.evaluation.trend import Z_95
+from kcdash.evaluation.curves import Z_95, rows_by_kc
 
 Vector = NDArray[np.float64]
 Counts = NDArray[np.intp]

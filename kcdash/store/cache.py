@@ -10,15 +10,16 @@ The store notes every read, and no input is ever listed by hand:
 Each caller gets a table of its own. Other results are shared, so callers must not change them.
 """
 
+import re
 from collections import OrderedDict
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
+from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from kcdash.digest import fingerprint
+from kcdash.digest import digest, fingerprint
 from kcdash.progress import Progress, silent
 from kcdash.store import encoding, tracking
-from kcdash.store.code_version import code_version
 from kcdash.store.database import Store
 from kcdash.store.tracking import Reads
 
@@ -26,6 +27,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MEMO_ENTRIES = 16  # for each cached function
+
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^\s*from (kcdash[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def cached(function: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
@@ -152,3 +156,27 @@ def _has(store: Store, key: str) -> bool:
 @cached
 def _keys(store: Store) -> set[str]:
     return {key for (key,) in store.rows("SELECT key FROM results")}
+
+
+@cache
+def code_version(module: str) -> str:
+    """A hash of the module and all of kcdash that it imports, at any depth, except the store.
+
+    With it in a stored result's key, no version number is raised by hand.
+    """
+    sources: dict[str, str] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in sources and not name.startswith("kcdash.store"):
+            sources[name] = _source(name)
+            for package, names in _IMPORT.findall(sources[name]):
+                waiting += [package, *(f"{package}.{member}" for member in re.findall(r"\w+", names))]
+    return digest(sources)[:12]
+
+
+@cache
+def _source(name: str) -> str:
+    """Empty for a package, and for a name inside a module."""
+    path = _ROOT.joinpath(*name.split(".")).with_suffix(".py")
+    return path.read_text(encoding="utf-8") if path.is_file() else ""

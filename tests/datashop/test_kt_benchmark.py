@@ -8,7 +8,6 @@ from benchmarks.gervet_split import read_split
 from benchmarks.tracing import held_out_auc
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
-from kcdash.errors import KcdashError
 from kcdash.evaluation import tracing
 from kcdash.evaluation.learner_list import find_learner
 from kcdash.exporting import kt_benchmark
@@ -50,11 +49,3 @@ def test_the_export_scores_as_the_course_does(tmp_path):
     method = vars(find_learner("das3h").score)
     own = tracing.score(responses, tagging, np.arange(responses.n_items), **method, rows=tagging.covered)
     assert held_out_auc("das3h", *read_split(tmp_path / "kt.zip")) == pytest.approx(own["auc"])
-
-
-def test_a_model_without_responses_is_refused(tmp_path):
-    with pytest.raises(KcdashError, match="none has a KC"):
-        kt_benchmark.write(
-            RESPONSES, Tagging.from_sets(RESPONSES.item, [[], [], [1], [], []]), tmp_path / "kt.zip"
-        )
-    assert not (tmp_path / "kt.zip").exists()

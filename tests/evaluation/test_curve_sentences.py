@@ -11,8 +11,7 @@ from streamlit.testing.v1 import AppTest
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.curve_detail import CurveDetail
-from kcdash.evaluation.curves import ONE_ORDER, learning_curves
-from kcdash.evaluation.trend import read_trend
+from kcdash.evaluation.curves import ONE_ORDER, learning_curves, read_trend
 from kcdash.ui.widgets.curve_figure import curve_figure
 from tests.support.simulate import simulate, write_student_step
 

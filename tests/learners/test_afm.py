@@ -66,7 +66,7 @@ def test_a_fit_on_some_rows_reaches_the_optimum_that_scipy_finds(kc_penalty, kcs
 
     assert fit.log_likelihood == pytest.approx(best, abs=1e-4)
     by_formula = students @ fit.theta + has @ fit.beta + practice @ fit.gamma + trend @ [fit.mu, fit.delta]
-    assert fit.logits(design) == pytest.approx(by_formula[design.rows], abs=1e-6)
+    assert design.times(fit.parameters) == pytest.approx(by_formula[design.rows], abs=1e-6)
 
 
 def test_afm_slip_reaches_an_optimum_of_pyafms_objective():
@@ -107,14 +107,12 @@ def test_a_kc_for_each_of_thousands_of_items_predicts_each_item_its_own_error_ra
     assert np.bincount(item, predicted) == pytest.approx(np.bincount(item, wrong), abs=1e-3)
 
 
-def test_a_start_from_another_model_is_matched_by_kc_id_and_changes_nothing():
+def test_a_start_from_another_fit_changes_nothing():
     course = simulate()
-    merged = replace(course.model, tags={item: (max(kc, 1),) for item, (kc,) in course.model.tags.items()})
-    before = afm.fit(Design.of(course.responses, course.tagging(), trend=True), kc_penalty=10)
-    design = Design.of(course.responses, course.tagging(merged), trend=True)
-    assert afm.Fit.unpack(design, before.parameters(design), 0).beta.tolist() == before.beta[1:].tolist()
+    design = Design.of(course.responses, course.tagging(), trend=True)
+    before = afm.fit(design, kc_penalty=1000)
     warm, cold = afm.fit(design, kc_penalty=10, start=before), afm.fit(design, kc_penalty=10)
-    assert warm.logits(design) == pytest.approx(cold.logits(design), abs=1e-4)
+    assert design.times(warm.parameters) == pytest.approx(design.times(cold.parameters), abs=1e-4)
 
 
 @given(

@@ -17,7 +17,7 @@ from kcdash.digest import fingerprint
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.question import Part, Question
 from kcdash.embeddings import local_encoder
-from kcdash.store import code_version, encoding, questions, settings, tracking
+from kcdash.store import cache, encoding, questions, settings, tracking
 from kcdash.store.cache import cached, stored
 from tests.support.content import table
 from tests.support.simulate import write_student_step
@@ -194,10 +194,10 @@ def test_a_stored_result_follows_its_arguments_and_its_code(course, monkeypatch)
 
 def test_the_code_version_covers_code_that_is_imported_late(monkeypatch):
     def version(changed):
-        monkeypatch.setattr(code_version, "_source", lambda name: source(name) + "#" * (name == changed))
-        return code_version.code_version.__wrapped__("kcdash.evaluation.stored_scores")
+        monkeypatch.setattr(cache, "_source", lambda name: source(name) + "#" * (name == changed))
+        return cache.code_version.__wrapped__("kcdash.evaluation.stored_scores")
 
-    source = code_version._source
+    source = cache._source
     assert version("kcdash.evaluation.learners.neural") != version(None) == version("kcdash.ui.shell")
 
 

@@ -26,7 +26,7 @@ class Design:
     correct: NDArray[np.int8]  # (n_rows,), 1 or 0
     layout: kernels.Layout
     n_students: int
-    kc_ids: NDArray[np.int64]
+    n_kcs: int
     trend: bool
 
     @classmethod
@@ -45,7 +45,7 @@ class Design:
         student, correct = kernels.gather(responses.student, rows), kernels.gather(responses.correct, rows)
         at = responses.n_students + 2 * columns.astype(np.int64)
         layout = kernels.Layout(student.astype(np.uint32), bounds, starts, at, earlier)
-        return cls(rows, correct, layout, responses.n_students, tagging.kc_ids, trend)
+        return cls(rows, correct, layout, responses.n_students, tagging.n_kcs, trend)
 
     def only(self, rows: Mask) -> "Design":
         """The design of the responses where `rows`, of shape (n_responses,), is true.
@@ -63,7 +63,7 @@ class Design:
     @property
     def n_pairs(self) -> int:
         """The number of (intercept, slope) pairs: one for each KC, and one for the trend."""
-        return len(self.kc_ids) + int(self.trend)
+        return self.n_kcs + int(self.trend)
 
     @property
     def n_parameters(self) -> int:

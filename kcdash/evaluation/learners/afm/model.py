@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
@@ -30,42 +29,24 @@ class Fit:
     """AFM's fitted parameters, all in logits."""
 
     theta: Vector  # (n_students,), ability
-    beta: Vector  # (n_kcs,), easiness at the first opportunity, in the order of `kc_ids`
+    beta: Vector  # (n_kcs,), easiness at the first opportunity, by KC column
     gamma: Vector  # (n_kcs,), gain per opportunity
     mu: float
     delta: float
-    kc_ids: NDArray[np.int64]
+    parameters: Vector  # all of those, in the order of the design's columns
     log_likelihood: float  # less the penalty, as DataShop reports it
 
     @classmethod
     def unpack(cls, design: Design, parameters: Vector, log_likelihood: float) -> "Fit":
         """Split a vector of shape (design.n_parameters,) into the named parameters."""
         theta, pairs = np.split(parameters, [design.n_students])
-        beta, gamma = pairs[: 2 * len(design.kc_ids)].reshape(-1, 2).T
+        beta, gamma = pairs[: 2 * design.n_kcs].reshape(-1, 2).T
         mu, delta = pairs[-2:].tolist() if design.trend else (0.0, 0.0)
-        return cls(theta, beta, gamma, mu, delta, design.kc_ids, log_likelihood)
-
-    def parameters(self, design: Design) -> Vector:
-        """The parameters as one vector of shape (design.n_parameters,).
-
-        The design may be another KC model's: KCs are matched by id, and new ones get 0.
-        """
-        pairs = np.zeros((design.n_pairs, 2))
-        _, in_fit, in_design = np.intersect1d(
-            self.kc_ids, design.kc_ids, assume_unique=True, return_indices=True
-        )
-        pairs[in_design, 0], pairs[in_design, 1] = self.beta[in_fit], self.gamma[in_fit]
-        if design.trend:
-            pairs[-1] = self.mu, self.delta
-        return np.concatenate([self.theta, pairs.ravel()])
-
-    def logits(self, design: Design) -> Vector:
-        """The log odds of a right answer, of shape (n_rows,), in the order of `design.rows`."""
-        return design.times(self.parameters(design))
+        return cls(theta, beta, gamma, mu, delta, parameters, log_likelihood)
 
     def chance_correct(self, design: Design) -> Vector:
         """The probability of a right answer, of shape (n_rows,), in the order of `design.rows`."""
-        return kernels.sigmoid(self.logits(design))
+        return kernels.sigmoid(design.times(self.parameters))
 
 
 def fit(
@@ -74,8 +55,8 @@ def fit(
     """Maximise the penalised log likelihood of the design's rows; `design.only(mask)` picks some.
 
     The defaults give DataShop's AFM. afm-shrunk is a design with a trend, and lambda as the `kc_penalty`.
-    `start` is a warm start, which only saves time. Raises NotConverged if `tolerance`, in log likelihood,
-    is not reached.
+    `start`, a fit of the same KC model, only saves time. Raises NotConverged if `tolerance`, in log
+    likelihood, is not reached.
     """
     penalty, bounded = constraints(design, kc_penalty)
     weight, scratch = np.empty(len(design.rows)), np.empty(np.diff(design.layout.bounds).max(initial=0))
@@ -89,7 +70,7 @@ def fit(
             partial(preconditioner, design, weight, penalised=kc_penalty > 0),
         )
 
-    initial = _cold_start(design, kc_penalty) if start is None else start.parameters(design)
+    initial = _cold_start(design, kc_penalty) if start is None else start.parameters
     parameters, loss = minimise(expand, initial, penalty=penalty, bounded=bounded, tolerance=tolerance)
     return Fit.unpack(design, parameters, -loss)
 
@@ -107,7 +88,7 @@ def fit_in_sample(responses: Responses, tagging: Tagging) -> tuple[Fit, Vector]:
 
 def constraints(design: Design, kc_penalty: float) -> tuple[Vector, Mask]:
     """Each parameter's ridge penalty, and whether it may not be negative. Both of shape (n_parameters,)."""
-    first, end = design.n_students, design.n_students + 2 * len(design.kc_ids)
+    first, end = design.n_students, design.n_students + 2 * design.n_kcs
     penalty, bounded = np.zeros(design.n_parameters), np.zeros(design.n_parameters, bool)
     penalty[:first] = 1
     penalty[first:end:2] = kc_penalty

@@ -24,7 +24,7 @@ def preconditioner(
     """
     students, size = design.n_students, design.n_parameters - design.n_students
     overlapping = np.diff(design.layout.starts).max(initial=0) > 1
-    few = len(design.kc_ids) <= (MOST_JOINT_PENALISED_KCS if penalised else MOST_JOINT_KCS)
+    few = design.n_kcs <= (MOST_JOINT_PENALISED_KCS if penalised else MOST_JOINT_KCS)
     width = size if overlapping and few else 2
     diagonal, panels = ridge[:students].copy(), np.zeros((size // width, width, width))
     _add_curvature(design.layout, weight, diagonal, panels)

@@ -41,8 +41,8 @@ def fit(design: Design, *, tolerance: float = TOLERANCE) -> SlipFit:
     """
     penalty, bounded = afm.constraints(design, 0)
     penalty[-1] = PINNING_PENALTY
-    penalty = np.concatenate([penalty, np.ones(len(design.kc_ids)), [0]])
-    bounded = np.concatenate([bounded, np.zeros(len(design.kc_ids) + 1, bool)])
+    penalty = np.concatenate([penalty, np.ones(design.n_kcs), [0]])
+    bounded = np.concatenate([bounded, np.zeros(design.n_kcs + 1, bool)])
     initial = np.zeros(len(penalty))
     initial[-1] = INITIAL_S0
     parameters, loss = minimise(
