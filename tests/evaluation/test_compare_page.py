@@ -101,8 +101,8 @@ def test_names_stay_text_in_charts(course, open_page):
     )
     layout = json.loads(app.get("plotly_chart")[0].proto.spec)["layout"]
     assert "&lt;i&gt;&#36;M&#36;" in layout["xaxis"]["title"]["text"]
-    app.session_state["compare-tab"] = "Learning curves"
-    curves = [json.loads(chart.proto.spec) for chart in settled(app, course).get("plotly_chart")]
+    app = opened("compare", course, view="Learning curves")
+    curves = [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
     assert any(text.value == f"**{literal('<b>$x$</b>')}**" for text in app.markdown)
     drawn = [figure["data"][0]["y"] for figure in curves]
     for curve in course.scores.curves("<i>$M$").values():

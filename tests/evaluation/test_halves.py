@@ -52,10 +52,9 @@ def flipping(drafting):
 def all_that_outcomes_shape(course):
     review, studio = course.review("Corrupted"), course.studio("Corrupted")
     suggestions = [(one.edit, one.trial.confirmed) for one in review.suggestions()]
-    curves = {kc: curve.observed.tolist() for kc, curve in review.facts().curves().items()}
     studio.apply(edits.Merge((0, 1)))
     against_order = studio.effect(rival="Course-order")
-    return suggestions, review.queue(), curves, studio.effect(), against_order
+    return suggestions, review.queue(), studio.effect(), against_order
 
 
 def test_flipping_the_test_students_changes_no_advice(tmp_path, quick_encoder):

@@ -109,7 +109,7 @@ def test_each_change_reaches_every_result_that_it_should(build, tmp_path, monkey
     monkeypatch.setattr(
         local_encoder,
         "encode",
-        lambda model, texts: bag_of_words(
+        lambda model, texts, edition: bag_of_words(
             model, [text[::-1] if model == "reversed" else text for text in texts]
         ),
     )
