@@ -129,7 +129,7 @@ class Course:
         return sources.move(self.store, name, term)
 
     def terms(self) -> list[Term]:
-        """The cohorts whose responses the course holds, oldest first."""
+        """The terms whose responses the course holds, oldest first."""
         from kcdash.store import terms
 
         return terms.load(self.store)

@@ -1,4 +1,4 @@
-"""One cohort's responses."""
+"""The responses of the students who took the course together."""
 
 from dataclasses import dataclass
 

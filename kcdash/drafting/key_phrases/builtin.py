@@ -12,7 +12,7 @@ from kcdash.drafting.clustering.corpus import Corpus
 from kcdash.drafting.clustering.space import QUOTE, content_space, neighbour_graph
 from kcdash.drafting.clustering.views import Embed
 from kcdash.drafting.key_phrases.term_scores import Candidate, rank_terms
-from kcdash.drafting.key_phrases.terms import Term, find_terms
+from kcdash.drafting.key_phrases.terms import KeyTerm, find_terms
 from kcdash.words import shorten
 
 MOST_KCS = 3
@@ -48,7 +48,7 @@ def extract(questions: Sequence[Question], embed: Embed) -> dict[str, list[RawKC
     }
 
 
-def _best_terms(texts: Sequence[str], terms: Sequence[Term], embed: Embed, spoken: str) -> list[list[str]]:
+def _best_terms(texts: Sequence[str], terms: Sequence[KeyTerm], embed: Embed, spoken: str) -> list[list[str]]:
     """The names of each question's terms. It takes an incidental one only if nothing else is to be had."""
     if not terms:
         return [[] for _ in texts]

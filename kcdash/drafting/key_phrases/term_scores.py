@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from kcdash import language
 from kcdash.drafting.clustering.views import Embed, keyness, words_of
-from kcdash.drafting.key_phrases.terms import Term
+from kcdash.drafting.key_phrases.terms import KeyTerm
 from kcdash.embeddings.vectors import unit
 
 CANDIDATES = 8  # terms embedded for one question
@@ -22,7 +22,7 @@ RAREST = 40  # a term in fewer questions than one in this many gains nothing mor
 TASK_KEYNESS, MOST_KEYNESS = 2.0, 3.0  # in powers of ten; a misspelling would otherwise beat any term
 # A phrase in this share of the questions tells none from another, in a course with at least this many.
 EVERYWHERE, FEWEST_TO_TELL = 0.9, 10
-MOSTLY_A_LABEL = 0.4  # of `Term.as_label`
+MOSTLY_A_LABEL = 0.4  # of `KeyTerm.as_label`
 # A phrase that lies nearer to this than to the course is about answering, as "Question mark" is.
 INSTRUCTIONS = "quiz question, answer, instructions"
 UNRELATED = 0.2  # a cosine below which nearness means nothing
@@ -33,14 +33,14 @@ CENTRAL = 0.5  # the cosine with the course from which a phrase is no prop, thou
 
 
 class Candidate(NamedTuple):
-    term: Term
+    term: KeyTerm
     score: float
     is_prop: bool  # only one story has it, and it is not central to the course
     is_incidental: bool  # a story's character, a name from code or a word about answering
 
 
 def rank_terms(
-    texts: Sequence[str], terms: Sequence[Term], graph: csr_array, embed: Embed, spoken: str
+    texts: Sequence[str], terms: Sequence[KeyTerm], graph: csr_array, embed: Embed, spoken: str
 ) -> list[list[Candidate]]:
     """Each question's likeliest terms, the best first. `graph` (n, n) weighs each question's neighbours.
 
@@ -78,7 +78,7 @@ def rank_terms(
     return ranked
 
 
-def _shortlists(terms: Sequence[Term], priors: np.ndarray, graph: csr_array) -> list[dict[int, float]]:
+def _shortlists(terms: Sequence[KeyTerm], priors: np.ndarray, graph: csr_array) -> list[dict[int, float]]:
     """Each question's best supported terms, by index: those that it uses, and its neighbours too."""
     rows, columns, weights = zip(
         *((row, column, weight) for column, term in enumerate(terms) for row, weight in term.weights.items()),
@@ -98,11 +98,11 @@ def _shortlists(terms: Sequence[Term], priors: np.ndarray, graph: csr_array) -> 
     return shortlists
 
 
-def _is_incidental(term: Term) -> bool:
+def _is_incidental(term: KeyTerm) -> bool:
     return not term.is_task and (term.has_character or term.as_label >= MOSTLY_A_LABEL or term.is_instruction)
 
 
-def _keyness(term: Term, key: Mapping[str, float], spoken: str) -> float:
+def _keyness(term: KeyTerm, key: Mapping[str, float], spoken: str) -> float:
     """The mean over its words of log10 of how much more often the course uses them than the language does."""
     if term.is_task:
         return TASK_KEYNESS
@@ -110,7 +110,7 @@ def _keyness(term: Term, key: Mapping[str, float], spoken: str) -> float:
     return max(sum(min(key.get(word, 0), MOST_KEYNESS) for word in words) / max(len(words), 1), 0.1)
 
 
-def _prior(term: Term, typical: float, n_questions: int, spoken: str) -> float:
+def _prior(term: KeyTerm, typical: float, n_questions: int, spoken: str) -> float:
     """How likely a phrase is to name a KC, from its keyness `typical` and from how the course uses it."""
     rarity = math.log(min((n_questions + 1) / len(term.weights), RAREST))
     if term.is_task:

@@ -21,7 +21,7 @@ _ABOUT_THE_ANSWER = re.compile(r"\b(?:your|the) (?:\w+ )?answers?\b")
 
 
 @dataclass
-class Term:
+class KeyTerm:
     name: str = ""
     is_task: bool = False  # made from notation, and not quoted from the course
     spellings: Counter[str] = field(default_factory=Counter)
@@ -50,8 +50,8 @@ class Term:
         return min(len(self.stories), len(self.sentences), USES_A_LEAD_IN * len(self.lead_ins))
 
 
-def find_terms(questions: Sequence[Question], wordings: Sequence[Wording], spoken: str) -> list[Term]:
-    terms: dict[tuple[str, ...], Term] = defaultdict(Term)
+def find_terms(questions: Sequence[Question], wordings: Sequence[Wording], spoken: str) -> list[KeyTerm]:
+    terms: dict[tuple[str, ...], KeyTerm] = defaultdict(KeyTerm)
     phrases: dict[str, list[Phrase]] = {}
     labels = Counter[str]()
     for row, (question, wording) in enumerate(zip(questions, wordings, strict=True)):
@@ -93,7 +93,7 @@ def _name(spellings: Counter[str], common_words: Container[str]) -> str:
     return " ".join([first[0].upper() + first[1:], *rest])
 
 
-def _note(term: Term, phrase: Phrase, sentence: str, row: int, weight: float) -> None:
+def _note(term: KeyTerm, phrase: Phrase, sentence: str, row: int, weight: float) -> None:
     if sentence not in term.sentences:
         term.spellings[phrase.text] += 1
         term.actions += phrase.acts
