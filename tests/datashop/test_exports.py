@@ -91,7 +91,7 @@ def test_step_ids_are_called_a_guess_until_a_kc_export_gives_them(course, tmp_pa
         ["id1", "a", "b"],
         ["id2", "", ""],
     ]
-    assert report.summary == "2 of 3 questions tagged."
+    assert report.summary == "2 of 3 steps tagged."
     assert GUESSED_IDS not in report.notes
     assert "Left out 1 tagged step" in report.notes[1]
 
@@ -181,7 +181,7 @@ def test_steps_without_responses_are_said_to_be_left_out(course, tmp_path):
     course.import_files([write_rows(tmp_path / "kcs.txt", [KC_EXPORT_HEADER, *listed])])
     save(course, {0: ["a"], 1: ["a"], 4: ["b"]})
     report = course.exports.write("Mine", "student-step", tmp_path / "out.txt")
-    assert report.summary == "2 of 3 questions tagged."
+    assert report.summary == "2 of 3 steps tagged."
     assert report.notes[0].startswith("Left out 2 steps that no student has answered (1 with a KC)")
 
 
