@@ -32,8 +32,7 @@ class Candidate:
     source: int
     target: int | None
     proposer: Proposer = "content"
-    other_model: str = ""  # the name of the model that proposed it
-    label: str = ""  # what that model calls the part that a split takes off
+    label: str = ""  # what the model that proposed it calls the part that a split takes off
 
     @property
     def kcs(self) -> tuple[int, ...]:
@@ -95,9 +94,9 @@ def makes_sense(candidate: Candidate, space: ContentSpace) -> bool:
 def _from_content(space: ContentSpace) -> Iterator[Candidate]:
     model = space.model
     for kc in space.kcs:
-        if halves := space.halves(kc):
-            yield Candidate("split", halves[1], kc, None)
-        yield from _merges(model, kc, [other for other, _ in space.nearest_kcs(kc, NEIGHBOURS)], "content")
+        if leaving := space.smaller_half(kc):
+            yield Candidate("split", leaving, kc, None)
+        yield from _merges(model, kc, space.nearest_kcs(kc, NEIGHBOURS), "content")
     for item, kcs in model.tags.items():
         for target, cosine in space.kcs_near_item(item, NEIGHBOURS):
             for source in kcs:
@@ -112,23 +111,21 @@ def _from_model(model: KCModel, other: KCModel) -> Iterator[Candidate]:
         factors = Counter(factor for item in items for factor in other.tags.get(item, ()))
         for factor, size in factors.most_common(FACTORS_A_KC):
             leaving = tuple(item for item in items if factor in other.tags.get(item, ()))
-            yield Candidate("split", leaving, kc, None, "model", other.name, other.kcs[factor].name)
+            yield Candidate("split", leaving, kc, None, "model", other.kcs[factor].name)
             if 2 * size > len(items):
                 under[factor].append(kc)
     for siblings in under.values():
         # Ids follow the course, so neighbours in this list are neighbours there.
         for place, kc in enumerate(siblings, 1):
-            yield from _merges(model, kc, siblings[place : place + NEIGHBOURS], "model", other.name)
+            yield from _merges(model, kc, siblings[place : place + NEIGHBOURS], "model")
     for item, kcs in model.tags.items():
         homes = [kc for factor in other.tags.get(item, ()) for kc in under.get(factor, ())]
         targets = sorted({*homes} - {*kcs}, key=lambda kc: (-len(model.items_of[kc]), kc))[:NEIGHBOURS]
         for source in (kc for kc in kcs if kc not in homes):
-            yield from (Candidate("retag", (item,), source, kc, "model", other.name) for kc in targets)
+            yield from (Candidate("retag", (item,), source, kc, "model") for kc in targets)
 
 
-def _merges(
-    model: KCModel, kc: int, partners: Iterable[int], proposer: Proposer, other_model: str = ""
-) -> Iterator[Candidate]:
+def _merges(model: KCModel, kc: int, partners: Iterable[int], proposer: Proposer) -> Iterator[Candidate]:
     for partner in partners:
         larger, smaller = sorted((kc, partner), key=lambda member: -len(model.items_of[member]))
-        yield Candidate("merge", model.items_of[smaller], smaller, larger, proposer, other_model)
+        yield Candidate("merge", model.items_of[smaller], smaller, larger, proposer)

@@ -1,14 +1,12 @@
 """Items and KCs as directions, so that edits can be proposed from what the questions say."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from kcdash.domain.kc_model import KCModel
 from kcdash.embeddings.vectors import unit
-
-Halves = tuple[tuple[int, ...], tuple[int, ...]]
 
 RESTARTS = 5  # a single start of two-means often splits off one outlier
 
@@ -35,15 +33,11 @@ class ContentSpace:
     def _centres(self) -> np.ndarray:
         return unit(self._sums)
 
-    def nearest_kcs(self, kc: int, most: int) -> list[tuple[int, float]]:
-        """The most similar other KCs, with their cosines."""
-        return self._nearest(self._centres[self._row[kc]], most, but={kc}) if kc in self._row else []
-
-    def cosine_between(self, kc: int, other: int) -> float:
-        """0 if either has no content."""
-        if kc not in self._row or other not in self._row:
-            return 0.0
-        return float(self._centres[self._row[kc]] @ self._centres[self._row[other]])
+    def nearest_kcs(self, kc: int, most: int) -> list[int]:
+        """The other KCs with the most similar questions."""
+        if kc not in self._row:
+            return []
+        return [other for other, _ in self._nearest(self._centres[self._row[kc]], most, but={kc})]
 
     def with_content(self, items: Iterable[int]) -> list[int]:
         return sorted(item for item in items if self.known[item])
@@ -64,36 +58,24 @@ class ContentSpace:
         own = {*self.model.tags.get(item, ())}
         return self._nearest(self.vectors[item], most, but=own) if self.known[item] else []
 
-    def nearest_to_item(self, item: int) -> tuple[int, float] | None:
-        return next(iter(self.kcs_near_item(item, 1)), None)
-
     def fit_of(self, item: int, kc: int) -> float:
         """The item's cosine with the rest of its KC."""
         rest = self._sums[self._row[kc]] - self.vectors[item]
         return float(self.vectors[item] @ rest / max(np.linalg.norm(rest), 1e-6))
 
-    def halves(self, kc: int) -> Halves | None:
-        """The KC's items in two by content, the larger part first. Items without content stay in that."""
+    def smaller_half(self, kc: int) -> tuple[int, ...]:
+        """The items that leave if the KC is cut in two by content. Empty if its questions do not differ."""
         items = np.array(self.model.items_of[kc], dtype=int)
         known = items[self.known[items]]
         points = self.vectors[known]
         if len(points) < 2 or np.allclose(points, points[0], atol=1e-5):
-            return None
+            return ()
         from sklearn.cluster import KMeans
 
         leaving = KMeans(2, n_init=RESTARTS, random_state=0).fit_predict(points) == 1
-        gone = set(known[leaving if 2 * leaving.sum() <= len(known) else ~leaving].tolist())
-        return tuple(item for item in items.tolist() if item not in gone), tuple(sorted(gone))
+        return tuple(sorted(known[leaving if 2 * leaving.sum() <= len(known) else ~leaving].tolist()))
 
     def _nearest(self, direction: np.ndarray, most: int, *, but: set[int]) -> list[tuple[int, float]]:
         cosines = self._centres @ direction
         best = np.argsort(-cosines)[: most + len(but)]
         return [(self.kcs[row], float(cosines[row])) for row in best if self.kcs[row] not in but][:most]
-
-
-def item_vectors(by_item: Mapping[int, np.ndarray], n_items: int) -> np.ndarray:
-    width = len(next(iter(by_item.values()), [0]))
-    vectors = np.zeros((n_items, width), np.float32)
-    for item, vector in by_item.items():
-        vectors[item] = vector
-    return vectors

@@ -14,7 +14,7 @@ from kcdash.curation.table_rows import read_table_rows
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.importing.files.uploads import single_file
-from kcdash.store import items, responses
+from kcdash.store import items
 from kcdash.store.database import Store
 from kcdash.words import count, listed
 
@@ -42,7 +42,7 @@ class EditedTable:
     """`changes` lists what the file would change, and `model` is the result. Only `apply` saves it."""
 
     def __init__(self, store: Store, studio: Studio, path: Path, encoding: str | None = None) -> None:
-        self._store, self._studio, self._file = store, studio, path.name
+        self._studio, self._file = studio, path.name
         before, steps = self._studio.model, items.steps(store)
         rows, self.notes = read_table_rows(single_file(path, encoding), before, steps)
         self.model = _edited(store, before, read_rows(before, rows, steps))
@@ -66,10 +66,7 @@ class EditedTable:
         if not made:
             return before
         model = _without(before, self.model, leave_out)
-        watched = model.digest != before.digest and len(responses.load(self._store)) > 0
-        return self._studio.adopt(
-            replace(model, shaped=before.shaped or watched), f"{self._file}: {_summary(made)}"
-        )
+        return self._studio.save_edited(model, f"{self._file}: {_summary(made)}")
 
 
 def _summary(changes: Sequence[Change]) -> str:

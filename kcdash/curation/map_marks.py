@@ -1,6 +1,6 @@
 """What to draw on a map so that it stays readable: which dots, and where the names go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,6 @@ class Label(NamedTuple):
     text: str
     x: float
     y: float
-    half_width: float  # in pixels
 
 
 def to_unit_square(places: np.ndarray) -> np.ndarray:
@@ -45,33 +44,22 @@ def dots(places: np.ndarray, most: int) -> np.ndarray:
 
 
 def labels(
-    places: np.ndarray,
-    groups: np.ndarray,
-    names: Mapping[int, str],
-    size: tuple[int, int],
-    *,
-    scale: float = 1,
-    avoid: Sequence[Label] = (),
-    least_share: float = 0,
+    places: np.ndarray, groups: np.ndarray, names: Mapping[int, str], size: tuple[int, int]
 ) -> list[Label]:
     """Place the names of groups so that none overlap: the largest group first, and none that does not fit.
 
     `places`, (n_points, 2), lie in the unit square. `groups`, (n_points,), are keys of `names`.
-    `size` is the map's width and height in pixels, and `scale` the size of the type over 12 pixels.
-    `avoid` holds labels that are already placed. A name goes where its group is densest, and is left
-    out if less than `least_share` of the group lies there.
+    `size` is the map's width and height in pixels. A name goes where its group is densest.
     """
     order = np.argsort(groups, kind="stable")
     found, starts = np.unique(groups[order], return_index=True)
     members = dict(zip(found.tolist(), np.split(places[order] * size, starts[1:]), strict=True))
-    boxes = [(label.x * size[0], label.y * size[1], label.half_width) for label in avoid]
+    boxes: list[tuple[float, float, float]] = []
     placed = []
     for group in sorted(members.keys() & names.keys(), key=lambda group: -len(members[group])):
         text = shorten(names[group], LONGEST_LABEL)
-        half_width = scale * CHARACTER_WIDTH * len(text) / 2 + 3
-        (x, y), share = _densest(members[group])
-        if share < least_share:
-            continue
+        half_width = CHARACTER_WIDTH * len(text) / 2 + 3
+        x, y = _densest(members[group])
         x = min(max(x, half_width), size[0] - half_width)
         in_the_way = [
             box_y for box_x, box_y, box_half_width in boxes if abs(box_x - x) < half_width + box_half_width
@@ -79,14 +67,13 @@ def labels(
         for row in (y + shift * LINE_HEIGHT for shift in SHIFTS):
             if 0 <= row <= size[1] and all(abs(row - other) >= LINE_HEIGHT for other in in_the_way):
                 boxes.append((x, row, half_width))
-                placed.append(Label(group, text, x / size[0], row / size[1], half_width))
+                placed.append(Label(group, text, x / size[0], row / size[1]))
                 break
     return placed
 
 
-def _densest(points: np.ndarray) -> tuple[list[float], float]:
-    """The member in the middle of the fullest neighbourhood, and the share of the members that it holds."""
+def _densest(points: np.ndarray) -> list[float]:
+    """The member in the middle of the fullest neighbourhood."""
     points = points[:: len(points) // MOST_SAMPLED + 1]
     distances = np.linalg.norm(points[:, None] - points, axis=2)
-    centre = np.minimum(distances, NEIGHBOURHOOD).sum(axis=1).argmin()
-    return points[centre].tolist(), float((distances[centre] < NEIGHBOURHOOD).mean())
+    return points[np.minimum(distances, NEIGHBOURHOOD).sum(axis=1).argmin()].tolist()

@@ -19,6 +19,7 @@ from kcdash.words import count, shorten
 # is at least the second higher, and so many other KCs' names suit it better than its own.
 UNLIKE, STRAY_MARGIN, FITTING_NAMES = 0.1, 0.3, 6
 _CODE = re.compile(r"((new|unnamed) )?(kc|skill|cluster|topic)?[\W_]*\d*|[a-z]\d+", re.IGNORECASE)
+Parts = tuple[tuple[str, tuple[int, ...]], ...]  # groups of items, each with its heading
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Concern:
     action: str = ""  # what the fix does, for its button
     fix: tuple[edits.Edit, ...] = ()
     about_kcs: tuple[int, ...] = ()  # if it is about whole KCs, whatever their items
-    parts: tuple[tuple[str, tuple[int, ...]], ...] = ()  # the groups of items to judge it by, with headings
+    parts: Parts = ()  # to judge it by
 
     @property
     def key(self) -> str:
@@ -78,10 +79,16 @@ def merge(kind: str, model: KCModel, edit: edits.Merge, evidence: str) -> Concer
 
 def split(kind: str, model: KCModel, edit: edits.Split, evidence: str) -> Concern:
     """The concern that a KC hides two."""
-    staying = tuple(sorted({*model.items_of[edit.kc]} - {*edit.items}))
     reason = f"{_name(model, edit.kc)} may hide a second KC, “{edit.name}”."
-    parts = (model.kcs[edit.kc].name, staying), (edit.name, edit.items)
-    return Concern(kind, reason, evidence, edit.items, edit.kc, "Split it", (edit,), parts=parts)
+    return Concern(
+        kind, reason, evidence, edit.items, edit.kc, "Split it", (edit,), parts=halves(model, edit)
+    )
+
+
+def halves(model: KCModel, edit: edits.Split) -> Parts:
+    """The two KCs that a split leaves."""
+    staying = tuple(sorted({*model.items_of[edit.kc]} - {*edit.items}))
+    return (model.kcs[edit.kc].name, staying), (edit.name, edit.items)
 
 
 def _about_format(model: KCModel, titles: Mapping[int, str]) -> Iterator[Concern]:
@@ -121,13 +128,10 @@ def _strays(space: ContentSpace, titles: Mapping[int, str], groups: np.ndarray) 
     """Questions whose tags disagree with their neighbours in content."""
     model, by_question = space.model, defaultdict(list)
     for item, kcs in sorted(model.tags.items()):
-        if (
-            item not in titles
-            or item in model.unchecked_items
-            or not (nearest := space.nearest_to_item(item))
-        ):
+        nearest = space.kcs_near_item(item, 1)
+        if item not in titles or item in model.unchecked_items or not nearest:
             continue
-        other, cosine = nearest
+        other, cosine = nearest[0]
         # In a KC of one question there is nothing to be unlike.
         has_company = all((groups[list(model.items_of[kc])] != groups[item]).any() for kc in kcs)
         own = max(space.fit_of(item, kc) for kc in kcs)

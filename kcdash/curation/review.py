@@ -15,7 +15,7 @@ from kcdash.content.titles import item_titles
 from kcdash.curation import edits, queue
 from kcdash.curation.candidates import Candidate, candidates, makes_sense
 from kcdash.curation.changes import Changes, changes_of
-from kcdash.curation.content_space import ContentSpace, item_vectors
+from kcdash.curation.content_space import ContentSpace
 from kcdash.curation.dismissed import Dismissed
 from kcdash.curation.kc_table import kc_table
 from kcdash.curation.naming import distinction, merged_name, split_name
@@ -49,7 +49,6 @@ FEWEST_ANSWERS = 75
 class Suggestion:
     edit: edits.Split | edits.Merge | edits.MoveItems
     trial: Trial
-    key: str  # equal for edits that lead to the same groups of items
 
 
 class Review:
@@ -112,14 +111,11 @@ class Review:
             drafting.base,
             candidates(space, others, drafting.groups),
             wanted=lambda candidate: (
-                self._key_of(candidate) not in unwanted and makes_sense(candidate, space)
+                digest(candidate.parts(self.model)) not in unwanted and makes_sense(candidate, space)
             ),
             progress=portion(progress, 0.1, 1),
         )
-        return [
-            Suggestion(self._edit_for(trial.candidate), trial, self._key_of(trial.candidate))
-            for trial in trials
-        ]
+        return [Suggestion(self._edit_for(trial.candidate), trial) for trial in trials]
 
     def cohesion(self) -> dict[int, Cohesion]:
         """By KC id: whether its questions hang together for the drafting students, and which one does not.
@@ -136,14 +132,14 @@ class Review:
     def responses_on(self, item_ids: tuple[int, ...]) -> int:
         return int(items.load(self.store).responses.reindex(item_ids).sum())
 
-    def nearest_kcs(self, kc: int, most: int = 3) -> list[tuple[int, float]]:
-        """Other KCs with similar questions, and their cosines."""
+    def nearest_kcs(self, kc: int, most: int = 3) -> list[int]:
+        """The other KCs with the most similar questions."""
         return self._space.nearest_kcs(kc, most)
 
     def propose_split(self, kc: int) -> edits.Split | None:
         """The KC in two by content, if its questions differ at all."""
-        halves = self._space.halves(kc)
-        return halves and self._split(kc, halves[1])
+        leaving = self._space.smaller_half(kc)
+        return self._split(kc, leaving) if leaving else None
 
     def changes(self, progress: Progress = silent) -> Changes | None:
         """How its tags differ from those of the model that it was made from, if they do."""
@@ -184,10 +180,8 @@ class Review:
 
     def _as_concern(self, suggestion: Suggestion, titles: Mapping[int, str]) -> Concern:
         change = suggestion.trial.change
-        edit, going_by = (
-            suggestion.edit,
-            f"Going by {count(change.students, 'student')} ({change.strength} evidence)",
-        )
+        edit = suggestion.edit
+        going_by = f"Going by {count(change.students, 'student')} ({change.strength} evidence)"
         if isinstance(edit, edits.Merge):
             evidence = (
                 f"{going_by}, those who do well on one do well on the other, and their questions are alike."
@@ -198,9 +192,6 @@ class Review:
             return queue.split("Suggested split", self.model, edit, evidence)
         evidence = f"{going_by}, its answers go with those of that KC, whose name suits it better too."
         return queue.move("Suggested move", self.model, edit, titles[edit.items[0]], evidence)
-
-    def _key_of(self, candidate: Candidate) -> str:
-        return digest(candidate.parts(self.model))
 
     def _edit_for(self, candidate: Candidate) -> edits.Split | edits.Merge | edits.MoveItems:
         if candidate.target is None:
@@ -244,6 +235,9 @@ def _item_texts(store: Store) -> dict[int, str]:
 
 @cached
 def _item_vectors(store: Store) -> np.ndarray:
+    """A row for each item id, of zeros for an item without content."""
     texts = _item_texts(store)
-    vectors = dict(zip(texts, embed(store, list(texts.values())), strict=True))
-    return item_vectors(vectors, responses.load(store).n_items)
+    known = embed(store, list(texts.values())) if texts else np.zeros((0, 1))
+    vectors = np.zeros((responses.load(store).n_items, known.shape[1]), np.float32)
+    vectors[list(texts)] = known
+    return vectors

@@ -54,8 +54,12 @@ class Studio:
         model, listed = with_edits(self.store, self.model, edits)
         if (model.kcs, model.tags) == (self.model.kcs, self.model.tags):
             return self.model
+        return self.save_edited(model, summary or listed)
+
+    def save_edited(self, model: KCModel, summary: str) -> KCModel:
+        """`adopt` a person's changes. New tags count as shaped, since the person could see the answers."""
         watched = model.digest != self.model.digest and len(responses.load(self.store)) > 0
-        return self.adopt(replace(model, shaped=model.shaped or watched), summary or listed)
+        return self.adopt(replace(model, shaped=model.shaped or watched), summary)
 
     def adopt(self, model: KCModel, summary: str) -> KCModel:
         """Take over another model's KCs, such as those of a new clustering, as one step of the history."""

@@ -153,12 +153,11 @@ class LocalModel:
 
         for done in range(0, len(prompts), PROMPTS_AT_ONCE):
             batch = prompts[done : done + PROMPTS_AT_ONCE]
-            texts = [prompt.text for prompt in batch]
             longest = 3 * max(prompt.reply_tokens for prompt in batch) // 2
             begun = [(prompt.text, _opening(prompt)) for prompt in batch]
             written = loaded.replies(begun, longest=longest, report=partial(report, done, len(batch)))
             replies = (reply.removeprefix(EXAMPLE_LINE) for reply in written)
-            keep([Reply(self.key(text), text=reply) for text, reply in zip(texts, replies, strict=True)])
+            keep([Reply(self.key(one.text), text=reply) for one, reply in zip(batch, replies, strict=True)])
 
 
 def _opening(prompt: Prompt) -> str:

@@ -64,11 +64,8 @@ class Request:
 
     def reply_tokens(self, *, may_reason: bool) -> int:
         """The length limit. Only what is written is paid for, so more room costs nothing."""
-        return REPLY_TOKENS * MORE_ROOM ** (may_reason + self.was_cut_off) + self._more_tokens
-
-    @property
-    def _more_tokens(self) -> int:
-        return 2 * max(self.expected_tokens - TYPICAL_REPLY_TOKENS, 0)
+        for_long_reply = 2 * max(self.expected_tokens - TYPICAL_REPLY_TOKENS, 0)
+        return REPLY_TOKENS * MORE_ROOM ** (may_reason + self.was_cut_off) + for_long_reply
 
     def body(self, endpoint: Endpoint) -> dict[str, Any]:
         may_reason = endpoint.listing is None or endpoint.listing.always_reasons
@@ -106,13 +103,14 @@ def read_completion(
 ) -> Reply:
     """The raw KCs or the text of a chat completion, or why it has none."""
     try:
-        tokens = [int((completion.get("usage") or {}).get(f"{side}_tokens") or 0) for side in _SIDES]
+        used = completion.get("usage") or {}
+        sent, received = int(used.get("prompt_tokens") or 0), int(used.get("completion_tokens") or 0)
         choice = completion["choices"][0]
         message = choice.get("message") or {}
         refusal, text = message.get("refusal"), endpoint.without_key(_answer_in(message))
     except (AttributeError, LookupError, TypeError, ValueError):
         return Reply(request, failure=f"What {endpoint.host} sent back is not a chat completion.")
-    reply = Reply(request, usage=Usage(tokens[0], tokens[1], endpoint.dollars(*tokens, batch=batch)))
+    reply = Reply(request, usage=Usage(sent, received, endpoint.dollars(sent, received, batch=batch)))
     if refusal:
         return reply._replace(failure=f"The model refused: {endpoint.without_key(str(refusal))[:300]}")
     if choice.get("finish_reason") == "content_filter":
@@ -130,9 +128,6 @@ def read_completion(
     except ValueError as fault:
         return reply._replace(failure=f"The reply {fault}.")
     return reply._replace(kcs=kcs, failure="" if kcs else "The reply names no knowledge component.")
-
-
-_SIDES = ("prompt", "completion")
 
 
 def _answer_in(message: dict[str, Any]) -> str:

@@ -13,11 +13,6 @@ def test_a_scattered_group_is_named_where_most_of_it_lies():
     assert label.x == pytest.approx(0.2)
 
 
-def test_a_name_can_be_left_out_where_too_little_of_its_group_lies_together():
-    assert [len(labels(*SCATTERED, SIZE, least_share=share)) for share in (0.5, 0.51)] == [1, 0]
-
-
 def test_names_keep_clear_of_those_already_placed():
-    [topic] = labels(*SCATTERED, SIZE, scale=1.25)
-    [kc] = labels(*SCATTERED, SIZE, avoid=[topic])
-    assert abs(kc.y - topic.y) * SIZE[1] >= LINE_HEIGHT
+    first, second = labels(np.full((2, 2), 0.5), np.arange(2), {0: "One", 1: "Two"}, SIZE)
+    assert abs(first.y - second.y) * SIZE[1] >= LINE_HEIGHT

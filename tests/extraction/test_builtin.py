@@ -171,10 +171,10 @@ def test_a_real_course_gets_its_topics_without_debris(course, reference, names):
 def test_a_question_without_key_phrases_is_tried_once_and_again_when_it_changes(course, ask, monkeypatch):
     ask("Why are tides highest at full moon?", "Which?")
     course.extraction.ensure()
-    assert course.extraction.status().missing == 1
+    assert course.extraction.status().in_use.total() == 1
     with monkeypatch.context() as patched:
         patched.delattr("kcdash.drafting.key_phrases.builtin.extract")
         course.extraction.ensure()
     ask("Why are tides highest at full moon?", "Which gas does photosynthesis release?")
     course.extraction.ensure()
-    assert course.extraction.status().missing == 0
+    assert course.extraction.status().in_use.total() == 2

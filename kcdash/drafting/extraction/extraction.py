@@ -47,10 +47,6 @@ class Status(NamedTuple):
     outdated: list[str]  # questions that have changed since their raw KCs were paid for or imported
 
     @property
-    def missing(self) -> int:
-        return self.questions - self.in_use.total()
-
-    @property
     def sentence(self) -> str:
         sources = " and ".join(
             SOURCE_NAMES[source] + (f" ({count(number, 'question')})" if len(self.in_use) > 1 else "")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from kcdash.content.content import Content
@@ -20,24 +20,19 @@ from kcdash.store.database import Store
 QUEUE_SHARE = 0.8  # of an account's limit on queued tokens, since ours are only estimated
 
 
+@dataclass(frozen=True)
 class LanguageModel:
     """The paper's extraction: a request for each question, or for those whose ids are in `only`."""
 
-    def __init__(
-        self,
-        store: Store,
-        endpoint: Endpoint,
-        prompt: Prompt,
-        *,
-        unmatched: bool = False,
-        only: Collection[str] | None = None,
-    ) -> None:
-        self.store, self.endpoint, self.prompt = store, endpoint, prompt
-        self.unmatched, self.only = unmatched, only
+    store: Store
+    endpoint: Endpoint
+    prompt: Prompt
+    unmatched: bool = False
+    only: Collection[str] | None = None
 
     def including_unmatched(self) -> "LanguageModel":
         """The same model, which also asks about the questions that match no item."""
-        return LanguageModel(self.store, self.endpoint, self.prompt, unmatched=True)
+        return replace(self, unmatched=True)
 
     def plan(self) -> Plan:
         """What the next run would send. Paid failures are tried again only once all else has been tried."""
@@ -49,7 +44,11 @@ class LanguageModel:
         for question, request in requests.items():
             first.setdefault(request.key, known[question])
         batched = {key for batch in replies.batches(self.store) for key in batch.requests} & distinct.keys()
-        due = self._unanswered([request for key, request in distinct.items() if key not in batched])
+        due = [
+            replace(request, was_cut_off=stored[key].failure == CUT_OFF) if key in stored else request
+            for key, request in distinct.items()
+            if key not in batched and (key not in stored or stored[key].failure)
+        ]
         if untried := [request for request in due if request.key not in stored]:
             due = untried + [r for r in due if r.key in stored and not stored[r.key].usage.input_tokens]
         ended = {key: stored[key] for key in distinct if key in stored and key not in batched}
@@ -66,7 +65,9 @@ class LanguageModel:
 
     def run(self, progress: Progress = silent) -> None:
         """Ask about every question still unanswered, and put the answers in use even if it stops early."""
-        plan, progress = self._prepare(progress)
+        # The text in pictures is not sent, but it groups the answers.
+        progress = transcribe_first(self.store, progress)
+        plan = self.plan()
         try:
             self._ask(plan.to_send, progress)
             if plan.goes_in_parts:
@@ -83,11 +84,21 @@ class LanguageModel:
 
     def send_batch(self, progress: Progress = silent) -> None:
         """Send the plan's next batch at half price. `collect_batches` fetches the answers later."""
-        from kcdash.drafting.extraction import batches
+        from kcdash.llm import batches
+        from kcdash.llm.client import Client
 
         self.collect_batches(portion(progress, 0, 0))
-        plan, progress = self._prepare(progress)
-        batches.submit(self.store, self.endpoint, self.prompt, plan.next_batch, progress)
+        progress = transcribe_first(self.store, progress)
+        plan, endpoint, sent = self.plan(), self.endpoint, 0
+        with Client(endpoint) as client:
+            for keys, file in batches.split(plan.next_batch, endpoint):
+                client.report(progress, sent / len(plan.next_batch), "Uploading the batch")
+                file_id = batches.upload(client, file)
+                # Noted before it starts, so that any later process can collect it, even after a crash.
+                batch = replies.SentBatch(file_id, None, endpoint.base_url, endpoint.model, self.prompt, keys)
+                replies.save_batch(self.store, batch)
+                replies.save_batch(self.store, batch._replace(batch_id=batches.start(client, file_id)))
+                sent += len(keys)
         # The limit is forgotten with the last part, as an account's queue empties and its limit grows.
         if plan.goes_in_parts and len(plan.next_batch) == len(plan.to_send):
             settings.save(self.store, self._batch_tokens_setting, None)
@@ -95,24 +106,26 @@ class LanguageModel:
 
     def collect_batches(self, progress: Progress = silent, *, cancel: bool = False) -> tuple[int, int]:
         """Use the answers of this endpoint's ended batches. Returns how many of how many others are done."""
-        from kcdash.drafting.extraction import batches
+        from kcdash.llm import batches
+        from kcdash.llm.client import Client
 
         done = total = 0
         for sent in replies.batches(self.store):
             if sent.base_url != self.endpoint.base_url:
                 continue
-            outcome = batches.check(self.endpoint, sent, progress, cancel=cancel)
+            asked = LanguageModel(self.store, replace(self.endpoint, model=sent.model), Prompt(*sent.prompt))
+            with Client(asked.endpoint) as client:
+                client.report(progress, 0, "Checking the batch")
+                outcome = batches.check(client, sent.file_id, sent.batch_id, sent.requests, cancel=cancel)
             if isinstance(outcome, int):
                 done, total = done + outcome, total + len(sent.requests)
-                continue
-            asked = LanguageModel(self.store, replace(self.endpoint, model=sent.model), Prompt(*sent.prompt))
-            if isinstance(outcome, batches.QueueFull):
+            elif isinstance(outcome, batches.QueueFull):
                 replies.close_batch(self.store, sent)
                 asked._shrink_batches(sent.requests, outcome.limit)
-                continue
-            with self.store.write():
-                replies.close_batch(self.store, sent, outcome)
-                asked.use_answers()
+            else:
+                with self.store.write():
+                    replies.close_batch(self.store, sent, outcome)
+                    asked.use_answers()
         return done, total
 
     def use_answers(self) -> None:
@@ -146,11 +159,6 @@ class LanguageModel:
             most = math.ceil(min(QUEUE_SHARE * limit, sent / 2))
             settings.save(self.store, self._batch_tokens_setting, most)
 
-    def _prepare(self, progress: Progress) -> tuple[Plan, Progress]:
-        """The plan, and the progress left. The text in pictures is not sent, but it groups the answers."""
-        progress = transcribe_first(self.store, progress)
-        return self.plan(), progress
-
     def _requests(self) -> dict[str, Request]:
         media = partial(questions.media, self.store)
         return {
@@ -158,14 +166,6 @@ class LanguageModel:
             for name, question in questions.load(self.store).items()
             if self.only is None or name in self.only
         }
-
-    def _unanswered(self, requests: Sequence[Request]) -> list[Request]:
-        stored = replies.load(self.store)
-        return [
-            replace(request, was_cut_off=stored[key].failure == CUT_OFF) if key in stored else request
-            for key, request in {request.key: request for request in requests}.items()
-            if key not in stored or stored[key].failure
-        ]
 
     def _ask(self, requests: Sequence[Request], progress: Progress) -> None:
         if requests:

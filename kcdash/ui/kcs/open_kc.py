@@ -3,6 +3,7 @@
 import streamlit as st
 
 from kcdash.curation import edits
+from kcdash.curation.queue import Parts, halves
 from kcdash.curation.review import Review
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
@@ -74,17 +75,12 @@ def show_kc(editor: Editor, review: Review, kc: int, questions: int, following: 
         _move(editor, kc, ticked, questions)
 
 
-def show_parts(editor: Editor, parts: dict[str, tuple[int, ...]], key: str) -> None:
+def show_parts(editor: Editor, parts: Parts, key: str) -> None:
     """Groups of questions side by side, each under its name."""
-    for number, (column, (name, items)) in enumerate(zip(st.columns(len(parts)), parts.items(), strict=True)):
+    for number, (column, (name, items)) in enumerate(zip(st.columns(len(parts)), parts, strict=True)):
         with column:
             st.markdown(f"**{literal(name)}**")
             question_list(editor.course, items, key=f"{key}-{number}")
-
-
-def halves_of(editor: Editor, split: edits.Split) -> dict[str, tuple[int, ...]]:
-    staying = tuple(sorted({*editor.model.items_of[split.kc]} - {*split.items}))
-    return {editor.model.kcs[split.kc].name: staying, split.name: split.items}
 
 
 def _rename(editor: Editor, kc: int, key: str) -> None:
@@ -113,8 +109,7 @@ def _merge(editor: Editor, review: Review, kc: int) -> None:
         other = editor.picked("merge-with")
         editor.apply(edits.Merge((kc, other) if isinstance(other, int) else (kc,)))
 
-    nearest = [other for other, _ in review.nearest_kcs(kc)]
-    others = [other for other in dict.fromkeys([*nearest, *editor.by_name()]) if other != kc]
+    others = [other for other in dict.fromkeys([*review.nearest_kcs(kc), *editor.by_name()]) if other != kc]
     with st.form(f"merge-form-{kc}", border=False, width=420):
         editor.kc_picker("KC to take in (the most alike first)", others, "merge-with")
         st.form_submit_button("Merge KCs", on_click=guarded(merge))
@@ -136,7 +131,7 @@ def _split(editor: Editor, review: Review, kc: int) -> None:
         ):
             st.text_input("Name of the new KC", proposal.name, key=key)
             st.form_submit_button("Split KC", on_click=guarded(split))
-        show_parts(editor, halves_of(editor, proposal), f"half-{kc}")
+        show_parts(editor, halves(editor.model, proposal), f"half-{kc}")
 
 
 def _move(editor: Editor, kc: int, ticked: Ticked, questions: int) -> None:

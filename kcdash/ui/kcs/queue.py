@@ -64,4 +64,4 @@ def _entry(editor: Editor, review: Review, concern: Concern, key: str) -> None:
         )
     if (questions := st.expander("Questions", key=f"parts-{key}", on_change="rerun")).open:
         with questions:
-            show_parts(editor, dict(concern.parts), f"part-{key}")
+            show_parts(editor, concern.parts, f"part-{key}")
