@@ -101,11 +101,6 @@ def show_message(tab: Tab) -> None:
             st.button("Close", key="close-message", type="tertiary", on_click=guarded(tab.tell), args=("",))
 
 
-def redraw() -> None:
-    """Run the page again for a reason other than a click."""
-    st.rerun()
-
-
 @contextmanager
 def _refusals(tab: Tab) -> Iterator[None]:
     try:

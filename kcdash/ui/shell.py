@@ -145,7 +145,7 @@ def choose_model(course: Course, *, labelled: bool = True) -> str | None:
 
 def use_model(name: str) -> None:
     """Go on with this model on every page."""
-    this_tab().use_model(name)
+    this_tab().choose(model=name)
 
 
 def current_rival(course: Course, model: str) -> str:

@@ -41,10 +41,6 @@ class Tab:
         merged = {**self.address, **choices}
         self.address = {name: str(value) for name, value in merged.items() if value is not None}
 
-    def use_model(self, name: str | None) -> None:
-        """Go on with this model on every page."""
-        self.choose(model=name)
-
     def tell(self, message: str) -> None:
         """It stays in view until it is closed, another takes its place, or the user leaves the page."""
         self.message, self.is_refusal = message, False

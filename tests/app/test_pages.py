@@ -1,9 +1,11 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 from kcdash import library
 from kcdash.domain.kc_model import KCModel
+from kcdash.ui.kcs.flows import FLOWS_DRAWN
 from kcdash.ui.shell import PAGES
 from tests.support import chatbot
 from tests.support.openai_server import OpenAIServer
@@ -94,6 +96,26 @@ def test_an_endpoint_names_the_kcs_as_one_step(build, subjects, monkeypatch):
     assert {kc.description for kc in course.model("My KCs").kcs.values()} == {"Can do it."}
     press(app, course, "Undo")
     assert course.model("My KCs").kcs == before.kcs
+
+
+def test_a_page_without_labels_does_not_point_at_them(build, subjects):
+    course = build.add(subjects[:-4])
+    course.extraction.run_builtin()
+    course.clusters.generate()
+    build.add(subjects)
+    chatbot.converse(course.chatbot)
+    app = opened("data", course)
+    assert not any("These labels" in text.value for text in app.markdown)
+    press(app, course, "Use the skill list")
+    assert course.working("Generated").need() is None
+
+
+def test_the_flows_from_another_model_are_drawn_and_listed(sample):
+    app = opened("kcs", sample, view="Against other KCs")
+    flows = sample.review("Generated").structure_against(app.selectbox(key="compared-with").value).flows
+    (sankey,) = json.loads(app.get("plotly_chart")[-1].proto.spec)["data"]
+    assert sankey["link"]["value"] == [len(flow.items) for flow in flows[:FLOWS_DRAWN]]
+    assert len(labelled(app.selectbox, "Questions of a flow").options) == len(flows)
 
 
 def test_a_refused_reply_stays_in_its_box(sample):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.openai_server import OpenAIServer, completion, echo, text_of
-from tests.support.pages import app_at, labelled, settled
+from tests.support.pages import app_at, labelled, opened, press, settled
 from tests.support.replays import batch_queue
 
 PANEL = "Raw KCs and the clustering method-False"
@@ -89,12 +89,10 @@ def test_a_batch_is_collected_on_coming_back(model, page, server, settle):
     assert "6 of 6 questions have raw KCs" in shown(page.markdown)
 
 
-def test_an_upload_and_a_bad_one(course, model, page, settle):
-    settle().file_uploader[0].upload("notes.txt", b"hello")
-    assert "holds no raw KCs" in shown(settle().error)
-    page.file_uploader[0].clear()
-    settle().file_uploader[0].upload("kcs.jsonl", b'{"id": "q1", "knowledge_components": [{"name": "Sums"}]}')
-    assert "raw KCs are in use" in shown(settle().success)
+def test_raw_kcs_are_uploaded_on_the_data_page(course, model):
+    page = opened("data", course)
+    page.file_uploader[0].upload("kcs.jsonl", b'{"id": "q1", "knowledge_components": [{"name": "Sums"}]}')
+    assert "Imported" in shown(press(page.run(), course, "Import").success)
     assert [kc.name for kc in course.extraction.raw_kcs()["q1"]] == ["Sums"]
 
 

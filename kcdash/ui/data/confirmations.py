@@ -1,17 +1,41 @@
 """What an import may have to ask: which column is which, which encoding, and where a file belongs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import streamlit as st
 
 from kcdash.errors import ForeignFile, UnclearQuiz
-from kcdash.importing.files.text import ENCODINGS, EncodingNeeded
-from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
-from kcdash.ui.data import column_form
+from kcdash.importing.files.text import EncodingNeeded
+from kcdash.importing.formats.column_roles import REQUIRED
+from kcdash.importing.formats.quizzes.column_choice import WIDE_REQUIRED, ColumnsNeeded
+from kcdash.importing.formats.quizzes.mark_columns import HIGHEST, SEPARATOR
 from kcdash.ui.data.upload import Request, Unconfirmed
 from kcdash.ui.text import literal
+from kcdash.ui.widgets.single_upload import choose_encoding
 from kcdash.words import listed
+
+Columns = dict[str, str | None]
+ROLES = {
+    "student": "Who answered",
+    "question": "Which question",
+    "correct": "Whether it was right",
+    "marks": "The questions' marks",
+    "out_of": "Points out of",
+    "time": "When",
+    "skill": "Its skill",
+    "step": "Which part of it",
+    "attempt": "Which attempt",
+    "quiz": "Which quiz",
+    "text": "The question's text",
+    "answer": "The option chosen",
+}
+_USUAL, _RARE = (
+    ("student", "question", "correct", "out_of", "time", "skill"),
+    ("step", "attempt", "quiz", "text", "answer"),
+)
+_NO_COLUMN = ""
+_OUT_OF = {_NO_COLUMN: "No column", HIGHEST: "The question's highest mark", "100": "100 (percentages)"}
 
 
 def ask(waiting: Unconfirmed, start: Callable[[Request], None], cancel: Callable[[], None]) -> None:
@@ -47,8 +71,8 @@ def _columns(request: Request, table: ColumnsNeeded) -> tuple[Request | None, bo
             st.error(literal(table), icon=":material/error:")
         elif table.fault:
             st.info(literal(table), icon=":material/info:")
-    column_form.show_preview(table)
-    chosen = column_form.choose_columns(table)
+    _show_preview(table)
+    chosen = _choose_columns(table)
     with st.container(horizontal=True):
         as_questions = table.may_be_questions and st.form_submit_button("It holds questions")
         cancelled = st.form_submit_button("Cancel")
@@ -60,14 +84,7 @@ def _columns(request: Request, table: ColumnsNeeded) -> tuple[Request | None, bo
 def _encoding(request: Request, file: EncodingNeeded) -> tuple[Request | None, bool]:
     st.subheader("Which of these reads right?", anchor=False)
     st.markdown(f"{literal(file)} If none reads right, save the file again as **CSV UTF-8**.")
-    encoding = st.radio(
-        "Text from the file, in each encoding",
-        list(file.previews),
-        index=None,
-        format_func=lambda name: literal(" · ".join(file.previews[name])),
-        captions=[f"{ENCODINGS[name]} ({name})" for name in file.previews],
-        horizontal=True,
-    )
+    encoding = choose_encoding("Text from the file, in each encoding", file)
     with st.container(horizontal=True):
         confirmed = st.form_submit_button("Import with this encoding", type="primary")
         cancelled = st.form_submit_button("Cancel")
@@ -101,3 +118,79 @@ def _belonging(request: Request, foreign: ForeignFile) -> tuple[Request | None, 
     if foreign.losses:
         st.caption(literal(f"Starting over sets aside {listed(foreign.losses)}. You can bring them back."))
     return replace(request, add=added, replace=replaced) if added or replaced else None, cancelled
+
+
+def _show_preview(table: ColumnsNeeded) -> None:
+    """The first rows, and what the suggested columns make of the whole table."""
+    st.dataframe(table.preview, hide_index=True)
+    if table.reading:
+        st.markdown("With the suggested columns, its questions have this many answers:")
+        st.dataframe(list(table.reading), hide_index=True, height="auto" if len(table.reading) < 7 else 250)
+        for note in table.notes:
+            st.caption(literal(note))
+
+
+def _choose_columns(table: ColumnsNeeded) -> Columns | None:
+    """A tab for each shape, the likelier first. Returns the columns once either is confirmed."""
+    shapes = [("A row for each answer", _long), ("A column for each question", _wide)]
+    shapes = shapes[::-1] if table.is_wide else shapes
+    chosen = None
+    tabs = st.tabs([label for label, _ in shapes])
+    for tab, (_, form), suggested in zip(tabs, shapes, (table.suggested, table.other_shape), strict=True):
+        with tab:
+            label = "Import with these columns" if suggested is table.suggested else "Import it this way"
+            chosen = form(table, suggested, label) or chosen
+    return chosen
+
+
+def _long(table: ColumnsNeeded, suggested: Mapping[str, str], label: str) -> Columns | None:
+    chosen: Columns = {}
+    for place, role in zip(st.columns(3) + st.columns(3), _USUAL, strict=True):
+        with place:
+            chosen[role] = _select(table, role, suggested, "long")
+    with st.expander("More columns", expanded=any(role in suggested for role in _RARE)):
+        for place, role in zip(st.columns(3) + st.columns(3), _RARE, strict=False):
+            with place:
+                chosen[role] = _select(table, role, suggested, "long")
+    return _confirmed(chosen, REQUIRED, label)
+
+
+def _wide(table: ColumnsNeeded, suggested: Mapping[str, str], label: str) -> Columns | None:
+    names = st.multiselect(ROLES["marks"], table.header, [name for name in table.marks if name])
+    chosen: Columns = {"marks": suggested.get("marks") if names == table.marks else SEPARATOR.join(names)}
+    first, second, third = st.columns(3)
+    with first:
+        chosen["student"] = _select(table, "student", suggested, "wide", "Whose marks")
+    with second:
+        chosen["time"] = _select(table, "time", suggested, "wide", "Time of the attempt")
+    maximum = third.number_input(
+        "Full marks, where the table does not say", 0.0, value=None, placeholder="The question's highest mark"
+    )
+    chosen["out_of"] = f"{maximum:g}" if maximum else None
+    return _confirmed(chosen, WIDE_REQUIRED, label)
+
+
+def _select(
+    table: ColumnsNeeded, role: str, suggested: Mapping[str, str], shape: str, label: str = ""
+) -> str | None:
+    labels = _OUT_OF if role == "out_of" else {} if role in REQUIRED else {_NO_COLUMN: "No column"}
+    column = suggested.get(role, _NO_COLUMN)
+    options = list(dict.fromkeys([*labels, *table.header, *filter(None, [column])]))
+    return st.selectbox(
+        (label or ROLES[role]) + ("" if role in REQUIRED else " (optional)"),
+        options,
+        options.index(column) if column in options else None,
+        format_func=lambda name: labels.get(name, name),
+        key=f"{shape}-{role}-{table.file}-{column}",
+        accept_new_options=role == "out_of",
+        help="A column, or type a number." if role == "out_of" else None,
+    )
+
+
+def _confirmed(chosen: Columns, required: tuple[str, ...], label: str) -> Columns | None:
+    if not st.form_submit_button(label, type="primary"):
+        return None
+    if missing := [role for role in required if not chosen[role]]:
+        st.error(f"Choose a column for “{ROLES[missing[0]]}”.", icon=":material/error:")
+        return None
+    return chosen

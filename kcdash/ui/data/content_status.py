@@ -6,9 +6,8 @@ from kcdash.content.linking import Matching
 from kcdash.course import Course
 from kcdash.ui.actions import guarded
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.picture_text import show_picture_reading
+from kcdash.ui.widgets.media_text import show_picture_reading, show_transcription
 from kcdash.ui.widgets.question import show_question
-from kcdash.ui.widgets.transcripts import show_transcription
 from kcdash.words import count
 
 # By a word in the kind of file that gave the responses.

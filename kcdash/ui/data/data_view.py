@@ -7,7 +7,7 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.importing.importing import ImportReport
-from kcdash.ui.data import column_form, confirmations, upload
+from kcdash.ui.data import confirmations, upload
 from kcdash.ui.data.platform_help import show_platforms
 from kcdash.ui.text import literal
 from kcdash.words import count, listed, shorten
@@ -85,7 +85,7 @@ def _show_report(report: ImportReport) -> None:
     st.success("\n\n".join(filter(None, lines)), icon=":material/check_circle:")
     for name, columns in report.columns.items():
         used = [
-            f"{column_form.ROLES[role].lower()}: **{literal(shorten(column, 80))}**"
+            f"{confirmations.ROLES[role].lower()}: **{literal(shorten(column, 80))}**"
             for role, column in columns.items()
         ]
         untimed = "" if "time" in columns else " With no time, the order of the rows counts."

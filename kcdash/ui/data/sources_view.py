@@ -9,17 +9,14 @@ from kcdash.course import Course
 from kcdash.importing.sources import SourceSummary
 from kcdash.importing.terms import NEW
 from kcdash.ui.data import upload
+from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 
 MOST_UNFOLDED = 8
 
 
 def show_sources(course: Course) -> None:
-    """Draws nothing for a course without sources, unless its last one has just been removed."""
-    listed, done = course.sources(), st.session_state.pop(_done_key(course), None)
-    if done:
-        st.bottom.success(literal(done), icon=":material/check_circle:")
-    if not listed:
+    if not (listed := course.sources()):
         return
     st.subheader("Imported files", anchor=False)
     st.caption(
@@ -44,7 +41,7 @@ def _show_source(course: Course, source: SourceSummary) -> None:
     def action(label: str, done: str, change: Callable[[], list[str]]) -> None:
         if st.button(label, key=f"{label}-{key}"):
             with st.spinner("Updating the course"):
-                st.session_state[_done_key(course)] = " ".join([done, *change()])
+                this_tab().tell(" ".join([done, *change()]))
             st.session_state["source-changes"] = turn + 1
             jobs.forget(course.path, upload.JOB)  # its report may be of this very file
             st.rerun()
@@ -65,7 +62,3 @@ def _show_source(course: Course, source: SourceSummary) -> None:
             st.markdown(f"Remove **{literal(name)}** and what it brought?")
             st.caption(literal(f"{source.brought}. To undo this, you will need the file."))
             action("Remove this file", f"Removed {name}.", lambda: course.remove_source(name))
-
-
-def _done_key(course: Course) -> str:
-    return f"source-changed-{course.path}"

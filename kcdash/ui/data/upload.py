@@ -17,9 +17,9 @@ from kcdash.errors import ForeignFile, KcdashError, UnclearQuiz
 from kcdash.importing.files.text import EncodingNeeded
 from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.importing.importing import ImportReport
-from kcdash.output import plain_file_name
 from kcdash.progress import Progress
 from kcdash.ui.widgets import background
+from kcdash.ui.widgets.single_upload import on_disk
 
 JOB = "import"
 
@@ -85,22 +85,8 @@ def is_local() -> bool:
 def _import(course: Course, request: Request, progress: Progress) -> ImportReport:
     """Uploads are on disk only while they are read."""
     with tempfile.TemporaryDirectory(prefix="kcdash-", ignore_cleanup_errors=True) as folder:
-        return course.import_files(
-            [_on_disk(file, Path(folder, str(number))) for number, file in enumerate(request.files)],
-            columns=request.columns,
-            encoding=request.encoding,
-            as_questions=request.as_questions,
-            add=request.add,
-            replace=request.replace,
-            same_quiz=request.same_quiz,
-            progress=progress,
-        )
-
-
-def _on_disk(file: UploadedFile | Path, folder: Path) -> Path:
-    if isinstance(file, Path):
-        return file
-    folder.mkdir()
-    path = folder / plain_file_name(file.name)
-    path.write_bytes(file.getvalue())
-    return path
+        paths = [
+            file if isinstance(file, Path) else on_disk(file, Path(folder, str(number)))
+            for number, file in enumerate(request.files)
+        ]
+        return course.import_files(**vars(request) | {"files": paths}, progress=progress)

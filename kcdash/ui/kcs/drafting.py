@@ -1,21 +1,17 @@
 """Other ways to draft, which most instructors never need."""
 
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
 from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.extraction.extraction import SOURCE_NAMES
-from kcdash.importing.files.input_file import MAX_QUESTION_FILE_MB
 from kcdash.progress import Progress
 from kcdash.ui.actions import bound, guarded, plain_errors
 from kcdash.ui.kcs.embedding_choice import choose_embedding
 from kcdash.ui.kcs.extraction import JOB as EXTRACTION
 from kcdash.ui.kcs.extraction import job_button, show_language_model
-from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background, next_step
 from kcdash.ui.widgets.editing import Editor
@@ -75,11 +71,7 @@ def _refine(editor: Editor) -> None:
     def work(progress: Progress) -> KCModel:
         return course.clusters.refine(name, progress=progress)
 
-    st.button(
-        "Refine",
-        on_click=guarded(background.start),
-        args=(course, JOB, "Refining with students' answers", work),
-    )
+    background.button(course, JOB, "Refine", "Refining with students' answers", work)
 
 
 def _afresh(editor: Editor) -> None:
@@ -98,11 +90,7 @@ def _raw_kcs(course: Course, editor: Editor | None) -> None:
     )
     with st.container(horizontal=True):
         if editor is not None and editor.working.is_drafted:
-            st.button(
-                "Draft again from these",
-                on_click=guarded(background.start),
-                args=(course, JOB, "Drafting again", editor.working.redraft),
-            )
+            next_step.redraft_button(course, editor.working, "Draft again from these")
         for source, questions in status.spare.items():
             label = f"Go back to {SOURCE_NAMES[source]} ({count(questions, 'question')})"
             st.button(label, type="tertiary", on_click=guarded(extraction.use), args=(source,))
@@ -115,10 +103,9 @@ def _raw_kcs(course: Course, editor: Editor | None) -> None:
         st.button("Keep the earlier raw KCs", on_click=guarded(extraction.keep_outdated))
     key = bound("method", method, lambda chosen: course.clusters.configure(method=chosen))
     st.radio("Method", list(METHODS), list(METHODS).index(method), METHODS.__getitem__, key, horizontal=True)
-    listing, asking, file = st.tabs(
-        ["All raw KCs", "From a language model, as in the paper", "From a file"],
-        key="raw-kcs",
-        on_change="rerun",
+    st.caption("To use a file of raw KCs, add it on the Data page.")
+    listing, asking = st.tabs(
+        ["All raw KCs", "From a language model, as in the paper"], key="raw-kcs", on_change="rerun"
     )
     if listing.open and status.raw_kcs:
         with listing:
@@ -126,18 +113,6 @@ def _raw_kcs(course: Course, editor: Editor | None) -> None:
     if asking.open:
         with asking:
             show_language_model(course)
-    with file:
-        st.code(
-            '{"id": "q1", "knowledge_components": [{"name": "...", "description": "..."}]}', language="json"
-        )
-        label = "A line for each question. With a `topic` on each raw KC, it is taken as a skill list."
-        st.file_uploader(
-            label,
-            key="raw-kc-file",
-            max_upload_size=MAX_QUESTION_FILE_MB,
-            on_change=guarded(_import_upload),
-            args=(course,),
-        )
 
 
 def _listing(course: Course) -> None:
@@ -158,17 +133,3 @@ def _listing(course: Course) -> None:
                 on_click=guarded(course.clusters.set_aside),
                 args=(ticked.tolist(), aside),
             )
-
-
-def _import_upload(course: Course) -> None:
-    if upload := st.session_state["raw-kc-file"]:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "the uploaded file"
-            path.write_bytes(upload.getvalue())
-            unknown = course.extraction.import_file(path)
-        strays = (
-            f" {count(len(unknown), 'line')} matched no question, such as {unknown[0]}." if unknown else ""
-        )
-        this_tab().tell(
-            f"The file's raw KCs are in use. To make KCs of them, choose “Draft again from these”.{strays}"
-        )

@@ -14,7 +14,7 @@ from kcdash.drafting.extraction.prompts import as_sent
 from kcdash.errors import KcdashError
 from kcdash.llm.endpoint import DEFAULT_CONCURRENCY, HIGHEST_CONCURRENCY, Endpoint
 from kcdash.progress import Progress
-from kcdash.ui.actions import bound, guarded
+from kcdash.ui.actions import bound
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.endpoint import choose_endpoint
@@ -26,13 +26,7 @@ JOB = "extract"
 
 def job_button(course: Course, label: str, work: jobs.Work) -> None:
     """Only one extraction runs at a time, so that no question is paid for twice."""
-    job = jobs.find(course.path, JOB)
-    st.button(
-        label,
-        disabled=bool(job and job.running),
-        on_click=guarded(background.start),
-        args=(course, JOB, "Starting", work),
-    )
+    background.button(course, JOB, label, "Starting", work)
 
 
 def show_language_model(course: Course) -> None:

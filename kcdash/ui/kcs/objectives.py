@@ -8,7 +8,7 @@ from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.objectives.checking import ENOUGH_QUESTIONS, Checking
 from kcdash.importing.formats.objective_list import LARGEST_FILE_MB, Objective, pasted_objectives
-from kcdash.ui.actions import guarded, plain_errors, redraw
+from kcdash.ui.actions import guarded, plain_errors
 from kcdash.ui.kcs.checking import show_next_question
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background, editing, next_step
@@ -104,4 +104,4 @@ def _show_listing(course: Course, model: KCModel | None) -> None:
     name = model.name if model else course.objectives.free_name()
     title = f"Tagging the questions with {count(len(objectives), 'objective')}"
     background.start(course, JOB, title, partial(course.objectives.tag, objectives, name))
-    redraw()
+    st.rerun()

@@ -10,7 +10,7 @@ from kcdash.errors import KcdashError
 from kcdash.ui.actions import Ticked, guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.cohesion import cohesion_of, show_cohesion
+from kcdash.ui.widgets.cohesion import show_cohesion
 from kcdash.ui.widgets.curves import show_curve
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.ui.widgets.question_list import question_list
@@ -60,9 +60,8 @@ def show_kc(editor: Editor, review: Review, kc: int, questions: int, following: 
             on_click=guarded(editor.apply),
             args=(edits.Delete(kc),),
         )
-    has_many_students = course.clusters.can_refine()
-    if has_many_students and kc in (cohesion := cohesion_of(course, editor.model)):
-        show_cohesion(course, cohesion[kc])
+    if course.clusters.can_refine():
+        show_cohesion(course, editor.model, kc)
     if (
         course.info()["responses"]
         and (curve := st.expander("Errors with practice", key="kc-curve", on_change="rerun")).open

@@ -9,9 +9,8 @@ from kcdash.importing.files.kc_columns import BUILT_IN_MODELS
 from kcdash.ui.actions import bound
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import editing
-from kcdash.ui.widgets.picture_text import correct_picture_text
+from kcdash.ui.widgets.media_text import correct_picture_text, correct_transcripts
 from kcdash.ui.widgets.question import show_question
-from kcdash.ui.widgets.transcripts import correct_transcripts
 from kcdash.words import count
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.digest import fingerprint
-from kcdash.ui.actions import fragment, guarded, redraw
+from kcdash.ui.actions import fragment, guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 
@@ -24,6 +25,15 @@ def start(course: Course, key: str, title: str, work: jobs.Work) -> jobs.Job:
     return job
 
 
+def button(
+    course: Course, key: str, label: str, title: str, work: jobs.Work, *, disabled: bool = False, **look: Any
+) -> None:
+    """A button that starts the work, and is disabled while a job with that key runs."""
+    job = jobs.find(course.path, key)
+    is_off = disabled or (job is not None and job.running)
+    st.button(label, disabled=is_off, on_click=guarded(start), args=(course, key, title, work), **look)
+
+
 def show(course: Course, key: str) -> jobs.Job | None:
     """Show a job's progress or failure, and redraw the page when it ends.
 
@@ -35,14 +45,6 @@ def show(course: Course, key: str) -> jobs.Job | None:
         return None
     _show(job, key)
     return job
-
-
-def show_started(course: Course, key: str) -> jobs.Job | None:
-    """`show`, with the job's title: for work that goes on while the page's choices change."""
-    job = jobs.find(course.path, key)
-    if job is not None and job.running:
-        st.caption(literal(job.title))
-    return show(course, key)
 
 
 def key_for(work: Callable[..., object], *inputs: object) -> str:
@@ -85,7 +87,7 @@ def _show(job: jobs.Job, key: str) -> None:
 
 def _progress(job: jobs.Job, key: str) -> None:
     if not job.running:
-        redraw()
+        st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(job.done, text=literal(job.activity + _time_left(job.seconds_left)))
         st.button("Cancel", key=f"cancel-{key}", on_click=guarded(job.cancel), type="tertiary")

@@ -17,28 +17,22 @@ EXPLAINED = (
 )
 
 
-def cohesion_of(course: Course, model: KCModel) -> dict[int, Cohesion]:
-    """By KC id. Empty while it is being worked out, and without responses."""
-    if not course.info()["responses"]:
-        return {}
+def show_cohesion(course: Course, model: KCModel, kc: int) -> None:
+    """Nothing while it is being worked out, or where the answers cannot tell."""
     # Names and approvals play no part, so an edit of them starts no job.
     unnamed = KCModel("", "edited", dict.fromkeys(model.kcs, KC("")), model.tags)
     job = background.ensure(course, "Reading students' answers", _cohesion, unnamed)
-    return job.result if job.state == "done" else {}
-
-
-def show_cohesion(course: Course, found: Cohesion) -> None:
-    """Nothing, where the answers cannot tell."""
-    if found.misfit is None and found.finding in ("one question", "too few answers"):
+    found = job.result.get(kc) if job.state == "done" else None
+    if found is None or (found.misfit is None and found.finding in ("one question", "too few answers")):
         return
-    lines = [sentence(found)]
+    lines = [_sentence(found)]
     if found.misfit is not None:
         title = literal(shorten(course.item_titles().title[found.misfit], 120))
         lines.append(f":orange[:material/call_split: **This one does not go with the rest:**] “{title}”")
     st.markdown("  \n".join(lines), help=EXPLAINED)
 
 
-def sentence(found: Cohesion) -> str:
+def _sentence(found: Cohesion) -> str:
     """In Markdown."""
     students = count(found.students, "student")
     if found.finding == "hangs together":

@@ -59,9 +59,9 @@ def change(action: Callable[[], KCModel | None]) -> None:
     try:
         model = action()
     except Conflict as conflict:
-        tab.use_model(conflict.model)
+        tab.choose(model=conflict.model)
         raise
-    tab.use_model(model.name if model else None)
+    tab.choose(model=model.name if model else None)
     tab.changes += 1
     tab.tell("")
 
@@ -125,12 +125,7 @@ def _history(editor: Editor) -> None:
     )
     st.markdown("\n".join(lines) or "No changes yet.")
     if editor.course.clusters.can_refine():
-        name = studio.model.name
-        show_standing(
-            editor.course,
-            name,
-            shell.current_rival(editor.course, name) if "rival" in this_tab().address else None,
-        )
+        show_standing(editor.course, studio.model.name)
     with st.form("version", clear_on_submit=True, border=False):
         st.text_input("Keep a copy under this name", key="version-name")
         st.form_submit_button(

@@ -26,10 +26,6 @@ SERVICES = {
 DEFAULT_MODELS = {"chat": api.DEFAULT_MODEL, "embeddings": "text-embedding-3-large"}
 
 
-def has_configured_key() -> bool:
-    return bool(_environment().get("OPENAI_API_KEY"))
-
-
 def choose_endpoint(course: Course, purpose: Purpose = "chat") -> Endpoint | None:
     """None until the choice is complete. The address and model are remembered on this computer only."""
     try:

@@ -13,7 +13,7 @@ from kcdash.llm import local_models
 from kcdash.llm.endpoint import Endpoint
 from kcdash.progress import Progress, portion, silent
 from kcdash.ui import shell
-from kcdash.ui.actions import bound, guarded, redraw
+from kcdash.ui.actions import bound, guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background, editing
@@ -49,11 +49,13 @@ class Work(NamedTuple):
 
 def is_running(course: Course) -> bool:
     """Show a language model's progress, and go on with its result when it ends."""
-    job = background.show_started(course, JOB)
+    if (job := jobs.find(course.path, JOB)) is not None and job.running:
+        st.caption(literal(job.title))
+    job = background.show(course, JOB)
     if job is not None and job.state == "done":
         jobs.forget(course.path, JOB)
         shell.use_model(job.result.name)
-        redraw()
+        st.rerun()
     return job is not None and job.running
 
 

@@ -1,12 +1,11 @@
 """The one thing that the working model needs next: a skill list, KCs for new questions, or names."""
 
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from kcdash.course import Course
 from kcdash.drafting.working_model import WorkingModel
-from kcdash.ui.actions import guarded
 from kcdash.ui.widgets import background, language_model
 from kcdash.ui.widgets.language_model import JOB, Work, show_prompt
 from kcdash.words import count
@@ -68,8 +67,8 @@ def show_next_step(course: Course, working: WorkingModel) -> bool:
 def _skill_list(course: Course, working: WorkingModel) -> None:
     status, has_list = course.chatbot.status(), bool(course.chatbot.skills())
     if not status.waiting:
-        st.markdown("**These labels are only key words**, and this course has a skill list.")
-        st.button("Use the skill list", type="primary", on_click=guarded(_redraft), args=(course, working))
+        st.markdown("**So far, the skills have only key words for names**, and this course has a skill list.")
+        redraft_button(course, working, "Use the skill list", type="primary")
         return
     if has_list:
         st.markdown(
@@ -84,13 +83,11 @@ def _skill_list(course: Course, working: WorkingModel) -> None:
     show_prompt(course, drafting(working, course), "list")
     if not has_list and (new := working.untagged()):
         label = f"{_have(new)} no KC yet. Group them by key words for now"
-        st.button(
-            label, type="tertiary", icon=":material/add:", on_click=guarded(_redraft), args=(course, working)
-        )
+        redraft_button(course, working, label, type="tertiary", icon=":material/add:")
 
 
-def _redraft(course: Course, working: WorkingModel) -> None:
-    background.start(course, JOB, "Drafting again", partial(working.redraft))
+def redraft_button(course: Course, working: WorkingModel, label: str, **look: Any) -> None:
+    background.button(course, JOB, label, "Drafting again", working.redraft, **look)
 
 
 def _have(questions: int) -> str:

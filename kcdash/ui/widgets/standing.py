@@ -7,6 +7,8 @@ from kcdash.curation.effects import Effect
 from kcdash.evaluation.judgement import TRANSFER_EXPLAINED
 from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS, Difference
 from kcdash.progress import Progress
+from kcdash.ui import shell
+from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background
 from kcdash.words import count
@@ -17,11 +19,11 @@ EXPLAINED = (
 )
 
 
-def show_standing(course: Course, model: str, rival: str | None = None) -> None:
-    if course.info()["responses"]:
-        job = background.ensure(course, "Scoring this model", _effect, model, rival)
-        if job.result is not None:
-            st.markdown(f":small[{sentence(job.result)}]", help=EXPLAINED)
+def show_standing(course: Course, model: str) -> None:
+    rival = shell.current_rival(course, model) if "rival" in this_tab().address else None
+    job = background.ensure(course, "Scoring this model", _effect, model, rival)
+    if job.result is not None:
+        st.markdown(f":small[{sentence(job.result)}]", help=EXPLAINED)
 
 
 def sentence(effect: Effect) -> str:
