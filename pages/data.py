@@ -5,9 +5,7 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.ui import shell
 from kcdash.ui.data.content_status import show_matching
-from kcdash.ui.data.counted_view import show_counted
-from kcdash.ui.data.data_view import show_contents, show_import, show_uploader
-from kcdash.ui.data.sources_view import show_sources
+from kcdash.ui.data.data_view import show_contents, show_counted, show_import, show_sources, show_uploader
 from kcdash.ui.widgets.next_step import show_new_questions
 
 

@@ -4,9 +4,8 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.ui import shell
-from kcdash.ui.questions.bulk_edit import edit_ticked
 from kcdash.ui.questions.item_detail import show_item
-from kcdash.ui.questions.item_list import choose_items, filter_items
+from kcdash.ui.questions.item_list import choose_items, edit_ticked, filter_items
 from kcdash.ui.text import literal
 from kcdash.ui.widgets.editing import Editor
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from kcdash.content.titles import item_titles
 from kcdash.curation import edits
 from kcdash.curation.studio import Studio, with_edits
-from kcdash.curation.table_changes import TableModel, read_rows
-from kcdash.curation.table_rows import read_table_rows
+from kcdash.curation.table_rows import TableModel, read_rows, read_table_rows
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError
 from kcdash.importing.files.uploads import single_file

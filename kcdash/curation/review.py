@@ -13,14 +13,18 @@ import pandas as pd
 from kcdash.content.texts import languages, question_texts
 from kcdash.content.titles import item_titles
 from kcdash.curation import edits, queue
-from kcdash.curation.candidates import Candidate, candidates, makes_sense
-from kcdash.curation.changes import Changes, changes_of
+from kcdash.curation.candidates import (
+    Candidate,
+    candidates,
+    distinction,
+    makes_sense,
+    merged_name,
+    split_name,
+)
+from kcdash.curation.changes import Changes, Structure, changes_of, compare_structure
 from kcdash.curation.content_space import ContentSpace
 from kcdash.curation.dismissed import Dismissed
-from kcdash.curation.kc_table import kc_table
-from kcdash.curation.naming import distinction, merged_name, split_name
 from kcdash.curation.queue import Concern
-from kcdash.curation.structure import Structure, compare_structure
 from kcdash.digest import digest
 from kcdash.domain.kc_model import KCModel
 from kcdash.domain.tagging import Tagging
@@ -33,7 +37,7 @@ from kcdash.evaluation.scores import Scores
 from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS
 from kcdash.evaluation.transfer.results import Cohesion
 from kcdash.progress import Progress, portion, silent
-from kcdash.store import items, kc_models, questions, responses
+from kcdash.store import items, kc_models, left_out, questions, responses
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
 from kcdash.words import count
@@ -80,8 +84,44 @@ class Review:
         return found
 
     def kc_table(self) -> pd.DataFrame:
-        """A row for each KC, by id: `topic`, `name`, `description`, `questions`, `error_rate`, `approved`."""
-        return kc_table(self.store, self.model)
+        """Indexed by KC id, by topic and in the order of the course.
+
+        The columns are `topic` (its name, or None), `name`, `description`, `questions`, `error_rate` (over
+        all students, without items that are left out; NaN without responses) and `approved`.
+        """
+        model = self.model
+        pairs = np.array([(kc, item) for item, kcs in model.tags.items() for kc in kcs], int).reshape(-1, 2)
+        tagged = pd.DataFrame(pairs, columns=["kc", "item"]).join(
+            items.load(self.store), on="item", how="inner"
+        )
+        tagged["responses"] = tagged.responses.mask(tagged["item"].isin(left_out.load(self.store)), 0)
+        by_kc = tagged.assign(errors=tagged.error_rate * tagged.responses).groupby("kc")
+        topic_of = {
+            kc_id: model.topics[kc.topic].name for kc_id, kc in model.kcs.items() if kc.topic is not None
+        }
+        # Items are numbered as the course first meets them, so this is the order of its syllabus.
+        place = by_kc["item"].median().reindex(list(model.kcs), fill_value=np.inf).to_dict()
+        topic_place = tagged["item"].groupby(tagged.kc.map(topic_of)).median().to_dict()
+        order = sorted(
+            model.kcs,
+            key=lambda kc: (
+                kc not in topic_of,
+                topic_place.get(topic_of.get(kc), np.inf),
+                topic_of.get(kc, ""),
+                place[kc],
+                kc,
+            ),
+        )
+        kcs = [model.kcs[kc] for kc in order]
+        columns = {
+            "topic": pd.Series([topic_of.get(kc) for kc in order], order, object),
+            "name": pd.Series([kc.name for kc in kcs], order, str),
+            "description": pd.Series([kc.description for kc in kcs], order, str),
+            "questions": by_kc.group.nunique().reindex(order, fill_value=0),
+            "error_rate": (by_kc.errors.sum() / by_kc.responses.sum()).reindex(order),
+            "approved": pd.Series([kc.approved for kc in kcs], order, bool),
+        }
+        return pd.DataFrame(columns, index=order)
 
     def suggestions(self, progress: Progress = silent) -> list[Suggestion]:
         """Edits that suit the content and raise the drafting students' transfer, the best evidence first."""

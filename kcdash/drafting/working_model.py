@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from kcdash.curation.edited_table import EditedTable
-from kcdash.curation.working_studio import WorkingStudio
+from kcdash.curation.studio import WorkingStudio
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting import inputs
 from kcdash.drafting.clusters import Clusters

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from openai.types import Batch
 
 from kcdash.errors import KcdashError
-from kcdash.llm.client import Client
+from kcdash.llm.client import Client, NotFound, explain
 from kcdash.llm.endpoint import Endpoint
 from kcdash.llm.requests import Reply, Request, read_completion
-from kcdash.llm.trouble import NotFound, explain
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000

@@ -7,10 +7,9 @@ import httpx2
 import openai
 from anyio import to_thread
 
-from kcdash.llm.client import CONNECT_SECONDS, Client
+from kcdash.llm.client import CONNECT_SECONDS, Client, Rejected
 from kcdash.llm.endpoint import OPENAI_URL
 from kcdash.llm.requests import Reply, Request, read_completion
-from kcdash.llm.trouble import Rejected
 
 GREETING = "Ollama is running"
 LARGER_CONTEXT = 16_384  # tokens, asked for only once a question has not fitted, since it takes memory

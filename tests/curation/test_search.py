@@ -5,9 +5,15 @@ import numpy as np
 import pytest
 
 from kcdash import Course
-from kcdash.curation.candidates import Candidate, candidates, makes_sense
+from kcdash.curation.candidates import (
+    Candidate,
+    candidates,
+    distinction,
+    makes_sense,
+    merged_name,
+    split_name,
+)
 from kcdash.curation.content_space import ContentSpace
-from kcdash.curation.naming import distinction, merged_name, split_name
 from kcdash.curation.search import search
 from kcdash.domain.kc_model import KCModel
 from kcdash.errors import KcdashError

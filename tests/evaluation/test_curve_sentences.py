@@ -12,7 +12,7 @@ from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
 from kcdash.evaluation.curve_detail import CurveDetail
 from kcdash.evaluation.curves import ONE_ORDER, learning_curves, read_trend
-from kcdash.ui.widgets.curve_figure import curve_figure
+from kcdash.ui.widgets.curves import curve_figure
 from tests.support.simulate import simulate, write_student_step
 
 STRETCH = re.compile(r"(\d+)% on tr(?:y|ies) (\d+)(?: (?:to|and) (\d+)\b(?!%))?")

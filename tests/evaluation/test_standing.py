@@ -2,7 +2,7 @@ import pytest
 
 from kcdash.curation.effects import Effect
 from kcdash.evaluation.transfer.comparison import Difference
-from kcdash.ui.widgets.standing import sentence
+from kcdash.ui.widgets.editing import standing_sentence
 
 
 def leaning(evidence, students=200):
@@ -19,9 +19,9 @@ def leaning(evidence, students=200):
     ],
 )
 def test_the_line_says_which_way_the_evidence_leans(standing, last, shaped, expected):
-    assert expected in sentence(Effect(0.3, "Human", standing, last, 0, shaped))
+    assert expected in standing_sentence(Effect(0.3, "Human", standing, last, 0, shaped))
 
 
 def test_the_line_claims_no_lead_on_the_students_who_shaped_the_model():
-    line = sentence(Effect(1.23, "Human", leaning(5), None, 0, shaped=True))
+    line = standing_sentence(Effect(1.23, "Human", leaning(5), None, 0, shaped=True))
     assert line == "Transfer: see Compare for a fair test against Human."

@@ -8,8 +8,7 @@ from kcdash.course import Course
 from kcdash.evaluation.curves import CATEGORIES, Curve
 from kcdash.ui.actions import fragment
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.curve_figure import curve_figure
-from kcdash.ui.widgets.curves import show_category, show_curve
+from kcdash.ui.widgets.curves import curve_figure, show_category, show_curve
 
 COLUMNS, PER_PAGE = 3, 6
 TRENDS = {"falls": "Falling", "rises": "Rising", "flat": "No trend", "unknown": "Cannot tell"}

@@ -7,20 +7,29 @@ import streamlit as st
 from kcdash.course import Course
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.extraction.extraction import SOURCE_NAMES
+from kcdash.embeddings import embeddings
+from kcdash.llm.endpoint import Endpoint
 from kcdash.progress import Progress
 from kcdash.ui.actions import bound, guarded, plain_errors
-from kcdash.ui.kcs.embedding_choice import choose_embedding
 from kcdash.ui.kcs.extraction import JOB as EXTRACTION
 from kcdash.ui.kcs.extraction import job_button, show_language_model
 from kcdash.ui.text import literal
 from kcdash.ui.widgets import background, next_step
 from kcdash.ui.widgets.editing import Editor
+from kcdash.ui.widgets.endpoint import choose_endpoint
 from kcdash.ui.widgets.language_model import JOB, show_prompt
 from kcdash.words import count
 
 METHODS = {
     "default": "kcdash: keep a skill list, or group the questions",
     "paper": "The paper: k-means on raw KCs",
+}
+OWN, API = "Another name or folder", "An API, such as OpenAI's"
+EMBEDDING_MODELS = {
+    embeddings.DEFAULT_MODEL: "English, small and quick (the default for English)",
+    "sentence-transformers/all-mpnet-base-v2": "English, larger and slower",
+    embeddings.MULTILINGUAL_MODEL: "Many languages (the default for a course that is not in English)",
+    "sentence-transformers/sentence-t5-xxl": "Sentence-T5-XXL (a download of about 10 GB)",
 }
 
 
@@ -38,7 +47,7 @@ def show_drafting(course: Course, editor: Editor | None) -> None:
                 show_prompt, course, next_step.naming(editor.working), "renaming"
             )
     parts["Raw KCs and the clustering method"] = partial(_raw_kcs, course, editor)
-    parts["Embedding model"] = partial(choose_embedding, course)
+    parts["Embedding model"] = partial(_choose_embedding, course)
     for title, show in parts.items():
         is_due = (title == "Embedding model" and not course.embeddings.approved) or (
             title.startswith("Refine") and editor is not None and "refined_from" in editor.model.recipe
@@ -133,3 +142,40 @@ def _listing(course: Course) -> None:
                 on_click=guarded(course.clusters.set_aside),
                 args=(ticked.tolist(), aside),
             )
+
+
+def _choose_embedding(course: Course) -> None:
+    current = course.embeddings.model
+    approved = course.embeddings.approved
+    st.caption(f"Questions are grouped by their meaning, as measured by {literal(current)}.")
+    if not approved:
+        st.warning("That model was not chosen on this computer. Confirm it or choose another.")
+    options = [*EMBEDDING_MODELS, OWN, API]
+    kind = API if embeddings.is_paid(current) else current if current in EMBEDDING_MODELS else OWN
+    picked = st.selectbox(
+        "Embedding model",
+        options,
+        index=options.index(kind),
+        format_func=lambda name: EMBEDDING_MODELS.get(name, name),
+    )
+    choice: str | Endpoint | None = picked
+    if picked == OWN:
+        choice = st.text_input("sentence-transformers name or folder", current if kind == OWN else "").strip()
+    elif picked == API:
+        choice = choose_endpoint(course, "embeddings")
+    if isinstance(choice, Endpoint):
+        price = f", at \\${choice.listing.input_price} a million tokens" if choice.listing else ""
+        st.caption(f"Clustering will send the questions and raw KCs to {literal(choice.host)}{price}.")
+    if (
+        choice
+        and (choice != current or not approved)
+        and st.button("Use this model", icon=":material/check:")
+    ):
+        background.start(
+            course,
+            "embedding-model",
+            "Loading the embedding model",
+            lambda progress: course.embeddings.choose(choice, progress),
+        )
+        st.rerun()
+    background.show(course, "embedding-model")

@@ -8,8 +8,7 @@ import streamlit as st
 from kcdash import jobs
 from kcdash.course import Course
 from kcdash.domain.question import Question
-from kcdash.drafting.extraction.language_model import LanguageModel
-from kcdash.drafting.extraction.plan import Plan
+from kcdash.drafting.extraction.language_model import LanguageModel, Plan
 from kcdash.drafting.extraction.prompts import as_sent
 from kcdash.errors import KcdashError
 from kcdash.llm.endpoint import DEFAULT_CONCURRENCY, HIGHEST_CONCURRENCY, Endpoint

@@ -5,8 +5,8 @@ import streamlit as st
 from plotly.colors import hex_to_rgb
 
 from kcdash import colors
+from kcdash.curation.changes import Flow
 from kcdash.curation.review import Review
-from kcdash.curation.structure import Flow
 from kcdash.domain.kc_model import KCModel
 from kcdash.ui.actions import bound
 from kcdash.ui.tab import this_tab

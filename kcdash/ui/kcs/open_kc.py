@@ -1,20 +1,29 @@
-"""One KC: its questions, and everything that can be done to it."""
+"""One KC: its questions, whether they hang together, and everything that can be done to it."""
 
 import streamlit as st
 
+from kcdash.course import Course
 from kcdash.curation import edits
 from kcdash.curation.queue import Parts, halves
 from kcdash.curation.review import Review
-from kcdash.domain.kc_model import KCModel
+from kcdash.domain.kc_model import KC, KCModel
 from kcdash.errors import KcdashError
+from kcdash.evaluation.transfer.comparison import evidence_strength
+from kcdash.evaluation.transfer.results import Cohesion
+from kcdash.progress import Progress
 from kcdash.ui.actions import Ticked, guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.cohesion import show_cohesion
+from kcdash.ui.widgets import background
 from kcdash.ui.widgets.curves import show_curve
 from kcdash.ui.widgets.editing import Editor, changes
 from kcdash.ui.widgets.question_list import question_list
-from kcdash.words import count
+from kcdash.words import count, shorten
+
+COHESION_EXPLAINED = (
+    "Questions hang together if students who do better than their overall record predicts on one of them "
+    "also do so on the others. This uses the drafting half of the students."
+)
 
 
 def open_kc(kc: int) -> None:
@@ -61,7 +70,7 @@ def show_kc(editor: Editor, review: Review, kc: int, questions: int, following: 
             args=(edits.Delete(kc),),
         )
     if course.clusters.can_refine():
-        show_cohesion(course, editor.model, kc)
+        _show_cohesion(course, editor.model, kc)
     if (
         course.info()["responses"]
         and (curve := st.expander("Errors with practice", key="kc-curve", on_change="rerun")).open
@@ -150,3 +159,34 @@ def _move(editor: Editor, kc: int, ticked: Ticked, questions: int) -> None:
         st.form_submit_button(
             "Remove", help="From this KC", on_click=guarded(lambda: editor.apply(edits.Untag(items(), kc)))
         )
+
+
+def _show_cohesion(course: Course, model: KCModel, kc: int) -> None:
+    """Nothing while it is being worked out, or where the answers cannot tell."""
+    # Names and approvals play no part, so an edit of them starts no job.
+    unnamed = KCModel("", "edited", dict.fromkeys(model.kcs, KC("")), model.tags)
+    job = background.ensure(course, "Reading students' answers", _cohesion, unnamed)
+    found = job.result.get(kc) if job.state == "done" else None
+    if found is None or (found.misfit is None and found.finding in ("one question", "too few answers")):
+        return
+    lines = [_cohesion_sentence(found)]
+    if found.misfit is not None:
+        title = literal(shorten(course.item_titles().title[found.misfit], 120))
+        lines.append(f":orange[:material/call_split: **This one does not go with the rest:**] “{title}”")
+    st.markdown("  \n".join(lines), help=COHESION_EXPLAINED)
+
+
+def _cohesion_sentence(found: Cohesion) -> str:
+    """In Markdown."""
+    students = count(found.students, "student")
+    if found.finding == "hangs together":
+        strength = evidence_strength(found.evidence, found.students)
+        which = "Its questions" if found.misfit is None else "Most of its questions"
+        return f":green[:material/link: **{which} hang together**] ({strength} evidence, from {students})."
+    if found.misfit is not None:
+        return f"Its questions hang together only if one is left out, going by {students}."
+    return f":material/link_off: **No sign that its questions hang together**, going by {students}."
+
+
+def _cohesion(course: Course, model: KCModel, progress: Progress) -> dict[int, Cohesion]:
+    return course.review(model).cohesion()

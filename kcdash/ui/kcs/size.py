@@ -1,10 +1,16 @@
 """The slider for the number of KCs, and the curves beside it."""
 
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
+from kcdash import colors
 from kcdash.course import Course
 from kcdash.ui.actions import bound, guarded
-from kcdash.ui.kcs import size_figures
+from kcdash.ui.text import chart_text
 from kcdash.ui.widgets import background, editing
 from kcdash.words import count
 
@@ -17,6 +23,8 @@ TRANSFER = (
     "**Transfer** is how much a student's earlier answers on a KC tell about their next, here for half of "
     "the students. If you choose a size by it, Compare judges the model on the other half."
 )
+DASHES = ("dash", "dot", "dashdot", "longdash")
+TICKS = (2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 def show_slider(editor: editing.Editor) -> None:
@@ -38,7 +46,7 @@ def show_slider(editor: editing.Editor) -> None:
         if k != advised.k and advised.k in sizes:
             label, tip = f"Back to {advised.k:,}", f"That is the recommended number. {advised.reason}"
             st.button(label, help=tip, type="tertiary", on_click=guarded(resize), args=(advised.k,))
-    curve.plotly_chart(size_figures.silhouette_strip(clusters.sweep(), k), config=NO_TOOLS)
+    curve.plotly_chart(_silhouette_strip(clusters.sweep(), k), config=NO_TOOLS)
 
 
 def _show_curves(course: Course) -> None:
@@ -51,13 +59,13 @@ def _show_curves(course: Course) -> None:
     )
     advised = clusters.recommendation()
     if choice == "Silhouette":
-        st.plotly_chart(size_figures.choice_figure(sweep, None, {}, advised.k), config=NO_TOOLS)
+        st.plotly_chart(_choice_figure(sweep, None, {}, advised.k), config=NO_TOOLS)
         st.caption(
             f"{count(advised.k, 'KC')} recommended. {advised.reason} By the paper's rules, the silhouette is "
             f"highest at {ks['silhouette']} KCs and has its knee at {ks['knee']}."
         )
     elif choice == "Elbow":
-        st.plotly_chart(size_figures.elbow_figure(sweep), config=NO_TOOLS)
+        st.plotly_chart(_elbow_figure(sweep), config=NO_TOOLS)
         st.caption("The **elbow** is where more KCs stop making the groups much tighter.")
     elif choice == "Transfer":
         job = background.ensure(
@@ -65,7 +73,7 @@ def _show_curves(course: Course) -> None:
         )
         if job.state == "done":
             st.plotly_chart(
-                size_figures.choice_figure(sweep, job.result, clusters.transfer_lines(), advised.k),
+                _choice_figure(sweep, job.result, clusters.transfer_lines(), advised.k),
                 config=NO_TOOLS,
             )
             st.caption(TRANSFER)
@@ -76,7 +84,133 @@ def _show_curves(course: Course) -> None:
             lambda course, progress: course.clusters.score_ks_fully(progress),
         )
         if job.state == "done":
-            st.plotly_chart(size_figures.cross_validation_figure(clusters.full_curve()), config=NO_TOOLS)
+            st.plotly_chart(_cross_validation_figure(clusters.full_curve()), config=NO_TOOLS)
             st.caption(
                 "The error of DataShop's AFM, on half of the students, at the best silhouette of ten ranges."
             )
+
+
+def _silhouette_strip(sweep: pd.DataFrame, k: int) -> go.Figure:
+    """A small curve to stand beside the slider, with a dot at its value."""
+    here = sweep.iloc[[(sweep.k - k).abs().argmin()]]
+    traces = [
+        _line("Silhouette", sweep.k, sweep.silhouette, colors.GREY, width=1.5),
+        _line("Now", here.k, here.silhouette, colors.BLUE, mode="markers") | {"marker": {"size": 9}},
+    ]
+    return _over_k(traces, "").update_layout(
+        height=95,
+        showlegend=False,
+        margin={"l": 0, "r": 0, "t": 16, "b": 22},
+        annotations=[
+            {
+                "text": "How clearly the groups separate (silhouette)",
+                "font": {"size": 12},
+                "showarrow": False,
+                "xref": "paper",
+                "yref": "paper",
+                "y": 1,
+                "yanchor": "bottom",
+            }
+        ],
+        xaxis={"title": None, "tickfont": {"size": 10}},
+        yaxis={"visible": False},
+    )
+
+
+def _choice_figure(
+    sweep: pd.DataFrame, curve: pd.DataFrame | None, lines: Mapping[str, float], recommended: int
+) -> go.Figure:
+    """Transfer with its interval, against the human models' lines, with the silhouette behind it."""
+    traces = []
+    if curve is not None and len(curve):
+        band = _line("", [*curve.k, *curve.k[::-1]], [*curve.high, *curve.low[::-1]], colors.BLUE, width=0)
+        traces.append(
+            {
+                **band,
+                "fill": "toself",
+                "opacity": 0.3,
+                "showlegend": False,
+                "hoverinfo": "skip",
+                "hovertemplate": None,
+            }
+        )
+        traces.append(_line("These KCs", curve.k, curve.transfer, colors.BLUE))
+    ends = [sweep.k.min(), sweep.k.max()]
+    for dash, (name, value) in zip(DASHES, sorted(lines.items(), key=lambda line: -line[1]), strict=False):
+        traces.append(_line(chart_text(name, longest=24), ends, [value, value], colors.ORANGE, dash=dash))
+    silhouette = _line("Silhouette", sweep.k, sweep.silhouette, colors.GREEN, width=1)
+    figure = _over_k(
+        [*traces, {**silhouette, "yaxis": "y2" if traces else "y"}],
+        "Transfer (higher is better)" if traces else "Silhouette",
+    )
+    if traces:
+        figure.update_layout(
+            yaxis2={
+                "title": "Silhouette",
+                "overlaying": "y",
+                "side": "right",
+                "showgrid": False,
+                "fixedrange": True,
+                "tickformat": ".2f",
+            }
+        )
+    mark = {
+        "text": f"Recommended: {recommended}",
+        "textangle": 0,
+        "textposition": "end",
+        "yanchor": "bottom",
+        "font": {"size": 11},
+    }
+    line = {"color": colors.BLUE, "width": 1, "dash": "dot"}
+    return figure.add_shape(
+        type="line", x0=recommended, x1=recommended, y0=0, y1=1, yref="paper", line=line, label=mark
+    )
+
+
+def _elbow_figure(sweep: pd.DataFrame) -> go.Figure:
+    return _over_k([_line("Spread within clusters", sweep.k, sweep.inertia, colors.BLUE)], "Inertia")
+
+
+def _cross_validation_figure(curve: pd.DataFrame) -> go.Figure:
+    kinds = {"rmse_item": "Unseen items", "rmse_student": "Unseen students", "rmse_row": "Unseen responses"}
+    lines = [
+        _line(name, curve.k, curve[column], color, mode="lines+markers", dash=dash)
+        for (column, name), color, dash in zip(
+            kinds.items(), colors.CATEGORIES, ("solid", *DASHES), strict=False
+        )
+    ]
+    return _over_k(lines, "Error of DataShop's AFM")
+
+
+def _line(name: str, x: Any, y: Any, color: str, *, mode: str = "lines", **style: Any) -> dict[str, Any]:
+    hover = "%{x} KCs: %{y:.4f}"
+    return {
+        "name": name,
+        "x": x,
+        "y": y,
+        "mode": mode,
+        "line": {"color": color, **style},
+        "hovertemplate": hover,
+    }
+
+
+def _over_k(traces: list[dict[str, Any]], measure: str) -> go.Figure:
+    layout = {
+        "height": 330,
+        "margin": {"l": 0, "r": 0, "t": 22, "b": 0},
+        "xaxis": {
+            "title": {"text": "KCs", "standoff": 4},
+            "type": "log",
+            "tickvals": TICKS,
+            "fixedrange": True,
+        },
+        "yaxis": {"title": measure, "fixedrange": True},
+        "legend": {
+            "orientation": "h",
+            "yref": "container",
+            "y": 0,
+            "yanchor": "bottom",
+            "font": {"size": 11},
+        },
+    }
+    return go.Figure(traces, layout)

@@ -1,4 +1,4 @@
-"""The Questions page's search, filters and list."""
+"""The Questions page's search, filters and list, and changing the KCs of the ticked questions."""
 
 from typing import Any, NamedTuple
 
@@ -7,14 +7,19 @@ import streamlit as st
 
 from kcdash.content.content import FILTERS
 from kcdash.course import Course
+from kcdash.curation import edits
+from kcdash.errors import KcdashError
 from kcdash.ui import shell
 from kcdash.ui.actions import Ticked, clicked_row, guarded, ticked_rows
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
+from kcdash.ui.widgets.editing import Editor
+from kcdash.words import count
 
 ROWS_SHOWN = 6
 ROW_PIXELS, HEADER_PIXELS = 61, 35  # Streamlit wraps the text of rows above 60
 FILTER_KEYS = ("only-items", "only-unit", "only-kc")
+PICKER = "kc-for-ticked"
 
 
 class Found(NamedTuple):
@@ -103,3 +108,36 @@ def choose_items(course: Course, found: pd.DataFrame) -> tuple[int, Ticked]:
     if asked is not None and asked != str(ids[row]):
         this_tab().choose(item=ids[row])
     return ids[row], lambda: ticked_rows(key, ids)
+
+
+def edit_ticked(editor: Editor, ticked: Ticked, filtered_by: int | None) -> None:
+    """A move takes the items out of the KC that the list is filtered by, or else out of their main KC."""
+
+    def add() -> None:
+        kc = editor.picked(PICKER)
+        editor.apply(edits.Create(kc, items=ticked()) if isinstance(kc, str) else edits.Tag(ticked(), kc))
+
+    def move() -> None:
+        kc = editor.picked(PICKER)
+        editor.apply(
+            edits.SetMainKC(ticked(), kc)
+            if filtered_by is None
+            else edits.MoveItems(ticked(), kc, filtered_by)
+        )
+
+    def remove() -> None:
+        kc = editor.picked(PICKER)
+        holding = tuple(item for item in ticked() if kc in editor.model.tags.get(item, ()))
+        if isinstance(kc, str) or not holding:
+            raise KcdashError("None of the ticked questions has that KC.")
+        editor.apply(edits.Untag(holding, kc))
+
+    leaving = "its main KC" if filtered_by is None else f"“{literal(editor.model.kcs[filtered_by].name)}”"
+    with st.form("ticked-items", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        editor.kc_picker(
+            f"KC for {count(len(ticked()), 'ticked question')}", editor.by_name(), PICKER, or_new=True
+        )
+        st.form_submit_button("Add it", on_click=guarded(add))
+        tip = f"Each leaves {leaving}, and keeps its others."
+        st.form_submit_button("Move to it", help=tip, on_click=guarded(move))
+        st.form_submit_button("Remove it", on_click=guarded(remove))

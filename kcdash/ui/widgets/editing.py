@@ -1,4 +1,4 @@
-"""What every editing widget shares: making a change, and undoing it."""
+"""What every editing widget shares: making a change, undoing it, and its history with what it did."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,18 +7,26 @@ import streamlit as st
 
 from kcdash.course import Course
 from kcdash.curation.edits import Edit
+from kcdash.curation.effects import Effect
 from kcdash.curation.studio import Conflict, Studio
 from kcdash.domain.kc_model import KCModel
 from kcdash.drafting.working_model import WorkingModel
 from kcdash.errors import KcdashError
+from kcdash.evaluation.judgement import TRANSFER_EXPLAINED
+from kcdash.evaluation.transfer.comparison import FEWEST_STUDENTS, Difference
+from kcdash.progress import Progress
 from kcdash.ui import shell
 from kcdash.ui.actions import guarded
 from kcdash.ui.tab import this_tab
 from kcdash.ui.text import literal
-from kcdash.ui.widgets.standing import show_standing
-from kcdash.words import shorten
+from kcdash.ui.widgets import background
+from kcdash.words import count, shorten
 
 HISTORY_SHOWN = 100
+STANDING_EXPLAINED = (
+    f"{TRANSFER_EXPLAINED} This line uses the drafting half of the students. The Compare page gives the "
+    "verdict on the other half, whom your edits have not seen."
+)
 
 
 @dataclass(frozen=True)
@@ -125,7 +133,7 @@ def _history(editor: Editor) -> None:
     )
     st.markdown("\n".join(lines) or "No changes yet.")
     if editor.course.clusters.can_refine():
-        show_standing(editor.course, studio.model.name)
+        _show_standing(editor.course, studio.model.name)
     with st.form("version", clear_on_submit=True, border=False):
         st.text_input("Keep a copy under this name", key="version-name")
         st.form_submit_button(
@@ -135,3 +143,39 @@ def _history(editor: Editor) -> None:
         with st.expander("Delete this model"):
             label, key = "Delete it and its history for good", f"delete-{studio.model.name}"
             st.button(label, key=key, on_click=guarded(change), args=(studio.delete,))
+
+
+def _show_standing(course: Course, model: str) -> None:
+    rival = shell.current_rival(course, model) if "rival" in this_tab().address else None
+    job = background.ensure(course, "Scoring this model", _effect, model, rival)
+    if job.result is not None:
+        st.markdown(f":small[{standing_sentence(job.result)}]", help=STANDING_EXPLAINED)
+
+
+def standing_sentence(effect: Effect) -> str:
+    """In Markdown. It has no figure, which on this half of the students would differ from the verdict's."""
+    if effect.standing.students < FEWEST_STUDENTS:
+        return "There are too few answers to score this model while you edit it."
+    rival = literal(effect.rival)
+    standing = _leaning(effect.standing, f"ahead of {rival}", f"behind {rival}", f"level with {rival}")
+    if effect.shaped and effect.standing.difference > 0:
+        # A model that was fitted to these students leads on them whether or not it is better.
+        standing = f"see Compare for a fair test against {rival}"
+    parts = [f"Transfer: {standing}."]
+    if effect.verdict is not None:
+        parts.append(f"The last edit {_leaning(effect.verdict, 'helped', 'hurt', 'made no difference')}.")
+    if covered := effect.coverage_change:
+        parts.append(f"It now covers {count(abs(covered), 'answer')} {'more' if covered > 0 else 'fewer'}.")
+    return " ".join(parts)
+
+
+def _leaning(difference: Difference, above: str, below: str, equal: str) -> str:
+    if difference.strength == "no":
+        return equal
+    words, color = (above, "green") if difference.difference > 0 else (below, "red")
+    shown = words if difference.strength == "weak" else f":{color}[**{words}**]"
+    return f"{shown} ({difference.strength} evidence)"
+
+
+def _effect(course: Course, model: str, rival: str | None, progress: Progress) -> Effect | None:
+    return course.studio(model).effect(progress, rival)
