@@ -4,7 +4,7 @@ import ipaddress
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,4 +89,4 @@ def _import(course: Course, request: Request, progress: Progress) -> ImportRepor
             file if isinstance(file, Path) else on_disk(file, Path(folder, str(number)))
             for number, file in enumerate(request.files)
         ]
-        return course.import_files(**vars(request) | {"files": paths}, progress=progress)
+        return course.import_files(**vars(replace(request, files=paths)), progress=progress)
