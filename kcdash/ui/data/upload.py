@@ -18,6 +18,7 @@ from kcdash.importing.files.text import EncodingNeeded
 from kcdash.importing.formats.quizzes.column_choice import ColumnsNeeded
 from kcdash.importing.importing import ImportReport
 from kcdash.progress import Progress
+from kcdash.ui.tab import this_tab
 from kcdash.ui.widgets import background
 from kcdash.ui.widgets.single_upload import on_disk
 
@@ -55,6 +56,7 @@ def start_import(course: Course, request: Request, *, is_new: bool = False) -> N
             question.__cause__ = question.__context__ = None  # their frames hold all that was read
             return Unconfirmed(request, question.with_traceback(None))
 
+    this_tab().tell("")  # it may say that one of these files was removed
     background.start(course, JOB, "Importing", work)
 
 
