@@ -15,7 +15,6 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count, islice
 from statistics import median_high
@@ -159,20 +158,7 @@ def _header_words(row: list[str]) -> int:
     )
 
 
-class Columns:
-    header: list[str]
-
-    def column(self, *names: str) -> int | None:
-        """The first column with one of these names, whatever its case, spaces and dots."""
-        return next((self._keys[key] for key in map(header_key, names) if key in self._keys), None)
-
-    @cached_property
-    def _keys(self) -> dict[str, int]:
-        return {header_key(name): column for column, name in reversed(list(enumerate(self.header)))}
-
-
-@dataclass
-class Table(Columns):
+class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]  # as long as the header; empty rows are left out
 
@@ -185,7 +171,7 @@ def read_small_table(file: "TableFile") -> Table:
     return Table(file.header, [[*map(unguard, row), *[""] * (len(file.header) - len(row))] for row in kept])
 
 
-class TableFile(Columns):
+class TableFile:
     """A table's header, and its rows as blocks of UTF-8. Opening one reads only the file's beginning."""
 
     def __init__(self, source: InputFile) -> None:
@@ -210,6 +196,19 @@ class TableFile(Columns):
         numbered = [len(row) == len(header) + 1 and row[0].isdigit() for row in self.preview[:3]]
         if self._wraps_header and numbered and all(numbered):
             self.header.insert(0, "")
+
+    def column(self, *names: str) -> int | None:
+        """The first column with one of these names, whatever its case, spaces and dots."""
+        return next((self._keys[key] for key in map(header_key, names) if key in self._keys), None)
+
+    def heading(self, *names: str) -> str:
+        """How the table spells that column's name. Empty if it has no such column."""
+        column = self.column(*names)
+        return "" if column is None else self.header[column]
+
+    @cached_property
+    def _keys(self) -> dict[str, int]:
+        return {header_key(name): column for column, name in reversed(list(enumerate(self.header)))}
 
     @cached_property
     def first_cells(self) -> dict[str, list[str]]:

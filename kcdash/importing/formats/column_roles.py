@@ -130,7 +130,7 @@ class _Judge:
     def _free(self, names: Sequence[str] | None = None, *, even_empty: bool = False) -> list[str]:
         """The columns with these names, or all, that have no role yet and hold something."""
         taken = {header_key(part) for name in self.chosen.values() for part in name.split(DATE_AND_CLOCK)}
-        found = self.cells if names is None else [self._header(name) for name in names]
+        found = self.cells if names is None else [self.table.heading(name) for name in names]
         usable = [name for name in dict.fromkeys(found) if name and header_key(name) not in taken]
         # A column that is empty in the first rows of a long table may fill further down.
         return [name for name in usable if even_empty or any(self.cells[name]) or not self.table.is_short]
@@ -140,14 +140,10 @@ class _Judge:
         candidates = self._free(names) or self._free(names, even_empty=True)
         return next(iter([name for name in candidates if fits(self.cells[name])] or candidates), None)
 
-    def _header(self, name: str) -> str:
-        column = self.table.column(name)
-        return "" if column is None else self.table.header[column]
-
     def _of(self, role: str) -> list[str]:
         """The cells of the role's column, or empty ones if it has none."""
         blank = [""] * len(next(iter(self.cells.values()), ()))
-        return self.cells.get(self._header(self.chosen[role]), blank) if role in self.chosen else blank
+        return self.cells.get(self.table.heading(self.chosen[role]), blank) if role in self.chosen else blank
 
     def _changes_with_each_answer(self, name: str) -> bool:
         """Unlike a date of birth or a due date, which is the same for one student or for one question."""

@@ -26,11 +26,11 @@ def _recognises(table: TableFile, upload: Upload) -> bool:
 
 
 def _read(file: TableFile, upload: Upload, progress: Progress) -> Contents:
-    table, model = read_small_table(file), PurePosixPath(file.name).stem
-    columns = [table.column(name) for name in COLUMNS]
+    written, model = read_small_table(file).rows, PurePosixPath(file.name).stem
+    columns = [file.column(name) for name in COLUMNS]
     rows = []
     descriptions: dict[str, str] = {}
-    for row in table.rows:
+    for row in written:
         hierarchy, problem, step, kc, description = ("" if at is None else row[at].strip() for at in columns)
         if problem:
             names = kc_names([kc])
@@ -40,7 +40,7 @@ def _read(file: TableFile, upload: Upload, progress: Progress) -> Contents:
     if not rows:
         raise KcdashError(f"{file.name} has a header, but no row with a Problem Name.")
     notes = []
-    if nameless := len(table.rows) - len(rows):
+    if nameless := len(written) - len(rows):
         notes.append(f"{file.name} has {count(nameless, 'row')} with no Problem Name, left out.")
     kc_file = KCFile(file.name, [model], rows, from_datashop=False, descriptions=descriptions)
     return Contents(kc_files=[kc_file], notes=notes)

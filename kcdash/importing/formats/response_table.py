@@ -14,7 +14,7 @@ from kcdash.errors import KcdashError
 from kcdash.importing.files.kc_columns import kc_columns, split_lists
 from kcdash.importing.files.tables import TableFile
 from kcdash.importing.files.values import number, parse_number
-from kcdash.importing.formats import question_table
+from kcdash.importing.formats import question_table, rollup
 from kcdash.importing.formats.column_roles import (
     CORRECT_NAMES,
     REQUIRED,
@@ -23,7 +23,7 @@ from kcdash.importing.formats.column_roles import (
     mostly,
     suggest_columns,
 )
-from kcdash.importing.formats.datashop.exports import STEP_NUMBERS, order_steps
+from kcdash.importing.formats.datashop.exports import STEP_NUMBERS
 from kcdash.importing.formats.log import STEP_TIMES, Layout, read_log
 from kcdash.importing.formats.quizzes import column_choice, mark_columns
 from kcdash.importing.formats.quizzes.attempts import (
@@ -78,7 +78,7 @@ def layout(table: TableFile, columns: Mapping[str, str]) -> Layout:
         models=models,
         times={**dict.fromkeys(STEP_TIMES, ()), "first_time": time},
         numbers=dict.fromkeys(STEP_NUMBERS),
-        roll_up=order_steps,
+        roll_up=rollup.from_steps,
     )
 
 

@@ -10,8 +10,11 @@ from itertools import pairwise
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kcdash.domain.outcome import Outcome
+from kcdash.importing.files.values import TIMESTAMP
+from kcdash.importing.formats.log import without_times
 from kcdash.progress import Progress
 
 BATCH_ROWS = 400_000
@@ -96,19 +99,32 @@ _IN_ORDER = """
     FROM ({steps}) ORDER BY student, step_order, line"""
 
 
-def roll_up(transactions: pa.Table, progress: Progress) -> pa.Table:
-    """One response for each student, step and problem view among the transactions."""
-    blank_views, blank_starts = transactions["view"].null_count, transactions["problem_start"].null_count
-    if blank_views == blank_starts == len(transactions):
+def from_transactions(log: pa.Table, progress: Progress) -> pa.Table:
+    """One response for each student, step and problem view. Row numbers give the order if no time does."""
+    by_row = log["time"].null_count == len(log) and not log["row"].null_count
+    time = pc.rank(log["row"]).cast(pa.int64()).cast(TIMESTAMP) if by_row else _gapless(log["time"])
+    log = log.drop_columns(["time", "row"]).append_column("time", time)
+    if log["view"].null_count == log["problem_start"].null_count == len(log):
         views = _VIEWS_BY_RETURN
     else:
-        views = _VIEWS_BY_START if blank_views else _LOGGED_VIEWS
-    return _run(_FROM_TRANSACTIONS.format(views=views), transactions, progress)
+        views = _VIEWS_BY_START if log["view"].null_count else _LOGGED_VIEWS
+    rows = _run(_FROM_TRANSACTIONS.format(views=views), log, progress)
+    return without_times(rows) if by_row else rows
 
 
-def merge_skills(steps: pa.Table, progress: Progress) -> pa.Table:
-    """One response for each row, or for each group of rows that differ only in their KCs."""
-    return _run(_FROM_STEPS, steps, progress)
+def from_steps(log: pa.Table, progress: Progress) -> pa.Table:
+    """One response for each row, or for each group of rows that differ only in their KCs.
+
+    They are ordered by `Row`, or else by time. Row numbers survive Excel's dropping of seconds.
+    """
+    step_time = _gapless(pc.coalesce(log["correct_time"], log["end_time"], log["first_time"]))
+    log = log.append_column("step_order", step_time if log["row"].null_count else log["row"])
+    return _run(_FROM_STEPS, log.append_column("attempt_order", _gapless(log["first_time"])), progress)
+
+
+def _gapless(times: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A row without a time keeps its place after the row above."""
+    return pc.fill_null_backward(pc.fill_null_forward(times))
 
 
 def _run(steps: str, log: pa.Table, progress: Progress) -> pa.Table:

@@ -3,19 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from kcdash.domain.outcome import Outcome
 from kcdash.domain.source import Names
 from kcdash.domain.step import Step
 from kcdash.errors import KcdashError
 from kcdash.importing.files.kc_columns import kc_columns, kc_names, titled_columns
 from kcdash.importing.files.tables import TableFile, header_key, read_small_table
-from kcdash.importing.files.values import TIMESTAMP
 from kcdash.importing.formats import rollup
 from kcdash.importing.formats.datashop.rules import PLACEHOLDER
-from kcdash.importing.formats.log import ALL_DATA, STEP_TIMES, Layout, read_log, without_times
+from kcdash.importing.formats.log import ALL_DATA, STEP_TIMES, Layout, read_log
 from kcdash.importing.formats.reader import Contents, KCFile, KCRow, Reader, Upload, table_reader
 from kcdash.progress import Progress
 
@@ -23,7 +19,6 @@ Kind = Literal["transaction export", "student-step export", "KC model"]
 
 STUDENT = ("Anon Student Id", "Student Id", "Student")
 FIRST_ATTEMPT = ("First Attempt", "Correct First Attempt")
-
 STEP_NUMBERS = {
     "row": "Row",
     "view": "Problem View",
@@ -95,7 +90,7 @@ def transactions(file: TableFile) -> Layout:
             "attempt": file.column("Attempt At Step"),
             "duration": file.column("Duration (sec)"),
         },
-        roll_up=_roll_up,
+        roll_up=rollup.from_transactions,
         sample=file.column("Sample Name"),
         conditions=[*conditions, *types],
         as_condition=as_condition,
@@ -114,7 +109,7 @@ def student_steps(file: TableFile) -> Layout:
         models=kc_columns(file.header),
         times={name: _time(file, title) for name, title in STEP_TIMES.items()},
         numbers={name: file.column(title) for name, title in STEP_NUMBERS.items()},
-        roll_up=order_steps,
+        roll_up=rollup.from_steps,
         sample=file.column("Sample"),
         conditions=[file.column("Condition")],
         as_condition=lambda cells: "" if cells[0] in _NO_CONDITION else cells[0],
@@ -122,37 +117,16 @@ def student_steps(file: TableFile) -> Layout:
     )
 
 
-def order_steps(log: pa.Table, progress: Progress) -> pa.Table:
-    """Responses ordered by `Row`, or else by time. Row numbers survive Excel's dropping of seconds."""
-    step_time = _gapless(pc.coalesce(log["correct_time"], log["end_time"], log["first_time"]))
-    log = log.append_column("step_order", step_time if log["row"].null_count else log["row"])
-    return rollup.merge_skills(log.append_column("attempt_order", _gapless(log["first_time"])), progress)
-
-
-def _roll_up(log: pa.Table, progress: Progress) -> pa.Table:
-    """Transactions in the order of their times, or of their row numbers if they have no times."""
-    by_row = log["time"].null_count == len(log) and not log["row"].null_count
-    time = pc.rank(log["row"]).cast(pa.int64()).cast(TIMESTAMP) if by_row else _gapless(log["time"])
-    rows = rollup.roll_up(log.drop_columns(["time", "row"]).append_column("time", time), progress)
-    return without_times(rows) if by_row else rows
-
-
 def _time(file: TableFile, title: str) -> list[int]:
     column = file.column(title)
     return [] if column is None else [column]
 
 
-def _gapless(times: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A row without a time keeps its place after the row above."""
-    return pc.fill_null_backward(pc.fill_null_forward(times))
-
-
 def read_kc_file(file: TableFile) -> KCFile:
-    table = read_small_table(file)
-    models = kc_columns(table.header)
-    columns = [table.column(name) for name in ("Step ID", "Problem Hierarchy", "Problem Name", "Step Name")]
+    models = kc_columns(file.header)
+    columns = [file.column(name) for name in ("Step ID", "Problem Hierarchy", "Problem Name", "Step Name")]
     rows = []
-    for row in table.rows:
+    for row in read_small_table(file).rows:
         step_id, hierarchy, problem, step = (
             "" if column is None else row[column].strip() for column in columns
         )
@@ -161,7 +135,7 @@ def read_kc_file(file: TableFile) -> KCFile:
             rows.append(KCRow(step_id, Step.from_text(hierarchy, problem, step) if problem else None, labels))
     if not rows:
         raise KcdashError(f"{file.name} has a header, but no steps.")
-    from_datashop = table.column("Max Problem View", "Total Students", "Total Opportunities") is not None
+    from_datashop = file.column("Max Problem View", "Total Students", "Total Opportunities") is not None
     used = [model for model in models if model != PLACEHOLDER or any(row.labels[model] for row in rows)]
     return KCFile(file.name, used, rows, from_datashop)
 

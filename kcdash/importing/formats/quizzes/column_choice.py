@@ -197,7 +197,7 @@ def suggest_wide(table: TableFile, named: Named) -> dict[str, str]:
     for role in ("student", "time", "attempt", "quiz"):
         if role not in named and (name := _usual(table, role)):
             chosen[role] = name
-    if "student" not in chosen and (name := suggest_columns(table, {}).get("student") or _plain_id(table)):
+    if "student" not in chosen and (name := suggest_columns(table, {}).get("student") or table.heading("id")):
         chosen["student"] = name
     if "marks" not in chosen:
         taken = {column for columns in person_columns(table).values() for column in columns}
@@ -232,11 +232,6 @@ def _usual(table: TableFile, role: str) -> str | None:
     if role == "time":
         names = [name for name in names if mostly(table.first_cells[name], looks_like_date)]
     return next(iter(names), None)
-
-
-def _plain_id(table: TableFile) -> str | None:
-    column = table.column("id")
-    return None if column is None else table.header[column]
 
 
 def _is_free(name: str, role: str, chosen: Mapping[str, str]) -> bool:
