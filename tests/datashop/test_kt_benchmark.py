@@ -6,8 +6,10 @@ from scipy import sparse
 
 from benchmarks.gervet_split import read_split
 from benchmarks.tracing import held_out_auc
+from kcdash.domain.kc_model import KCModel
 from kcdash.domain.responses import Responses
 from kcdash.domain.tagging import Tagging
+from kcdash.errors import KcdashError
 from kcdash.evaluation import tracing
 from kcdash.evaluation.learner_list import find_learner
 from kcdash.exporting import kt_benchmark
@@ -49,3 +51,12 @@ def test_the_export_scores_as_the_course_does(tmp_path):
     method = vars(find_learner("das3h").score)
     own = tracing.score(responses, tagging, np.arange(responses.n_items), **method, rows=tagging.covered)
     assert held_out_auc("das3h", *read_split(tmp_path / "kt.zip")) == pytest.approx(own["auc"])
+
+
+def test_a_model_without_responses_is_refused(course, tmp_path):
+    (tmp_path / "questions.csv").write_text("Problem Name,Question\nq0,What is a mean?\n")
+    course.import_files([tmp_path / "questions.csv"])
+    course.add_model(KCModel.from_labels("Mine", {0: ["Means"]}))
+    with pytest.raises(KcdashError, match="this course has none"):
+        course.exports.write("Mine", "kt-benchmark", tmp_path / "kt.zip")
+    assert not (tmp_path / "kt.zip").exists()
