@@ -74,8 +74,10 @@ class Source:
     listed: dict[int, Step] = field(default_factory=dict)  # the items of its KC export
     step_ids: dict[int, list[str]] = field(default_factory=dict)  # from DataShop's own KC export
     spare_step_ids: dict[int, list[str]] = field(default_factory=dict)  # used only where no others are
-    forebears: dict[int, int] = field(default_factory=dict)  # for an item, the one whose question it took
-    new_heirs: list[int] = field(default_factory=list)  # those of these items that the course had never had
+    predecessors: dict[int, int] = field(default_factory=dict)  # for an item, the one whose question it took
+    new_successors: list[int] = field(
+        default_factory=list
+    )  # those of these items that the course had never had
     models: list[ImportedModel] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     raw_kcs: dict[str, str] = field(default_factory=dict)  # by question id, as stored

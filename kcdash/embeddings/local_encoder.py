@@ -20,14 +20,14 @@ MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 QUANTIZED = (DEFAULT_MODEL, MULTILINGUAL_MODEL)
 CHARACTERS_A_BATCH = 2500  # long texts go in small batches, which need less padding
 # Tokenizers cannot be shared between threads, and two jobs must not load one model twice.
-_turn = threading.Lock()
+_encoder_lock = threading.Lock()
 # As in intfloat/e5-small-v2 and multilingual-e5-large:f16. The instruct variants take documents bare.
 _E5 = re.compile(r"(?<![a-z0-9])e5[-_](small|base|large)(?![-_]instruct)", re.IGNORECASE)
 
 
 def encode(name: str, texts: Sequence[str], edition: str = "") -> np.ndarray:
     """Vectors (texts, d), of any length, from a model's name or folder. Each edition is loaded anew."""
-    with _turn:
+    with _encoder_lock:
         return _load(name, edition)(texts)
 
 

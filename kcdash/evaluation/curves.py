@@ -14,7 +14,7 @@ from kcdash.words import count
 
 Direction = Literal["falls", "rises", "flat", "unknown"]
 
-FEWEST_STUDENTS = 10
+STUDENTS_A_POINT = 10
 VISIBLE_CHANGE = 0.05
 LARGE_CHANGE = 0.15  # a curve is flat only if the answers rule out a change of this size
 LEAST_CORRELATION = 0.4  # of the points with ln(try), for a curve to have a direction
@@ -63,7 +63,7 @@ def read_trend(rates: NDArray[np.float64], students: NDArray[np.int64], *, infor
     """
     overall, size = float(np.average(rates, weights=students)), len(rates)
     who = count(int(students[0]), "student")
-    if students[0] < FEWEST_STUDENTS:
+    if students[0] < STUDENTS_A_POINT:
         sentence = f"{overall:.0%} of answers were wrong. With only {who}, no trend can be read."
         return Trend("unknown", sentence, overall, overall)
     if size == 1:
@@ -137,7 +137,7 @@ class Curve:
     @property
     def reliable(self) -> NDArray[np.bool_]:
         """Which points have enough students to count."""
-        return self.students >= FEWEST_STUDENTS
+        return self.students >= STUDENTS_A_POINT
 
     @property
     def main_points(self) -> int:
@@ -238,7 +238,7 @@ def _curves(
         rows = members.indices[members.indptr[column] : members.indptr[column + 1]]
         earlier, totals = count_tries(responses.student[rows])
         wrong, students = 1 - responses.correct[rows], np.bincount(earlier)
-        least = max(LEAST_SHARE * students[0], FEWEST_STUDENTS if students[0] >= FEWEST_STUDENTS else 0)
+        least = max(LEAST_SHARE * students[0], STUDENTS_A_POINT if students[0] >= STUDENTS_A_POINT else 0)
         main_points = int((students >= least).sum())
         main = earlier < main_points
         stayed = main & (totals >= main_points)

@@ -73,7 +73,7 @@ class Holdings:
         """A column updates the model of its name on the file's items."""
         for name, model in self.imported.items():
             inherited = {
-                new: model.labels[old] for new, old in source.forebears.items() if old in model.labels
+                new: model.labels[old] for new, old in source.predecessors.items() if old in model.labels
             }
             if inherited:
                 self.imported[name] = replace(model, labels=inherited | model.labels)

@@ -88,7 +88,7 @@ def _follow_questions(
     if not found:
         return
     # Work is erased only from stand-ins, and from items that had it only through the source being removed.
-    erasable = set(retired.values()).union(*(one.new_heirs for one in earlier if one.id not in staying))
+    erasable = set(retired.values()).union(*(one.new_successors for one in earlier if one.id not in staying))
     erasable -= {item for source in now for item in source.items}
     for summary in kc_models.summaries(store):
         if summary.name not in holdings.imported and not _follows_links(store, summary.name):
@@ -96,10 +96,12 @@ def _follow_questions(
     # Imported models are made anew from the sources, so the source that brought the successors records them.
     bringer = next((source for source in now[len(earlier) :] if source.items), None)
     if bringer is not None:
-        bringer.forebears = {
+        bringer.predecessors = {
             successor: handover.predecessors[0] for handover in found for successor in handover.successors
         }
-        bringer.new_heirs = [successor for successor in bringer.forebears if successor >= before.n_items]
+        bringer.new_successors = [
+            successor for successor in bringer.predecessors if successor >= before.n_items
+        ]
         sources.save(store, bringer)
         _save_models(store, Holdings.of(now))
 

@@ -19,7 +19,7 @@ MOST_ADVISED = 0.25  # of the KCs that have answers
 MOST_SHOWN = 3  # things of one kind, in a week or a message
 HARD_ERRORS = 1 / 3  # with fewer wrong answers, a KC is not worth a class's time, however easy the rest is
 LEVEL = 0.05  # of the one-sided test that errors are above a given rate
-FEWEST_STUDENTS = 3
+STUDENTS_FOR_ADVICE = 3
 MOST = 0.75  # of a class, or of its answers
 FEWEST_KEPT, FEWEST_TRIMMED = 2, 3  # tries
 
@@ -93,7 +93,7 @@ def _practice_needed(curve: Curve) -> int | None:
 
 def _diagnose(kc: Any, curve: Curve) -> tuple[str, str]:
     """From a row of the table. Every figure that the sentence quotes is in that row or on the curve."""
-    if kc.students < FEWEST_STUDENTS:
+    if kc.students < STUDENTS_FOR_ADVICE:
         return "none", f"Only {count(kc.students, 'student')} answered it, which is too few to tell."
     errors, answers, usual = kc.latest_error_rate, kc.latest_answers, kc.usual_error_rate
     seen = f"Of the latest {count(answers, 'answer')} on it, from {count(kc.students, 'student')}, "

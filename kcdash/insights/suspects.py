@@ -32,7 +32,7 @@ TELLS_NOTHING = "tells nothing"
 # The most serious first.
 FLAGS = (WRONG_OPTION, REVERSED, BELOW_CHANCE, HARDLY_EVER_RIGHT, DOUBTED, TELLS_NOTHING)
 
-FEWEST_STUDENTS = 15  # for any flag that compares stronger with weaker students
+STUDENTS_FOR_A_FLAG = 15  # for any flag that compares stronger with weaker students
 FEWEST_OF_AN_OUTCOME = 5  # with fewer right or fewer wrong answers, a correlation rests on single students
 LEVEL = 0.01  # of each one-sided test
 Z_LEVEL, Z_95 = float(ndtri(1 - LEVEL)), float(ndtri(0.975))
@@ -183,7 +183,7 @@ def usual_discrimination(statistics: ItemStatistics) -> Floats:
 
 def _testable(statistics: ItemStatistics) -> NDArray[np.bool_]:
     rarer = np.minimum(statistics.right, statistics.students - statistics.right)
-    enough = (statistics.compared >= FEWEST_STUDENTS) & (rarer >= FEWEST_OF_AN_OUTCOME)
+    enough = (statistics.compared >= STUDENTS_FOR_A_FLAG) & (rarer >= FEWEST_OF_AN_OUTCOME)
     return enough & ~np.isnan(statistics.discrimination)
 
 
@@ -239,7 +239,7 @@ def _preferred_options(statistics: ItemStatistics, choices: Choices) -> Iterator
     item_of = np.zeros(len(choosers), int)
     item_of[option[wrong]] = statistics.item[wrong]
     n = statistics.compared[item_of]
-    could_be = (n >= FEWEST_STUDENTS) & (choosers >= np.maximum(FEWEST_OF_AN_OUTCOME, POPULAR * (n // 3)))
+    could_be = (n >= STUDENTS_FOR_A_FLAG) & (choosers >= np.maximum(FEWEST_OF_AN_OUTCOME, POPULAR * (n // 3)))
     item_rest = np.bincount(statistics.item, statistics.rest, len(statistics.compared))[item_of]
     choosers_rest = np.bincount(option[wrong], statistics.rest[wrong], len(choosers))
     could_be &= choosers_rest * n > item_rest * choosers  # those who chose it are above the item's mean

@@ -16,7 +16,7 @@ from kcdash.words import count
 Vector = NDArray[np.float64]
 
 FEWEST_ANSWERS = 3  # to an item in each term, for it to count as shared
-FEWEST_STUDENTS = 5  # in each term, for an interval
+STUDENTS_A_TERM = 5  # in each term, for an interval
 ALPHA = 0.05
 COLUMNS = {
     **dict.fromkeys(["questions", "students_earlier", "students_later"], int),
@@ -178,7 +178,7 @@ def _test(
 ) -> tuple[Vector, Vector]:
     """The half-width of the 95% interval, and the two-sided p-value, by a t test over students."""
     m, n = before.students, after.students
-    freedom = np.where(np.minimum(m, n) >= FEWEST_STUDENTS, m + n - 2, np.nan)
+    freedom = np.where(np.minimum(m, n) >= STUDENTS_A_TERM, m + n - 2, np.nan)
     # A small class that made few errors shows too little spread, so it may borrow the other term's.
     pooled = (m * (m - 1) * variance_before + n * (n - 1) * variance_after) / freedom * (1 / m + 1 / n)
     # With no errors at all, Agresti and Caffo's added answers still give the interval a width.
@@ -220,7 +220,7 @@ class TermChanges(Changes):
         first = f"{row.error_earlier:.0%} in {self.earlier.name}"
         second = f"{row.error_later:.0%} in {self.later.name}"
         if pd.isna(row.low):
-            return f"were {first} and {second}. A comparison needs {FEWEST_STUDENTS} students in each term."
+            return f"were {first} and {second}. A comparison needs {STUDENTS_A_TERM} students in each term."
         interval = f"95% interval: {100 * row.low:+.1f} to {100 * row.high:+.1f} points"
         if not row.clear:
             return f"were {first} and {second}, which is no clear change ({interval})."

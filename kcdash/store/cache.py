@@ -47,6 +47,12 @@ def cached(function: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate
                 memo[key] = reads, value
                 if len(memo) > MEMO_ENTRIES:
                     memo.popitem(last=False)
+        except (LookupError, ValueError):
+            if not _changed(store, reads or {}):
+                raise
+            # Another thread wrote between two of its reads, which then did not fit together.
+            reads = {}
+            return remembered(store, *args, **kwargs)
         finally:
             tracking.note(reads or {})
         # pandas copies a table's data only if its holder changes it.

@@ -15,7 +15,7 @@ from kcdash.store.cache import cached
 from kcdash.store.database import Store
 
 _OWN_COLUMNS = ("id", "name", "upload", "imported_at", "questions")
-_BY_ITEM = ("listed", "step_ids", "spare_step_ids", "forebears")
+_BY_ITEM = ("listed", "step_ids", "spare_step_ids", "predecessors")
 
 
 @cached

@@ -123,7 +123,7 @@ def test_emptying_a_transcript_brings_back_what_was_heard(app, page):
     box = page.get_by_role("textbox", name="Transcript")
     box.fill("")
     press(page, "Save transcript")
-    assert box.input_value() == "As heard."
+    expect(box).to_have_value("As heard.", timeout=60_000)
 
 
 @pytest.mark.parametrize("button", ["Approve", "To check"])

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -239,3 +240,19 @@ def test_changing_the_table_of_items_harms_no_later_caller(course, tmp_path):
     table.loc[0, "problem"] = "changed"
     del table["step"]
     assert course.items().loc[0, ["problem", "step"]].tolist() == ["ebb", "a"]
+
+
+def test_a_result_is_worked_out_again_if_a_job_writes_between_its_reads(course):
+    settings.save(course.store, "tides", ["ebb"])
+
+    @cached
+    def numbered(store):
+        numbers = range(len(settings.load(store, "tides")))
+        job = threading.Thread(target=settings.save, args=(store, "tides", ["ebb", "flood"]))
+        job.start()
+        job.join()
+        return dict(zip(numbers, settings.load(store, "tides"), strict=True))
+
+    assert numbered(course.store) == {0: "ebb", 1: "flood"}
+    with pytest.raises(KeyError):
+        cached(lambda store: {}[settings.load(store, "tides")[0]])(course.store)

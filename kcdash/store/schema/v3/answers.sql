@@ -20,6 +20,10 @@ CREATE TABLE merged_rows (
 -- The questions of removed quizzes, by which a quiz that returns gets its items back.
 CREATE TABLE former_quizzes (document JSON NOT NULL);
 
+UPDATE sources SET document = json_merge_patch(document, json_object(
+    'predecessors', document -> 'forebears', 'forebears', NULL,
+    'new_successors', document -> 'new_heirs', 'new_heirs', NULL));
+
 -- What format 2 had replaced stays aside, and its terms stay as they were.
 UPDATE logs SET
     pinned_term = (SELECT term FROM term_logs WHERE log = logs.id),
