@@ -13,8 +13,7 @@ from benchmarks.table import Table, main, reference_data, seconds
 from kcdash.embeddings import local_encoder
 
 COURSE = "databases"
-# What scripts/install.py runs after pip.
-AT_INSTALL = "from kcdash.drafting.clustering.layout import compile_umap; compile_umap()"
+AT_INSTALL = ("-m", "kcdash.warm_up")  # what scripts/install.py runs after pip
 
 
 def run() -> list[Table]:
@@ -25,13 +24,15 @@ def run() -> list[Table]:
 
 
 def in_the_app(folder: Path, files: list[Path]) -> Table:
-    subprocess.run([sys.executable, "-c", AT_INSTALL], check=True, env=os.environ | _caches_in(folder))
+    subprocess.run([sys.executable, *AT_INSTALL], check=True, env=os.environ | _caches_in(folder))
     cold, warm = (page_times.from_upload(folder / run, files, _caches_in(folder)) for run in ("cold", "warm"))
     return Table(
         "The first run in the app",
         f"{COURSE} in Chromium and a newly started app, clicking on as soon as each page allows. Each time "
-        "counts from the upload. Cold is as `make run` leaves a new machine, with the embedding model "
-        "downloaded: UMAP is compiled, and the caches of numba, Matplotlib and kcdash hold nothing else. "
+        f"counts from the upload, which comes {page_times.PICKING_SECONDS} s after the home page, as if "
+        "files were being picked. The app loads its libraries meanwhile. Cold is as `make run` leaves a new "
+        "machine, with the embedding model downloaded: the caches of numba, Matplotlib and kcdash hold only "
+        "what the installer compiled. "
         "Warm is a new course, with the caches that the cold run left.",
         ["Caches", *cold],
         [
@@ -51,7 +52,7 @@ def as_a_command(folder: Path, files: list[Path]) -> Table:
     return Table(
         "The first run of the command",
         "`kcdash run` on the same files: import, draft, compare, exports and report. "
-        "Cold is as after a plain `pip install`, with not even UMAP compiled.",
+        "Cold is as after a plain `pip install`, with nothing compiled. Its report has a sketch of the map.",
         ["Caches", "Time", "Times the warm run"],
         [["Cold", f"{cold:.1f} s", f"{cold / warm:.1f}"], ["Warm", f"{warm:.1f} s", ""]],
     )

@@ -15,6 +15,7 @@ from kcdash.ui.shell import PAGES
 from tests.support.browser import QUIET_MS, browser_page, go_to, running_app, settle
 
 REPEATS = 3
+PICKING_SECONDS = 8
 
 # Timed inside the page, from the input event to the first frame after the script and its jobs have ended.
 # Given words, it stops as soon as they and the map show, though a job may go on.
@@ -75,6 +76,7 @@ def from_upload(home: Path, files: Sequence[Path], env: Mapping[str, str]) -> Ti
     with running_app(home, env=env) as (url, _), browser_page() as page:
         page.goto(url)
         settle(page)
+        time.sleep(PICKING_SECONDS)
         began, times = time.perf_counter(), {}
         page.locator("input[type=file]").set_input_files(files)
         page.locator("button[kind=primary]", has_text="Create course").wait_for()

@@ -96,9 +96,10 @@ def install(system: System, *, gpu: bool) -> None:
             install_cpu_torch(python, torch)
     print("Installing kcdash and its libraries. The first time, this takes a few minutes.", flush=True)
     subprocess.run([str(python), "-m", "pip", "install", *pins, "--editable", str(ROOT)], check=True)
-    print("Compiling the code that draws the map. The first time, this takes a minute.", flush=True)
-    compiling = "from kcdash.drafting.clustering.layout import compile_umap; compile_umap()"
-    subprocess.run([str(python), "-c", compiling])  # if it fails, the first map tries again and says why
+    print("Compiling the code for maps and scores. The first time, this takes a minute.", flush=True)
+    subprocess.run(
+        [str(python), "-m", "kcdash.warm_up"]
+    )  # if it fails, the first use tries again and says why
 
 
 def main() -> None:

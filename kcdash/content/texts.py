@@ -2,8 +2,9 @@
 
 from kcdash.content import sentences
 from kcdash.language import language_shares
+from kcdash.progress import Progress
 from kcdash.store import questions
-from kcdash.store.cache import cached
+from kcdash.store.cache import cached, stored
 from kcdash.store.database import Store
 
 
@@ -16,4 +17,10 @@ def question_texts(store: Store) -> list[str]:
 @cached
 def languages(store: Store) -> dict[str, float]:
     """The share of the questions' prose in each language, the largest first."""
-    return language_shares(question_texts(store))
+    return _language_shares(store, question_texts(store))
+
+
+@stored
+def _language_shares(store: Store, texts: list[str], progress: Progress) -> dict[str, float]:
+    """Stored, since loading the identifier would slow every command."""
+    return language_shares(texts)

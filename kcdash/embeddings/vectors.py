@@ -25,7 +25,11 @@ def centred(vectors: Vectors) -> Vectors:
 def principal_axes(vectors: Vectors, count: int) -> Vectors:
     """The `count` directions in which rows of (n, d) vary most, as the columns of (d, count)."""
     offsets = vectors - vectors.mean(axis=0)
-    return np.ascontiguousarray(np.linalg.eigh(offsets.T @ offsets)[1][:, ::-1][:, :count])
+    if count < len(vectors) < vectors.shape[1] // 2:  # then this is the smaller problem
+        axes = np.linalg.svd(offsets, full_matrices=False)[2][:count].T
+    else:
+        axes = np.linalg.eigh(offsets.T @ offsets)[1][:, ::-1][:, :count]
+    return np.ascontiguousarray(axes * np.where(axes.sum(axis=0) < 0, -1, 1).astype(axes.dtype))
 
 
 def blocks(n: int) -> list[Indices]:

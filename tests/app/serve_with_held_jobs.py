@@ -10,6 +10,7 @@ from contextlib import suppress
 from kcdash import jobs
 from kcdash.cli import main
 from kcdash.drafting import layouts
+from kcdash.ui import launcher
 
 start = jobs.start
 
@@ -27,5 +28,6 @@ def start_held(course, key, title, work, *rest, **settings):
 
 if __name__ == "__main__":
     jobs.start = start_held
+    launcher._warm_up = lambda: None
     layouts.umap_layout = lambda vectors, _: layouts.pca_layout(vectors)
     sys.exit(main())

@@ -30,6 +30,13 @@ def test_umap_separates_groups_that_pca_piles_up():
     assert purity(layout.umap_layout(vectors)) > 0.98 > purity(layout.pca_layout(vectors))
 
 
+def test_a_child_that_was_started_early_draws_the_next_map():
+    layout.start_umap_early()
+    [child] = layout._early_children
+    assert layout.umap_layout(POINTS[:60]).shape == (60, 2)
+    assert child.returncode == 0 and not layout._early_children
+
+
 def test_cancelling_ends_the_child(monkeypatch):
     children, start = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: children.append(start(*a, **k)) or children[0])

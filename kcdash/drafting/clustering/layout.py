@@ -2,12 +2,15 @@
 
 import io
 import math
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from typing import cast
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, cast
 
 import numpy as np
 
@@ -21,6 +24,8 @@ FEWEST_FOR_UMAP = 30
 NEIGHBOUR_DIMENSIONS = 100
 USUAL_UMAP_SECONDS = 20
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+_early_children: list[subprocess.Popen[bytes]] = []
 
 
 def pca_layout(vectors: Vectors) -> Vectors:
@@ -36,9 +41,9 @@ def umap_layout(vectors: Vectors, progress: Progress = silent) -> Vectors:
     """
 
     def project(distinct: Vectors) -> Vectors:
-        reduced = _principal_components(distinct, NEIGHBOUR_DIMENSIONS)
         if len(distinct) < FEWEST_FOR_UMAP:
-            return reduced[:, :2]
+            return _principal_components(distinct, 2)
+        reduced = _principal_components(distinct, NEIGHBOUR_DIMENSIONS)
         progress(0, "Finding neighbours for the map")
         neighbours, distances = _nearest_neighbours(reduced)
         arrays = {
@@ -55,6 +60,11 @@ def umap_layout(vectors: Vectors, progress: Progress = silent) -> Vectors:
 def compile_umap() -> None:
     """Arrange a small map. numba keeps what it compiles, which spares the first real one a minute."""
     umap_layout(np.random.default_rng(0).normal(size=(2 * FEWEST_FOR_UMAP, 8)).astype(np.float32))
+
+
+def start_umap_early() -> None:
+    """Start the next map's process now. Most of a map's time goes into importing UMAP."""
+    _early_children.append(_start_child())
 
 
 def _placed(vectors: Vectors, project: Callable[[Vectors], Vectors]) -> Vectors:
@@ -83,24 +93,31 @@ def _nearest_neighbours(vectors: Vectors) -> tuple[Indices, Vectors]:
     return neighbours.astype(np.int32), distances.astype(np.float32)
 
 
-def _run_child(arrays: dict[str, np.ndarray], progress: Progress) -> Vectors:
+def _start_child() -> subprocess.Popen[bytes]:
     # Not multiprocessing, whose children would run Streamlit's current page as their main module.
     command = [sys.executable, "-P", umap_child.__file__]
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as answer:
-        np.savez(given, allow_pickle=False, **arrays)
-        given.seek(0)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+
+
+def _run_child(arrays: dict[str, np.ndarray], progress: Progress) -> Vectors:
+    try:
+        child = _early_children.pop()
+    except IndexError:
+        child = _start_child()
+    with tempfile.TemporaryDirectory() as folder, child:
+        np.savez(Path(folder, umap_child.GIVEN), allow_pickle=False, **arrays)
         started, said = time.monotonic(), b""
-        with subprocess.Popen(command, stdin=given, stdout=answer, stderr=subprocess.PIPE) as child:
-            try:
-                while chunk := cast(io.BufferedReader, child.stderr).read1():
-                    said += chunk.replace(umap_child.PULSE, b"")
-                    waited = time.monotonic() - started
-                    progress(waited / (waited + USUAL_UMAP_SECONDS), "Arranging the map")
-            except BaseException:
-                child.kill()
-                raise
-        if child.returncode:
+        try:
+            with suppress(OSError), cast(IO[bytes], child.stdin) as stdin:  # if it has ended, it said why
+                stdin.write(os.fsencode(folder))
+            while chunk := cast(IO[bytes], child.stderr).read(io.DEFAULT_BUFFER_SIZE):
+                said += chunk.replace(umap_child.PULSE, b"")
+                waited = time.monotonic() - started
+                progress(waited / (waited + USUAL_UMAP_SECONDS), "Arranging the map")
+        except BaseException:
+            child.kill()
+            raise
+        if child.wait():
             reason = said.decode(errors="replace").strip().rpartition("\n")[2] or "its process was stopped"
             raise KcdashError(f"UMAP could not arrange the map ({reason}).")
-        answer.seek(0)
-        return np.frombuffer(answer.read(), np.float32).reshape(-1, 2)
+        return np.load(Path(folder, umap_child.ANSWER))

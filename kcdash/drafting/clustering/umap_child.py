@@ -1,18 +1,19 @@
-"""The child process that runs UMAP: arrays on standard input, coordinates on standard output.
+"""The child process that runs UMAP: standard input names a folder for its arrays and its answer.
 
 UMAP is slow to import, cannot be interrupted, and two fits in one process can end that process.
 """
 
-import io
 import os
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 
 PULSE = b"\0"
 PULSE_SECONDS = 0.2
+GIVEN, ANSWER = "given.npz", "answer.npy"
 
 
 def _pulse() -> None:
@@ -29,11 +30,12 @@ def main() -> None:
     threading.Thread(target=_pulse, daemon=True).start()
     if sys.platform != "win32":
         os.nice(10)  # the page is usable without this map, so scoring comes first
-    given = np.load(io.BytesIO(sys.stdin.buffer.read()))
-    neighbours = given["neighbours"]
-
     from umap import UMAP
 
+    if not (folder := os.fsdecode(sys.stdin.buffer.read())):  # no map was wanted after all
+        return
+    given = np.load(Path(folder, GIVEN))
+    neighbours = given["neighbours"]
     reducer = UMAP(
         n_neighbors=neighbours.shape[1],
         precomputed_knn=(neighbours, given["distances"]),
@@ -43,7 +45,7 @@ def main() -> None:
         random_state=0,
         compatibility_layout=True,
     )
-    sys.stdout.buffer.write(reducer.fit_transform(given["vectors"]).astype(np.float32).tobytes())
+    np.save(Path(folder, ANSWER), reducer.fit_transform(given["vectors"]).astype(np.float32))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ v * w1 * w2. So the sum of the first over all such pairs, divided by the sum of 
 What any two questions of the course share is taken off.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +34,7 @@ class _Estimates(NamedTuple):
 def cohesion(base: BaseModel, tagging: Tagging) -> dict[int, Cohesion]:
     """By KC id, for every KC of the tagging, which lies over the responses that `base` was fitted on."""
     row, column, products, information = _pair_sums(base, tagging)
-    *_, all_products, all_information = _pair_sums(base, Tagging.from_sets(np.zeros_like(base.item), [[0]]))
-    if all_information.any():
-        products -= information * (all_products.sum() / all_information.sum())
+    products -= information * _covariance_of_all(base)
 
     # Each pair stands in the entries of both its responses.
     kcs = _estimates(column, tagging.n_kcs, base.student[row], products / 2, information / 2)
@@ -50,6 +49,12 @@ def cohesion(base: BaseModel, tagging: Tagging) -> dict[int, Cohesion]:
         single = any(len(np.unique(scope[item_ids])) == 1 for scope in (base.problems, base.questions))
         found[kc_id] = _judge(whole, _misfit(whole, parts, item_ids), single)
     return found
+
+
+@lru_cache(maxsize=1)
+def _covariance_of_all(base: BaseModel) -> float:
+    *_, products, information = _pair_sums(base, Tagging.from_sets(np.zeros_like(base.item), [[0]]))
+    return products.sum() / information.sum() if information.any() else 0.0
 
 
 def _pair_sums(

@@ -163,8 +163,8 @@ def _move(editor: Editor, kc: int, ticked: Ticked, questions: int) -> None:
 
 def _show_cohesion(course: Course, model: KCModel, kc: int) -> None:
     """Nothing while it is being worked out, or where the answers cannot tell."""
-    # Names and approvals play no part, so an edit of them starts no job.
-    unnamed = KCModel("", "edited", dict.fromkeys(model.kcs, KC("")), model.tags)
+    # Only its questions play a part, so other edits start no job.
+    unnamed = KCModel("", "edited", {kc: KC("")}, dict.fromkeys(model.items_of[kc], (kc,)))
     job = background.ensure(course, "Reading students' answers", _cohesion, unnamed)
     found = job.result.get(kc) if job.state == "done" else None
     if found is None or (found.misfit is None and found.finding in ("one question", "too few answers")):
