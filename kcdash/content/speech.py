@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.errors import KcdashError
+from kcdash.llm.local_models import processor_dtype
 
 MODELS = {size: f"openai/whisper-{size}" for size in ("tiny", "base", "small", "medium", "large-v3-turbo")}
 SAMPLE_RATE = 16_000
@@ -62,7 +63,9 @@ class Whisper:
         # The copy on disk comes first, so that a machine without a network never waits for one.
         for offline in (True, False):
             with suppress(OSError):
-                self._model = WhisperForConditionalGeneration.from_pretrained(model, local_files_only=offline)
+                self._model = WhisperForConditionalGeneration.from_pretrained(
+                    model, local_files_only=offline, dtype=processor_dtype()
+                )
                 self._processor = WhisperProcessor.from_pretrained(model, local_files_only=offline)
                 return
         raise KcdashError(

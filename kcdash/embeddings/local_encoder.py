@@ -13,6 +13,7 @@ import numpy as np
 
 from kcdash.embeddings.quantized_bert import FILES, QuantizedBert
 from kcdash.errors import KcdashError
+from kcdash.llm.local_models import processor_dtype
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -51,9 +52,8 @@ def _encode_with_torch(model: Any, prefix: str, texts: Sequence[str]) -> np.ndar
     import torch
 
     batch_size = max(4, CHARACTERS_A_BATCH * len(texts) // sum(len(text) + 20 for text in texts))
-    # Twice as fast on processors built for it, and a vector turns by under half a degree.
-    native = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
-    with torch.autocast("cpu", torch.bfloat16, enabled=native):
+    # In bfloat16, a vector turns by under half a degree.
+    with torch.autocast("cpu", torch.bfloat16, enabled=processor_dtype() == "bfloat16"):
         return model.encode(
             list(texts), prompt=prefix or None, batch_size=batch_size, show_progress_bar=False
         )

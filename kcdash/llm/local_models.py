@@ -47,14 +47,21 @@ class Hardware(NamedTuple):
         return STARTING_SECONDS + names * model.cpu_seconds * slowdown / min(self.cores, MOST_USEFUL_CORES)
 
 
+def processor_dtype() -> str:
+    """bfloat16 is up to twice as fast on processors that are built for it, and far slower on others."""
+    import torch
+
+    is_native = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
+    return "bfloat16" if is_native else "float32"
+
+
 @cache
 def hardware() -> tuple[Hardware, ...]:
     """Any GPU, then the processor. The first call takes seconds, since it imports torch."""
     import torch
 
     memory, cores = psutil.virtual_memory().total / 1e9, torch.get_num_threads()
-    native = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
-    processor = Hardware("cpu", "bfloat16" if native else "float32", memory, cores)
+    processor = Hardware("cpu", processor_dtype(), memory, cores)
     if torch.cuda.is_available():
         dtype = "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
         on_card = torch.cuda.get_device_properties(0).total_memory / 1e9
