@@ -1,7 +1,7 @@
 """What each question itself asks, apart from what it shares with others: as sentences, a text and a title."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(
       | (?<=[^\W\d]:)\s+(?=[A-Z]) | (?<=[。．？！؟।])\s* | \s*\n\s*""",
     re.VERBOSE,
 )
+_SENTENCE_START = re.compile(r"(?<= )[A-Z][a-z]+ [a-z]")
 _QUESTION_MARK = re.compile(r"[?？؟]\W*$|_{3}")
 
 # Far past what any embedding model reads, and within the API's limit for one input.
@@ -131,6 +132,13 @@ def find_titles(questions: Sequence[Question]) -> list[str]:
     """
     wordings = read_wordings(questions)
     titles = [_title(question, wording) for question, wording in zip(questions, wordings, strict=True)]
+    alike = defaultdict(list)
+    for place, title in enumerate(titles):
+        alike[title].append(place)
+    for places in (places for title, places in alike.items() if len(places) > 1 and title.endswith("…")):
+        texts = [" ".join(wordings[place].asked) for place in places]
+        for place, ending in zip(places, _after_shared_opening(texts), strict=True):
+            titles[place] = shorten(ending, LONGEST_TITLE) or titles[place]
     uses = Counter(titles)
     return [
         shorten(f"{title} {_context(question, wording)}", LONGEST_TITLE)
@@ -138,6 +146,19 @@ def find_titles(questions: Sequence[Question]) -> list[str]:
         else title
         for question, wording, title in zip(questions, wordings, titles, strict=True)
     ]
+
+
+def _after_shared_opening(texts: Sequence[str]) -> list[str]:
+    """Each text from the last capital before they differ, where a platform has run its lines together.
+
+    They are all empty if the texts do not differ, or differ from the start.
+    """
+    first, last = min(texts), max(texts)
+    same = next((at for at, (one, other) in enumerate(zip(first, last, strict=False)) if one != other), 0)
+    capitals = (found.start() for found in _SENTENCE_START.finditer(first, max(same - SHORT, 0)))
+    nearby_word = first.rfind(" ", 0, max(same - CONTEXT, 0)) + 1
+    start = max((at for at in capitals if at <= same), default=nearby_word)
+    return [text[start:] if start else "" for text in texts]
 
 
 def _title(question: Question, wording: Wording) -> str:

@@ -91,11 +91,6 @@ class Question:
         )
         return replace(self, shared=shared, stem=stem, options=tuple(options))
 
-    @property
-    def n_options(self) -> int | None:
-        """How many options it offers, or None if that is unknown."""
-        return len(self.options) if not self.from_results or self.inferred_options is False else None
-
     @cached_property
     def digest(self) -> str:
         """Equal for questions that show the same thing, wherever used. Text read in pictures is left out."""

@@ -153,7 +153,7 @@ class Judgement(Difference):
             if self.covers_all
             else "AIC and BIC are on all students, and lower is better. DataShop itself would use each "
             "model's own responses, where they cannot be compared.",
-            f"Shuffled gives {self.model}'s KCs to its questions at random, and Course-order is the best of "
+            f"Shuffled deals out the KCs of {self.model} at random, and Course-order is the best of "
             "several cuts of the course's order.",
         ]
         if self.left_out:

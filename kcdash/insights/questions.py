@@ -162,12 +162,15 @@ def how_it_went(row: Any) -> str:
 
 
 def options_to_pick_from(question: Question | None) -> int:
-    """Among how many options a student picks one. 0 for a typed answer, or if several must be picked."""
+    """Among how many options a student picks one. 0 for a typed answer, or if several must be picked.
+
+    Options that are known only from answers count too: where nearly everyone is wrong, few stay unseen.
+    """
     if question is None:
         return 0
     options = {text_key(plain_text(option)) for option in question.options}
     is_list = ";" in question.answer or "\n" in question.answer
-    return 0 if is_list and text_key(question.answer) not in options else question.n_options or 0
+    return 0 if is_list and text_key(question.answer) not in options else len(question.options)
 
 
 @cached

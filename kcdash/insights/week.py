@@ -54,8 +54,10 @@ class Week:
         """A sentence if any of its questions has no KC, and else empty."""
         if not self.untagged:
             return ""
-        which = f"{self.untagged:,} of its {count(len(self.questions), 'question')}"
-        return f"No skill (KC) is tagged on {which} yet, so they cannot show who is behind on what."
+        which = (
+            "its questions" if self.untagged == len(self.questions) else f"{self.untagged:,} of its questions"
+        )
+        return f"No skill (KC) is tagged on {which} yet, so nobody is listed as behind on that part."
 
     @property
     def changes(self) -> list[str]:

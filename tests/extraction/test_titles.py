@@ -43,6 +43,12 @@ def test_a_title_is_the_question_and_not_its_scenario():
     assert second.startswith("Which entity is weak? (A harbour keeps a record")
 
 
+def test_titles_differ_where_a_scenario_runs_into_the_question_without_a_stop():
+    schema = " ".join(f"Table{n}(id, name, owner) primary key : {{id}}" for n in range(8))
+    asked = [f"Which of these queries lists the {what} of every ship?" for what in ("owner", "cargo")]
+    assert titles(*(f"{schema} {text}" for text in asked)) == asked
+
+
 def test_without_a_question_mark_a_title_begins_at_the_beginning_and_ends_with_the_task():
     (title,) = titles(HARBOUR + "Tugs are hired by the day. Draw the diagram.")
     assert title.startswith("A harbour keeps")

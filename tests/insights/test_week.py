@@ -227,6 +227,8 @@ def test_weeks_nine_and_ten_of_a_real_class(course, reference, tmp_path):
 
     course.import_files([weekly.quiz_file(reference, 10)])
     assert insights.week().untagged == len(insights.week().unit.items)
+    # Canvas gives no options, but the answers show four. All 1,264 students make suspects of these two too.
+    assert course.question_checks.suspects()["flags"].tolist() == [["below chance"]] * 2
     pd.testing.assert_frame_equal(insights.kcs().drop(columns="rank"), kcs.drop(columns="rank"))
     assert insights.after("Week 9").findings(None) == findings
     weekly.tag(course, reference, "Ten", labels)

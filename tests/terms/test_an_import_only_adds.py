@@ -177,7 +177,7 @@ def test_a_term_that_never_chose_an_option_has_the_same_questions(course, add, t
     add(sitting_of(QUIZ, range(30, 70, 2), days=150, id_offset=500))  # none of them chooses "maybe"
     assert course.content.questions() == before
     assert len(course.extraction.raw_kcs()) == 4
-    assert {question.n_options for question in before.values()} == {None}
+    assert all(question.inferred_options for question in before.values())
 
 
 def test_two_students_of_one_name_are_both_kept(course, tmp_path):

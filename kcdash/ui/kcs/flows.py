@@ -56,7 +56,7 @@ def flow_figure(flows: list[Flow], first: KCModel, second: KCModel) -> go.Figure
     names = [chart_text((first, second)[side].kcs[kc].name, longest=40) for side, kc in nodes]
     sankey = go.Sankey(
         node={"label": names, "color": colors.GREY, "thickness": 6, "pad": 14, "hoverinfo": "skip"},
-        textfont={"shadow": "none"},
+        textfont={"shadow": "none", "color": "white" if st.context.theme.type == "dark" else "black"},
         link={
             "source": [nodes.index((0, flow.source)) for flow in flows],
             "target": [nodes.index((1, flow.target)) for flow in flows],
