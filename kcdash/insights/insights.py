@@ -143,14 +143,14 @@ def _week(store: Store, name: str | None, unit: str | None) -> Week:
 
 @cached
 def _findings(store: Store, name: str | None, unit: str | None) -> list[Finding]:
-    checks = questions.QuestionChecks(store)
+    checks, standing = questions.QuestionChecks(store), _standing(store, name, unit)
     suspects = checks.suspects().join(checks.labels().rename("label"))
+    if unit is not None:  # later quizzes had not been taken
+        suspects = suspects[standing.work.unit_of_item[suspects.index] >= 0]
     # Only the change into the newest term in use is about this class.
     term = max(log.term for log in terms.term_logs(store) if log.in_use)
     changes = term_changes(store, name, later=term) if name and term > 1 else None
-    return find(
-        _standing(store, name, unit), _week(store, name, unit), questions.missed(store), suspects, changes
-    )
+    return find(standing, _week(store, name, unit), questions.missed(store), suspects, changes)
 
 
 def term_changes(

@@ -176,7 +176,7 @@ def test_a_quiz_without_kcs_still_shows_its_worst_questions(course, tmp_path, ha
     page = opened("insights", course)
     for words in (
         "29 of 30 students took it",
-        "tagged on 6 of its 6",
+        "No skill (KC) is tagged on its questions",
         "Go over 3 questions",
         "Missed Week 2",
     ):
