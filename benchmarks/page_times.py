@@ -9,6 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import Locator, Page
 
+from benchmarks import model_labelled
 from benchmarks.table import Times
 from kcdash import Course
 from kcdash.ui.shell import PAGES
@@ -71,11 +72,32 @@ def clicks(home: Path, reply: str = "") -> Times:
     return times
 
 
+def add_files(home: Path, files: Sequence[Path]) -> list[Times]:
+    """Seconds for each file's import in turn, on the Data page of the one course in `home`."""
+    with running_app(home) as (url, _), browser_page() as page:
+        page.goto(url)
+        settle(page)
+        go_to(page, "Data")
+        times = []
+        for file in files:
+            page.locator("input[type=file]").first.set_input_files(file)
+            settle(page)
+            began = time.perf_counter()
+            page.get_by_role("button", name="Import", exact=True).click()
+            page.get_by_test_id("stAlertContentSuccess").get_by_text(file.stem).wait_for()
+            added = time.perf_counter() - began
+            settle(page)
+            page.get_by_role("button", name="Use this reply").wait_for()
+            times.append({"Added": added, "With the prompt": time.perf_counter() - began - QUIET_MS / 1000})
+    return times
+
+
 def from_upload(home: Path, files: Sequence[Path], env: Mapping[str, str]) -> Times:
     """Seconds from the upload to each result, in a newly started app, clicking on as soon as it allows."""
     with running_app(home, env=env) as (url, _), browser_page() as page:
         page.goto(url)
         settle(page)
+        page.get_by_role("textbox", name="Course name").fill(files[0].parent.name)
         time.sleep(PICKING_SECONDS)
         began, times = time.perf_counter(), {}
         page.locator("input[type=file]").set_input_files(files)
@@ -96,9 +118,11 @@ def from_upload(home: Path, files: Sequence[Path], env: Mapping[str, str]) -> Ti
         settle(page)
         times["Back to the UMAP map"] = time.perf_counter() - began - QUIET_MS / 1000
         _check(page)
-    with closing(Course(next(home.glob("*.duckdb")))) as course:
-        if not course.atlas().is_umap:
-            raise RuntimeError("The map was still a sketch, so its time means nothing.")
+        with closing(Course(next(home.glob("*.duckdb")))) as course:
+            if not course.atlas().is_umap:
+                raise RuntimeError("The map was still a sketch, so its time means nothing.")
+            reply = model_labelled.reply(course)
+        times["Then a paste, by itself"] = _paste(page, reply)
     return times
 
 
