@@ -7,7 +7,7 @@ import numpy as np
 
 from kcdash.words import shorten
 
-LONGEST_LABEL = 26
+LONGEST_LABEL = 48
 CHARACTER_WIDTH, LINE_HEIGHT = 6.6, 17  # pixels, for 12-pixel type
 SHIFTS = (0.75, -0.75, 0, 1.75, -1.75)  # in lines, tried in turn; the first two leave the dot visible
 NEIGHBOURHOOD = 80  # pixels

@@ -31,3 +31,15 @@ def test_fragments_and_links_go_through_the_helpers():
         if isinstance(node, ast.Attribute) and ast.unparse(node) in ONLY_IN
     }
     assert uses == set(ONLY_IN.items())
+
+
+def test_no_number_column_has_a_step():
+    """Streamlit would cut the digits off there, and show 18% beside a sentence that says 19%."""
+    stepped = [
+        f"{path.name}:{node.lineno}"
+        for path, node in nodes()
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func).endswith(("NumberColumn", "number"))
+        and "step" in {keyword.arg for keyword in node.keywords}
+    ]
+    assert stepped == []

@@ -55,12 +55,11 @@ def _choose_from(table: pd.DataFrame, *, key: str) -> int:
             "Wrong lately", help="In each student's last quiz on it, or else the later half of their answers."
         ),
         "usual_error_rate": number(
-            "Usual",
-            format="percent",
-            step=0.01,
-            help="The same students' wrong answers on any KC, up to then.",
+            "Usual", format="%.0f%%", help="The same students' wrong answers on any KC, up to then."
         ),
-        "mastered": number("Mastered by", format="percent", step=0.01, help=MASTERY_EXPLAINED),
+        "mastered": number("Mastered by", format="%.0f%%", help=MASTERY_EXPLAINED),
         "practice": number("Tries", help="How many answers the median student gave on it."),
     }
-    return chosen_row(table.assign(advice=table.advice.map(ADVICE), diagnosis=diagnoses), columns, key=key)
+    percent = 100 * table[["usual_error_rate", "mastered"]]
+    shown = table.assign(advice=table.advice.map(ADVICE), diagnosis=diagnoses, **percent)
+    return chosen_row(shown, columns, key=key)

@@ -84,11 +84,12 @@ def choose_items(course: Course, found: pd.DataFrame) -> tuple[int, Ticked]:
         "open": text("", width=28),
         "opening": text("Question", width=400),
         "kcs": text("KCs", width=240),
-        "error_rate": st.column_config.NumberColumn("Wrong", format="percent", step=0.01, width=58),
+        "error_rate": st.column_config.NumberColumn("Wrong", format="%.0f%%", width=58),
         "where": text("Where", width=90),
         "left_out": st.column_config.CheckboxColumn("Left out", width=60),
     }
     table = found.assign(
+        error_rate=100 * found.error_rate,
         where=course.question_checks.labels(),
         left_out=found.index.isin(course.question_checks.left_out()),
         open=["▶" if item == ids[row] else "" for item in ids],
