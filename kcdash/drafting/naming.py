@@ -35,6 +35,25 @@ QUESTIONS_A_GROUP = 4  # what a group takes of a prompt's room
 TASK = """\
 Below are groups of questions from a course. Name the one skill that each group tests, so that no two groups \
 have the same name. Ignore the people, objects and numbers in their stories."""
+# Invented, and from two subjects, so that a model copies their form and not their words.
+EXAMPLES = (
+    """\
+You are shown a group of questions from a course that all test the same thing. Name that one skill \
+precisely, in the subject's own terms. Ignore the people, objects and numbers in their stories. Reply with \
+one line: group | topic | name | sentence
+
+G101
+- Two pea plants are both Tt. What share of their offspring will be short?
+- A black guinea pig (Bb) is bred with a white one (bb). How many of 8 pups are white?
+Key words: Pea plants; Offspring; Pups""",
+    "G101 | Heredity | Predict offspring ratios of monohybrid crosses | Can work out a cross's offspring.\n",
+    """\
+G102
+- A bakery buys an oven for $9,000 that will last 5 years. What is the yearly expense?
+- What is a van worth in its owner's accounts after 3 years?
+Key words: Oven; Yearly expense; Van""",
+    "G102 | Fixed assets | Apply straight-line depreciation to find book value | Can spread a cost.\n",
+)
 
 
 class Brief(NamedTuple):
@@ -90,6 +109,8 @@ class Naming(Task):
         due = {digest(briefs[kc]): briefs[kc] for kc in sorted(briefs.keys() - self._stored(briefs).keys())}
         numbers = numbering.give(self.store, "groups", due)
         groups, most = [(numbers[key], due[key]) for key in due], max(room.questions // QUESTIONS_A_GROUP, 1)
+        if room.wants_examples:
+            return [_prompt_by_example(number, brief, self.subject) for number, brief in groups]
         return [_prompt(dict(groups[at : at + most]), self.subject) for at in range(0, len(groups), most)]
 
     def paste(self, reply: str, *, by: str = CHATBOT) -> Pasted:
@@ -199,16 +220,7 @@ def _topics(model: KCModel, written: Mapping[int, Skill]) -> Iterator[tuple[int,
 
 
 def _prompt(groups: Mapping[int, Brief], subject: str) -> Prompt:
-    shown = [
-        "\n".join(
-            [
-                f"G{number}",
-                *(f"- {text}" for text in asked),
-                *[f"Key words: {'; '.join(words)}"] * bool(words),
-            ]
-        )
-        for number, (asked, words) in groups.items()
-    ]
+    shown = [_shown(number, brief) for number, brief in groups.items()]
     form = [("each group", f"G{next(iter(groups))} | topic | name | sentence")]
     opening = [f"{TASK} {prompts.MATERIAL}", prompts.NAMES, *[f"The course: {subject}"] * bool(subject)]
     return Prompt(
@@ -217,6 +229,16 @@ def _prompt(groups: Mapping[int, Brief], subject: str) -> Prompt:
         len(groups) * prompts.TOKENS_A_SKILL,
         object_schema({f"G{number}": prompts.SKILL_SCHEMA for number in groups}),
     )
+
+
+def _prompt_by_example(number: int, brief: Brief, subject: str) -> Prompt:
+    text = "\n\n".join([*[f"The course: {subject}"] * bool(subject), _shown(number, brief)])
+    return _prompt({number: brief}, subject)._replace(text=text, examples=EXAMPLES)
+
+
+def _shown(number: int, brief: Brief) -> str:
+    key_words = [f"Key words: {'; '.join(brief.phrases)}"] if brief.phrases else []
+    return "\n".join([f"G{number}", *(f"- {text}" for text in brief.questions), *key_words])
 
 
 def _briefs(store: Store, model: KCModel) -> dict[int, Brief]:

@@ -1,8 +1,10 @@
 """A chat model loaded from a folder onto the quickest hardware that holds it."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import cycle, takewhile
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 from jinja2 import TemplateError
@@ -11,6 +13,11 @@ from transformers.utils import logging
 
 from kcdash.errors import KcdashError
 from kcdash.llm.local_models import hardware_for
+
+
+class Begun(NamedTuple):
+    turns: Sequence[str]  # the user's and the model's by turns, ending with its reply's first words
+    ending: str  # a regular expression: the reply stops once it holds a match
 
 
 class ChatModel:
@@ -47,37 +54,49 @@ class ChatModel:
         del self._model
         torch.cuda.empty_cache()
 
-    def replies(
-        self, prompts: Sequence[tuple[str, str]], *, longest: int, report: Callable[[float], None]
-    ) -> list[str]:
-        """Greedy replies to prompts, each given with its reply's first words, of up to `longest` more tokens.
+    def replies(self, begun: Sequence[Begun], *, longest: int, report: Callable[[float], None]) -> list[str]:
+        """Greedy replies of up to `longest` more tokens, written together. `report` gets the share done."""
+        prompts = [self._tokens(one.turns) for one in begun]
+        # Reading takes most of the time, so what all prompts begin with is read once.
+        places = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        shared = len(list(takewhile(lambda place: len(set(place)) == 1, places)))
+        rests = self._tokenizer.pad({"input_ids": [one[shared:] for one in prompts]}, return_tensors="pt")
+        heads = torch.tensor([prompts[0][:shared]] * len(prompts))
+        tokens = torch.cat([heads, rests.input_ids], dim=1).to(self._model.device)
+        mask = torch.cat([torch.ones_like(heads), rests.attention_mask], dim=1).to(self._model.device)
+        with torch.no_grad():
+            read = self._model(tokens[:1, :shared], use_cache=True, logits_to_keep=1).past_key_values
+        read.batch_repeat_interleave(len(prompts))
 
-        They are written together. `report` gets the share done.
-        """
+        def texts(written: torch.Tensor) -> list[str]:
+            endings = self._tokenizer.batch_decode(
+                written[:, tokens.shape[1] :], skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
+            return [one.turns[-1] + ending for one, ending in zip(begun, endings, strict=True)]
+
+        def after_token(written: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
+            report((written.shape[1] - tokens.shape[1]) / longest)  # which raises to cancel
+            ended = [re.search(one.ending, text) for one, text in zip(begun, texts(written), strict=True)]
+            return written.new_tensor(list(map(bool, ended)), dtype=torch.bool)
+
+        return texts(
+            self._model.generate(
+                tokens,
+                attention_mask=mask,
+                cache=read,
+                max_new_tokens=longest,
+                do_sample=False,
+                stopping_criteria=[after_token],
+            )
+        )
+
+    def _tokens(self, turns: Sequence[str]) -> list[int]:
         try:
-            inputs = self._tokenizer.apply_chat_template(
-                [
-                    [{"role": "user", "content": prompt}, {"role": "assistant", "content": opening}]
-                    for prompt, opening in prompts
-                ],
+            return self._tokenizer.apply_chat_template(
+                [{"role": role, "content": text} for role, text in zip(cycle(["user", "assistant"]), turns)],
                 continue_final_message=True,
                 enable_thinking=False,
-                padding=True,
-                return_dict=True,
-                return_tensors="pt",
-            ).to(self._model.device)
+                return_dict=False,
+            )
         except TemplateError as error:
             raise KcdashError(f"That model does not take kcdash's prompt: {error}") from error
-        start = inputs["input_ids"].shape[1]
-
-        def after_token(tokens: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
-            report((tokens.shape[1] - start) / longest)  # which raises to cancel
-            return tokens.new_zeros(len(tokens), dtype=torch.bool)
-
-        written = self._model.generate(
-            **inputs, max_new_tokens=longest, do_sample=False, stopping_criteria=[after_token]
-        )
-        endings = self._tokenizer.batch_decode(
-            written[:, start:], skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
-        return [opening + ending for (_, opening), ending in zip(prompts, endings, strict=True)]

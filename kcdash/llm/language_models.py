@@ -21,7 +21,7 @@ from kcdash.progress import Progress
 from kcdash.words import count
 
 if TYPE_CHECKING:
-    from kcdash.llm.chat_model import ChatModel
+    from kcdash.llm.chat_model import Begun, ChatModel
 
 
 class Room(NamedTuple):
@@ -29,10 +29,11 @@ class Room(NamedTuple):
 
     questions: int
     characters: int
+    wants_examples: bool = False  # the smallest models follow them far better than instructions
 
     @property
     def halved(self) -> "Room":
-        return Room(max(self.questions // 2, 1), self.characters // 2)
+        return self._replace(questions=max(self.questions // 2, 1), characters=self.characters // 2)
 
 
 class Prompt(NamedTuple):
@@ -41,6 +42,7 @@ class Prompt(NamedTuple):
     reply_tokens: int  # a full reply's rough length
     # The reply as JSON, for servers that can hold a small model to it. Each member stands for a line.
     schema: Schema
+    examples: tuple[str, ...] = ()  # prompts and their replies by turns, to go before it
 
 
 Keep = Callable[[list[Reply]], None]  # stores replies as they arrive
@@ -48,12 +50,12 @@ Ask = Callable[[Sequence[Prompt], Keep, Progress], None]
 
 LARGE_ROOM = Room(300, 300_000)  # a chatbot's, or a hosted model's
 # Small models lose their place in a long list well before their context is full.
-SERVER_ROOM, PROCESS_ROOM = Room(40, 20_000), Room(16, 8_000)
+SERVER_ROOM, PROCESS_ROOM = Room(40, 20_000), Room(16, 8_000, wants_examples=True)
 INSTRUCTIONS = (
     "You help an instructor to analyse a course. Keep exactly to the form of reply that is asked for."
 )
 EXAMPLE_LINE = "Example | Reactions | Balance redox equations | Can balance one by half-reactions.\n"
-PROMPTS_AT_ONCE = 16  # in this process; writing several replies costs little more than writing one
+PROMPTS_AT_ONCE = 32  # in this process; writing several replies costs little more than writing one
 _one_model_in_memory = threading.Lock()
 
 
@@ -154,16 +156,20 @@ class LocalModel:
         for done in range(0, len(prompts), PROMPTS_AT_ONCE):
             batch = prompts[done : done + PROMPTS_AT_ONCE]
             longest = 3 * max(prompt.reply_tokens for prompt in batch) // 2
-            begun = [(prompt.text, _opening(prompt)) for prompt in batch]
-            written = loaded.replies(begun, longest=longest, report=partial(report, done, len(batch)))
+            written = loaded.replies(
+                list(map(_begun, batch)), longest=longest, report=partial(report, done, len(batch))
+            )
             replies = (reply.removeprefix(EXAMPLE_LINE) for reply in written)
             keep([Reply(self.key(one.text), text=reply) for one, reply in zip(batch, replies, strict=True)])
 
 
-def _opening(prompt: Prompt) -> str:
-    """Left to itself, a small model chats before it answers, or takes a lone verb for a skill's name."""
-    first = prompt.schema["required"][0].split()[0]
-    return f"{'' if first.isdigit() else EXAMPLE_LINE}{first} |"
+def _begun(prompt: Prompt) -> "Begun":
+    """Left to itself, a small model chats first, takes a lone verb for a skill's name, and answers twice."""
+    from kcdash.llm.chat_model import Begun
+
+    keys = [member.split()[0] for member in prompt.schema["required"]]
+    example = "" if prompt.examples or keys[0].isdigit() else EXAMPLE_LINE
+    return Begun([*prompt.examples, prompt.text, f"{example}{keys[0]} |"], rf"(?m)^{keys[-1]} \|.*\n")
 
 
 LanguageModel = ServedModel | LocalModel

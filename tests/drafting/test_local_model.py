@@ -7,8 +7,7 @@ from huggingface_hub.utils import disable_progress_bars
 from kcdash import KcdashError
 from kcdash.errors import Cancelled
 from kcdash.llm import download, language_models, local_models
-from kcdash.llm.chat_model import ChatModel
-from kcdash.llm.language_models import EXAMPLE_LINE
+from kcdash.llm.chat_model import Begun, ChatModel
 from kcdash.llm.local_models import SMALLEST_MODEL, USEFUL_MODELS, Hardware
 from kcdash.progress import silent
 from tests.support.wordy_course import SUBJECTS
@@ -19,14 +18,29 @@ def draft(build):
     return build.add(SUBJECTS[:2] * 2).clusters.generate(2, "Draft")
 
 
-def test_prompts_that_are_answered_together_get_the_replies_that_each_gets_alone():
-    prompts = [("Name a colour.", "One is"), ("Name the largest animal that lives in the sea, please.", "It")]
+@pytest.fixture
+def answer():
     with ChatModel(
         download.find_folder(SMALLEST_MODEL) or download.download(SMALLEST_MODEL, silent)
     ) as model:
-        answer = partial(model.replies, longest=2, report=lambda done: None)
-        together = answer(prompts)
-        assert together == [answer([prompt])[0] for prompt in prompts] and len(together[1]) > len("It")
+        yield partial(model.replies, report=lambda done: None)
+
+
+def test_prompts_that_are_answered_together_get_the_replies_that_each_gets_alone(answer):
+    prompts = [
+        Begun(["Name a colour.", "One is"], ending="END"),
+        Begun(["Name the largest animal that lives in the sea, please.", "It"], ending="END"),
+    ]
+    together = answer(prompts, longest=2)
+    assert together == [answer([prompt], longest=2)[0] for prompt in prompts] and len(together[1]) > len("It")
+
+
+def test_each_reply_stops_at_its_own_ending(answer):
+    counting = ["Count to twenty.", "1, 2, 3,"]
+    assert answer([Begun(counting, "4"), Begun(counting, "6")], longest=30) == [
+        "1, 2, 3, 4",
+        "1, 2, 3, 4, 5, 6",
+    ]
 
 
 def test_the_smallest_model_names_kcs_and_can_be_cancelled(course, draft, monkeypatch):
@@ -34,12 +48,16 @@ def test_the_smallest_model_names_kcs_and_can_be_cancelled(course, draft, monkey
         if "has answered" in activity:
             raise Cancelled
 
+    def with_a_name_begun(prompt, begin=language_models._begun):
+        """Left to itself, so small a model keeps to no form."""
+        (*earlier, opening), ending = begin(prompt)
+        return Begun([*earlier, f"{opening} Nature | Explain the"], ending)
+
     naming = course.naming("Draft", SMALLEST_MODEL)
     assert re.search("needs [23] GB of memory and roughly 1 minute", naming.plan().sentence)
     with pytest.raises(Cancelled):
         naming.run(stop_while_it_writes)
-    # Left to itself, so small a model only copies the form.
-    monkeypatch.setattr(language_models, "_opening", lambda _: f"{EXAMPLE_LINE}G1 | Nature | Explain the")
+    monkeypatch.setattr(language_models, "_begun", with_a_name_begun)
     assert naming.run().kcs[0].name.startswith("Explain the ")
     assert course.extraction.usage() == (0, 0, 0)
 
