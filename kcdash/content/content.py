@@ -1,6 +1,7 @@
 """A course's questions: finding them, linking them to items, and transcribing their recordings."""
 
 import re
+import threading
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -9,7 +10,7 @@ from kcdash.content import linking, speech
 from kcdash.content.titles import question_titles
 from kcdash.domain.question import Question
 from kcdash.errors import KcdashError
-from kcdash.progress import Progress, silent
+from kcdash.progress import Progress, in_turn, silent
 from kcdash.store import items, kc_models, questions, raw_kcs, settings
 from kcdash.store.cache import cached
 from kcdash.store.database import Store
@@ -26,6 +27,8 @@ TABLE_COLUMNS = {
     "Image": ("Images",),
     "Audio": (),
 }
+
+_transcribing = threading.Lock()  # a second job would hear the same recordings again
 
 # For `find_items`. Each is a column of booleans.
 FILTERS = {
@@ -163,15 +166,16 @@ class Content:
         """Transcribe what the model has not heard and nobody has corrected. Returns how many."""
         size = size or self.speech_size
         model = speech.MODELS.get(size, size)
-        if waiting := self._unheard(model):
-            progress(0, "Loading the speech model")
-            whisper = speech.Whisper(model)
-        # Only now, so that a mistyped name is not remembered.
-        if size != self.speech_size:
-            self.set_speech_size(size)
-        for done, key in enumerate(waiting):
-            progress(done / len(waiting), f"Transcribing recording {done + 1:,} of {len(waiting):,}")
-            questions.save_transcript(self.store, key, model, whisper.transcribe(self.media(key)))
+        with in_turn(_transcribing, progress, "Waiting for recordings to be transcribed"):
+            if waiting := self._unheard(model):
+                progress(0, "Loading the speech model")
+                whisper = speech.Whisper(model)
+            # Only now, so that a mistyped name is not remembered.
+            if size != self.speech_size:
+                self.set_speech_size(size)
+            for done, key in enumerate(waiting):
+                progress(done / len(waiting), f"Transcribing recording {done + 1:,} of {len(waiting):,}")
+                questions.save_transcript(self.store, key, model, whisper.transcribe(self.media(key)))
         return len(waiting)
 
     def correct_transcript(self, key: str, text: str) -> None:

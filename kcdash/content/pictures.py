@@ -1,15 +1,17 @@
 """The text in a course's pictures: reading it, and correcting what was read."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from kcdash.content import ocr
 from kcdash.errors import KcdashError
-from kcdash.progress import Progress, silent
+from kcdash.progress import Progress, in_turn, silent
 from kcdash.store import questions
 from kcdash.store.database import Store
 
 READERS = min(os.cpu_count() or 1, 4)  # each holds its own copy of the models
+_reading = threading.Lock()  # a second job would read the same pictures again
 
 
 class Pictures:
@@ -28,14 +30,15 @@ class Pictures:
 
     def read(self, progress: Progress = silent) -> int:
         """Read the pictures that are neither read nor corrected, storing each at once. Returns how many."""
-        waiting, reader, pool = self.unread(), ocr.PictureReader(), ThreadPoolExecutor(READERS)
-        try:
-            texts = pool.map(lambda key: reader.read(questions.media(self.store, key)), waiting)
-            for done, key in enumerate(waiting):
-                progress(done / len(waiting), f"Reading picture {done + 1:,} of {len(waiting):,}")
-                questions.save_transcript(self.store, key, ocr.READER, next(texts))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with in_turn(_reading, progress, "Waiting for pictures to be read"):
+            waiting, reader, pool = self.unread(), ocr.PictureReader(), ThreadPoolExecutor(READERS)
+            try:
+                texts = pool.map(lambda key: reader.read(questions.media(self.store, key)), waiting)
+                for done, key in enumerate(waiting):
+                    progress(done / len(waiting), f"Reading picture {done + 1:,} of {len(waiting):,}")
+                    questions.save_transcript(self.store, key, ocr.READER, next(texts))
+            finally:
+                pool.shutdown(cancel_futures=True)
         return len(waiting)
 
     def correct(self, key: str, text: str) -> None:

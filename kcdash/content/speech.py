@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcdash.errors import KcdashError
-from kcdash.llm.local_models import processor_dtype
+from kcdash.llm.local_models import processor_dtype, transformers_lock
 
 MODELS = {size: f"openai/whisper-{size}" for size in ("tiny", "base", "small", "medium", "large-v3-turbo")}
 SAMPLE_RATE = 16_000
@@ -55,6 +55,10 @@ def samples(data: bytes) -> NDArray[np.float32]:
 
 class Whisper:
     def __init__(self, model: str) -> None:
+        with transformers_lock:
+            self._load(model)
+
+    def _load(self, model: str) -> None:
         from transformers import WhisperForConditionalGeneration, WhisperProcessor
         from transformers.utils import logging
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from kcdash.embeddings.quantized_bert import FILES, QuantizedBert
 from kcdash.errors import KcdashError
-from kcdash.llm.local_models import processor_dtype
+from kcdash.llm.local_models import processor_dtype, transformers_lock
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -36,7 +36,8 @@ def encode(name: str, texts: Sequence[str], edition: str = "") -> np.ndarray:
 def _load(name: str, edition: str) -> Callable[[Sequence[str]], np.ndarray]:
     if name in QUANTIZED:
         return QuantizedBert({file: _model_file(name, file) for file in FILES}).encode
-    return partial(_encode_with_torch, _sentence_transformer(name), prefix_for(name))
+    with transformers_lock:
+        return partial(_encode_with_torch, _sentence_transformer(name), prefix_for(name))
 
 
 def _model_file(name: str, file: str) -> Path:

@@ -17,7 +17,7 @@ from kcdash.llm import local_models
 from kcdash.llm.download import download, find_folder
 from kcdash.llm.endpoint import Endpoint
 from kcdash.llm.requests import Reply, Request, Schema, estimate, json_in
-from kcdash.progress import Progress
+from kcdash.progress import Progress, in_turn
 from kcdash.words import count
 
 if TYPE_CHECKING:
@@ -136,17 +136,15 @@ class LocalModel:
     @contextmanager
     def started(self, progress: Progress) -> Iterator[Ask]:
         """Download and load the model. It leaves memory with the block."""
-        while not _one_model_in_memory.acquire(timeout=0.5):
-            progress(0, "Waiting for another language model to finish")
-        try:
+        with in_turn(_one_model_in_memory, progress, "Waiting for another language model to finish"):
             folder = find_folder(self.model) or download(self.model, progress)
             progress(0, f"Loading {self.title}")
-            from kcdash.llm.chat_model import ChatModel
+            with local_models.transformers_lock:
+                from kcdash.llm.chat_model import ChatModel
 
-            with ChatModel(folder) as loaded:
+                loaded = ChatModel(folder)
+            with loaded:
                 yield partial(self._ask, loaded)
-        finally:
-            _one_model_in_memory.release()
 
     def _ask(self, loaded: "ChatModel", prompts: Sequence[Prompt], keep: Keep, progress: Progress) -> None:
         def report(done: int, size: int, share: float) -> None:

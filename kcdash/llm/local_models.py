@@ -1,5 +1,6 @@
 """The language models that can run on this machine, and what each needs of it."""
 
+import threading
 from functools import cache
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ FLOAT32_SLOWDOWN = 2.5
 MOST_USEFUL_CORES = 6  # more wait for memory
 GPU_SECONDS = 0.5  # for one name; a guess
 STARTING_SECONDS = 20
+# Only one thread at a time can import transformers, which replaces its own module, or load a model with it.
+transformers_lock = threading.Lock()
 
 
 class Hardware(NamedTuple):
