@@ -88,7 +88,7 @@ def _cluster_simulated(size: int, method: str) -> tuple[float, float, float]:
     local_encoder.encode(DEFAULT_MODEL, ["load the model"])
     directions = np.random.default_rng(0).normal(size=(5000, 384)).astype(np.float32)
 
-    def encode(model: str, texts: list[str]) -> np.ndarray:
+    def encode(model: str, texts: list[str], edition: str = "") -> np.ndarray:
         rows = ([zlib.crc32(word.encode()) % len(directions) for word in text.split()] for text in texts)
         return np.array([directions[row].sum(axis=0) for row in rows])
 
