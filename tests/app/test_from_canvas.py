@@ -20,9 +20,10 @@ def test_from_three_canvas_files_to_a_datashop_dataset(app, page, tmp_path):
     papers[0].sittings[0].right[1000] = None
     page.goto(app.url)
     page.locator("input[type=file]").set_input_files([canvas_file(tmp_path, paper) for paper in papers[::-1]])
+    # Streamlit loses files that are dropped in the very instant that a rerun starts.
+    page.locator("button[kind=primary]", has_text="Create course").wait_for()
     page.get_by_role("textbox", name="Course name").fill("Canvas")
     page.keyboard.press("Enter")
-    page.locator("button[kind=primary]", has_text="Create course").wait_for()
     settle(page)
     page.get_by_role("button", name="Create course").click()
     page.wait_for_url("**/kcs*")

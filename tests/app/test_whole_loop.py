@@ -24,9 +24,10 @@ def by_step(course, model):
 def upload(page, url, files):
     page.goto(url)
     page.locator("input[type=file]").set_input_files(files)
+    # Streamlit loses files that are dropped in the very instant that a rerun starts.
+    page.locator("button[kind=primary]", has_text="Create course").wait_for()
     page.get_by_role("textbox", name="Course name").fill("Mine")
     page.keyboard.press("Enter")
-    page.locator("button[kind=primary]", has_text="Create course").wait_for()
     settle(page)
     page.get_by_role("button", name="Create course").click()
     page.get_by_role("slider").wait_for()

@@ -30,6 +30,7 @@ def create(app, page):
         settle(page)
         page.get_by_role("textbox", name="Course name").fill(name)
         page.keyboard.press("Enter")
+        settle(page)
         send(page, f"{name}.csv", data, "Create course")
         return page, app.home / f"{name}.duckdb"
 
