@@ -101,3 +101,20 @@ def test_what_is_left_out_is_reported(course, tmp_path):
     assert "1 row without a step name" in report.notes[0]
     assert "1 response of unknown outcome" in report.notes[1]
     assert (course.info()["responses"], course.info()["items"]) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("header", "answer", "no_answer"),
+    [
+        (
+            HEADER,
+            ["ann", "2026-01-05 10:00", "p", "a", "CORRECT"],
+            ["viewer", "2026-01-05 10:01", "p", "", ""],
+        ),
+        (["student", "question", "correct"], ["ann", "q", 1], ["Total", "", 1]),
+    ],
+)
+def test_a_name_whose_rows_are_all_left_out_is_no_student(course, tmp_path, header, answer, no_answer):
+    report = course.import_files([write_rows(tmp_path / "log.txt", [header, no_answer, answer])], columns={})
+    assert "1 answer and 1 student" in report.changes[0]
+    assert course.responses().student.tolist() == ["ann"]

@@ -87,12 +87,12 @@ def read_log(file: TableFile, layout: Layout, progress: Progress) -> Log:
     kept = _kept_rows(file.name, found, steps, notes)
 
     names = found.text["student"].map(lambda cells: " ".join(filter(None, cells)))
-    students = sorted(names.values)
+    students = sorted(compress(names.values, np.bincount(names.codes[kept])))
     student_numbers = {name: number for number, name in enumerate(students)}
     conditions = found.text["condition"].map(layout.as_condition)
     log = pa.table(
         {
-            "student": names.per_row(student_numbers.__getitem__),
+            "student": names.per_row(lambda name: student_numbers.get(name, -1)),  # -1 is never kept
             "item": steps.codes,
             "problem": steps.map(lambda step: step and step[:2]).codes,
             "outcome": _outcomes(file.name, found, layout, kept),
