@@ -10,7 +10,10 @@ from kcdash import Course
 from kcdash.cli import kcdash
 from kcdash.domain.quiz import Person
 from kcdash.importing.privacy import Roster
+from kcdash.llm.endpoint import Endpoint
+from tests.support import chatbot
 from tests.support.content import table
+from tests.support.openai_server import OpenAIServer
 from tests.support.wordy_course import SUBJECTS
 
 GIVEN = ["Zorya", "Quillon", "Ysolde", "Xanthe", "Évariste", "Okoro"]
@@ -130,6 +133,20 @@ def test_no_prompt_report_kc_name_or_datashop_file_holds_a_name(tmp_path):
     assert "neap tide" in prompt
     # A pseudonym is random hexadecimal digits, which may hold any number.
     assert not SECRET.search(re.sub(r"[0-9a-f]{32}|base64,[^\"')]+|\d*\.\d+", "", "\n".join(written)))
+
+
+def test_no_request_to_an_endpoint_holds_a_name(tmp_path):
+    course = imported(tmp_path / "course.duckdb", "classic")
+    with OpenAIServer() as server:
+        endpoint = Endpoint(server.url, "any")
+        course.extraction.language_model(endpoint).run()
+        course.clusters.generate()
+        server.answer = chatbot.answer
+        course.naming("Generated", endpoint).run()
+        course.chatbot.afresh().ask(endpoint)
+    sent = "\n".join(call.raw.decode() for call in server.calls)
+    assert "neap tide" in sent
+    assert not SECRET.search(sent)
 
 
 @pytest.mark.parametrize(
