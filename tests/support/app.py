@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from kcdash import Course
-from tests.support.browser import CHROMIUM, QUIET_FLAGS, TIMEOUT_MS, running_app, settle
+from tests.support.browser import CHROMIUM, QUIET_FLAGS, TIMEOUT_MS, WATCH_REPLIES, running_app, settle
 
 # These spare work: the headless shell has no windows to draw, tabs in one process share their compiled
 # scripts, and without transitions a page is laid out once and not on every frame.
@@ -79,6 +79,7 @@ def browser(tmp_path_factory):
         )
         context.set_default_timeout(TIMEOUT_MS)
         context.add_init_script(NO_MOTION)
+        context.add_init_script(WATCH_REPLIES)
         yield context
         context.close()
 

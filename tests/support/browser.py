@@ -21,6 +21,15 @@ QUIET_FLAGS = [
 ]
 TIMEOUT_MS = 240_000  # a first run downloads models and compiles UMAP
 QUIET_MS = 350
+# Streamlit shows a script as idle until the server has answered a click, which a busy server does late.
+WATCH_REPLIES = """{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        window.awaitsReply = true;
+        this.addEventListener("message", () => { window.awaitsReply = false; }, { once: true });
+        send.call(this, message);
+    };
+}"""
 
 
 @contextmanager
@@ -61,6 +70,7 @@ def browser_page(*, dark=False, height=900):
             viewport={"width": 1366, "height": height}, color_scheme="dark" if dark else "light"
         )
         context.set_default_timeout(TIMEOUT_MS)
+        context.add_init_script(WATCH_REPLIES)
         try:
             yield context.new_page()
         finally:
@@ -74,7 +84,8 @@ def settle(page, busy='[data-testid="stProgress"], [data-testid="stSkeleton"]'):
     page.wait_for_function(
         """([busy, quiet]) => {
             const idle = document.querySelector('[data-test-script-state="notRunning"]');
-            if (!idle || document.querySelector(busy)) window.quietSince = performance.now();
+            const waits = !idle || window.awaitsReply || document.querySelector(busy);
+            if (waits) window.quietSince = performance.now();
             return performance.now() - window.quietSince > quiet;
         }""",
         arg=[busy, QUIET_MS],
