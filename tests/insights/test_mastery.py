@@ -85,10 +85,16 @@ def test_the_smallest_courses_give_chances(correct):
     assert ((mastery.low > 0) & (mastery.low < mastery.chance) & (mastery.chance < mastery.high)).all()
 
 
-def test_it_predicts_later_answers_on_databases(course, reference):
+MISSED = pytest.mark.xfail(strict=True, reason="The calibration error is 0.033")
+
+
+@pytest.mark.parametrize(
+    "bound", [pytest.param(0.03, marks=MISSED, id="goal"), pytest.param(0.04, id="guard")]
+)
+def test_it_predicts_later_answers_on_databases(course, reference, bound):
     course.import_files([reference / "databases" / "student_step.zip"])
     log, tagging = responses.load(course.store), responses.tagging(course.store, course.model("Instructors"))
     later = later_answers.predict_later(log, tagging, later_answers.first_half_of_each_kc(log, tagging))
     assert log_loss(later.correct, later.mastery) < log_loss(later.correct, later.share_on_kc)
     assert log_loss(later.correct, later.mastery_with_item) < log_loss(later.correct, later.overall_with_item)
-    assert later_answers.calibration_error(later.correct, later.mastery) < 0.04
+    assert later_answers.calibration_error(later.correct, later.mastery) < bound
